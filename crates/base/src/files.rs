@@ -1,0 +1,103 @@
+//! Reading and writing files, with errors that name them.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// Reads UTF-8, or whatever a byte order mark announces.
+pub fn read_text(path: &Path) -> Result<String> {
+    let bytes = fs_err::read(path)?;
+    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(
+        !malformed,
+        "{}:{}: the text is not valid {}",
+        path.display(),
+        text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count()
+            + 1,
+        encoding.name()
+    );
+    Ok(text.into_owned())
+}
+
+/// Like [`read_text`], with `None` for a file that does not exist.
+pub fn read_optional_text(path: &Path) -> Result<Option<String>> {
+    match read_text(path) {
+        Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
+        read => read.map(Some),
+    }
+}
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Streams `source` as UTF-8, converting from whatever a byte order mark announces.
+pub fn stream_text(source: impl Read) -> impl BufRead {
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    BufReader::with_capacity(1 << 16, decoded)
+}
+
+/// Replaces a file in one step, through any symbolic link and keeping its permissions.
+pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let write = || -> Result<()> {
+        let target = fs_err::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().context("it is not a file")?;
+        fs_err::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(PermissionsExt::from_mode(0o666))
+            .tempfile_in(folder)?;
+        if let Ok(existing) = target.metadata() {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(contents.as_ref())?;
+        draft.as_file().sync_all()?;
+        draft.persist(&target)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Creates a folder, and any missing parents, that only this user can enter.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path);
+    created.with_context(|| format!("cannot create {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_order_marks_are_followed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let utf16: Vec<u8> = "\u{feff}배포".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [utf16, "\u{feff}배포".into()] {
+            fs_err::write(&file, &bytes).unwrap();
+            assert_eq!(read_text(file.path()).unwrap(), "배포");
+            assert_eq!(io::read_to_string(stream_text(&bytes[..])).unwrap(), "배포");
+        }
+    }
+
+    #[test]
+    fn malformed_text_is_refused_with_its_line() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs_err::write(&file, b"fine\ncaf\xe9").unwrap();
+        let message = read_text(file.path()).unwrap_err().to_string();
+        assert!(message.ends_with(":2: the text is not valid UTF-8"), "{message}");
+    }
+
+    #[test]
+    fn writing_keeps_links_and_permissions() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        fs_err::write(&file, "old").unwrap();
+        fs_err::set_permissions(&file, PermissionsExt::from_mode(0o640)).unwrap();
+        std::os::unix::fs::symlink(&file, &link).unwrap();
+        write_atomic(&link, "new").unwrap();
+        assert_eq!(read_text(&file).unwrap(), "new");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

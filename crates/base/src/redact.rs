@@ -1,0 +1,146 @@
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{LazyLock, OnceLock};
+
+use anyhow::{Context, Result};
+use regex_lite::Regex;
+
+/// What stands in the place of a secret.
+pub const REDACTED: &str = "[redacted]";
+
+const TABLE: &str = include_str!("../data/secrets.tsv");
+
+/// The built-in patterns, by the first byte of their trigger.
+static PATTERNS: LazyLock<[Vec<Pattern>; 256]> = LazyLock::new(|| {
+    let mut patterns = [const { Vec::new() }; 256];
+    for [trigger, kind, source, _example] in rows() {
+        let pattern = Pattern { trigger, kind, source, compiled: OnceLock::new() };
+        patterns[usize::from(trigger.as_bytes()[0])].push(pattern);
+    }
+    patterns
+});
+
+fn rows() -> impl Iterator<Item = [&'static str; 4]> {
+    TABLE.lines().filter(|line| !line.starts_with('#')).map(|line| {
+        let mut cells = line.split('\t');
+        std::array::from_fn(|_| cells.next().unwrap_or_default())
+    })
+}
+
+struct Pattern {
+    trigger: &'static str,
+    kind: &'static str,
+    source: &'static str,
+    /// Most texts trigger no pattern, and compiling them all would take longer than a hook may run.
+    compiled: OnceLock<Regex>,
+}
+
+impl Pattern {
+    fn secret_at(&self, text: &str, start: usize) -> Option<Range<usize>> {
+        let (before, rest) = text.as_bytes().split_at(start);
+        if !rest.get(..self.trigger.len())?.eq_ignore_ascii_case(self.trigger.as_bytes()) {
+            return None;
+        }
+        // In JSON, a line break before a token ends in a letter.
+        let in_word = matches!(before, [.., previous, last] if last.is_ascii_alphabetic() && *previous != b'\\');
+        if self.kind == "token" && in_word {
+            return None;
+        }
+        let expression = self.compiled.get_or_init(|| {
+            Regex::new(&format!("^(?:{})", self.source)).expect("every pattern is tested")
+        });
+        let found = expression.captures(&text[start..])?;
+        let secret = found.get(1).or(found.get(0))?;
+        let holds = |class: fn(&u8) -> bool| secret.as_str().as_bytes().iter().any(class);
+        let plausible =
+            self.kind != "mixed" || holds(u8::is_ascii_digit) && holds(u8::is_ascii_alphabetic);
+        plausible.then(|| start + secret.start()..start + secret.end())
+    }
+}
+
+/// Takes secrets out of text. The default knows the built-in patterns.
+#[derive(Clone, Debug, Default)]
+pub struct Redactor {
+    extra: Vec<Regex>,
+}
+
+impl Redactor {
+    /// A redactor that also takes out whatever these regular expressions match.
+    pub fn with_patterns(patterns: &[String]) -> Result<Self> {
+        let compile = |pattern: &String| {
+            Regex::new(pattern).with_context(|| format!("`{pattern}` is not a regular expression"))
+        };
+        Ok(Self { extra: patterns.iter().map(compile).collect::<Result<_>>()? })
+    }
+
+    pub fn redact<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut secrets = built_in_secrets(text);
+        let extra = self.extra.iter().flat_map(|pattern| pattern.find_iter(text));
+        secrets.extend(extra.filter(|found| !found.is_empty()).map(|found| found.range()));
+        if secrets.is_empty() {
+            return Cow::Borrowed(text);
+        }
+        secrets.sort_by_key(|secret| secret.start);
+        let (mut redacted, mut copied) = (String::with_capacity(text.len()), 0);
+        for secret in secrets {
+            if secret.start >= copied {
+                redacted.extend([&text[copied..secret.start], REDACTED]);
+            }
+            copied = copied.max(secret.end);
+        }
+        Cow::Owned(redacted + &text[copied..])
+    }
+}
+
+fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
+    let (mut secrets, mut position) = (Vec::new(), 0);
+    while let Some(byte) = text.as_bytes().get(position) {
+        let patterns = &PATTERNS[usize::from(byte.to_ascii_lowercase())];
+        let secret = patterns.iter().find_map(|pattern| pattern.secret_at(text, position));
+        position = secret.as_ref().map_or(position + 1, |secret| secret.end);
+        secrets.extend(secret);
+    }
+    secrets
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Examples are spelled out only here, so that no secret scanner trips over the repository.
+    fn spell_out(example: &str) -> String {
+        let filler = |found: &regex_lite::Captures| {
+            "a1B2c3".chars().cycle().take(found[1].parse().unwrap()).collect::<String>()
+        };
+        Regex::new(r"~(\d+)").unwrap().replace_all(example, filler).into_owned()
+    }
+
+    #[test]
+    fn each_pattern_takes_out_the_secret_of_its_example() {
+        let secret = Regex::new("«.*»").unwrap();
+        for [.., example] in rows() {
+            let example = format!("키 {}", spell_out(example));
+            let text = example.replace(['«', '»'], "");
+            assert_eq!(Redactor::default().redact(&text), secret.replace(&example, REDACTED));
+        }
+    }
+
+    #[test]
+    fn ordinary_text_is_left_alone() {
+        for line in include_str!("../data/not-secrets.txt").lines() {
+            assert_eq!(Redactor::default().redact(line), line);
+        }
+    }
+
+    #[test]
+    fn a_token_after_an_escaped_line_break_is_found() {
+        let json = spell_out(r#""one\nghp_~36""#);
+        assert_eq!(Redactor::default().redact(&json), r#""one\n[redacted]""#);
+    }
+
+    #[test]
+    fn extra_patterns_merge_with_built_in_ones() {
+        let redactor = Redactor::with_patterns(&[r"corp-\S+".to_owned()]).unwrap();
+        assert_eq!(redactor.redact(&spell_out("a corp-ghp_~36! b")), "a [redacted] b");
+    }
+}

@@ -1,0 +1,1 @@
+//! Mechanical checks compiled from rules, and the shell analysis they need.

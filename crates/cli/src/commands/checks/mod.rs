@@ -1,0 +1,23 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {}
+
+impl Command {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {}
+    }
+}
+
+/// The subcommands of `rule` that concern checks and promotion.
+#[derive(Subcommand)]
+pub(crate) enum RuleCommand {}
+
+impl RuleCommand {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self {}
+    }
+}

@@ -1,0 +1,56 @@
+//! The command line: a folder for each area, a file for each command.
+
+mod checks;
+mod context;
+pub(crate) mod hosts;
+mod rules;
+mod runs;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use throughline_engine::{Access, Engine, Environment};
+
+/// Keeps coding agents on course: standing rules, context handoff and scheduled runs
+#[derive(Parser)]
+#[command(name = "throughline", version, max_term_width = 100)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Hosts(hosts::Command),
+    #[command(flatten)]
+    Rules(rules::Command),
+    #[command(flatten)]
+    Checks(checks::Command),
+    #[command(flatten)]
+    Context(context::Command),
+    #[command(flatten)]
+    Runs(runs::Command),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Result<ExitCode> {
+        match self.command {
+            Command::Hosts(command) => command.run(),
+            Command::Rules(command) => command.run(),
+            Command::Checks(command) => command.run(),
+            Command::Context(command) => command.run(),
+            Command::Runs(command) => command.run(),
+        }
+    }
+}
+
+/// The engine for the project in the current folder.
+fn open_engine() -> Result<Engine> {
+    Engine::open(Environment::from_process()?, &current_folder()?, Access::Command)
+}
+
+fn current_folder() -> Result<std::path::PathBuf> {
+    std::env::current_dir().context("cannot read the current folder")
+}

@@ -1,0 +1,77 @@
+//! All that the user sees: data on standard output, notes and errors on standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use console::style;
+use serde::Serialize;
+use throughline_base::text::printable;
+use throughline_base::{Hint, Redactor, hint_of};
+
+/// Prints a line of data. Unlike `println!`, it fails with an error when the pipe is closed.
+macro_rules! say {
+    ($($format:tt)*) => {
+        $crate::terminal::write_line(format_args!($($format)*))
+    };
+}
+pub(crate) use say;
+
+pub(crate) fn write_line(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout(), "{line}")
+}
+
+pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
+    Ok(write_line(serde_json::to_string_pretty(value)?)?)
+}
+
+/// Tells the user something that is not the command's data.
+pub(crate) fn note(message: impl Display) {
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+pub(crate) fn warn(message: impl Display) {
+    labelled(style("warning:").yellow(), message);
+}
+
+/// Says what to do next.
+pub(crate) fn hint(advice: impl Display) {
+    labelled(style("hint:").cyan(), advice);
+}
+
+fn labelled(label: console::StyledObject<&str>, message: impl Display) {
+    let message = Redactor::default().redact(&message.to_string()).into_owned();
+    let _ = writeln!(io::stderr(), "{} {}", label.bold().for_stderr(), printable(&message));
+}
+
+/// Asks a yes-or-no question, unless `--yes` has answered it.
+pub(crate) fn confirm(question: &str, yes: bool) -> Result<bool> {
+    if yes {
+        return Ok(true);
+    }
+    if !io::stdin().is_terminal() {
+        return Err(anyhow!("there is no terminal to ask: {question}").hint("pass --yes"));
+    }
+    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// The one error printer: what failed, why, and what to do about it.
+pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
+    let reader_left = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    if error.chain().next().and_then(|top| top.downcast_ref()).is_some_and(reader_left) {
+        return ExitCode::SUCCESS;
+    }
+    labelled(style("error:").red(), error);
+    for cause in error.chain().skip(1) {
+        labelled(style("  cause:").red(), cause);
+    }
+    if let Some(advice) = hint_of(error) {
+        hint(advice);
+    }
+    ExitCode::FAILURE
+}

@@ -1,0 +1,10 @@
+//! Tests that run the binary as a user would, each in a sealed scratch home.
+
+#![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
+
+mod checks;
+mod context;
+mod hosts;
+mod rules;
+mod runs;
+mod sandbox;

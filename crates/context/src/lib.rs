@@ -1,0 +1,1 @@
+//! The conversation model, meter, gate, handoff and quality curve.

@@ -1,0 +1,1 @@
+//! Enforcing rules, promoting them and following them up.

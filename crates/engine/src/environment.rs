@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use etcetera::base_strategy::{choose_base_strategy, choose_native_strategy};
+use jiff::Timestamp;
+use throughline_base::Hint;
+
+/// What the environment variables say.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    /// The folder that holds all state.
+    pub home: PathBuf,
+    /// The user's own home folder, where hosts keep their settings.
+    pub user_home: PathBuf,
+    /// The folder of the user's `throughline.toml`.
+    pub config: PathBuf,
+    /// The name or id of the project, in place of the one that the folder belongs to.
+    pub project: Option<String>,
+    /// Whether a person writes the headless and API prompts.
+    pub attended: bool,
+    pub fixed_time: Option<Timestamp>,
+}
+
+impl Environment {
+    pub fn from_process() -> Result<Self> {
+        let folders = choose_base_strategy().hint("set HOME")?;
+        let home = match std::env::var_os("THROUGHLINE_HOME").filter(|home| !home.is_empty()) {
+            Some(home) => std::path::absolute(home)?,
+            None => choose_native_strategy()?.data_dir().join("throughline"),
+        };
+        let parse_time = |time: String| {
+            let parsed = time.parse().with_context(|| format!("THROUGHLINE_NOW is `{time}`"));
+            parsed.hint("give an RFC 3339 time, such as 2026-03-02T09:14:00Z")
+        };
+        Ok(Self {
+            home,
+            user_home: folders.home_dir().to_owned(),
+            config: folders.config_dir().join("throughline"),
+            project: variable("THROUGHLINE_PROJECT"),
+            attended: variable("THROUGHLINE_ATTENDED").is_some_and(|value| value == "1"),
+            fixed_time: variable("THROUGHLINE_NOW").map(parse_time).transpose()?,
+        })
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.fixed_time.unwrap_or_else(Timestamp::now)
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -1,0 +1,1 @@
+//! Connecting hosts and answering their hooks.

@@ -1,0 +1,66 @@
+//! Recognising clones and copies of a repository.
+
+use anyhow::Result;
+use throughline_store::Store;
+
+use super::{Checkout, Project};
+use crate::Engine;
+
+const REMOTE: &str = "remote:";
+const ROOT: &str = "root:";
+
+pub(super) fn remote_mark(remote: String) -> String {
+    format!("{REMOTE}{remote}")
+}
+
+fn root_mark(commit: String) -> String {
+    format!("{ROOT}{commit}")
+}
+
+/// Whether the repository that now stands at a project's path is evidently not the project's.
+pub(super) fn is_another_repository(
+    store: &Store,
+    project: &Project,
+    checkout: &Checkout,
+) -> Result<bool> {
+    let marks = store.marks(&project.id)?;
+    let remote = checkout.remote().map(remote_mark);
+    Ok(marks.iter().any(|mark| mark.starts_with(REMOTE))
+        && remote.is_some_and(|remote| !marks.contains(&remote)))
+}
+
+impl Engine {
+    /// The projects of which this checkout looks like a clone or a copy, until the user settles it.
+    pub fn unsettled_kin(&self) -> Result<Vec<Project>> {
+        if self.environment.project.is_some() {
+            return Ok(Vec::new());
+        }
+        self.note_marks()?;
+        self.store.kin(&self.project.id)
+    }
+
+    /// What identifies the project on every machine, if anything does: its name, else its remote,
+    /// else its first commit.
+    pub fn shared_project_key(&self) -> Result<Option<String>> {
+        if let Some(name) = &self.project.name {
+            return Ok(Some(format!("name:{name}")));
+        }
+        Ok(self
+            .checkout
+            .remote()
+            .map(remote_mark)
+            .or_else(|| self.checkout.root_commit().map(root_mark)))
+    }
+
+    /// Records what a later clone will be recognised by, even once this checkout is gone.
+    pub(crate) fn note_marks(&self) -> Result<()> {
+        let known = self.store.marks(&self.project.id)?;
+        let lacks_root = !known.iter().any(|mark| mark.starts_with(ROOT));
+        let root = lacks_root.then(|| self.checkout.root_commit()).flatten().map(root_mark);
+        let remote = self.checkout.remote().map(remote_mark);
+        for mark in root.into_iter().chain(remote).filter(|mark| !known.contains(mark)) {
+            self.store.write(|| self.store.add_mark(&self.project.id, &mark))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Carrying an API conversation through the gate.

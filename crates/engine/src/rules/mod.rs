@@ -1,0 +1,1 @@
+//! Learning, changing and recalling rules.

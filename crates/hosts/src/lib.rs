@@ -1,0 +1,1 @@
+//! Hooks, transcripts and installation for each agent CLI.

@@ -1,0 +1,1 @@
+//! The ledger of runs and effects, on SQLite or PostgreSQL.

@@ -1,0 +1,1 @@
+//! Rules, checks and context handoff for your own agent loop.

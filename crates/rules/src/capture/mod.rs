@@ -1,0 +1,1 @@
+//! Finds the clauses of a turn that state a rule.

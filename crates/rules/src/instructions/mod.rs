@@ -1,0 +1,1 @@
+//! Reads the rules out of an instruction file.

@@ -1,0 +1,19 @@
+use jiff::Timestamp;
+use throughline_base::Origin;
+
+/// One message in the user's role.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    /// The log's own id, where it has one.
+    pub id: String,
+    pub session: String,
+    pub at: Timestamp,
+    pub origin: Origin,
+    pub text: String,
+    /// The branch that was checked out, which "this branch" refers to.
+    pub branch: Option<String>,
+    /// The job whose run this turn belongs to.
+    pub job: Option<String>,
+    /// What the agent was working on, relative to the worktree.
+    pub touched: Vec<String>,
+}

@@ -1,0 +1,1 @@
+//! throughline's MCP server, proxy and dashboard.

@@ -1,0 +1,214 @@
+//! A SQLite file that many short-lived processes share.
+
+use std::ops::Deref;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior};
+use throughline_base::{Hint, files};
+
+/// Each process that opens the database alone reads the whole write-ahead log, so it is kept short.
+const MAX_LOG_BYTES: u64 = 256 * 1024;
+
+/// The tables of a database. A released migration is never edited.
+pub struct Schema {
+    /// What messages call the database.
+    pub name: &'static str,
+    /// Migration `n` takes the format from version `n` to `n + 1`.
+    pub migrations: &'static [&'static str],
+}
+
+/// How long a caller waits for other writers, and what its writes survive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Gives up in under a second. Writes survive a kill; a power cut may lose the latest.
+    Hook,
+    /// Waits its turn. Writes survive a power cut.
+    Command,
+}
+
+impl Access {
+    fn patience(self) -> Duration {
+        match self {
+            Self::Hook => Duration::from_millis(700),
+            Self::Command => Duration::from_secs(15),
+        }
+    }
+}
+
+pub struct Database {
+    connection: Connection,
+    name: &'static str,
+    path: Option<PathBuf>,
+}
+
+impl Database {
+    /// Opens a file that only this user can read, creating or migrating it as needed.
+    pub fn open(path: &Path, schema: &Schema, access: Access) -> Result<Self> {
+        let open = || -> Result<Self> {
+            create_private_file(path)?;
+            let connection = Connection::open(path)?;
+            connection.busy_timeout(access.patience())?;
+            // A checkpoint on close would double the time that a hook takes.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
+            connection.set_prepared_statement_cache_capacity(64);
+            connection.execute_batch(match access {
+                Access::Hook => "PRAGMA synchronous = NORMAL",
+                Access::Command => "PRAGMA synchronous = FULL",
+            })?;
+            let database = Self { connection, name: schema.name, path: Some(path.to_owned()) };
+            if database.pending(schema)?.is_empty() {
+                return Ok(database);
+            }
+            database.use_write_ahead_log(access)?;
+            database.migrate(schema)?;
+            Ok(database)
+        };
+        open()
+            .map_err(explain)
+            .with_context(|| format!("cannot open the {} at {}", schema.name, path.display()))
+    }
+
+    pub fn in_memory(schema: &Schema) -> Result<Self> {
+        let database =
+            Self { connection: Connection::open_in_memory()?, name: schema.name, path: None };
+        database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
+        database.migrate(schema)?;
+        Ok(database)
+    }
+
+    /// Runs `work` under the write lock, so that all of its writes are kept or none. Calls may nest.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.is_autocommit() {
+            return work();
+        }
+        let transact = || -> Result<T> {
+            let transaction = Transaction::new_unchecked(self, TransactionBehavior::Immediate)?;
+            let done = work()?;
+            transaction.commit()?;
+            Ok(done)
+        };
+        transact().map_err(|error| {
+            if error.is::<rusqlite::Error>() {
+                explain(error).context(format!("cannot write to the {}", self.name))
+            } else {
+                error
+            }
+        })
+    }
+
+    /// Moves the write-ahead log into the main file and empties it, unless a reader is in the way.
+    pub(crate) fn empty_log(&self) -> rusqlite::Result<()> {
+        self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+    }
+
+    /// The migrations that this file still lacks.
+    fn pending(&self, schema: &Schema) -> Result<&'static [&'static str]> {
+        let version: u32 = self.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        schema.migrations.get(version as usize..).ok_or_else(|| {
+            let known = schema.migrations.len();
+            anyhow!("a newer throughline wrote it (format {version}; this one reads up to {known})")
+                .hint("upgrade throughline")
+        })
+    }
+
+    fn use_write_ahead_log(&self, access: Access) -> Result<()> {
+        // SQLite does not wait for other processes that are switching at the same moment.
+        let deadline = Instant::now() + access.patience();
+        loop {
+            match self.pragma_update(None, "journal_mode", "WAL") {
+                Err(error)
+                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                        && Instant::now() < deadline =>
+                {
+                    std::thread::sleep(Duration::from_millis(2));
+                }
+                outcome => return Ok(outcome?),
+            }
+        }
+    }
+
+    fn migrate(&self, schema: &Schema) -> Result<()> {
+        self.write(|| {
+            // Another process may have migrated while this one waited for the lock.
+            let pending = self.pending(schema)?;
+            if pending.is_empty() {
+                return Ok(());
+            }
+            let version = schema.migrations.len() - pending.len();
+            if let Some(path) = self.path.as_ref().filter(|_| version > 0) {
+                back_up(path, version)?;
+            }
+            pending.iter().try_for_each(|migration| self.execute_batch(migration))?;
+            Ok(self.pragma_update(None, "user_version", u32::try_from(schema.migrations.len())?)?)
+        })
+    }
+}
+
+impl Deref for Database {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.connection
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        let Some(path) = &self.path else { return };
+        let log = path.with_extension("db-wal").metadata();
+        if self.total_changes() > 0 && log.is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+            // If others are using the log, the next writer to close tries again.
+            let _ = self.busy_timeout(Duration::ZERO).and_then(|()| self.empty_log());
+        }
+    }
+}
+
+/// SQLite gives its side files the permissions of the main one.
+fn create_private_file(path: &Path) -> Result<()> {
+    if path.exists() {
+        return Ok(());
+    }
+    files::create_private_folder(path.parent().context("the path has no folder")?)?;
+    match std::fs::File::options().write(true).create_new(true).mode(0o600).open(path) {
+        Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn back_up(path: &Path, version: usize) -> Result<()> {
+    let copy = path.with_extension(format!("format-{version}.backup"));
+    create_private_file(&copy)?;
+    // A connection cannot be copied while it holds the write lock.
+    let copied = Connection::open(path)?.backup(MAIN_DB, &copy, None::<fn(_)>);
+    copied.with_context(|| format!("cannot back it up to {}", copy.display()))
+}
+
+/// Adds what a user can do about a fault of the file or the disk.
+fn explain(error: anyhow::Error) -> anyhow::Error {
+    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+    let advice = match code {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            "another process is writing to it; try again when that has finished"
+        }
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            "check that the disk has free space"
+        }
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+            "make its folder writable, or set THROUGHLINE_HOME to one that is"
+        }
+        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            "the file is damaged and was left as it is; restore it from a backup, or move it away to start afresh"
+        }
+        _ => return error,
+    };
+    // SQLite's own cause only repeats its message.
+    anyhow!("{error}").hint(advice)
+}
+
+#[cfg(test)]
+mod tests;

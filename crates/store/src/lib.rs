@@ -1,0 +1,48 @@
+//! throughline's personal state in SQLite.
+
+pub mod checks;
+pub mod context;
+mod database;
+pub mod hosts;
+pub mod projects;
+pub mod proxy;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use database::{Access, Database, Schema};
+pub use projects::ProjectId;
+
+const SCHEMA: Schema = Schema {
+    name: "store",
+    migrations: &[concat!(
+        include_str!("../schema/1/projects.sql"),
+        include_str!("../schema/1/rules.sql"),
+        include_str!("../schema/1/checks.sql"),
+        include_str!("../schema/1/context.sql"),
+        include_str!("../schema/1/hosts.sql"),
+        include_str!("../schema/1/proxy.sql"),
+    )],
+};
+
+/// Projects, turns, rules and conversations. Callers redact text before they hand it over.
+pub struct Store {
+    database: Database,
+}
+
+impl Store {
+    /// Opens the store in the state folder `home`, creating both if need be.
+    pub fn open(home: &Path, access: Access) -> Result<Self> {
+        Ok(Self { database: Database::open(&home.join("store.db"), &SCHEMA, access)? })
+    }
+
+    pub fn in_memory() -> Result<Self> {
+        Ok(Self { database: Database::in_memory(&SCHEMA)? })
+    }
+
+    /// Runs `work` so that all of its writes are kept or none. Calls may nest.
+    pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.database.write(work)
+    }
+}

@@ -1,0 +1,28 @@
+//! Benchmarks. They print figures and assert no timings.
+
+mod context;
+mod recall;
+mod runs;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub(crate) enum Suite {
+    /// No history, keywords alone and verified recall, on the project's scenarios
+    Recall(recall::Args),
+    /// The meter, the handoff and streaming
+    Context(context::Args),
+    /// The wrapper and the ledgers
+    Runs(runs::Args),
+}
+
+impl Suite {
+    pub(crate) fn run(self) -> Result<()> {
+        match self {
+            Self::Recall(args) => recall::run(args),
+            Self::Context(args) => context::run(args),
+            Self::Runs(args) => runs::run(args),
+        }
+    }
+}
