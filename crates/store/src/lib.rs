@@ -3,6 +3,7 @@
 pub mod checks;
 pub mod context;
 mod database;
+mod facts;
 pub mod hosts;
 pub mod projects;
 pub mod proxy;
