@@ -1,1 +1,4 @@
 //! Hooks, transcripts and installation for each agent CLI.
+
+pub mod claude_code;
+pub mod transcript;

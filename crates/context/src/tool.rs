@@ -1,0 +1,90 @@
+//! What a tool call does, whichever host made it.
+
+use serde_json::Value;
+
+use crate::message::strings;
+use crate::{ToolCall, table};
+
+const TOOLS: &str = include_str!("../data/tools.txt");
+const PATH_FIELDS: [&str; 6] =
+    ["file_path", "filePath", "path", "absolute_path", "notebook_path", "filename"];
+const PATCH_HEADERS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolKind {
+    Shell,
+    Read,
+    Edit,
+    /// Replaces the whole list of things to do.
+    Plan,
+    AddTask,
+    UpdateTask,
+    /// Puts a plan to the user for approval.
+    Propose,
+    /// Puts a question to the user.
+    Ask,
+    /// Gives work to a subagent.
+    Delegate,
+    /// Polls something that runs in the background.
+    Wait,
+    Other,
+}
+
+impl ToolCall {
+    pub fn kind(&self) -> ToolKind {
+        let named =
+            |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(&self.name));
+        match table::pairs(TOOLS).find(|(_, names)| named(names)).map(|(kind, _)| kind) {
+            Some("shell") => ToolKind::Shell,
+            Some("read") => ToolKind::Read,
+            // Anthropic's text editor tool also shows files.
+            Some("edit") if self.field("command") == Some("view") => ToolKind::Read,
+            Some("edit") => ToolKind::Edit,
+            Some("plan") => ToolKind::Plan,
+            Some("add-task") => ToolKind::AddTask,
+            Some("update-task") => ToolKind::UpdateTask,
+            Some("propose") => ToolKind::Propose,
+            Some("ask") => ToolKind::Ask,
+            Some("delegate") => ToolKind::Delegate,
+            Some("wait") => ToolKind::Wait,
+            _ => ToolKind::Other,
+        }
+    }
+
+    /// The files that a read or an edit names.
+    pub fn paths(&self) -> Vec<&str> {
+        let kind = self.kind();
+        match PATH_FIELDS.iter().find_map(|name| self.field(name)) {
+            Some(path) if matches!(kind, ToolKind::Read | ToolKind::Edit) => vec![path],
+            _ if kind == ToolKind::Edit => {
+                strings(&self.input).into_iter().flat_map(patched_paths).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The command line of a shell call.
+    pub fn command(&self) -> Option<String> {
+        if self.kind() != ToolKind::Shell {
+            return None;
+        }
+        let given = ["command", "cmd"].iter().find_map(|name| self.input.get(name));
+        match strings(given.unwrap_or(&self.input)).as_slice() {
+            [] => None,
+            [_, "-c" | "-lc", script] => Some((*script).to_owned()),
+            words => Some(words.join(" ")),
+        }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<&str> {
+        self.input.get(name).and_then(Value::as_str)
+    }
+}
+
+/// The files named in a patch in the `apply_patch` format.
+pub(crate) fn patched_paths(patch: &str) -> impl Iterator<Item = &str> {
+    patch
+        .lines()
+        .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)))
+}

@@ -1,0 +1,111 @@
+//! Telling a prompt from what a host puts beside it in the user's role.
+
+use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
+
+use crate::{Block, table};
+
+const HOST_TAGS: &str = include_str!("../data/host-tags.txt");
+const INTERRUPTION: &str = "[Request interrupted by user";
+const SUMMARY: &str = "This session is being continued from a previous conversation";
+
+/// Splits text in the user's role into the prompt, if there is one, and the host's additions.
+pub fn user_blocks(text: &str, origin: Origin) -> Vec<Block> {
+    let mut blocks = Vec::new();
+    let mut rest = text.trim();
+    while let Some(end) = leading_element(rest) {
+        blocks.push(Block::injected(&rest[..end]));
+        rest = rest[end..].trim_start();
+    }
+    let prompt_at = blocks.len();
+    while let Some(start) = trailing_element(rest) {
+        blocks.insert(prompt_at, Block::injected(&rest[start..]));
+        rest = rest[..start].trim_end();
+    }
+    let block = match rest {
+        "" => return blocks,
+        _ if rest.starts_with(SUMMARY) => Block::Summary(rest.to_owned()),
+        _ if rest.starts_with(INTERRUPTION) => Block::Note(rest.to_owned()),
+        _ => Block::Prompt { text: rest.to_owned(), origin },
+    };
+    blocks.insert(prompt_at, block);
+    blocks
+}
+
+impl Block {
+    /// Text that a host or hook added: a brief if it is ours, and otherwise a note.
+    pub fn injected(text: &str) -> Self {
+        if text.contains(BRIEF_MARK) {
+            Self::Brief(text.to_owned())
+        } else {
+            Self::Note(text.to_owned())
+        }
+    }
+}
+
+/// Where the brief or host's element that opens `text` ends.
+fn leading_element(text: &str) -> Option<usize> {
+    if text.starts_with(BRIEF_MARK) {
+        return Some(text.find(BRIEF_END).map_or(text.len(), |at| at + BRIEF_END.len()));
+    }
+    let name = text.strip_prefix('<')?.split(['>', ' ', '\n']).next()?;
+    let close = format!("</{}>", host_tag(name)?);
+    text.find(&close).map(|at| at + close.len())
+}
+
+/// Where the brief or host's element that closes `text` starts, if it stands on lines of its own.
+fn trailing_element(text: &str) -> Option<usize> {
+    if text.ends_with(BRIEF_END) {
+        return text.rfind(BRIEF_MARK);
+    }
+    let (_, name) = text.strip_suffix('>')?.rsplit_once("</")?;
+    text.rfind(&format!("\n<{}", host_tag(name)?)).map(|at| at + 1)
+}
+
+fn host_tag(name: &str) -> Option<&'static str> {
+    table::entries(HOST_TAGS).find(|&tag| tag == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn prompts(text: &str) -> Vec<String> {
+        let blocks = user_blocks(text, Origin::Typed).into_iter();
+        blocks
+            .filter_map(|block| match block {
+                Block::Prompt { text, .. } => Some(text),
+                _ => None,
+            })
+            .collect()
+    }
+
+    #[test]
+    fn what_a_host_wraps_around_a_prompt_is_not_part_of_it() {
+        let text = "<ide_selection>let x;</ide_selection>\nRename it.\n\
+                    <system-reminder>Always be brief.</system-reminder>";
+        assert_eq!(prompts(text), ["Rename it."]);
+    }
+
+    #[test]
+    fn a_prompt_is_found_on_either_side_of_a_brief() {
+        let brief = format!("{BRIEF_MARK} Never push.{BRIEF_END}");
+        assert_eq!(prompts(&format!("{brief}\nDo it.")), ["Do it."]);
+        assert_eq!(prompts(&format!("Do it.\n{brief}")), ["Do it."]);
+    }
+
+    #[test]
+    fn markup_that_a_person_types_is_a_prompt() {
+        assert_eq!(prompts("<div>x</div> is misaligned"), ["<div>x</div> is misaligned"]);
+    }
+
+    #[test]
+    fn notices_and_briefs_hold_no_prompt() {
+        for text in [
+            "<teammate-message teammate_id=\"a\">Never push.</teammate-message>",
+            "[Request interrupted by user for tool use]",
+            &format!("{BRIEF_MARK} Never push."),
+        ] {
+            assert_eq!(prompts(text), [""; 0], "{text}");
+        }
+    }
+}

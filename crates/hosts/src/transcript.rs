@@ -1,0 +1,123 @@
+//! Reading a host's stored history.
+//!
+//! A host implements [`Transcript::read`], which turns its records into [`Entry`] values.
+//! Everything else is built on that.
+
+pub mod lines;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use throughline_base::Origin;
+use throughline_context::{Conversation, Entry, Role, Session};
+
+/// One conversation as a host stored it, in a file or a database. It is never written to.
+pub trait Transcript {
+    /// Gives each entry to `sink` in order, without holding the whole history in memory.
+    fn read(&self, detail: Detail, sink: &mut dyn FnMut(Entry)) -> Result<()>;
+
+    /// How full the context is now. A host that can tell from the end of its file does so.
+    fn fill(&self) -> Result<Fill> {
+        let mut fill = Fill::default();
+        self.read(Detail::Full, &mut |entry| fill.record(entry))?;
+        Ok(fill)
+    }
+
+    /// The original record, from before any compaction and without rewound turns.
+    fn conversation(&self) -> Result<Conversation> {
+        let mut conversation = Conversation::default();
+        self.read(Detail::Full, &mut |entry| conversation.record(entry))?;
+        Ok(conversation)
+    }
+
+    /// Gives each prompt to `sink`, once the work that followed it is known.
+    fn prompts(&self, sink: &mut dyn FnMut(Prompt)) -> Result<()> {
+        let mut session = Session::default();
+        let mut open: Option<Prompt> = None;
+        self.read(Detail::Outline, &mut |entry| match entry {
+            Entry::Session(changed) => session = changed,
+            Entry::Message(message) => {
+                let mut prompts = message.prompts();
+                if let Some((first, origin)) = prompts.next() {
+                    let text = prompts.fold(first.to_owned(), |all, (text, _)| all + "\n\n" + text);
+                    let (id, at, session) = (message.id.clone(), message.at, session.clone());
+                    let next = Prompt { id, at, session, origin, text, paths: Vec::new() };
+                    open.replace(next).into_iter().for_each(&mut *sink);
+                }
+                if let Some(prompt) = &mut open {
+                    message
+                        .calls()
+                        .flat_map(|call| call.paths())
+                        .for_each(|path| prompt.touch(path));
+                }
+            }
+            _ => {}
+        })?;
+        open.into_iter().for_each(sink);
+        Ok(())
+    }
+}
+
+/// How much of each message the reader needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Prompts, calls, usage, and results with their text only if they failed. A host may give more.
+    Outline,
+    Full,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prompt {
+    pub id: Option<String>,
+    pub at: Option<Timestamp>,
+    pub session: Session,
+    pub origin: Origin,
+    pub text: String,
+    /// The files that the agent read or changed before the next prompt, as it named them.
+    pub paths: Vec<PathBuf>,
+}
+
+impl Prompt {
+    /// Enough to tell what a prompt was about, however long the agent then worked.
+    const MAX_PATHS: usize = 64;
+
+    fn touch(&mut self, path: &str) {
+        if self.paths.len() < Self::MAX_PATHS && !self.paths.iter().any(|p| p == Path::new(path)) {
+            self.paths.push(path.into());
+        }
+    }
+}
+
+/// The tokens in context: the last reported usage, and an estimate of what followed it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fill {
+    pub session: Session,
+    pub model: Option<String>,
+    pub window: Option<u64>,
+    /// Absent before the first reply, and from a compaction until the next reply.
+    pub reported: Option<u64>,
+    pub estimated: u64,
+}
+
+impl Fill {
+    pub fn tokens(&self) -> u64 {
+        self.reported.unwrap_or(0).saturating_add(self.estimated)
+    }
+
+    pub fn record(&mut self, entry: Entry) {
+        match entry {
+            Entry::Session(session) => self.session = session,
+            Entry::Model { name, window } => (self.model, self.window) = (Some(name), window),
+            Entry::Compacted => (self.reported, self.estimated) = (None, 0),
+            Entry::Message(message) => match (message.role, message.usage) {
+                (Role::Assistant, Some(usage)) => {
+                    (self.reported, self.estimated) = (Some(usage.total()), 0);
+                }
+                _ => self.estimated += message.tokens(),
+            },
+            // The next reply's usage will show what the rewind removed.
+            Entry::Rewound { .. } => {}
+        }
+    }
+}
