@@ -1,1 +1,58 @@
-//! Reads the rules out of an instruction file.
+//! Reads the rules out of an instruction file: AGENTS.md, CLAUDE.md, Cursor and Copilot rules.
+
+mod blocks;
+mod frontmatter;
+mod location;
+mod outline;
+
+use throughline_base::text::normalize;
+
+pub use location::is_instruction_file;
+
+/// What an instruction file says, and where.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct InstructionFile {
+    /// The paths that its rules govern, as globs from the root. Empty for the whole project.
+    pub globs: Vec<String>,
+    pub rules: Vec<Instruction>,
+    /// The files that it includes with `@path`. Those outside the checkout are left out.
+    pub imports: Vec<Import>,
+}
+
+/// One rule of an instruction file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Instruction {
+    /// The file's words on one line. An item that would mean something else alone follows the
+    /// words that lead to it: `Never: commit to main`.
+    pub text: String,
+    /// Where it starts, counting from 1.
+    pub line: usize,
+    /// The nearest heading above it.
+    pub heading: Option<String>,
+    /// The inside of an HTML comment that ends its last line, trimmed.
+    pub comment: Option<String>,
+}
+
+/// An `@path` in the text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// From the root, with `/` between its parts. The file need not exist.
+    pub path: String,
+    pub line: usize,
+}
+
+/// Reads `markdown`, the contents of the file at `path` from the root of the checkout.
+pub fn parse(path: &str, markdown: &str) -> InstructionFile {
+    let markdown = normalize(markdown.trim_start_matches('\u{feff}'));
+    let (globs, body_start) = frontmatter::read(&markdown);
+    let blocks = blocks::read(&markdown, body_start);
+    let mentions = blocks.iter().flat_map(|block| &block.mentions);
+    let imports = mentions.filter_map(|(target, line)| {
+        Some(Import { path: location::resolve(path, target)?, line: *line })
+    });
+    InstructionFile {
+        globs: location::scope(path, &globs),
+        imports: imports.collect(),
+        rules: outline::rules(&blocks),
+    }
+}

@@ -1,0 +1,12 @@
+//! Compiles the word lists under `data/` into static tables.
+
+#[path = "build/capture.rs"]
+mod capture;
+
+use std::error::Error;
+use std::path::PathBuf;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
+    capture::generate(&out_dir)
+}

@@ -1,0 +1,73 @@
+//! Joins sentences that need each other, so that every statement stands alone.
+
+use super::judge::{Bond, Judge, Verdict};
+use super::message::{Line, Setting, fits_a_rule};
+use super::prose::Role;
+use crate::Firmness;
+
+/// The rules among `lines`, in order and without overlap.
+pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
+    let judge = Judge::new(message, lines.iter().map(|line| line.sentences.len()).sum());
+    let mut rules = Vec::new();
+    for group in lines.chunk_by(|_, next| next.setting == Setting::Governed) {
+        let [line, items @ ..] = group else { continue };
+        let mut verdicts: Vec<_> = line
+            .sentences
+            .iter()
+            .filter_map(|span| judge.verdict(span.clone(), line.setting))
+            .collect();
+        let is_lead = line.role == Role::Heading
+            || verdicts.last().is_some_and(|v| message[v.span.clone()].ends_with(':'));
+        let lead = if is_lead || !items.is_empty() { verdicts.pop() } else { None };
+        join(message, verdicts, &mut rules);
+        rules.extend(lead.and_then(|lead| with_items(message, &judge, &lead, items, line.setting)));
+    }
+    rules.retain(|rule| rule.is_rule() && fits_a_rule(&message[rule.span.clone()]));
+    rules
+}
+
+/// A line such as "Never:" and the items under it, as one rule. A lead alone is none.
+fn with_items(
+    message: &str,
+    judge: &Judge,
+    lead: &Verdict,
+    items: &[Line],
+    setting: Setting,
+) -> Option<Verdict> {
+    let end = items.last()?.sentences.last()?.end;
+    let first = items.first()?.sentences.first()?;
+    let whole = lead.span.start..end;
+    if !fits_a_rule(&message[whole.clone()]) {
+        return None;
+    }
+    let opening = judge.verdict(lead.span.start..first.end, setting)?;
+    Some(Verdict { span: whole, ..opening })
+}
+
+fn join(message: &str, verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
+    let mut current: Option<Verdict> = None;
+    for next in verdicts {
+        match &mut current {
+            Some(open)
+                if belongs(open, &next)
+                    && fits_a_rule(&message[open.span.start..next.span.end]) =>
+            {
+                open.span.end = next.span.end;
+                open.likelihood = open.likelihood.max(next.likelihood);
+                open.firm = open.firm.or(next.firm);
+            }
+            _ => rules.extend(current.replace(next)),
+        }
+    }
+    rules.extend(current);
+}
+
+fn belongs(open: &Verdict, next: &Verdict) -> bool {
+    let is_remembered = |verdict: &Verdict| verdict.firm == Some(Firmness::User);
+    match next.bond {
+        Bond::Errand => false,
+        Bond::Qualifies => open.is_rule() || (next.is_rule() && open.bond != Bond::Errand),
+        Bond::LeansBack => next.is_rule() || is_remembered(open),
+        Bond::Free => is_remembered(open) && !is_remembered(next) && !next.is_rule(),
+    }
+}

@@ -1,0 +1,145 @@
+//! A sentence or part of one, with the cues of each word looked up.
+
+use std::ops::Range;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::cue::{Cue, Cues};
+use super::language::Language;
+use super::token::{Kind, tokens};
+
+pub(super) struct Word {
+    pub(super) kind: Kind,
+    /// Its bytes in the message.
+    pub(super) span: Range<usize>,
+    pub(super) cues: Cues,
+    /// Whether it belongs to a phrase that began at an earlier word.
+    pub(super) continues: bool,
+    folded: Range<usize>,
+}
+
+impl Word {
+    pub(super) fn is_mark(&self) -> bool {
+        matches!(self.kind, Kind::Mark(_))
+    }
+}
+
+/// The words of one sentence.
+pub(super) struct Tagged {
+    /// Lower case and composed, with a space on both sides of every word.
+    folded: String,
+    words: Vec<Word>,
+    language: &'static Language,
+}
+
+impl Tagged {
+    pub(super) fn new(message: &str, span: Range<usize>) -> Self {
+        let text = &message[span.clone()];
+        let mut folded = String::from(" ");
+        let mut words = Vec::new();
+        for token in
+            tokens(text).filter(|token| !matches!(token.kind, Kind::Mark('*' | '_' | '\u{feff}')))
+        {
+            let start = folded.len();
+            fold(token.kind, &text[token.span.clone()], &mut folded);
+            words.push(Word {
+                kind: token.kind,
+                span: span.start + token.span.start..span.start + token.span.end,
+                cues: Cues::default(),
+                continues: false,
+                folded: start..folded.len(),
+            });
+            folded.push(' ');
+        }
+        let language = Language::of(&folded);
+        for phrase in language.lexicon.find(&folded) {
+            let first = words.partition_point(|word| word.folded.end <= phrase.start);
+            let covered =
+                words[first..].iter_mut().take_while(|word| word.folded.start < phrase.end);
+            for (index, word) in covered.enumerate() {
+                word.cues = word.cues | phrase.cues;
+                word.continues |= index > 0;
+            }
+        }
+        Self { folded, words, language }
+    }
+
+    pub(super) fn clause(&self) -> Clause<'_> {
+        Clause { folded: &self.folded, words: &self.words, language: self.language }
+    }
+}
+
+fn fold(kind: Kind, text: &str, folded: &mut String) {
+    let plain = |c: char| if c == '’' { '\'' } else { c };
+    match kind {
+        Kind::Quotation => folded.push('"'),
+        Kind::Code if !text.starts_with(char::is_alphanumeric) => folded.push('`'),
+        _ if text.is_ascii() => folded.extend(text.chars().map(|c| c.to_ascii_lowercase())),
+        _ => folded.extend(text.nfkc().flat_map(char::to_lowercase).map(plain)),
+    }
+}
+
+/// Consecutive words of a sentence.
+#[derive(Clone, Copy)]
+pub(super) struct Clause<'a> {
+    folded: &'a str,
+    pub(super) words: &'a [Word],
+    pub(super) language: &'static Language,
+}
+
+impl<'a> Clause<'a> {
+    pub(super) fn spelling(self, word: &Word) -> &'a str {
+        &self.folded[word.folded.clone()]
+    }
+
+    pub(super) fn split_at(self, index: usize) -> (Self, Self) {
+        let (before, after) = self.words.split_at(index);
+        (Self { words: before, ..self }, Self { words: after, ..self })
+    }
+
+    /// What follows the leading marks and the leading words that have one of `cues`.
+    pub(super) fn after(self, cues: &[Cue]) -> Self {
+        let skipped =
+            self.words.iter().take_while(|word| word.is_mark() || word.cues.has_any(cues));
+        self.split_at(skipped.count()).1
+    }
+
+    pub(super) fn cues(self) -> Cues {
+        self.words.iter().fold(Cues::default(), |all, word| all | word.cues)
+    }
+
+    pub(super) fn first_cues(self) -> Cues {
+        self.words.first().map(|word| word.cues).unwrap_or_default()
+    }
+
+    /// The cues of the last word that matters: in Korean, the verb and its ending.
+    pub(super) fn last_cues(self) -> Cues {
+        let matters = |word: &&Word| {
+            word.kind == Kind::Word && !word.cues.has_any(&[Cue::Filler, Cue::Softener])
+        };
+        self.words.iter().rfind(matters).map(|word| word.cues).unwrap_or_default()
+    }
+
+    pub(super) fn has(self, kind: Kind) -> bool {
+        self.words.iter().any(|word| word.kind == kind)
+    }
+
+    /// Whether `mark` is among the marks after the last word.
+    pub(super) fn ends_with(self, mark: char) -> bool {
+        self.words
+            .iter()
+            .rev()
+            .take_while(|word| word.is_mark())
+            .any(|word| word.kind == Kind::Mark(mark))
+    }
+
+    /// The number of words, marks aside.
+    pub(super) fn length(self) -> usize {
+        self.words.iter().filter(|word| !word.is_mark()).count()
+    }
+
+    /// Its bytes in the message, unless it is empty.
+    pub(super) fn span(self) -> Option<Range<usize>> {
+        Some(self.words.first()?.span.start..self.words.last()?.span.end)
+    }
+}

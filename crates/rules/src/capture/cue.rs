@@ -1,0 +1,172 @@
+//! The classes of words and phrases. They are the contract between the grammar and `words.txt`.
+
+use std::ops::BitOr;
+
+/// What a phrase signals. Where a phrase has several cues, the earliest here stands for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cue {
+    /// Before a colon, marks a rule: "remember".
+    Marker,
+    /// Holds from here on: "from now on".
+    Standing,
+    /// Admits no exception: "always", "never".
+    Absolute,
+    /// Names a recurring occasion: "whenever".
+    Trigger,
+    /// Limits a request to the work in hand: "for now", "yet".
+    OneTurn,
+    /// Asks for a rule to be written down: "add a rule".
+    Enshrine,
+    /// Recalls an earlier instruction: "I told you".
+    Rebuke,
+    /// Withdraws a rule: "forget that".
+    Revoke,
+    /// Forbids, at the start of a clause: "don't".
+    Ban,
+    /// Forbids, wherever it stands: "is off limits", "-지 마".
+    Banned,
+    /// "must", "should".
+    Duty,
+    /// "is fine", "may".
+    Permit,
+    /// "we went with".
+    Decision,
+    /// "house style", "by default".
+    Convention,
+    /// "make sure".
+    Ensure,
+    /// "I want you to".
+    Wish,
+    /// "I prefer".
+    Preference,
+    /// A question that is really an order: "can you".
+    Request,
+    /// "let's".
+    Proposal,
+    /// "maybe", "what if".
+    Hedge,
+    /// Thanks, greetings and idioms: "no problem".
+    Social,
+    /// Reports a fault: "crashes".
+    Trouble,
+    /// Attributes words to someone else: "says".
+    Speech,
+    /// "important".
+    Stress,
+    /// "instead of".
+    Contrast,
+    /// Bounds a quantity or a period: "at most", "until".
+    Bound,
+    /// "only".
+    Only,
+    /// "every", "anything".
+    Universal,
+    /// Opens a clause that qualifies another: "if", "before".
+    Condition,
+    /// Opens a sentence that qualifies the one before: "except", "same goes for".
+    Sequel,
+    /// Points to the sentence before, from anywhere: "in its place".
+    Echo,
+    /// Opens a question: "why".
+    Asking,
+    /// Closes a question, for languages that mark it on the verb.
+    AskingEnding,
+    /// A verb of one-off work: "fix".
+    TaskVerb,
+    /// A verb of manner: "use", "keep".
+    MannerVerb,
+    /// Any verb that gives an order at the start of a clause.
+    Verb,
+    /// Closes an order, for languages that put the verb last.
+    OrderEnding,
+    /// Says how things are done: "lives in".
+    Habit,
+    /// Adds nothing at the start of a sentence and is left out: "also", "ok".
+    Filler,
+    /// Adds nothing to the form of a sentence but is kept: "please".
+    Softener,
+    /// Joins two clauses: "and".
+    Joint,
+    /// Ends a clause that another follows, for languages that put the verb last.
+    JointEnding,
+    /// "not".
+    Negation,
+    /// "we".
+    We,
+    /// "I".
+    Speaker,
+    /// "you", "the agent".
+    Addressee,
+    /// "it", "them".
+    Pronoun,
+    /// "this", "here".
+    Pointer,
+    /// "the".
+    Definite,
+    /// "a".
+    Indefinite,
+    /// "is".
+    Copula,
+    /// "was", "-ed".
+    Past,
+    /// "will", "has".
+    Auxiliary,
+    /// "in", "-에".
+    Preposition,
+    /// Marks what a sentence is about: "-은".
+    Topic,
+    /// A kind of thing that rules govern: "commits", "names".
+    Practice,
+    /// "-ing".
+    Ongoing,
+    /// "-s".
+    Plural,
+    /// In a heading, names things not to do: "anti-patterns".
+    Taboo,
+    /// In a heading, opens a description: "overview".
+    Survey,
+    /// Any other word of grammar.
+    Function,
+}
+
+/// A set of cues.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Cues(u64);
+
+impl Cues {
+    pub(super) const fn of(mut cues: &[Cue]) -> Self {
+        let mut bits = 0;
+        while let [first, rest @ ..] = cues {
+            bits |= 1 << *first as u32;
+            cues = rest;
+        }
+        Self(bits)
+    }
+
+    pub(super) fn has(self, cue: Cue) -> bool {
+        self.0 & (1 << cue as u32) != 0
+    }
+
+    pub(super) fn has_any(self, cues: &[Cue]) -> bool {
+        self.0 & Self::of(cues).0 != 0
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    /// The number of each cue in the set, in the order of [`Cue`].
+    pub(super) fn numbers(self) -> impl Iterator<Item = u32> + Clone {
+        let nonzero = |bits: u64| (bits != 0).then_some(bits);
+        std::iter::successors(nonzero(self.0), move |bits| nonzero(bits & (bits - 1)))
+            .map(u64::trailing_zeros)
+    }
+}
+
+impl BitOr for Cues {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

@@ -1,0 +1,183 @@
+//! What the model sees of a clause: its grammar, its skeleton of word classes, and its n-grams.
+
+use super::clause::{Clause, Word};
+use super::cue::{Cue, Cues};
+use super::grammar::{self, Form};
+use super::token::Kind;
+
+/// One property of a clause.
+#[derive(Clone, Copy, Debug)]
+pub struct Feature {
+    /// A hash of what was seen.
+    pub key: u32,
+    /// How much it counts.
+    pub value: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Family {
+    Form,
+    FormAndLength,
+    Cue,
+    FormAndCue,
+    CuePair,
+    Opening,
+    Closing,
+    Verb,
+    Classes,
+    Skeleton,
+    Words,
+    Stem,
+    Ending,
+    LastEnding,
+}
+
+impl Family {
+    /// Grammar carries over to new subjects and particular words do not, so they count for less.
+    fn value(self) -> f32 {
+        match self {
+            Self::Form | Self::Cue => 1.0,
+            Self::FormAndLength | Self::Opening | Self::Closing | Self::Verb | Self::LastEnding => {
+                0.6
+            }
+            Self::FormAndCue | Self::Words | Self::Stem | Self::Ending => 0.45,
+            Self::CuePair | Self::Classes | Self::Skeleton => 0.3,
+        }
+    }
+
+    /// FNV-1a over the family and `parts`.
+    fn feature(self, parts: &[u32]) -> Feature {
+        let bytes = parts.iter().flat_map(|part| part.to_le_bytes());
+        Feature { key: hash([self as u8].into_iter().chain(bytes)), value: self.value() }
+    }
+}
+
+/// Stands before the first word and after the last.
+const EDGE: u32 = u32::MAX;
+
+/// The distinct features of `clause`, sorted by key.
+pub(super) fn features(clause: Clause) -> Vec<Feature> {
+    let mut features = Vec::with_capacity(256);
+    let mut add = |family: Family, parts: &[u32]| features.push(family.feature(parts));
+    add_grammar(clause, &mut add);
+    add_sequences(clause, &mut add);
+    add_affixes(clause, &mut add);
+    features.sort_unstable_by_key(|feature| feature.key);
+    features.dedup_by_key(|feature| feature.key);
+    features
+}
+
+fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
+    let form = Form::of(clause) as u32;
+    add(Family::Form, &[]);
+    add(Family::Form, &[form]);
+    let length = (clause.length() * clause.length()).max(1).ilog2();
+    add(Family::FormAndLength, &[length]);
+    add(Family::FormAndLength, &[form, length]);
+
+    let mut cues = clause.cues().numbers();
+    while let Some(cue) = cues.next() {
+        add(Family::Cue, &[cue]);
+        add(Family::FormAndCue, &[form, cue]);
+        if cue <= Cue::Habit as u32 {
+            cues.clone().for_each(|other| add(Family::CuePair, &[cue, other]));
+        }
+    }
+
+    let head = grammar::head(grammar::main_clause(clause));
+    let opening: Vec<u32> = phrases(head).take(4).map(class).collect();
+    (1..=opening.len()).for_each(|count| add(Family::Opening, &opening[..count]));
+    if let Some(verb) = head.words.first() {
+        add(Family::Verb, &[spelling(clause, verb)]);
+    }
+    let last = clause.last_cues();
+    last.numbers().for_each(|cue| add(Family::Closing, &[cue]));
+    add(Family::Closing, &[form, last.numbers().fold(0, |all, cue| all.rotate_left(6) ^ cue)]);
+}
+
+fn add_sequences(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
+    let framed =
+        |parts: &mut dyn Iterator<Item = u32>| [vec![EDGE], parts.collect(), vec![EDGE]].concat();
+    let classes = framed(&mut phrases(clause).map(class));
+    let skeleton = framed(&mut content(clause).map(|word| bone(clause, word)));
+    let words = framed(&mut content(clause).map(|word| spelling(clause, word)));
+    for (family, parts, sizes) in [
+        (Family::Classes, classes, 1..=3),
+        (Family::Skeleton, skeleton, 2..=3),
+        (Family::Words, words, 1..=2),
+    ] {
+        sizes.flat_map(|size| parts.windows(size)).for_each(|gram| add(family, gram));
+    }
+}
+
+/// A language with a script of its own is taken to inflect: both ends of its words count.
+fn add_affixes(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
+    let spellings = clause
+        .words
+        .iter()
+        .filter(|word| word.kind == Kind::Word)
+        .map(|word| clause.spelling(word));
+    let mut inflected = spellings.filter(|text| !text.is_ascii()).peekable();
+    while let Some(text) = inflected.next() {
+        let letters: Vec<u32> = text.chars().map(u32::from).collect();
+        add(Family::Stem, &letters[..letters.len().min(2)]);
+        let family = if inflected.peek().is_some() { Family::Ending } else { Family::LastEnding };
+        (1..=letters.len().min(3)).for_each(|count| add(family, &letters[letters.len() - count..]));
+    }
+}
+
+/// The words without the marks that say nothing: a full stop is a matter of habit.
+fn content(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
+    clause
+        .words
+        .iter()
+        .filter(|word| !word.is_mark() || matches!(word.kind, Kind::Mark(',' | ':' | '?' | '(')))
+}
+
+fn phrases(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
+    content(clause).filter(|word| !word.continues)
+}
+
+fn class(word: &Word) -> u32 {
+    word.cues.numbers().next().unwrap_or_else(|| shape(word.kind))
+}
+
+/// A word of grammar as itself, and any other as its class.
+fn bone(clause: Clause, word: &Word) -> u32 {
+    const OPEN_CLASSES: Cues = Cues::of(&[
+        Cue::TaskVerb,
+        Cue::MannerVerb,
+        Cue::Verb,
+        Cue::Habit,
+        Cue::Trouble,
+        Cue::Past,
+        Cue::Topic,
+        Cue::Practice,
+        Cue::Ongoing,
+        Cue::Plural,
+    ]);
+    let class = class(word);
+    let is_open = word.cues.is_empty() || OPEN_CLASSES.numbers().any(|cue| cue == class);
+    if is_open { class } else { spelling(clause, word) }
+}
+
+fn spelling(clause: Clause, word: &Word) -> u32 {
+    if word.kind == Kind::Word { hash(clause.spelling(word).bytes()) } else { shape(word.kind) }
+}
+
+/// A number past those of the cues.
+fn shape(kind: Kind) -> u32 {
+    u64::BITS
+        + match kind {
+            Kind::Word => 0,
+            Kind::Number => 1,
+            Kind::Code => 2,
+            Kind::Link => 3,
+            Kind::Quotation => 4,
+            Kind::Mark(mark) => 5 + u32::from(mark),
+        }
+}
+
+fn hash(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

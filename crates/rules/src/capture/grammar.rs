@@ -1,0 +1,168 @@
+//! The grammar of directives: what form a clause has, and whether its wording leaves any doubt.
+
+use super::clause::Clause;
+use super::cue::Cue::{self, *};
+use super::token::Kind;
+
+/// What may stand before the verb of an order.
+const PREAMBLE: &[Cue] =
+    &[Filler, Softener, Joint, Request, Wish, Ensure, Proposal, Standing, Stress, Marker];
+
+/// Wording that ties a clause to the moment, or to someone else.
+const DOUBT: &[Cue] = &[OneTurn, Hedge, Speech, Revoke];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Question,
+    /// "Don't use mocks."
+    Ban,
+    /// "Fix the build."
+    Task,
+    /// "Use pnpm."
+    Order,
+    /// "Handlers must validate their input."
+    Obligation,
+    /// "We went with SQLite."
+    Decision,
+    /// "I'd like small commits."
+    Wish,
+    /// "Inline SQL is fine in reports."
+    Permission,
+    /// "Views are Haml", and "the page is blank".
+    Remark,
+}
+
+impl Form {
+    pub(super) fn of(clause: Clause) -> Self {
+        let main = main_clause(clause);
+        let (all, first, last) = (main.cues(), head(main).first_cues(), main.last_cues());
+        let verb = if last.has(OrderEnding) { last } else { first };
+        if is_question(clause) {
+            Self::Question
+        } else if first.has(Ban) || all.has(Banned) {
+            Self::Ban
+        } else if verb.has(TaskVerb) && !all.has(Duty) {
+            Self::Task
+        } else if gives_order(main) {
+            Self::Order
+        } else if all.has(Duty) {
+            Self::Obligation
+        } else if all.has(Decision) {
+            Self::Decision
+        } else if all.has_any(&[Wish, Preference]) {
+            Self::Wish
+        } else if all.has(Permit) {
+            Self::Permission
+        } else {
+            Self::Remark
+        }
+    }
+
+    pub(super) fn is_directive(self) -> bool {
+        !matches!(self, Self::Question | Self::Remark)
+    }
+}
+
+/// The clause from its verb or subject on.
+pub(super) fn head(clause: Clause) -> Clause {
+    let head = clause.after(PREAMBLE);
+    if head.words.is_empty() { clause } else { head }
+}
+
+/// What follows an opening condition or scope: "before a release, *run the tests*".
+pub(super) fn main_clause(clause: Clause) -> Clause {
+    let opening = head(clause);
+    if !opening.first_cues().has_any(&[Condition, Trigger, Preposition]) {
+        return clause;
+    }
+    let comma = opening.words.iter().position(|word| matches!(word.kind, Kind::Mark(',' | ':')));
+    let directive = || {
+        let starts_order =
+            |cues: super::cue::Cues| cues.has_any(&[Ban, Absolute, Ensure, Request, MannerVerb]);
+        opening.words.iter().skip(2).position(|word| starts_order(word.cues)).map(|index| index + 2)
+    };
+    comma.or_else(directive).map_or(clause, |index| opening.split_at(index).1)
+}
+
+fn gives_order(clause: Clause) -> bool {
+    let verb = head(clause).after(&[Absolute, Only]);
+    // "Commit messages are short" starts with a noun that could be a verb.
+    let is_subject =
+        verb.words.iter().skip(1).take(2).any(|word| word.cues.has_any(&[Copula, Duty]));
+    (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
+        || clause.last_cues().has(OrderEnding)
+        || clause.after(&[Filler, Softener, Joint, Standing]).first_cues().has(Ensure)
+}
+
+fn is_question(clause: Clause) -> bool {
+    if clause.cues().has(Request) && !head(clause).first_cues().has(Asking) {
+        return false;
+    }
+    clause.ends_with('?')
+        || clause.ends_with('？')
+        || head(clause).first_cues().has(Asking)
+        || clause.last_cues().has(AskingEnding)
+}
+
+/// Whether the wording alone says that the clause is an instruction and that it lasts.
+pub(super) fn leaves_no_doubt(clause: Clause) -> bool {
+    let (form, cues) = (Form::of(clause), clause.cues());
+    if form == Form::Question || cues.has_any(DOUBT) {
+        return false;
+    }
+    let by_us = head(main_clause(clause)).first_cues().has_any(&[We, Addressee]);
+    let lasting = cues.has_any(&[Absolute, Trigger, Convention, Enshrine, Rebuke]);
+    cues.has(Standing)
+        || (lasting && (form.is_directive() || opens_with_absolute(clause)))
+        || (by_us && cues.has_any(&[Absolute, Only, Convention]) && !cues.has_any(&[Past, Trouble]))
+        || (cues.has(Universal)
+            && matches!(form, Form::Ban | Form::Obligation)
+            && !cues.has(Pointer))
+}
+
+/// "Always squash", whether or not the verb is listed; but not "always crashes" or "never worked".
+fn opens_with_absolute(clause: Clause) -> bool {
+    let opening = head(main_clause(clause));
+    opening.first_cues().has(Absolute)
+        && !opening
+            .after(&[Absolute])
+            .first_cues()
+            .has_any(&[Past, Plural, Ongoing, Trouble, Definite])
+}
+
+/// Whether the clause passes on someone else's words: `Their guide says "never use tabs"`.
+pub(super) fn reports_speech(clause: Clause) -> bool {
+    let is_all_quoted =
+        clause.words.iter().all(|word| word.is_mark() || word.kind == Kind::Quotation);
+    clause.has(Kind::Quotation) && (is_all_quoted || clause.cues().has(Speech))
+}
+
+/// What follows `remember:` at the start of the clause, which may be nothing.
+pub(super) fn after_marker(clause: Clause) -> Option<Clause> {
+    let opening = clause.after(&[Filler, Softener, Joint]);
+    let colon = opening
+        .words
+        .iter()
+        .take(5)
+        .position(|word| matches!(word.kind, Kind::Mark(':' | '：')))?;
+    let (marker, rest) = opening.split_at(colon);
+    let is_marker = colon > 0 && marker.words.iter().all(|word| word.cues.has(Marker));
+    is_marker.then(|| rest.split_at(1).1)
+}
+
+/// Whether the clause cannot be understood without the sentence before it.
+pub(super) fn leans_back(clause: Clause) -> bool {
+    let opening = head(clause);
+    let object = opening.after(&[Ban, Absolute, Verb, TaskVerb, MannerVerb]);
+    clause.cues().has(Echo)
+        || opening.first_cues().has_any(&[Sequel, Pronoun])
+        || object.first_cues().has(Pronoun)
+}
+
+/// Whether the items under `lead` mean something else without it: "Never:", "Before a release:".
+pub(super) fn governs_a_list(lead: Clause) -> bool {
+    let cues = lead.cues();
+    let only_conditions =
+        head(lead).first_cues().has_any(&[Condition, Trigger]) || lead.last_cues().has(Condition);
+    cues.has_any(&[Ban, Banned, Negation, Absolute, Trigger, Duty]) || only_conditions
+}

@@ -1,0 +1,106 @@
+//! Decides what one sentence is, from the model, the grammar and its setting.
+
+use std::ops::Range;
+
+use super::clause::{Clause, Tagged};
+use super::cue::Cue;
+use super::grammar::{self, Form};
+use super::message::Setting;
+use super::model::probability;
+use super::trim;
+use crate::Firmness;
+
+/// Below this likelihood a sentence is not worth keeping.
+const TENTATIVE: f32 = 0.3;
+
+/// Wording makes a rule firm only if the model is at least this sure as well.
+const FIRM: f32 = 0.8;
+
+/// What a setting adds to the log-odds.
+const PASTED: f32 = -3.0;
+const RULE_LIST: f32 = 2.0;
+
+/// Each sentence of a long message is another chance to be wrong, so each doubling costs this much.
+const PER_DOUBLING: f32 = -0.4;
+
+/// How a sentence relates to its neighbours.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Bond {
+    Free,
+    /// It qualifies the sentence before: "Except in tests."
+    Qualifies,
+    /// It needs the sentence before: "Never do that again."
+    LeansBack,
+    /// One-off work or a question, which belongs to no rule.
+    Errand,
+}
+
+pub(super) struct Verdict {
+    /// The clause that would be the rule.
+    pub(super) span: Range<usize>,
+    pub(super) likelihood: f32,
+    pub(super) firm: Option<Firmness>,
+    pub(super) bond: Bond,
+}
+
+impl Verdict {
+    pub(super) fn is_rule(&self) -> bool {
+        self.likelihood >= TENTATIVE
+    }
+}
+
+pub(super) struct Judge<'a> {
+    message: &'a str,
+    crowding: f32,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(message: &'a str, sentences: usize) -> Self {
+        Self { message, crowding: PER_DOUBLING * (sentences / 2).max(1).ilog2() as f32 }
+    }
+
+    /// `None` for a sentence with no words of the writer's own.
+    pub(super) fn verdict(&self, span: Range<usize>, setting: Setting) -> Option<Verdict> {
+        let tagged = Tagged::new(self.message, span.clone());
+        let sentence = tagged.clause();
+        let marked = grammar::after_marker(sentence).filter(|_| setting != Setting::Pasted);
+        if let Some(rule) = marked.or((setting == Setting::Remembered).then_some(sentence)) {
+            let start = rule.span().filter(|_| rule.length() > 0)?.start;
+            let firm = Some(Firmness::User);
+            return Some(Verdict {
+                span: start..span.end,
+                likelihood: 1.0,
+                firm,
+                bond: Bond::Free,
+            });
+        }
+        if grammar::reports_speech(sentence) {
+            return None;
+        }
+        let trim::Scored { clause, log_odds } = trim::best_clause(sentence);
+        let prior = match setting {
+            Setting::Pasted => PASTED + self.crowding,
+            Setting::RuleList => RULE_LIST,
+            _ => self.crowding,
+        };
+        let could_be_rule = clause.length() >= 2 && Form::of(clause) != Form::Question;
+        let likelihood = if could_be_rule { probability(log_odds + prior) } else { 0.0 };
+        let is_firm =
+            setting != Setting::Pasted && likelihood >= FIRM && grammar::leaves_no_doubt(clause);
+        let firm = is_firm.then_some(Firmness::Wording);
+        Some(Verdict { span: clause.span()?, likelihood, firm, bond: bond(clause) })
+    }
+}
+
+fn bond(clause: Clause) -> Bond {
+    let is_question = Form::of(clause) == Form::Question;
+    if !is_question && clause.after(&[Cue::Filler]).first_cues().has(Cue::Sequel) {
+        Bond::Qualifies
+    } else if trim::is_errand(clause) {
+        Bond::Errand
+    } else if grammar::leans_back(clause) {
+        Bond::LeansBack
+    } else {
+        Bond::Free
+    }
+}

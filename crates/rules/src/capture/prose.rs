@@ -1,0 +1,178 @@
+//! Finds the lines of a message that a person wrote, and splits them into sentences.
+
+use std::ops::Range;
+
+use super::machine::is_machine_line;
+use super::token::{Kind, tokens};
+
+/// A line this long, in bytes, that stops without a mark may have been wrapped by an editor.
+const WRAPPED_LINE: usize = 60;
+
+const ABBREVIATIONS: &[&str] =
+    &["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "mr", "ms", "dr"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Text,
+    Item,
+    Heading,
+    /// Code, a log or a quotation.
+    Foreign,
+}
+
+/// A line, or several that were wrapped, without its bullet.
+#[derive(Clone, Debug)]
+pub(super) struct Passage {
+    pub(super) span: Range<usize>,
+    pub(super) role: Role,
+    pub(super) opens_paragraph: bool,
+}
+
+pub(super) fn passages(message: &str) -> Vec<Passage> {
+    let mut passages: Vec<Passage> = Vec::new();
+    let mut block = None;
+    let mut opens_paragraph = true;
+    let mut end = 0;
+    for raw in message.split_inclusive('\n') {
+        let start = end;
+        end += raw.len();
+        let line = raw.trim_end().trim_end_matches('\\').trim_end();
+        let line_end = start + line.len();
+        let line = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        if line.is_empty() {
+            opens_paragraph = true;
+            continue;
+        }
+        let (role, text) =
+            if Block::covers(&mut block, line) { (Role::Foreign, line) } else { classify(line) };
+        match passages.last_mut() {
+            Some(last) if !opens_paragraph && last.goes_on(message, role, text) => {
+                last.span.end = line_end;
+            }
+            _ => passages.push(Passage {
+                span: line_end - text.len()..line_end,
+                role,
+                opens_paragraph,
+            }),
+        }
+        opens_paragraph = false;
+    }
+    passages
+}
+
+impl Passage {
+    fn goes_on(&self, message: &str, role: Role, line: &str) -> bool {
+        let last_line = message[self.span.clone()].rsplit('\n').next().unwrap_or_default();
+        match (self.role, role) {
+            (Role::Foreign, Role::Foreign) => true,
+            (Role::Text | Role::Item, Role::Text) => {
+                last_line.ends_with(',')
+                    || (last_line.len() >= WRAPPED_LINE
+                        && last_line.ends_with(char::is_lowercase)
+                        && line.starts_with(char::is_lowercase))
+            }
+            _ => false,
+        }
+    }
+
+    /// The bytes of each sentence in the message.
+    pub(super) fn sentences(&self, message: &str) -> Vec<Range<usize>> {
+        let shifted = |span: Range<usize>| self.span.start + span.start..self.span.start + span.end;
+        sentences(&message[self.span.clone()]).into_iter().map(shifted).collect()
+    }
+}
+
+/// The bytes of each sentence of `text`. None ends inside inline code or a quotation.
+pub(super) fn sentences(text: &str) -> Vec<Range<usize>> {
+    let mut sentences = Vec::new();
+    let mut start = None;
+    let mut previous = "";
+    for token in tokens(text) {
+        let first = *start.get_or_insert(token.span.start);
+        if ends_sentence(token.kind, previous, &text[token.span.end..]) {
+            sentences.push(first..token.span.end);
+            start = None;
+        }
+        previous = &text[token.span];
+    }
+    sentences.extend(start.map(|first| first..text.len()));
+    sentences
+}
+
+fn ends_sentence(kind: Kind, previous: &str, rest: &str) -> bool {
+    let is_gap =
+        rest.starts_with(|c: char| c.is_whitespace() || (c.is_alphabetic() && !c.is_ascii()));
+    match kind {
+        Kind::Mark('。' | '！' | '？') => true,
+        Kind::Mark('!' | '?') => is_gap,
+        Kind::Mark('.') => {
+            is_gap && !ABBREVIATIONS.iter().any(|short| previous.eq_ignore_ascii_case(short))
+        }
+        _ => false,
+    }
+}
+
+/// The role of a line outside any block, and its text.
+fn classify(line: &str) -> (Role, &str) {
+    let after_hashes = line.trim_start_matches('#');
+    if after_hashes.len() < line.len() && after_hashes.starts_with(' ') {
+        return (Role::Heading, after_hashes.trim_start());
+    }
+    let (role, text) = after_bullet(line).map_or((Role::Text, line), |text| (Role::Item, text));
+    if line.starts_with('>') || is_machine_line(text) {
+        (Role::Foreign, line)
+    } else {
+        (role, text)
+    }
+}
+
+fn after_bullet(line: &str) -> Option<&str> {
+    let (bullet, text) = line.split_once([' ', '\t'])?;
+    let is_number = |digits: &str| {
+        (1..=3).contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_digit())
+    };
+    let is_bullet = matches!(bullet, "-" | "*" | "+" | "•" | "–")
+        || bullet.strip_suffix(['.', ')']).is_some_and(is_number);
+    let text = text.trim_start();
+    is_bullet
+        .then(|| ["[ ] ", "[x] "].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text))
+}
+
+/// Lines set apart by a fence or by a tag such as `<output>`.
+enum Block<'a> {
+    Fence(&'a str),
+    Tag(&'a str),
+}
+
+impl<'a> Block<'a> {
+    /// Whether `line` belongs to a block, keeping track of the one that is `open`.
+    fn covers(open: &mut Option<Self>, line: &'a str) -> bool {
+        if let Some(block) = open {
+            if block.is_closed_by(line) {
+                *open = None;
+            }
+            return true;
+        }
+        let Some((block, rest)) = Self::opened_by(line) else { return false };
+        *open = (!block.is_closed_by(rest)).then_some(block);
+        true
+    }
+
+    fn opened_by(line: &'a str) -> Option<(Self, &'a str)> {
+        if ["```", "~~~", "\"\"\""].iter().any(|fence| line.starts_with(fence)) {
+            let rest = line.trim_start_matches(line.chars().next()?);
+            return Some((Self::Fence(&line[..line.len() - rest.len()]), rest));
+        }
+        let (tag, rest) = line.strip_prefix('<')?.split_once('>')?;
+        let name = tag.split(' ').next().filter(|name| name.starts_with(char::is_alphabetic))?;
+        // "<div> is banned here" speaks of a tag and opens none.
+        (!rest.starts_with(' ') && !tag.ends_with('/')).then_some((Self::Tag(name), rest))
+    }
+
+    fn is_closed_by(&self, line: &str) -> bool {
+        match self {
+            Self::Fence(fence) => line.starts_with(fence) || line.ends_with(fence),
+            Self::Tag(name) => line.split("</").skip(1).any(|closer| closer.starts_with(name)),
+        }
+    }
+}

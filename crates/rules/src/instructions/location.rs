@@ -1,0 +1,91 @@
+//! What a file's path says: whether hosts read it, and which folder it governs.
+
+/// Read in any folder, and govern that folder.
+const NAMES: &[&str] = &[
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".cursorrules",
+];
+
+/// A host's own folder, how the path goes on inside it, and how it ends.
+const HOST_FILES: &[(&str, &str, &str)] = &[
+    (".claude", "rules/", ".md"),
+    (".cursor", "rules", ".mdc"),
+    (".cursor", "rules/", ".md"),
+    (".github", "copilot-instructions.md", ".md"),
+    (".github", "instructions/", ".instructions.md"),
+];
+
+/// Folders whose files speak for the folder above.
+const HOST_FOLDERS: &[&str] = &[".claude", ".codex", ".cursor", ".gemini"];
+
+/// Whether some host reads the file at `path`, from the root of the checkout, as instructions.
+pub fn is_instruction_file(path: &str) -> bool {
+    let parts = parts(path);
+    parts.last().is_some_and(|name| NAMES.contains(name)) || host_file_depth(&parts).is_some()
+}
+
+/// The globs from the root for a file at `path` whose frontmatter lists `globs`.
+pub(super) fn scope(path: &str, globs: &[String]) -> Vec<String> {
+    let prefix: String =
+        governed_folder(&parts(path)).iter().map(|part| escape(part) + "/").collect();
+    if globs.is_empty() || globs.iter().any(|glob| matches!(glob.as_str(), "*" | "**" | "**/*")) {
+        return Vec::from_iter((!prefix.is_empty()).then(|| prefix + "**"));
+    }
+    let from_root = |glob: &String| {
+        let anchored = glob.trim_start_matches("./").trim_start_matches('/');
+        let below = if glob.ends_with('/') { "**" } else { "" };
+        // As in .gitignore, a bare name matches at any depth.
+        let depth = if glob.contains('/') { "" } else { "**/" };
+        let prefix = if anchored.starts_with(&prefix) { "" } else { &prefix };
+        format!("{prefix}{depth}{anchored}{below}")
+    };
+    globs.iter().map(from_root).collect()
+}
+
+/// The path from the root of `target`, named in the file at `importer`, unless it leaves the checkout.
+pub(super) fn resolve(importer: &str, target: &str) -> Option<String> {
+    if target.starts_with(['/', '\\', '~']) || target.contains(':') {
+        return None;
+    }
+    let mut resolved = parts(importer);
+    resolved.pop();
+    for part in parts(target) {
+        if part == ".." {
+            resolved.pop()?;
+        } else {
+            resolved.push(part);
+        }
+    }
+    (!resolved.is_empty()).then(|| resolved.join("/"))
+}
+
+fn parts(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect()
+}
+
+fn governed_folder<'a>(parts: &'a [&'a str]) -> &'a [&'a str] {
+    let depth = host_file_depth(parts)
+        .or_else(|| parts.iter().position(|part| HOST_FOLDERS.contains(part)));
+    &parts[..depth.unwrap_or(parts.len().saturating_sub(1))]
+}
+
+/// How many folders lie above the host's folder, if the path is one of [`HOST_FILES`].
+fn host_file_depth(parts: &[&str]) -> Option<usize> {
+    (0..parts.len()).find(|&depth| {
+        HOST_FILES.iter().filter(|(folder, ..)| *folder == parts[depth]).any(|(_, start, end)| {
+            let inside = parts[depth + 1..].join("/");
+            inside.starts_with(start) && inside.ends_with(end)
+        })
+    })
+}
+
+/// A folder such as `[id]` is a name, not a pattern.
+fn escape(name: &str) -> String {
+    name.chars()
+        .flat_map(|c| "*?[]{}!".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}
