@@ -1,6 +1,7 @@
 //! Benchmarks. They print figures and assert no timings.
 
 mod context;
+mod proxy;
 mod recall;
 mod runs;
 
@@ -15,6 +16,8 @@ pub(crate) enum Suite {
     Context(context::Args),
     /// The wrapper and the ledgers
     Runs(runs::Args),
+    /// What the proxy adds to a direct call
+    Proxy(proxy::Args),
 }
 
 impl Suite {
@@ -22,6 +25,7 @@ impl Suite {
         match self {
             Self::Recall(args) => recall::run(args),
             Self::Context(args) => context::run(args),
+            Self::Proxy(args) => proxy::run(args),
             Self::Runs(args) => runs::run(args),
         }
     }

@@ -5,6 +5,9 @@ mod context;
 pub(crate) mod hosts;
 mod rules;
 mod runs;
+#[cfg(feature = "serve")]
+mod serve;
+mod status;
 
 use std::process::ExitCode;
 
@@ -24,6 +27,7 @@ pub(crate) struct Cli {
 enum Command {
     #[command(flatten)]
     Hosts(hosts::Command),
+    Status(status::Args),
     #[command(flatten)]
     Rules(rules::Command),
     #[command(flatten)]
@@ -32,12 +36,18 @@ enum Command {
     Context(context::Command),
     #[command(flatten)]
     Runs(runs::Command),
+    #[cfg(feature = "serve")]
+    #[command(flatten)]
+    Serve(serve::Command),
 }
 
 impl Cli {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
             Command::Hosts(command) => command.run(),
+            Command::Status(args) => status::run(args).map(|()| ExitCode::SUCCESS),
+            #[cfg(feature = "serve")]
+            Command::Serve(command) => command.run(),
             Command::Rules(command) => command.run(),
             Command::Checks(command) => command.run(),
             Command::Context(command) => command.run(),

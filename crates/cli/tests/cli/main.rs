@@ -5,6 +5,11 @@
 mod checks;
 mod context;
 mod hosts;
+#[cfg(feature = "serve")]
+mod proxy;
 mod rules;
 mod runs;
 mod sandbox;
+mod status;
+#[cfg(feature = "serve")]
+mod ui;
