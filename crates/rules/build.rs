@@ -2,11 +2,14 @@
 
 #[path = "build/capture.rs"]
 mod capture;
+#[path = "build/lexicon.rs"]
+mod lexicon;
 
 use std::error::Error;
 use std::path::PathBuf;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
-    capture::generate(&out_dir)
+    capture::generate(&out_dir)?;
+    lexicon::generate(&out_dir)
 }

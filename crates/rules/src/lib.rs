@@ -1,11 +1,33 @@
 //! Capture, lineage, scope and ranking of a user's rules. No I/O, no clock.
+//!
+//! A [`Registry`] hears turns and recalls rules. Both rest on `words`, which looks text up in the
+//! lexicon, and `reading`, which works out what a sentence wants and refuses.
 
 pub mod capture;
+mod change;
+mod index;
 pub mod instructions;
+mod manual;
+mod reading;
+mod recall;
+mod registry;
+mod review;
 mod rule;
 mod scope;
+mod standing;
 mod turn;
+mod verify;
+mod wording;
+mod words;
 
-pub use rule::{Firmness, Link, Relation, Rule, RuleId, Source, Status};
-pub use scope::Scope;
+pub use change::{Change, ChangeKind};
+pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys};
+pub use manual::{Edit, NewRule, RuleError, Settlement};
+pub use recall::{DEFAULT_BUDGET, Delivered, LIKELY, Occasion, Recall, Task, Topic, Withheld};
+pub use registry::Registry;
+pub use review::{Lineage, Review};
+pub use rule::{Ending, FileLine, Firmness, Link, Relation, Rule, RuleId, Source, Status};
+pub use scope::{Place, Scope};
+pub use standing::Reason;
 pub use turn::Turn;
+pub use wording::{DateError, Edge, Zone, parse_date};

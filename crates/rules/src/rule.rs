@@ -1,5 +1,6 @@
 //! A rule as it is stored. Its serialized form is a released format: fields are only ever added.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -67,9 +68,106 @@ pub struct Rule {
     /// The paths that were being worked on when it was said.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub touched: Vec<String>,
+    /// What the user said around it, and in repeating it. It is compared and ranked, never delivered.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub context: String,
+    /// When it was superseded or retired.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Ending>,
+}
+
+/// A rule as it stands in an instruction file.
+#[derive(Clone, Debug)]
+pub struct FileLine<'a> {
+    pub text: &'a str,
+    /// Relative to the worktree.
+    pub path: &'a str,
+    pub line: usize,
+    pub heading: Option<&'a str>,
+    pub scope: Scope,
+    pub at: Timestamp,
 }
 
 impl Rule {
+    /// A tentative rule that holds everywhere.
+    pub(crate) fn new(text: &str, source: Source) -> Self {
+        let said = source.at.as_millisecond().to_string();
+        Self {
+            id: RuleId::derive([source.session.as_str(), &source.turn, &said, text]),
+            text: text.to_owned(),
+            status: Status::Active,
+            firm: None,
+            likelihood: 1.0,
+            priority: 0,
+            scope: Scope::default(),
+            starts: None,
+            expires: None,
+            sources: vec![source],
+            links: Vec::new(),
+            topics: Vec::new(),
+            touched: Vec::new(),
+            context: String::new(),
+            ended: None,
+        }
+    }
+
+    /// One of the team's rules. Its id depends only on the file and the text, so a personal rule
+    /// that overrides it still does once the line has moved and the file has been read again.
+    pub fn from_file(line: FileLine) -> Self {
+        let turn = format!("{}:{}", line.path, line.line);
+        let source =
+            Source { turn, session: line.path.to_owned(), at: line.at, origin: Origin::File };
+        Self {
+            id: RuleId::derive([line.path, line.text]),
+            firm: Some(Firmness::File),
+            scope: line.scope,
+            topics: line.heading.map(str::to_owned).into_iter().collect(),
+            ..Self::new(line.text, source)
+        }
+    }
+
+    /// The instruction file that it stands in, if it is one of the team's rules.
+    pub fn file(&self) -> Option<&str> {
+        let source = self.sources.first().filter(|source| source.origin == Origin::File)?;
+        Some(&source.session)
+    }
+
+    /// When it was last said.
+    pub fn said_at(&self) -> Timestamp {
+        self.sources.last().map_or(Timestamp::MIN, |source| source.at)
+    }
+
+    /// The rules that it has this relation to.
+    pub fn linked(&self, relation: Relation) -> impl Iterator<Item = &RuleId> {
+        self.links.iter().filter(move |link| link.relation == relation).map(|link| &link.rule)
+    }
+
+    /// Orders two rules in conflict, the winner last: by explicit priority, then firm over
+    /// tentative, then the narrower scope, then the newer.
+    pub fn precedence(&self, other: &Self) -> Ordering {
+        let rank = |rule: &Self| {
+            (rule.priority, rule.firm.is_some(), rule.scope.narrowness(), rule.said_at())
+        };
+        rank(self).cmp(&rank(other))
+    }
+
+    /// How sure it is, from 0 to 1, that this is a rule.
+    pub fn confidence(&self) -> f32 {
+        if self.firm.is_some() { 1.0 } else { self.likelihood }
+    }
+
+    /// Whether a script or an API client may have written it.
+    pub(crate) fn is_unattended(&self) -> bool {
+        let scripted = |source: &Source| matches!(source.origin, Origin::Headless | Origin::Api);
+        self.firm != Some(Firmness::User)
+            && self.scope.session.is_some()
+            && self.sources.iter().all(scripted)
+    }
+
+    pub(crate) fn was_said_in(&self, session: &str) -> bool {
+        self.sources.iter().any(|source| source.session == session)
+    }
+
     pub fn status_at(&self, now: Timestamp) -> Status {
         match self.status {
             Status::Active if self.expires.is_some_and(|end| end <= now) => Status::Expired,
@@ -104,12 +202,20 @@ pub enum Firmness {
 }
 
 /// Where a rule was stated. For an instruction file, `session` is its path and `turn` is `path:line`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Source {
     pub turn: String,
     pub session: String,
     pub at: Timestamp,
     pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    pub at: Timestamp,
+    /// The turn that ended it, unless a command did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Source>,
 }
 
 /// An edge of the rule graph, kept on the newer rule.

@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use throughline_base::Origin;
 
+use crate::Source;
+
 /// One message in the user's role.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
@@ -16,4 +18,15 @@ pub struct Turn {
     pub job: Option<String>,
     /// What the agent was working on, relative to the worktree.
     pub touched: Vec<String>,
+}
+
+impl Turn {
+    pub fn source(&self) -> Source {
+        Source {
+            turn: self.id.clone(),
+            session: self.session.clone(),
+            at: self.at,
+            origin: self.origin,
+        }
+    }
 }

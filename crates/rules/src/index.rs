@@ -1,0 +1,157 @@
+//! The keys by which a store finds the few rules that a turn or a task can concern.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::reading::{Reading, Term};
+use crate::scope::{language_of, root_of};
+use crate::words::key::{chain, hash};
+use crate::words::lexicon::{self, NEIGHBOURS};
+use crate::words::{Cue, Set};
+use crate::{Relation, Rule};
+
+/// Changes whenever the keys of a rule may, so that a store knows to index its rules again.
+pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 1;
+
+const MOST_LOOKUP_KEYS: usize = 48;
+
+/// How many of the latest rules with one key are looked at. This bounds the work of a turn.
+const DEPTH: usize = 48;
+
+/// Marks a rule that has a predecessor, which "back to how it was" needs and does not name.
+const HAS_PREDECESSOR: Key = Key::of(hash("has a predecessor"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub i64);
+
+impl Key {
+    const fn of(hash: u64) -> Self {
+        Self(hash.cast_signed())
+    }
+
+    fn topic(topic: usize) -> Self {
+        Self::of(chain(hash("topic"), topic as u64))
+    }
+
+    fn place(name: &str) -> Self {
+        Self::of(chain(hash("place"), hash(name)))
+    }
+}
+
+/// The keys under which to store a rule, whatever its status.
+pub fn index_keys(rule: &Rule) -> Vec<Key> {
+    let mut keys = rule_keys(rule, &Reading::of_rule(rule));
+    for glob in &rule.scope.paths {
+        let folder = root_of(glob).rsplit('/').next().filter(|name| !name.is_empty());
+        keys.extend(folder.or_else(|| glob.rsplit(['.', '{']).next()).map(Key::place));
+    }
+    keys.extend(rule.scope.languages.iter().map(|language| Key::place(language)));
+    keys.extend(rule.touched.iter().filter_map(|path| path.rsplit('/').next()).map(Key::place));
+    distinct(keys)
+}
+
+/// The keys of the rules that `text` may restate or change, or that bear on it or on `paths`, the
+/// most telling first.
+pub fn lookup_keys(text: &str, paths: &[String]) -> Vec<Key> {
+    let reading = Reading::of(&crate::recall::gist(text), "");
+    let of_paths = Reading::of(&paths.join(" "), "");
+    let places = paths
+        .iter()
+        .flat_map(|path| path.split('/').chain(path.rsplit('.').next()).chain(language_of(path)));
+    let topics = reading.topics | of_paths.topics;
+    let neighbours = topics.iter().fold(Set::default(), |set, topic| set | NEIGHBOURS[topic]);
+
+    let mut keys = distinct(places.map(Key::place).collect());
+    keys.truncate(MOST_LOOKUP_KEYS / 4);
+    keys.extend(probes(&reading).into_iter().map(|(key, _)| key));
+    keys.extend(
+        term_keys(&of_paths.terms).chain(topics.iter().chain(neighbours.iter()).map(Key::topic)),
+    );
+    let mut keys = distinct(keys);
+    keys.truncate(MOST_LOOKUP_KEYS);
+    keys
+}
+
+fn distinct(mut keys: Vec<Key>) -> Vec<Key> {
+    let mut seen = HashSet::new();
+    keys.retain(|key| seen.insert(*key));
+    keys
+}
+
+fn term_keys(terms: &[Term]) -> impl Iterator<Item = Key> {
+    terms.iter().filter(|term| term.is_telling()).map(|term| Key::of(term.id))
+}
+
+/// The same for sentences that differ only in order, inflection and words of no weight.
+fn fingerprint(reading: &Reading) -> Key {
+    Key::of(reading.terms.iter().fold(hash("fingerprint"), |sum, term| sum.wrapping_add(term.id)))
+}
+
+fn rule_keys(rule: &Rule, reading: &Reading) -> Vec<Key> {
+    let mut keys = vec![fingerprint(reading)];
+    keys.extend(reading.claims.iter().map(|claim| Key::of(claim.matter.key())));
+    keys.extend(term_keys(&reading.terms).chain(reading.topics.iter().map(Key::topic)));
+    keys.extend(rule.linked(Relation::Replaces).next().map(|_| HAS_PREDECESSOR));
+    keys
+}
+
+/// The keys under which to look for rules that a sentence concerns, and what a hit is worth.
+fn probes(reading: &Reading) -> Vec<(Key, u16)> {
+    let mut probes = vec![(fingerprint(reading), 20)];
+    probes.extend(reading.claims.iter().map(|claim| (Key::of(claim.matter.key()), 4)));
+    probes.extend(reading.has_near(Cue::Returns).then_some((HAS_PREDECESSOR, 4)));
+    let (names, others): (Vec<_>, Vec<_>) =
+        reading.terms.iter().filter(|term| term.is_telling()).partition(|term| term.is_name);
+    probes.extend(names.iter().map(|term| (Key::of(term.id), 5)));
+    probes.extend(others.iter().map(|term| (Key::of(term.id), 3)));
+    probes.extend(term_keys(&reading.around).map(|key| (key, 1)));
+    probes.extend(reading.topics.iter().map(|topic| (Key::topic(topic), 1)));
+    probes
+}
+
+/// The same keys in memory, for the rules of one registry.
+#[derive(Default)]
+pub(crate) struct Index {
+    slots: HashMap<Key, Vec<usize>>,
+    /// Scratch space for `nearest`, zero between calls.
+    hits: Vec<u16>,
+}
+
+impl Index {
+    pub(crate) fn insert(&mut self, slot: usize, rule: &Rule, reading: &Reading) {
+        self.hits.resize(self.hits.len().max(slot + 1), 0);
+        for key in rule_keys(rule, reading) {
+            let slots = self.slots.entry(key).or_default();
+            if !slots.iter().rev().take(DEPTH).any(|known| *known == slot) {
+                slots.push(slot);
+            }
+        }
+    }
+
+    /// Up to `count` of the `eligible` rules that have most in common with a sentence.
+    pub(crate) fn nearest(
+        &mut self,
+        reading: &Reading,
+        count: usize,
+        eligible: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut found = Vec::new();
+        for (key, worth) in probes(reading) {
+            for &slot in self.slots.get(&key).into_iter().flatten().rev().take(DEPTH) {
+                if self.hits[slot] == 0 {
+                    found.push(slot);
+                }
+                self.hits[slot] = self.hits[slot].saturating_add(worth);
+            }
+        }
+        let mut ranked: Vec<_> =
+            found.into_iter().map(|slot| (std::mem::take(&mut self.hits[slot]), slot)).collect();
+        ranked.sort_unstable();
+        ranked
+            .into_iter()
+            .rev()
+            .map(|(_, slot)| slot)
+            .filter(|&slot| eligible(slot))
+            .take(count)
+            .collect()
+    }
+}

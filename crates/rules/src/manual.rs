@@ -1,0 +1,242 @@
+//! Changes that a person, or an agent on their behalf, asks for outright.
+
+use jiff::Timestamp;
+use throughline_base::limits::RULE_CHARS;
+
+use crate::reading::Reading;
+use crate::verify::Heard;
+use crate::wording::{self, Here};
+use crate::{
+    Change, ChangeKind, Ending, Firmness, Registry, Relation, Rule, RuleId, Scope, Source, Status,
+    Zone,
+};
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum RuleError {
+    #[error("there is no rule {0}")]
+    Unknown(RuleId),
+    #[error("a rule needs some text")]
+    Empty,
+    #[error("a rule is limited to {RULE_CHARS} characters, and this has {0}")]
+    TooLong(usize),
+    #[error("rule {id} stands in {path}, so it is changed by editing that file")]
+    InFile { id: RuleId, path: String },
+    #[error("rule {0} is no longer active")]
+    Ended(RuleId),
+    #[error("the rule would expire before it starts to hold")]
+    NeverHolds,
+    #[error("rule {0} would come to replace or depend on itself")]
+    Cycle(RuleId),
+}
+
+/// A rule to add. The scope and dates that are left open are read from its wording.
+#[derive(Clone, Debug)]
+pub struct NewRule {
+    pub text: String,
+    pub source: Source,
+    pub scope: Scope,
+    pub starts: Option<Timestamp>,
+    pub expires: Option<Timestamp>,
+    pub priority: i8,
+    pub firmness: Firmness,
+    /// A rule that it supersedes, and whose scope it takes if it has none of its own.
+    pub replaces: Option<RuleId>,
+    /// The branch that is checked out, which "this branch" refers to.
+    pub branch: Option<String>,
+}
+
+impl NewRule {
+    pub fn new(text: impl Into<String>, source: Source) -> Self {
+        Self {
+            text: text.into(),
+            source,
+            scope: Scope::default(),
+            starts: None,
+            expires: None,
+            priority: 0,
+            firmness: Firmness::User,
+            replaces: None,
+            branch: None,
+        }
+    }
+}
+
+/// The parts of a rule to change. `Some(None)` clears a date.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    pub text: Option<String>,
+    pub scope: Option<Scope>,
+    pub starts: Option<Option<Timestamp>>,
+    pub expires: Option<Option<Timestamp>>,
+    pub priority: Option<i8>,
+    pub topics: Option<Vec<String>>,
+    pub depends_on: Option<RuleId>,
+}
+
+/// The user's answer to a conflict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Settlement {
+    /// The first rule supersedes the second.
+    Replace,
+    KeepBoth,
+}
+
+/// Each of these returns the change to the rule that it names first.
+impl Registry {
+    /// Adds a firm rule and verifies it against the others. One that restates a rule merges with it.
+    pub fn add(&mut self, new: NewRule, zone: Zone) -> Result<Vec<Change>, RuleError> {
+        let text = checked(&new.text)?;
+        let replaced = new.replaces.as_ref().map(|id| self.active(id)).transpose()?;
+        let here = Here { branch: new.branch.as_deref(), job: None, session: &new.source.session };
+        let mut scope = new.scope.or(wording::scope(text, here));
+        if let Some(replaced) = replaced.filter(|_| scope == Scope::default()) {
+            scope = self.rules[replaced].scope.clone();
+        }
+        let (said, period) = (new.source.at, wording::period(text, "", new.source.at, zone));
+        let (starts, expires) = (new.starts.or(period.starts), new.expires.or(period.expires));
+        if expires.is_some_and(|end| end <= starts.unwrap_or(said)) {
+            return Err(RuleError::NeverHolds);
+        }
+
+        let rule = Rule {
+            firm: Some(new.firmness),
+            priority: new.priority,
+            scope,
+            starts,
+            expires,
+            ..Rule::new(text, new.source)
+        };
+        let reading = Reading::of_rule(&rule);
+        let slot = self.admit(Heard { rule, reading }, replaced);
+        let mut changes = self.changes();
+        changes.sort_by_key(|change| change.rule.id != self.rules[slot].id);
+        Ok(changes)
+    }
+
+    /// Makes a rule firm. An agent's word does not take the place of a better reason.
+    pub fn confirm(&mut self, id: &RuleId, firmness: Firmness) -> Result<Vec<Change>, RuleError> {
+        let slot = self.personal(self.active(id)?)?;
+        if self.rules[slot].firm.is_none() || firmness == Firmness::User {
+            self.update(slot, ChangeKind::Confirmed, |rule| rule.firm = Some(firmness));
+        }
+        Ok(self.changes())
+    }
+
+    /// Changes a rule in place, keeping its id and sources.
+    pub fn edit(&mut self, id: &RuleId, edit: Edit) -> Result<Vec<Change>, RuleError> {
+        let slot = self.personal(self.known(id)?)?;
+        let old = self.rules[slot].clone();
+        let rule = Rule {
+            text: edit.text.as_deref().map(checked).transpose()?.map_or(old.text, str::to_owned),
+            scope: edit.scope.unwrap_or(old.scope),
+            starts: edit.starts.unwrap_or(old.starts),
+            expires: edit.expires.unwrap_or(old.expires),
+            priority: edit.priority.unwrap_or(old.priority),
+            topics: edit.topics.unwrap_or(old.topics),
+            ..old
+        };
+        if rule.starts.zip(rule.expires).is_some_and(|(start, end)| end <= start) {
+            return Err(RuleError::NeverHolds);
+        }
+        if let Some(premise) = &edit.depends_on
+            && !self.link(slot, Relation::DependsOn, self.active(premise)?)
+        {
+            return Err(RuleError::Cycle(id.clone()));
+        }
+        self.update(slot, ChangeKind::Edited, |old| {
+            *old = Rule { links: old.links.clone(), ..rule }
+        });
+        Ok(self.changes())
+    }
+
+    pub fn retire(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
+        let slot = self.personal(self.known(id)?)?;
+        if self.rules[slot].status != Status::Retired {
+            self.end(slot, Status::Retired, Ending { at: now, by: None });
+        }
+        Ok(self.changes())
+    }
+
+    /// Makes a rule hold again. It is then in conflict with whatever had replaced it.
+    pub fn restore(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
+        let slot = self.known(id)?;
+        self.update(slot, ChangeKind::Restored, |rule| {
+            (rule.status, rule.ended) = (Status::Active, None);
+            rule.expires.take_if(|end| *end <= now);
+        });
+        let has_ended = |slot: usize| self.rules[slot].status_at(now) != Status::Active;
+        let ended_premises: Vec<_> = self
+            .targets(&self.rules[slot], Relation::DependsOn)
+            .filter(|&slot| has_ended(slot))
+            .collect();
+        let successors =
+            self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::Replaces));
+        let successors: Vec<_> =
+            successors.into_iter().map(|slot| (slot, has_ended(slot))).collect();
+        for premise in ended_premises {
+            self.unlink(slot, Relation::DependsOn, premise);
+        }
+        for (successor, has_ended) in successors {
+            self.unlink(successor, Relation::Replaces, slot);
+            if !has_ended {
+                self.link(successor, Relation::ConflictsWith, slot);
+            }
+        }
+        Ok(self.changes())
+    }
+
+    /// Closes the conflict between two rules. One that the user picks over another is confirmed.
+    pub fn settle(
+        &mut self,
+        first: &RuleId,
+        second: &RuleId,
+        settlement: Settlement,
+        now: Timestamp,
+    ) -> Result<Vec<Change>, RuleError> {
+        let (winner, loser) = (self.active(first)?, self.active(second)?);
+        let ending = Ending { at: now, by: None };
+        match settlement {
+            Settlement::KeepBoth => {}
+            Settlement::Replace if self.rules[winner].file().is_some() => {
+                self.end(self.personal(loser)?, Status::Retired, ending)
+            }
+            Settlement::Replace if !self.supersede(winner, loser, ending) => {
+                return Err(RuleError::Cycle(first.clone()));
+            }
+            Settlement::Replace => {
+                self.update(winner, ChangeKind::Confirmed, |rule| rule.firm = Some(Firmness::User))
+            }
+        }
+        self.unlink(winner, Relation::ConflictsWith, loser);
+        Ok(self.changes())
+    }
+
+    fn known(&self, id: &RuleId) -> Result<usize, RuleError> {
+        self.slot(id).ok_or_else(|| RuleError::Unknown(id.clone()))
+    }
+
+    fn active(&self, id: &RuleId) -> Result<usize, RuleError> {
+        let slot = self.known(id)?;
+        if self.rules[slot].status == Status::Active {
+            Ok(slot)
+        } else {
+            Err(RuleError::Ended(id.clone()))
+        }
+    }
+
+    fn personal(&self, slot: usize) -> Result<usize, RuleError> {
+        let rule = &self.rules[slot];
+        rule.file().map_or(Ok(slot), |path| {
+            Err(RuleError::InFile { id: rule.id.clone(), path: path.to_owned() })
+        })
+    }
+}
+
+fn checked(text: &str) -> Result<&str, RuleError> {
+    let text = text.trim();
+    match text.chars().count() {
+        0 => Err(RuleError::Empty),
+        length if length > RULE_CHARS => Err(RuleError::TooLong(length)),
+        _ => Ok(text),
+    }
+}

@@ -1,0 +1,213 @@
+//! The values that a sentence sets: a tool, a quantity, a prefix. Two values for one matter are the
+//! mark of a change of mind that nobody announced.
+
+use std::ops::Range;
+
+use super::Stance;
+use crate::words::lexicon::Class;
+use crate::words::{Cue, Pause, Set, Shape, Word, key};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Claim {
+    pub matter: Matter,
+    pub value: u64,
+    pub stance: Stance,
+    pub bound: Option<Cue>,
+    /// What its clause is about.
+    pub subjects: Set,
+    /// Where its clause is in the text.
+    pub clause: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Matter {
+    Family(u8),
+    /// A number with a unit of this kind, and the unit.
+    Measure(u8, u64),
+    /// A number of these things, if they are named.
+    Count(Option<u64>),
+    Version,
+    TimeOfDay,
+    Region,
+    Prefix,
+    Suffix,
+}
+
+impl Matter {
+    /// The same for all matters whose values can stand in for each other.
+    pub(crate) fn key(self) -> u64 {
+        let (kind, detail) = match self {
+            Self::Family(family) => ("family", family),
+            Self::Measure(kind, _) => ("measure", kind),
+            Self::Count(_) => ("count", 0),
+            Self::Version => ("version", 0),
+            Self::TimeOfDay => ("time", 0),
+            Self::Region => ("region", 0),
+            Self::Prefix => ("prefix", 0),
+            Self::Suffix => ("suffix", 0),
+        };
+        key::chain(key::hash(kind), u64::from(detail))
+    }
+}
+
+pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Claim> {
+    let mut found: Vec<_> = values(text, words).collect();
+    if found.iter().any(|(_, matter, _)| !matches!(matter, Matter::Family(_))) {
+        let dates = crate::wording::date_spans(text);
+        found.retain(|(index, ..)| {
+            !dates.iter().any(|span| span.contains(&words[*index].span.start))
+        });
+    }
+    let positions: Vec<_> = found.iter().map(|(index, ..)| *index).collect();
+    let claim = |(index, matter, value): (usize, Matter, u64)| {
+        let clause = &words[clause_of(words, &positions, index)];
+        let end = clause[clause.len() - 1].span.end;
+        let closing = text[end..].len()
+            - text[end..].trim_start_matches(['`', '\'', '"', '’', '”', ')']).len();
+        let span = clause[0].span.start..end + closing;
+        let near = &words[index.saturating_sub(3)..words.len().min(index + 4)];
+        let bound =
+            [Cue::Floor, Cue::Ceiling].into_iter().find(|cue| near.iter().any(|w| w.has(*cue)));
+        Claim {
+            matter,
+            value,
+            stance: stances[index],
+            bound,
+            subjects: subjects(clause, &words[index]),
+            clause: span,
+        }
+    };
+    found.into_iter().map(claim).collect()
+}
+
+/// Each value, with the index of its word.
+pub(super) fn values(text: &str, words: &[Word]) -> impl Iterator<Item = (usize, Matter, u64)> {
+    words.iter().enumerate().filter(|(_, word)| word.shape != Shape::Part).flat_map(
+        move |(index, word)| {
+            let choices = word
+                .entry
+                .families
+                .into_iter()
+                .flatten()
+                .map(|family| (Matter::Family(family), word.entry.term));
+            choices
+                .chain(literal(text, words, index))
+                .map(move |(matter, value)| (index, matter, value))
+        },
+    )
+}
+
+/// What these words are about. In "function argument" it is the argument.
+pub(super) fn subjects_of(words: &[Word]) -> Set {
+    let mut subjects = Set::default();
+    for (index, word) in words.iter().enumerate() {
+        let next = words.get(index + 1).filter(|next| next.pause == Pause::None);
+        let is_modifier =
+            next.is_some_and(|next| next.entry.subject.is_some()) && word.entry.language.is_none();
+        if let Some(subject) = word.entry.subject.filter(|_| !is_modifier) {
+            subjects |= Set::of(&[subject]);
+        }
+    }
+    subjects
+}
+
+/// The subjects named before a value, or else after it, where a reason may name others.
+fn subjects(clause: &[Word], value: &Word) -> Set {
+    let before = clause.partition_point(|word| word.span.start < value.span.start);
+    let sentence = clause[..before].iter().rposition(|word| word.pause == Pause::Stop).unwrap_or(0);
+    let end = clause.iter().skip(before + 1).position(|word| word.pause == Pause::Stop);
+    let after = &clause[before..end.map_or(clause.len(), |end| before + 1 + end)];
+    let places = [&clause[sentence..before], after, &clause[..sentence]];
+    places.map(subjects_of).into_iter().find(|subjects| !subjects.is_empty()).unwrap_or_default()
+}
+
+/// A sentence with several values is cut between them, where each side has a subject of its own.
+fn clause_of(words: &[Word], values: &[usize], value: usize) -> Range<usize> {
+    const MOST_VALUES: usize = 8;
+    let mut clause = 0..words.len();
+    for pair in values.windows(2).filter(|_| values.len() <= MOST_VALUES) {
+        let between = pair[0] + 1..pair[1] + 1;
+        let joint = between
+            .clone()
+            .find(|&index| words[index].has(Cue::Joins))
+            .map(|index| (index, index + 1));
+        let pause = between
+            .into_iter()
+            .find(|&index| words[index].pause != Pause::None)
+            .map(|index| (index, index));
+        let Some((end, start)) = joint.or(pause) else { continue };
+        let next_value =
+            values.iter().find(|&&index| index > pair[1]).copied().unwrap_or(words.len());
+        let sides = [&words[clause.start.min(end)..end], &words[start.min(next_value)..next_value]];
+        if sides.iter().any(|side| subjects_of(side).is_empty()) {
+            continue;
+        }
+        if value < end {
+            clause.end = end;
+            break;
+        }
+        clause.start = start;
+    }
+    clause
+}
+
+fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
+    let word = &words[index];
+    let spelled = &text[word.span.clone()];
+    if word.shape == Shape::Number || word.entry.number.is_some() {
+        return quantity(text, words, index);
+    }
+    let quoted = text[..word.span.start].ends_with(['`', '\'', '"', '‘', '“']);
+    let naming = |cue| words[..index].iter().rev().take(8).any(|word| word.has(cue));
+    let matter = match (spelled.starts_with('_'), spelled.ends_with('_')) {
+        (false, true) => Matter::Prefix,
+        (true, false) if quoted || naming(Cue::Suffix) => Matter::Suffix,
+        _ if is_region(spelled) => Matter::Region,
+        _ if quoted && word.shape == Shape::Name && naming(Cue::Suffix) => Matter::Suffix,
+        _ if quoted
+            && word.shape == Shape::Name
+            && naming(Cue::Prefix)
+            && introduced(text, word) =>
+        {
+            Matter::Prefix
+        }
+        _ => return None,
+    };
+    Some((matter, word.entry.term))
+}
+
+/// "start them *with* 'x'" names a prefix, and "start using 'x'" does not.
+fn introduced(text: &str, word: &Word) -> bool {
+    let before = text[..word.span.start].trim_end_matches(|c: char| !c.is_alphabetic());
+    before.ends_with("with") || before.ends_with("prefix")
+}
+
+/// `eu-west-1`, `us-central1`
+fn is_region(word: &str) -> bool {
+    const DIRECTIONS: [&str; 5] = ["north", "south", "east", "west", "central"];
+    word.ends_with(|c: char| c.is_ascii_digit())
+        && word.split('-').nth(1).is_some_and(|part| DIRECTIONS.iter().any(|d| part.starts_with(d)))
+}
+
+fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
+    let word = &words[index];
+    let spelled = &text[word.span.clone()];
+    let value = word.entry.number.map_or(word.entry.term, |number| key::hash(&number.to_string()));
+    let mut after = words[index + 1..].iter().take(2).take_while(|word| word.pause == Pause::None);
+    let next = after.clone().next();
+    let next_spelled = next.map_or("", |next| &text[next.span.clone()]).to_lowercase();
+
+    if spelled.contains(':') || matches!(next_spelled.as_str(), "am" | "pm" | "시") {
+        return Some((Matter::TimeOfDay, value));
+    }
+    if let Some((kind, unit)) = next.and_then(|next| Some((next.entry.unit?, next.entry.term))) {
+        return Some((Matter::Measure(kind, unit), key::chain(value, unit)));
+    }
+    let counted = after.find(|word| word.entry.class != Class::Stop).map(|word| word.entry.term);
+    match word.entry.number {
+        // "one" is mostly a pronoun.
+        Some(1) if next.is_none_or(|next| next.entry.class != Class::Telling) => None,
+        _ if spelled.contains('.') && !spelled.starts_with("0.") => Some((Matter::Version, value)),
+        _ => Some((Matter::Count(counted), value)),
+    }
+}

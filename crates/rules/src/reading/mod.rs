@@ -1,0 +1,184 @@
+//! What a sentence is about and what it asks for, in a form that can be compared with another.
+
+mod claims;
+mod stance;
+
+pub(crate) use claims::{Claim, Matter};
+pub(crate) use stance::Stance;
+
+use crate::Rule;
+use crate::words::lexicon::SUBJECT_GROUPS;
+use crate::words::{Cue, Cues, Pause, Set, Shape, Word, words};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reading {
+    /// The words that carry meaning, in order, each once.
+    pub terms: Vec<Term>,
+    pub claims: Vec<Claim>,
+    pub cues: Cues,
+    pub topics: Set,
+    pub subjects: Set,
+    /// The terms of the sentences around it.
+    pub around: Vec<Term>,
+    pub cues_around: Cues,
+    pub values_around: Vec<u64>,
+    /// It is worded as a request for one piece of work.
+    pub is_request: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub id: u64,
+    pub weight: f32,
+    pub stance: Stance,
+    pub topics: Set,
+    pub is_name: bool,
+    /// It is only a piece of a longer name or phrase.
+    pub is_part: bool,
+    /// It says where or for what the sentence holds: "for *tests*".
+    pub is_purpose: bool,
+    /// It follows "because", "as long as" or the like.
+    pub is_premise: bool,
+}
+
+impl Term {
+    /// Whether it is more than an everyday word.
+    pub(crate) fn is_telling(&self) -> bool {
+        self.weight >= 0.5
+    }
+}
+
+impl Reading {
+    pub(crate) fn of_rule(rule: &Rule) -> Self {
+        match &rule.topics[..] {
+            [] => Self::of(&rule.text, &rule.context),
+            topics => Self::of(&rule.text, &format!("{}\n{}", rule.context, topics.join("\n"))),
+        }
+    }
+
+    pub(crate) fn of(text: &str, context: &str) -> Self {
+        let words = words(text);
+        let stances = stance::stances(text, &words);
+        let terms = terms(&words, &stances);
+        let mut reading = Self {
+            claims: claims::claims(text, &words, &stances),
+            cues: cues(&words),
+            topics: terms.iter().fold(Set::default(), |topics, term| topics | term.topics),
+            subjects: claims::subjects_of(&words),
+            terms,
+            is_request: is_request(text, &words),
+            ..Self::default()
+        };
+        if !context.is_empty() {
+            reading.surround(context);
+        }
+        reading
+    }
+
+    fn surround(&mut self, context: &str) {
+        let words = words(context);
+        let stances = stance::stances(context, &words);
+        self.around = terms(&words, &stances);
+        self.values_around = claims::values(context, &words).map(|(_, _, value)| value).collect();
+        self.cues_around = cues(&words);
+        // "Method names are changing. Start them with 'x_'."
+        let mut sentences =
+            words.chunk_by(|_, next| next.pause != Pause::Stop).map(claims::subjects_of);
+        let referred = sentences.find(|subjects| !subjects.is_empty()).unwrap_or_default();
+        for claim in self.claims.iter_mut().filter(|claim| claim.subjects.is_empty()) {
+            if matches!(claim.matter, Matter::Prefix | Matter::Suffix) {
+                claim.subjects = referred;
+            }
+        }
+    }
+
+    pub(crate) fn has(&self, cue: Cue) -> bool {
+        self.cues.has(cue)
+    }
+
+    /// Whether it or a sentence next to it has the cue.
+    pub(crate) fn has_near(&self, cue: Cue) -> bool {
+        (self.cues | self.cues_around).has(cue)
+    }
+
+    pub(crate) fn term(&self, id: u64) -> Option<&Term> {
+        self.terms.iter().find(|term| term.id == id)
+    }
+
+    pub(crate) fn weight(&self) -> f32 {
+        self.terms.iter().map(|term| term.weight).sum()
+    }
+
+    /// The values that it asks for.
+    pub(crate) fn wanted(&self) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(|claim| claim.stance == Stance::Wanted)
+    }
+
+    pub(crate) fn sets(&self, value: u64) -> bool {
+        self.wanted().any(|claim| claim.value == value)
+    }
+
+    pub(crate) fn drops_any(&self) -> bool {
+        self.terms.iter().any(|term| term.stance == Stance::Dropped)
+    }
+
+    /// Whether it forbids anything.
+    pub(crate) fn forbids(&self) -> bool {
+        self.terms.iter().any(|term| term.stance == Stance::Refused)
+    }
+}
+
+/// Whether these name different members of one group: functions and classes, Go and Python.
+pub(crate) fn are_apart(one: Set, other: Set) -> bool {
+    SUBJECT_GROUPS
+        .iter()
+        .any(|&group| one.meets(group) && other.meets(group) && !(one & group).meets(other))
+}
+
+fn is_request(text: &str, words: &[Word]) -> bool {
+    let opening = words.iter().find(|word| {
+        word.has(Cue::Asks)
+            || word.weight() > 0.0
+            || word.has(Cue::Obliges)
+            || text[word.span.clone()].to_lowercase().starts_with("we")
+            || text[word.span.clone()].to_lowercase().starts_with("let")
+    });
+    let ending = text.trim_end_matches(|c: char| !c.is_alphanumeric());
+    opening.is_some_and(|word| word.has(Cue::Asks))
+        || ["줘", "봐", "주세요"].iter().any(|verb| ending.ends_with(verb))
+}
+
+fn cues(words: &[Word]) -> Cues {
+    let meant = words.iter().filter(|word| !word.has(Cue::Filler));
+    meant.fold(Cues::NONE, |cues, word| cues | word.entry.cues | word.particle)
+}
+
+fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
+    let mut terms: Vec<Term> = Vec::with_capacity(words.len() / 2 + 1);
+    let (mut is_purpose, mut is_premise) = (false, false);
+    for (word, &stance) in words.iter().zip(stances) {
+        is_purpose = word.has(Cue::Purpose) || (is_purpose && word.pause == Pause::None);
+        is_premise = word.has(Cue::Depends) || (is_premise && word.pause == Pause::None);
+        let (id, weight) = (word.entry.term, word.weight());
+        let is_part = word.shape == Shape::Part;
+        let term = Term {
+            id,
+            weight,
+            stance,
+            topics: word.entry.topics,
+            is_name: word.is_name(),
+            is_part,
+            is_purpose,
+            is_premise,
+        };
+        match terms.iter_mut().find(|known| known.id == id) {
+            // "npm is slow, so we're dropping npm": the mention that takes a side counts.
+            Some(known) if known.is_part || (stance == Stance::Dropped && !is_part) => {
+                *known = term
+            }
+            None if weight > 0.0 => terms.push(term),
+            _ => {}
+        }
+    }
+    terms
+}

@@ -1,0 +1,235 @@
+//! Chooses the rules that bear on a task and still hold, and writes them up within a budget.
+
+mod brief;
+mod relevance;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scope::Fit;
+use crate::words::Cue;
+use crate::{Place, Reason, Registry, Rule, RuleId, Status};
+use brief::Brief;
+use relevance::{Query, Relevance};
+
+pub const DEFAULT_BUDGET: usize = 600;
+
+/// From this likelihood on, a rule is delivered whenever there is room.
+pub const LIKELY: f32 = 0.5;
+
+/// The relevance at which a rule is said again, or is given although its scope may not apply.
+const PERTINENT: f32 = 0.4;
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub text: String,
+    pub place: Place,
+    pub occasion: Occasion,
+    /// In tokens, for the whole brief.
+    pub budget: usize,
+    /// The project's additions to the graph of topics.
+    pub topics: Vec<Topic>,
+    /// Delivered lately in this conversation, so not repeated.
+    pub fresh: HashSet<RuleId>,
+    /// Delivered long ago in this conversation, so repeated only if pertinent.
+    pub far_back: HashSet<RuleId>,
+    /// Read by the host itself from an instruction file, so delivered only if also `far_back`.
+    pub host_loaded: HashSet<RuleId>,
+    /// How many active rules are not in this registry, for the count of those left out.
+    pub unloaded: usize,
+}
+
+impl Task {
+    pub fn new(text: impl Into<String>, place: Place) -> Self {
+        Self {
+            text: text.into(),
+            place,
+            occasion: Occasion::Prompt,
+            budget: DEFAULT_BUDGET,
+            topics: Vec::new(),
+            fresh: HashSet::new(),
+            far_back: HashSet::new(),
+            host_loaded: HashSet::new(),
+            unloaded: 0,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    Prompt,
+    /// A conversation or subagent starts, or goes on after a handoff.
+    Start,
+    /// The agent first touches the task's paths, so only their own rules are due.
+    Touch,
+}
+
+/// A topic of the project's own, or more words for a built-in one of the same name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Topic {
+    pub name: String,
+    pub words: Vec<String>,
+    /// The topics whose rules work on this one brings in.
+    pub related: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recall {
+    /// The brief, or nothing if there is nothing to say.
+    pub text: String,
+    /// The rules in the brief, best first.
+    pub delivered: Vec<Delivered>,
+    pub withheld: Vec<Withheld>,
+    /// The rules in the agent's context of which the brief says that they no longer hold.
+    pub lapsed: Vec<RuleId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Delivered {
+    pub rule: Rule,
+    pub why: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Withheld {
+    pub id: RuleId,
+    pub reason: Reason,
+}
+
+/// A rule that holds and is wanted, if there is room.
+struct Candidate {
+    slot: usize,
+    relevance: Relevance,
+    score: f32,
+}
+
+impl Registry {
+    pub fn recall(&self, task: &Task) -> Recall {
+        let mut recall = Recall::default();
+        let mut brief = Brief::new(self, task);
+        let mut holding = Vec::new();
+        for (slot, rule) in self.rules.iter().enumerate() {
+            match self.standing(rule, &task.place) {
+                Ok(fit) => holding.push((slot, fit)),
+                Err(reason) => {
+                    let is_known = [&task.fresh, &task.far_back, &task.host_loaded]
+                        .iter()
+                        .any(|ids| ids.contains(&rule.id));
+                    if is_known
+                        && reason.is_final()
+                        && task.occasion != Occasion::Touch
+                        && brief.add_lapsed(slot)
+                    {
+                        recall.lapsed.push(rule.id.clone());
+                    }
+                    recall.withheld.push(Withheld { id: rule.id.clone(), reason });
+                }
+            }
+        }
+
+        let mut candidates = self.candidates(task, &holding, &mut recall.withheld);
+        candidates.sort_by(|one, other| {
+            other
+                .score
+                .total_cmp(&one.score)
+                .then_with(|| self.rules[other.slot].precedence(&self.rules[one.slot]))
+        });
+        brief.fill(&candidates.iter().map(|candidate| candidate.slot).collect::<Vec<_>>());
+        let mut left_out = task.unloaded;
+        for Candidate { slot, relevance, .. } in candidates {
+            let rule = &self.rules[slot];
+            if brief.has(slot) {
+                recall
+                    .delivered
+                    .push(Delivered { why: relevance.why(rule, &task.topics), rule: rule.clone() });
+            } else {
+                left_out += 1;
+                recall.withheld.push(Withheld { id: rule.id.clone(), reason: Reason::OverBudget });
+            }
+        }
+        Recall { text: brief.render(left_out), ..recall }
+    }
+
+    fn candidates(
+        &self,
+        task: &Task,
+        holding: &[(usize, Fit)],
+        withheld: &mut Vec<Withheld>,
+    ) -> Vec<Candidate> {
+        let is_in_context = |id| {
+            task.fresh.contains(id)
+                || (task.host_loaded.contains(id) && !task.far_back.contains(id))
+        };
+        let is_due = |rule: &Rule, fit| {
+            task.occasion != Occasion::Touch || (fit >= Fit::Partly && rule.scope.is_by_file())
+        };
+        // A promoted rule, or one that two files share, is said once.
+        let mut said: HashSet<_> = self
+            .rules
+            .iter()
+            .filter(|rule| is_in_context(&rule.id) && rule.status == Status::Active)
+            .map(|rule| &rule.text)
+            .collect();
+        let mut due = Vec::new();
+        for &(slot, fit) in holding.iter().rev() {
+            let rule = &self.rules[slot];
+            let reason = if !is_due(rule, fit) {
+                Reason::Irrelevant
+            } else if !said.insert(&rule.text) {
+                Reason::InContext
+            } else {
+                due.push((slot, fit));
+                continue;
+            };
+            withheld.push(Withheld { id: rule.id.clone(), reason });
+        }
+        if due.is_empty() {
+            return Vec::new();
+        }
+
+        let query = Query::new(task, due.iter().map(|&(slot, _)| self.reading(slot)));
+        let mut candidates = Vec::new();
+        for (slot, fit) in due {
+            let rule = &self.rules[slot];
+            let relevance = query.relevance(rule, self.reading(slot), fit);
+            let is_far_back = task.far_back.contains(&rule.id);
+            if relevance.value >= self.relevance_needed(slot, fit, is_far_back) {
+                candidates.push(Candidate { slot, score: score(rule, relevance.value), relevance });
+            } else {
+                let reason = if is_far_back { Reason::InContext } else { Reason::Irrelevant };
+                withheld.push(Withheld { id: rule.id.clone(), reason });
+            }
+        }
+        candidates
+    }
+
+    /// A likely rule needs little relevance, a doubtful one much.
+    fn relevance_needed(&self, slot: usize, fit: Fit, is_far_back: bool) -> f32 {
+        let rule = &self.rules[slot];
+        let doubt = (1.0 - rule.confidence() / LIKELY).max(0.0);
+        // A path's rules come when the path is touched, and a permission is no loss if it is missed.
+        let can_wait = fit == Fit::Unknown
+            && (!rule.scope.paths.is_empty() || self.reading(slot).has(Cue::Permits));
+        doubt.max(if is_far_back || can_wait { PERTINENT } else { 0.0 })
+    }
+}
+
+fn score(rule: &Rule, relevance: f32) -> f32 {
+    let is_feedback = rule.scope.job.is_some() && rule.firm.is_some();
+    let worth = (0.15 + relevance) * (0.4 + 0.6 * rule.confidence());
+    worth + f32::from(rule.priority) + if is_feedback { 2.0 } else { 0.0 }
+}
+
+/// The start and end of a long prompt, where its request is. The middle is mostly pasted.
+pub(crate) fn gist(text: &str) -> Cow<'_, str> {
+    const EACH_END: usize = 1_500;
+    if text.len() <= 2 * EACH_END {
+        return Cow::Borrowed(text);
+    }
+    let (start, end) =
+        (text.floor_char_boundary(EACH_END), text.ceil_char_boundary(text.len() - EACH_END));
+    Cow::Owned(format!("{}\n{}", &text[..start], &text[end..]))
+}

@@ -1,0 +1,45 @@
+//! Measures of how much two sentences have in common.
+
+use crate::reading::{Reading, Stance, Term};
+use crate::words::Set;
+
+/// What a term counts for when one side has it only in the sentences around it.
+const AROUND: f32 = 0.5;
+
+/// The weight of the terms that both have, counting those around them, of those that `counts`.
+pub(super) fn overlap(one: &Reading, other: &Reading, counts: impl Fn(&Term) -> bool) -> f32 {
+    let around = one.around.iter().filter(|term| one.term(term.id).is_none());
+    let terms = one.terms.iter().map(|term| (term, 1.0)).chain(around.map(|term| (term, AROUND)));
+    let shared = terms.filter(|(term, _)| counts(term)).filter_map(|(term, share)| {
+        let nearby = || {
+            other.around.iter().find(|found| found.id == term.id).map(|found| found.weight * AROUND)
+        };
+        let weight = other.term(term.id).map(|found| found.weight).or_else(nearby)?;
+        Some(share * weight.min(term.weight))
+    });
+    shared.sum()
+}
+
+/// The share of `one`'s own terms, by weight, that `other` has too.
+pub(super) fn covered(one: &Reading, other: &Reading) -> f32 {
+    let shared = one.terms.iter().filter(|term| other.term(term.id).is_some());
+    shared.map(|term| term.weight).sum::<f32>() / one.weight().max(f32::EPSILON)
+}
+
+/// The share of the terms in common, by weight, that one wants and the other does not.
+pub(super) fn disagreement(one: &Reading, other: &Reading) -> f32 {
+    let (mut shared, mut opposed) = (f32::EPSILON, 0.0);
+    for (term, found) in one.terms.iter().filter_map(|term| Some((term, other.term(term.id)?))) {
+        shared += term.weight;
+        if (term.stance == Stance::Wanted) != (found.stance == Stance::Wanted) {
+            opposed += term.weight;
+        }
+    }
+    opposed / shared
+}
+
+/// The topics of the terms that `counts`.
+pub(super) fn topics(reading: &Reading, counts: impl Fn(&Term) -> bool) -> Set {
+    let terms = reading.terms.iter().filter(|term| counts(term));
+    terms.fold(Set::default(), |topics, term| topics | term.topics)
+}

@@ -1,0 +1,159 @@
+//! Decides what a turn does to the rules before it.
+//!
+//! [`compare`] judges the wording of two rules. [`admit`] adds their scopes, dates and authority
+//! and changes the registry. [`withdraw`] handles sentences that state no rule but end one.
+
+mod admit;
+mod compare;
+mod evidence;
+mod withdraw;
+
+use std::ops::Range;
+
+use throughline_base::Origin;
+use throughline_base::limits::RULE_CHARS;
+use throughline_base::text::clip;
+
+use crate::capture::{self, Statement};
+use crate::reading::Reading;
+use crate::wording::{self, Here};
+use crate::words::Cue;
+use crate::{Change, Registry, Rule, Turn, Zone};
+
+/// How much of each neighbouring sentence a rule keeps.
+const CONTEXT_BYTES: usize = 160;
+const MOST_TOUCHED: usize = 6;
+/// A longer turn is a document or a paste, in which only outright statements count.
+const MOST_REMARKS: usize = 12;
+
+/// A would-be rule that is not in the registry yet.
+pub(crate) struct Heard {
+    pub rule: Rule,
+    pub reading: Reading,
+}
+
+/// A stretch of a turn: a statement of a rule, or else a remark, which may still change one.
+struct Passage<'a> {
+    span: Range<usize>,
+    statement: Option<Statement<'a>>,
+}
+
+impl Registry {
+    /// Captures the rules that a turn states, and applies it to those before it.
+    ///
+    /// Hearing a turn again changes nothing, and turns may come in any order.
+    pub fn hear(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
+        if matches!(turn.origin, Origin::File | Origin::Agent) || self.has_heard(&turn.source()) {
+            return Vec::new();
+        }
+        let passages = passages(&turn.text);
+        for (index, passage) in passages.iter().enumerate() {
+            let text = &turn.text[passage.span.clone()];
+            let context = || context(&turn.text, &passages, index);
+            match &passage.statement {
+                Some(statement) => {
+                    let mut heard = Heard::new(text, context(), turn, zone);
+                    (heard.rule.likelihood, heard.rule.firm) =
+                        (statement.likelihood, statement.firm);
+                    if !self.withdraw(&heard) {
+                        self.admit(heard, None);
+                    }
+                }
+                None if passages.len() > MOST_REMARKS
+                    || self.rules.is_empty()
+                    || !may_change_a_rule(text) => {}
+                None => {
+                    let mut heard = Heard::new(text, context(), turn, zone);
+                    heard.rule.likelihood = 0.0;
+                    if !self.withdraw(&heard) {
+                        self.admit_remark(heard);
+                    }
+                }
+            }
+        }
+        self.changes()
+    }
+}
+
+impl Heard {
+    fn new(text: &str, context: String, turn: &Turn, zone: Zone) -> Self {
+        let here = Here {
+            branch: turn.branch.as_deref(),
+            job: turn.job.as_deref(),
+            session: &turn.session,
+        };
+        let mut scope = wording::scope(text, here);
+        if turn.origin != Origin::Typed {
+            (scope.user, scope.session) = (false, Some(turn.session.clone()));
+        }
+        let period = wording::period(text, &context, turn.at, zone);
+        let rule = Rule {
+            scope,
+            starts: period.starts,
+            expires: period.expires,
+            touched: turn.touched.iter().take(MOST_TOUCHED).cloned().collect(),
+            context,
+            ..Rule::new(text, turn.source())
+        };
+        Self { reading: Reading::of_rule(&rule), rule }
+    }
+}
+
+fn passages(text: &str) -> Vec<Passage<'_>> {
+    let span = |part: &str| {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        start..start + part.len()
+    };
+    let stated = capture::statements(text).into_iter();
+    let mut passages: Vec<_> = stated
+        .map(|statement| Passage { span: span(statement.text), statement: Some(statement) })
+        .collect();
+    let statements = passages.len();
+    for mut span in capture::sentences(text).into_iter().map(span) {
+        // What a statement leaves of its sentence is a remark too: "npm is out, so always use pnpm".
+        let overlaps =
+            |passage: &&Passage| passage.span.start < span.end && span.start < passage.span.end;
+        if let Some(stated) = passages[..statements].iter().find(overlaps) {
+            span.end = stated.span.start.max(span.start);
+        }
+        if text[span.clone()].contains(char::is_alphanumeric) {
+            passages.push(Passage { span, statement: None });
+        }
+    }
+    passages.sort_by_key(|passage| passage.span.start);
+    passages
+}
+
+/// The remarks on either side of a passage, and a statement before it that it may lean on.
+fn context(text: &str, passages: &[Passage], index: usize) -> String {
+    let before = index.checked_sub(1).map(|index| &passages[index]).filter(|_| passages.len() > 1);
+    let before = before.filter(|before| {
+        before.statement.is_none() || passages.len() <= 3 || passages[index].span.len() < 48
+    });
+    let after = passages.get(index + 1).filter(|after| after.statement.is_none());
+    let sentences = before
+        .into_iter()
+        .chain(after)
+        .map(|passage| clip(&text[passage.span.clone()], CONTEXT_BYTES));
+    sentences.collect::<Vec<_>>().join("\n")
+}
+
+/// Whether a remark is worth comparing with the rules. Most are requests, and are not.
+fn may_change_a_rule(text: &str) -> bool {
+    if text.len() > RULE_CHARS || text.trim_end().ends_with('?') {
+        return false;
+    }
+    let reading = Reading::of(text, "");
+    let cues = [
+        Cue::Revokes,
+        Cue::Returns,
+        Cue::Permits,
+        Cue::Repeats,
+        Cue::DropsNext,
+        Cue::DropsPrevious,
+        Cue::Change,
+    ];
+    !reading.has(Cue::Once)
+        && !reading.has(Cue::Muses)
+        && (!reading.claims.is_empty() || cues.into_iter().any(|cue| reading.has(cue)))
+}

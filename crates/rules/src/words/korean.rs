@@ -1,0 +1,65 @@
+//! Splits a run of Hangul into the words it holds and the particle or ending after them.
+
+use super::lexicon::{self, Class, Entry};
+use super::{Cue, Cues, key};
+
+const ENDINGS: &str = include_str!("../../data/lexicon/korean-endings.txt");
+const SYLLABLE_BYTES: usize = 3;
+const LONGEST_WORD: usize = 7 * SYLLABLE_BYTES;
+
+pub(crate) fn is_hangul(c: char) -> bool {
+    ('가'..='힣').contains(&c)
+}
+
+pub(super) fn is_ending(text: &str) -> bool {
+    text.is_empty() || endings().any(|ending| ending == text)
+}
+
+fn endings() -> impl Iterator<Item = &'static str> {
+    static LIST: std::sync::LazyLock<Vec<&str>> = std::sync::LazyLock::new(|| {
+        ENDINGS
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .flat_map(str::split_whitespace)
+            .collect()
+    });
+    LIST.iter().copied()
+}
+
+/// What an ending says of the word before it.
+pub(super) fn cues_of(ending: &str) -> Cues {
+    match ending {
+        "에서" => Cues::NONE.with(Cue::From),
+        "로" | "으로" => Cues::NONE.with(Cue::Toward),
+        "만" | "에서만" | "에만" => Cues::NONE.with(Cue::Excepts),
+        _ if ending.ends_with("라니까") || ending.ends_with("라고") => {
+            Cues::NONE.with(Cue::Repeats)
+        }
+        _ => Cues::NONE,
+    }
+}
+
+/// The first word of `run` and its length in bytes.
+pub(super) fn first_word(run: &str) -> (Entry, usize) {
+    listed_start(run).unwrap_or_else(|| {
+        let stems = endings().filter_map(|ending| run.strip_suffix(ending));
+        let stem =
+            stems.filter(|stem| !stem.is_empty()).min_by_key(|stem| stem.len()).unwrap_or(run);
+        let class = if stem.len() > SYLLABLE_BYTES { Class::Telling } else { Class::Common };
+        (Entry::unlisted(key::stem(stem), class), stem.len())
+    })
+}
+
+/// The second part of a compound such as 결제금액, if the lexicon has it.
+pub(super) fn next_word(rest: &str) -> Option<(Entry, usize)> {
+    listed_start(rest).filter(|(_, length)| *length > SYLLABLE_BYTES && !is_ending(rest))
+}
+
+fn listed_start(run: &str) -> Option<(Entry, usize)> {
+    (SYLLABLE_BYTES..=run.len().min(LONGEST_WORD)).rev().step_by(SYLLABLE_BYTES).find_map(
+        |length| {
+            let entry = lexicon::entry(key::hash(&run[..length]))?;
+            (entry.takes_endings || is_ending(&run[length..])).then_some((*entry, length))
+        },
+    )
+}

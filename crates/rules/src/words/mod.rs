@@ -1,0 +1,153 @@
+//! Turns text into words that can be compared: stemmed, with identifiers split, Korean particles
+//! stripped, and synonyms and phrases looked up.
+
+mod cue;
+pub(crate) mod key;
+mod korean;
+pub(crate) mod lexicon;
+mod set;
+mod split;
+
+use std::ops::Range;
+
+pub(crate) use cue::{Cue, Cues};
+pub(crate) use korean::is_hangul;
+use lexicon::{Class, Entry, Found};
+pub(crate) use set::Set;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Word {
+    pub span: Range<usize>,
+    pub entry: Entry,
+    pub shape: Shape,
+    /// The punctuation before it.
+    pub pause: Pause,
+    /// What its Korean particle says.
+    pub particle: Cues,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Plain,
+    /// Spelled as only a tool, a product or an identifier is.
+    Name,
+    /// Starts with a digit.
+    Number,
+    /// One of the words that make up the name or phrase before it.
+    Part,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pause {
+    None,
+    Comma,
+    Stop,
+}
+
+impl Word {
+    pub(crate) fn has(&self, cue: Cue) -> bool {
+        self.entry.cues.has(cue)
+    }
+
+    /// Whether it is one particular thing that a user might choose or give up.
+    pub(crate) fn is_name(&self) -> bool {
+        self.shape == Shape::Name || self.entry.families[0].is_some()
+    }
+
+    /// How much it says that two sentences both have this word.
+    pub(crate) fn weight(&self) -> f32 {
+        match (self.entry.class, self.shape) {
+            (Class::Stop, _) | (_, Shape::Number) => 0.0,
+            (Class::Common, Shape::Part) => 0.15,
+            (Class::Common, _) => 0.3,
+            (Class::Telling, Shape::Part) => 0.6,
+            (Class::Telling, _) => 1.0,
+        }
+    }
+
+    fn into_part(self) -> Self {
+        let Entry { stem, term, class, topics, .. } = self.entry;
+        let entry = Entry { term, topics, ..Entry::unlisted(stem, class) };
+        Self { entry, shape: Shape::Part, pause: Pause::None, ..self }
+    }
+}
+
+pub(crate) fn words(text: &str) -> Vec<Word> {
+    join_phrases(&split::split(text))
+}
+
+fn join_phrases(words: &[Word]) -> Vec<Word> {
+    let mut joined = Vec::with_capacity(words.len() + 2);
+    let mut rest = words;
+    while let [first, ..] = rest {
+        let (entry, length) = longest_phrase(rest).unwrap_or((first.entry, 1));
+        let (phrase, last) = (&rest[..length], &rest[length - 1]);
+        let span = first.span.start..last.span.end;
+        joined.push(Word { span, entry, particle: last.particle, ..first.clone() });
+        if length > 1 && entry.class != Class::Stop {
+            // The words of a phrase keep their terms, but only the phrase tells its topics.
+            joined.extend(phrase.iter().cloned().map(Word::into_part).map(|mut part| {
+                part.entry.topics = part.entry.topics & entry.topics;
+                part
+            }));
+        }
+        rest = &rest[length..];
+    }
+    joined
+}
+
+fn longest_phrase(words: &[Word]) -> Option<(Entry, usize)> {
+    let (mut key, mut longest) = (words.first()?.entry.stem, None);
+    for (index, word) in words.iter().enumerate().skip(1) {
+        if word.pause != Pause::None || word.shape == Shape::Part {
+            break;
+        }
+        key = key::chain(key, word.entry.stem);
+        match lexicon::find(key) {
+            Some(Found::Entry(entry)) => longest = Some((*entry, index + 1)),
+            Some(Found::PhraseStart) => {}
+            None => break,
+        }
+    }
+    longest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> Vec<u64> {
+        let telling = words(text).into_iter().filter(|word| word.weight() > 0.0);
+        telling.map(|word| word.entry.term).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_word_share_a_term() {
+        for (one, other) in [
+            ("migrations", "Migration"),
+            ("frobnicating", "frobnicates"),
+            ("Postgres", "PostgreSQL"),
+            ("pull request", "PRs"),
+            ("styled-components", "styled components"),
+            ("테스트는", "tests"),
+            ("pnpm으로", "pnpm"),
+            ("나침반을", "나침반에서는"),
+            ("user’s", "user"),
+        ] {
+            assert_eq!(terms(one)[0], terms(other)[0], "{one} and {other}");
+        }
+    }
+
+    #[test]
+    fn identifiers_paths_and_compounds_are_split() {
+        for text in ["refundAmount", "refund_amount", "billing/refund.py", "환불금액을"] {
+            assert!(terms(text).contains(&terms("refund")[0]), "{text}");
+        }
+    }
+
+    #[test]
+    fn words_that_only_share_a_stem_keep_their_own_topics() {
+        assert!(!words("containers")[0].entry.topics.is_empty());
+        assert!(words("containing")[0].entry.topics.is_empty());
+    }
+}

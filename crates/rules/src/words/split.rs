@@ -1,0 +1,218 @@
+//! Cuts text into single words and looks each one up.
+
+use std::ops::Range;
+
+use super::lexicon::{self, Class, Entry};
+use super::{Cues, Pause, Shape, Word, is_hangul, key, korean};
+
+/// Longer runs of letters are hashes or encoded data.
+const LONGEST_WORD: usize = 120;
+
+pub(super) fn split(text: &str) -> Vec<Word> {
+    let mut splitter = Splitter {
+        text,
+        words: Vec::with_capacity(text.len() / 5),
+        pause: Pause::Stop,
+        lower: String::new(),
+        in_korean: !text.is_ascii() && text.contains(is_hangul),
+    };
+    let mut at = 0;
+    while let Some(c) = text[at..].chars().next() {
+        let rest = &text[at..];
+        at += if is_hangul(c) {
+            let length = rest.find(|c| !is_hangul(c)).unwrap_or(rest.len());
+            splitter.hangul(at..at + length);
+            length
+        } else if is_letter(c) {
+            let length = token_length(rest);
+            splitter.token(at..at + length);
+            length
+        } else {
+            splitter.punctuation(c, &rest[c.len_utf8()..]);
+            c.len_utf8()
+        };
+    }
+    splitter.words
+}
+
+fn is_letter(c: char) -> bool {
+    c == '_' || (c.is_alphanumeric() && !is_hangul(c))
+}
+
+/// A token runs on over the marks inside `don't`, `pip-compile`, `src/main.rs`, `07:00` and `c++`.
+fn token_length(text: &str) -> usize {
+    let mut chars = text.char_indices().peekable();
+    let mut previous = ' ';
+    while let Some((index, c)) = chars.next() {
+        let next = chars.peek().map_or(' ', |(_, next)| *next);
+        let inside = match c {
+            '\'' | '’' | '-' | '.' | '/' => is_letter(next),
+            ':' | ',' => previous.is_ascii_digit() && next.is_ascii_digit(),
+            '+' | '#' => text[..index].trim_end_matches('+').eq_ignore_ascii_case("c"),
+            '%' => previous.is_ascii_digit(),
+            _ => is_letter(c),
+        };
+        if !inside {
+            return index;
+        }
+        previous = c;
+    }
+    text.len()
+}
+
+struct Splitter<'a> {
+    text: &'a str,
+    words: Vec<Word>,
+    pause: Pause,
+    lower: String,
+    in_korean: bool,
+}
+
+impl Splitter<'_> {
+    fn push(&mut self, span: Range<usize>, entry: Entry, shape: Shape) {
+        let pause = std::mem::replace(&mut self.pause, Pause::None);
+        self.words.push(Word { span, entry, shape, pause, particle: Cues::NONE });
+    }
+
+    fn punctuation(&mut self, mark: char, after: &str) {
+        let spaced = after.chars().next().is_none_or(char::is_whitespace);
+        let pause = match mark {
+            ';' | '\n' => Pause::Stop,
+            '.' | '!' | '?' if spaced => Pause::Stop,
+            ',' | '—' | '–' => Pause::Comma,
+            ':' | '-' if spaced => Pause::Comma,
+            _ => Pause::None,
+        };
+        self.pause = self.pause.max(pause);
+    }
+
+    fn hangul(&mut self, span: Range<usize>) {
+        let mut rest = &self.text[span.clone()];
+        let attached = self.text[..span.start].ends_with(|c: char| !c.is_whitespace());
+        let after_number = self.words.last().is_some_and(|word| word.shape == Shape::Number);
+        let is_particle = attached && korean::is_ending(rest) && !(after_number && rest == "일");
+        let mut next = (!is_particle).then(|| korean::first_word(rest));
+        while let Some((entry, length)) = next {
+            let start = span.end - rest.len();
+            self.push(start..start + length, entry, Shape::Plain);
+            rest = &rest[length..];
+            next = korean::next_word(rest);
+        }
+        if let Some(word) = self.words.iter_mut().rfind(|word| word.shape != Shape::Part) {
+            word.particle = korean::cues_of(rest);
+        }
+    }
+
+    fn token(&mut self, span: Range<usize>) {
+        let token = &self.text[span.clone()];
+        if token.len() > LONGEST_WORD {
+            return;
+        }
+        if token.starts_with(|c: char| c.is_ascii_digit()) && self.listed(token).is_none() {
+            return self.number(span);
+        }
+        let bare = token.strip_suffix("'s").or_else(|| token.strip_suffix("’s"));
+        let token = bare.filter(|_| self.listed(token).is_none()).unwrap_or(token);
+        if let Some(entry) = self.listed(token) {
+            return self.push(span, entry, Shape::Plain);
+        }
+        let parts = parts(token);
+        if parts.len() < 2 && !token.contains('_') {
+            let entry = self.look_up(token);
+            let named =
+                entry.class == Class::Telling && entry.topics.is_empty() && self.looks_named(&span);
+            return self.push(span, entry, if named { Shape::Name } else { Shape::Plain });
+        }
+        self.compound(span, &parts);
+    }
+
+    /// A number, and the unit that `500ms` or `30-day` carries.
+    fn number(&mut self, span: Range<usize>) {
+        let token = &self.text[span.clone()];
+        let digits = token.find(|c: char| c.is_alphabetic() || c == '%').unwrap_or(token.len());
+        let number = token[..digits].trim_end_matches(['-', '/', '_']);
+        let entry = Entry::unlisted(key::hash(number), Class::Stop);
+        self.push(span.start..span.start + number.len(), entry, Shape::Number);
+        let unit = match &token[digits..] {
+            "" => return,
+            "%" => "percent",
+            "s" => "second",
+            "m" | "min" => "minute",
+            "h" => "hour",
+            "d" => "day",
+            unit => unit,
+        };
+        let entry = self.look_up(unit);
+        self.push(span.start + digits..span.end, entry, Shape::Plain);
+    }
+
+    /// An identifier or a path: a word for the whole, then one for each part.
+    fn compound(&mut self, span: Range<usize>, parts: &[&str]) {
+        let token = &self.text[span.clone()];
+        let entries: Vec<_> = parts.iter().map(|part| self.look_up(part)).collect();
+        let phrase = entries.iter().map(|entry| entry.stem).reduce(key::chain);
+        let listed = phrase.filter(|_| parts.len() > 1).and_then(lexicon::entry);
+        let whole = listed
+            .copied()
+            .unwrap_or_else(|| Entry::unlisted(key::hash(&token.to_lowercase()), Class::Telling));
+        self.push(span.clone(), whole, Shape::Name);
+        // `KiB/MiB` and `npm/yarn` are lists, where `yarn.lock` and `pytest-cov` are other things.
+        let is_list =
+            token.contains('/') && entries.iter().all(|entry| entry.families[0].is_some());
+        for entry in entries {
+            let word = Word {
+                span: span.clone(),
+                entry,
+                shape: Shape::Plain,
+                pause: Pause::None,
+                particle: Cues::NONE,
+            };
+            self.words.push(if is_list { word } else { word.into_part() });
+        }
+    }
+
+    fn looks_named(&self, span: &Range<usize>) -> bool {
+        let token = &self.text[span.clone()];
+        self.in_korean
+            || self.text[..span.start].ends_with(['`', '\'', '"', '‘', '“', '@', '-'])
+            || self.text[span.end..].starts_with('(')
+            || token.contains(|c: char| c.is_ascii_digit())
+            || (self.pause != Pause::Stop && token.starts_with(char::is_uppercase))
+    }
+
+    fn listed(&mut self, word: &str) -> Option<Entry> {
+        self.lower.clear();
+        if word.is_ascii() {
+            self.lower.push_str(word);
+            self.lower.make_ascii_lowercase();
+        } else {
+            self.lower = word.to_lowercase().replace('’', "'");
+        }
+        lexicon::entry(key::hash(&self.lower)).copied()
+    }
+
+    fn look_up(&mut self, word: &str) -> Entry {
+        self.listed(word).unwrap_or_else(|| {
+            let stem = key::stem(&self.lower);
+            let class = if word.len() > 1 { Class::Telling } else { Class::Stop };
+            lexicon::entry(stem).copied().unwrap_or(Entry::unlisted(stem, class))
+        })
+    }
+}
+
+/// The words of `snake_case`, `camelCase`, `kebab-case` and `a/path.rs`.
+fn parts(token: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    if token.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
+        return parts;
+    }
+    for mut piece in token.split(['_', '-', '.', '/']).filter(|piece| !piece.is_empty()) {
+        let hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        while let Some(index) = piece.as_bytes().windows(2).position(hump) {
+            parts.push(&piece[..=index]);
+            piece = &piece[index + 1..];
+        }
+        parts.push(piece);
+    }
+    parts
+}
