@@ -1,4 +1,22 @@
-//! Hooks, transcripts and installation for each agent CLI.
+//! The agent CLIs: what their hooks say, where their history is, and how they are connected.
+//!
+//! Each host is a folder that implements `Adapter`, and a line in [`Host`].
 
 pub mod claude_code;
+mod codex;
+mod command_hook;
+mod copilot;
+mod cursor;
+mod event;
+mod gemini_cli;
+mod host;
+pub mod install;
+mod machine;
+mod opencode;
+mod stored;
 pub mod transcript;
+
+pub use event::{Decision, Event, Moment, Reply, Sizing};
+pub use host::{Fault, Host};
+pub use machine::find_program;
+pub use stored::Stored;

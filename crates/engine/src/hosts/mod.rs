@@ -1,1 +1,5 @@
-//! Connecting hosts and answering their hooks.
+//! Connecting hosts, answering their hooks, and finding out whether that works.
+
+mod connections;
+mod history;
+mod instructions;

@@ -1,0 +1,91 @@
+//! Which hosts are connected to which projects.
+//!
+//! This is a file beside the store, so that `uninstall` and `doctor` work when the store does not.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use throughline_base::{Hint, files};
+use throughline_hosts::Host;
+use throughline_hosts::install::Receipts;
+
+use crate::project::{Checkout, ProjectId};
+use crate::{Engine, Environment};
+
+pub(super) const FILE_NAME: &str = "hosts.json";
+
+/// A hook, which has no use for the receipts, reads them as [`serde::de::IgnoredAny`].
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Connections<R = Receipts> {
+    pub(super) connections: Vec<Connection>,
+    pub(super) receipts: R,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Connection {
+    pub(super) host: Host,
+    /// `None` for every project.
+    pub(super) project: Option<ConnectedProject>,
+    /// The path by which the host starts throughline.
+    pub(super) program: String,
+    pub(super) since: Timestamp,
+}
+
+/// The id outlasts a move, and the path a lost store or a change of `THROUGHLINE_PROJECT`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct ConnectedProject {
+    pub(super) id: ProjectId,
+    pub(super) root: PathBuf,
+}
+
+impl<R: Default + serde::de::DeserializeOwned> Connections<R> {
+    pub(super) fn load(environment: &Environment) -> Result<Self> {
+        let path = environment.home.join(FILE_NAME);
+        let Some(text) = files::read_optional_text(&path)? else {
+            return Ok(Self { connections: Vec::new(), receipts: R::default() });
+        };
+        serde_json::from_str(&text)
+            .with_context(|| format!("cannot read {}", path.display()))
+            .hint("move it away and run `throughline init` again")
+    }
+
+    /// How a host is connected to a project. The id is unknown while the store is closed.
+    pub(super) fn find(
+        &self,
+        host: Host,
+        checkout: &Checkout,
+        id: Option<&ProjectId>,
+    ) -> Option<&Connection> {
+        self.connections.iter().find(|it| it.host == host && it.covers(checkout, id))
+    }
+}
+
+impl Connection {
+    pub(super) fn covers(&self, checkout: &Checkout, id: Option<&ProjectId>) -> bool {
+        let is_at = |root: &Path| match checkout.git_folder {
+            Some(_) => checkout.root == root,
+            None => checkout.root.starts_with(root),
+        };
+        self.project.as_ref().is_none_or(|project| is_at(&project.root) || Some(&project.id) == id)
+    }
+}
+
+impl Engine {
+    /// The hosts that `init` has connected to this project, or to all projects.
+    pub fn connected_hosts(&self) -> Result<Vec<Host>> {
+        let connections = Connections::<serde::de::IgnoredAny>::load(&self.environment)?;
+        let is_connected =
+            |host: &Host| connections.find(*host, &self.checkout, Some(&self.project.id)).is_some();
+        Ok(Host::ALL.into_iter().filter(is_connected).collect())
+    }
+
+    /// Whether a command line starts a host whose hooks will run here.
+    pub fn will_brief_through_hooks(&self, command: &[impl AsRef<OsStr>]) -> bool {
+        // When in doubt, the brief takes another way.
+        Host::of_command(command)
+            .is_some_and(|host| self.connected_hosts().is_ok_and(|hosts| hosts.contains(&host)))
+    }
+}

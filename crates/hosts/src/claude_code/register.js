@@ -1,0 +1,133 @@
+// throughline's mod for Claude Code, written by `throughline init`.
+// It moves compaction to the gate and supplies the handoff. On any failure the host's summary runs.
+
+const PROGRAM = "throughline";
+const TIMEOUT_MS = 15000;
+
+/**
+ * @typedef {object} Message
+ * @property {"user" | "assistant"} role
+ * @property {string} text
+ * @property {{tool_use_id: string, tool: string, input: unknown}[]} toolUses
+ * @property {{tool_use_id: string, text: string, isError: boolean}[]} [toolResults]
+ *
+ * @typedef {object} Compaction
+ * @property {"manual" | "auto" | "plugin" | "precompute"} trigger
+ * @property {string} [agentId]
+ * @property {string} [instructions]
+ * @property {Message[]} messages
+ *
+ * @typedef {object} Answer
+ * @property {string} [window]
+ * @property {string} [percent]
+ * @property {string} [handoff]
+ * @property {number} [keep]
+ * @property {boolean} [postpone]
+ * @property {string | null} [systemMessage]
+ *
+ * @typedef {object} Engine The part of the mod interface that is used here.
+ * @property {{get(name: string): Promise<string | undefined>, set(name: string, value: string): Promise<unknown>}} env
+ * @property {{run(argv: string[], init: {stdin: string, timeoutMs: number}): Promise<{stdout: string}>}} process
+ * @property {{log(text: string): unknown}} ui
+ * @property {object} session
+ * @property {() => Promise<string>} session.id
+ * @property {() => Promise<string>} session.cwd
+ * @property {() => Promise<string>} session.root
+ * @property {() => Promise<string>} session.model
+ * @property {() => Promise<{transcriptPath: string}>} session.info
+ * @property {() => Promise<{context: {tokens?: number, window: number}}>} session.usage
+ *
+ * @typedef {<E>(event: string, hook: ($: Engine, e: E, next: (e: E) => unknown) => unknown) => void} On
+ */
+
+/**
+ * The compaction variables as they were before this mod changed them.
+ * @type {{window?: string, percent?: string} | undefined}
+ */
+let variables;
+
+/**
+ * Asks throughline. No answer, for whatever reason, decides nothing.
+ * @param {Engine} $
+ * @param {string} event
+ * @param {{agent_id?: string, trigger?: string, messages?: Message[]}} fields
+ * @returns {Promise<Answer>}
+ */
+async function ask($, event, fields) {
+  try {
+    variables ??= {
+      window: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
+      percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+    };
+    const { context } = await $.session.usage();
+    const stdin = JSON.stringify({
+      hook_event_name: event,
+      session_id: await $.session.id(),
+      transcript_path: (await $.session.info()).transcriptPath,
+      cwd: await $.session.cwd(),
+      project_dir: await $.session.root(),
+      model: await $.session.model(),
+      // Usage is known only for the main conversation.
+      context_window: {
+        context_window_size: context.window,
+        total_input_tokens: fields.agent_id ? undefined : context.tokens,
+      },
+      variables,
+      ...fields,
+    });
+    const { stdout } = await $.process.run([PROGRAM, "hook", "claude-code"], { stdin, timeoutMs: TIMEOUT_MS });
+    /** @type {Answer} */
+    const answer = JSON.parse(stdout);
+    if (answer.systemMessage) await $.ui.log(answer.systemMessage);
+    return answer;
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * A message without the host's own copies of each tool's output.
+ * @param {Message} message
+ * @returns {Message}
+ */
+function outline({ role, text, toolUses, toolResults }) {
+  return {
+    role,
+    text,
+    toolUses: toolUses.map(({ tool_use_id, tool, input }) => ({ tool_use_id, tool, input })),
+    toolResults: toolResults?.map(({ tool_use_id, text, isError }) => ({ tool_use_id, text, isError })),
+  };
+}
+
+/**
+ * Reasoning is bound to the history before it, so none can follow a handoff.
+ * @param {Message} message
+ */
+function isReasoning({ role, text, toolUses }) {
+  return role === "assistant" && !text && toolUses.length === 0;
+}
+
+/** @param {On} on */
+export function register(on) {
+  on("turn.start", async ($, e, next) => {
+    const { window, percent } = await ask($, "turn.start", {});
+    if (window && percent) {
+      await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window);
+      await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", percent);
+    }
+    return next(e);
+  });
+
+  on("session.compact", async ($, /** @type {Compaction} */ e, next) => {
+    // Instructions are for a summariser.
+    if (e.instructions?.trim()) return next(e);
+    const isAhead = e.trigger === "precompute";
+    const messages = isAhead ? [] : e.messages.map(outline);
+    const fields = { agent_id: e.agentId, trigger: e.trigger, messages };
+    const { handoff, keep = 0, postpone } = await ask($, isAhead ? "session.precompute" : "session.compact", fields);
+    if (postpone) return { skip: "throughline hands off at the gate" };
+    if (!handoff) return next(e);
+    const kept = e.messages.slice(e.messages.length - keep).filter((message) => !isReasoning(message));
+    return { messages: [{ role: "user", text: handoff, toolUses: [] }, ...kept] };
+  });
+}

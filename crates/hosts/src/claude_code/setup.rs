@@ -1,0 +1,82 @@
+//! What connecting Claude Code adds.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::compaction::{OwnChoice, Variables};
+use super::{ClaudeCode, LOCAL_SETTINGS};
+use crate::Host;
+use crate::host::Adapter;
+use crate::install::{Addition, NAME, Part, Site};
+
+const TOOLS: &str = "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit";
+const EVENTS: [(&str, Option<&str>); 7] = [
+    ("SessionStart", None),
+    ("UserPromptSubmit", None),
+    ("SubagentStart", None),
+    ("PreToolUse", Some(TOOLS)),
+    ("PostToolUse", Some(TOOLS)),
+    ("PostToolUseFailure", Some(TOOLS)),
+    ("Stop", None),
+];
+const TIMEOUT_SECONDS: u64 = 15;
+
+pub(super) fn parts(site: &Site) -> Result<Vec<Part>> {
+    let folder = ClaudeCode.folder(&site.home);
+    let mut settings = settings(site, &folder)?;
+    let mut parts = plugin(site, &folder.join("skills").join(NAME));
+    if let Some(project) = site.project.as_ref().filter(|it| !is_tracked(&it.root, LOCAL_SETTINGS))
+    {
+        (settings.path, settings.is_local) = (project.root.join(LOCAL_SETTINGS), true);
+        parts.extend(project.git_folder.as_ref().map(|git_folder| Part {
+            path: git_folder.join("info/exclude"),
+            is_local: true,
+            purpose: format!("keeps {LOCAL_SETTINGS} out of git"),
+            additions: vec![Addition::Line { text: format!("/{LOCAL_SETTINGS}") }],
+        }));
+    }
+    parts.push(settings);
+    Ok(parts)
+}
+
+fn settings(site: &Site, folder: &Path) -> Result<Part> {
+    let command = site.hook_command(Host::ClaudeCode)?;
+    let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
+    let hooks = EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone()));
+    let mut part = Part::shared(folder.join("settings.json"), "hooks", hooks.into());
+
+    // The mod places the gate for each turn. These values are for when it cannot load.
+    let root = site.project.as_ref().map(|project| &*project.root);
+    if let [small, large] = site.triggers[..]
+        && OwnChoice::in_settings(&site.home, root)? == OwnChoice::default()
+    {
+        part.purpose += ", and the point at which it compacts";
+        part.additions.extend(Variables::usual([small, large]).named().map(|(name, value)| {
+            Addition::JsonSetting { pointer: format!("/env/{name}"), value: value.into() }
+        }));
+    }
+    Ok(part)
+}
+
+/// A plugin in the user's `skills` folder loads with no entry in any settings file.
+fn plugin(site: &Site, folder: &Path) -> Vec<Part> {
+    let manifest = json!({ "name": NAME, "description": "Hands off before the context fills" });
+    let modules = json!({ "modules": ["./register.js"] });
+    let text = |value: Value| format!("{value:#}\n");
+    let script = site.script(include_str!("register.js"));
+    vec![
+        Part::own_file(folder.join(".claude-plugin/plugin.json"), "plugin", text(manifest)),
+        Part::own_file(folder.join("hooks/hooks.json"), "plugin", text(modules)),
+        Part::own_file(folder.join("hooks/register.js"), "supplies the handoff", script),
+        Part::shared(folder.join(".mcp.json"), "MCP server", vec![site.mcp_server(json!({}))]),
+    ]
+}
+
+fn is_tracked(root: &Path, path: &str) -> bool {
+    let mut git = Command::new("git");
+    git.arg("-C").arg(root).args(["ls-files", "--error-unmatch", "--", path]).stdin(Stdio::null());
+    root.join(path).exists() && git.output().is_ok_and(|output| output.status.success())
+}

@@ -1,0 +1,168 @@
+//! Codex CLI: command hooks, each of which must be trusted, and its own summary at the gate.
+
+mod transcript;
+mod trust;
+mod wire;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use self::transcript::Rollout;
+use crate::host::{About, Adapter};
+use crate::install::toml::{self, field};
+use crate::install::{self, Addition, Draft, NAME, Part, Site};
+use crate::machine::{entries, has_extension, path_variable};
+use crate::stored::{Head, records};
+use crate::{Event, Fault, Host, Reply, Sizing, Stored, command_hook};
+
+const HOOKS: &str = "hooks.json";
+const CONFIG: &str = "config.toml";
+const LIMIT: &str = "model_auto_compact_token_limit";
+/// Ends the line of our limit, which tells it from one that the user chose.
+const MARK: &str = "# set by throughline";
+
+const TOOLS: &str = "Bash|apply_patch";
+const EVENTS: [(&str, Option<&str>); 7] = [
+    ("SessionStart", None),
+    ("UserPromptSubmit", None),
+    ("SubagentStart", None),
+    ("PreToolUse", Some(TOOLS)),
+    ("PostToolUse", Some(TOOLS)),
+    ("PostCompact", None),
+    ("Stop", None),
+];
+const TIMEOUT_SECONDS: u64 = 15;
+
+/// The smallest window among Codex's own models.
+const USUAL_WINDOW: u64 = 272_000;
+/// Codex reports, and fills, only this much of a model's window.
+const USABLE_PERCENT: u64 = 95;
+/// Codex gives an MCP server only the variables that it is told to.
+const SERVER_VARIABLES: [&str; 5] = [
+    "THROUGHLINE_HOME",
+    "THROUGHLINE_PROJECT",
+    "THROUGHLINE_RUN",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
+pub(crate) struct Codex;
+
+impl Adapter for Codex {
+    fn about(&self) -> About {
+        About {
+            name: "codex",
+            title: "Codex",
+            program: "codex",
+            tested: Some("0.177.3"),
+            hookless_flags: &["--ignore-user-config"],
+        }
+    }
+
+    fn folder(&self, home: &Path) -> PathBuf {
+        // Trust is recorded under the path as Codex spells it.
+        let named = path_variable("CODEX_HOME").map(|path| path.canonicalize().unwrap_or(path));
+        named.unwrap_or_else(|| home.join(".codex"))
+    }
+
+    fn parts(&self, site: &Site) -> Result<Vec<Part>> {
+        let folder = self.folder(&site.home);
+        let hooks = Part::shared(folder.join(HOOKS), "hooks", hooks(site)?);
+        let server = Addition::TomlTable {
+            path: vec!["mcp_servers".into(), NAME.into()],
+            fields: vec![
+                field("command", &site.program),
+                field("args", toml_edit::Array::from_iter(["mcp"])),
+                field("env_vars", toml_edit::Array::from_iter(SERVER_VARIABLES)),
+                field("default_tools_approval_mode", "approve"),
+            ],
+        };
+        let limit =
+            site.triggers.first().map(|limit| (LIMIT.to_owned(), format!("{limit} {MARK}")));
+        let mut config = vec![server];
+        config.extend(trust::records(&hooks)?);
+        config.extend(limit.map(|field| Addition::TomlSetting { field }));
+        let purpose =
+            "trust in those hooks, MCP server, and the point at which it compacts in every project";
+        Ok(vec![hooks, Part::shared(folder.join(CONFIG), purpose, config)])
+    }
+
+    fn after_removal(&self, home: &Path, draft: &mut Draft) -> Result<()> {
+        trust::follow_moves(&self.folder(home), draft)
+    }
+
+    fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
+        let folder = self.folder(&site.home);
+        trust::faults(&folder, &Part::shared(folder.join(HOOKS), "hooks", hooks(site)?))
+    }
+
+    fn sizings(&self, home: &Path, _root: &Path) -> Result<Vec<Sizing>> {
+        let path = self.folder(home).join(CONFIG);
+        let text = install::read_settings(&path)?;
+        let config = toml::parse(&text).map_err(|error| install::locate(error.into(), &path))?;
+        let number = |key: &str| u64::try_from(config.get(key)?.as_integer()?).ok();
+        let model = config.get("model").and_then(|model| model.as_str());
+        let window = number("model_context_window").unwrap_or(USUAL_WINDOW);
+        let is_ours = text.lines().any(|line| line.starts_with(LIMIT) && line.ends_with(MARK));
+        Ok(vec![Sizing {
+            model: model.map(str::to_owned),
+            window: window.saturating_mul(USABLE_PERCENT) / 100,
+            host_limit: number(LIMIT).filter(|_| !is_ours),
+        }])
+    }
+
+    fn user_instructions(&self, home: &Path) -> Option<PathBuf> {
+        Some(instruction_file(&self.folder(home)))
+    }
+
+    fn instructions(&self, _home: &Path, _worktree: &Path, folder: &Path) -> Vec<PathBuf> {
+        vec![instruction_file(folder)]
+    }
+
+    fn event(&self, _home: &Path, payload: &str) -> Result<Option<Event>> {
+        wire::event(payload)
+    }
+
+    fn answer(&self, event: &Event, reply: Reply) -> Option<Value> {
+        Some(command_hook::answer(event, reply))
+    }
+
+    fn open(&self, path: &Path, head: &Head) -> Result<Option<Vec<Stored>>> {
+        Ok((head.record["type"] == "session_meta").then(|| vec![stored(path.to_owned())]))
+    }
+
+    fn history(&self, home: &Path, belongs: &dyn Fn(&Path) -> bool) -> Result<Vec<Stored>> {
+        let folder = self.folder(home);
+        let mut paths = entries(&folder.join("sessions"));
+        for _year_month_day in 0..3 {
+            paths = paths.iter().flat_map(|folder| entries(folder)).collect();
+        }
+        paths.extend(entries(&folder.join("archived_sessions")));
+        let is_wanted = |path: &PathBuf| {
+            records(path).next().is_some_and(|first| {
+                let meta = &first["payload"];
+                meta["thread_source"] != "subagent"
+                    && meta["cwd"].as_str().is_some_and(|cwd| belongs(cwd.as_ref()))
+            })
+        };
+        paths.retain(|path| has_extension(path, "jsonl") && is_wanted(path));
+        Ok(paths.into_iter().map(stored).collect())
+    }
+}
+
+fn hooks(site: &Site) -> Result<Vec<Addition>> {
+    let command = site.hook_command(Host::Codex)?;
+    let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
+    Ok(EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone())).into())
+}
+
+fn instruction_file(folder: &Path) -> PathBuf {
+    let overriding = folder.join("AGENTS.override.md");
+    if overriding.is_file() { overriding } else { folder.join("AGENTS.md") }
+}
+
+fn stored(path: PathBuf) -> Stored {
+    Stored::new(Host::Codex, path.clone(), Rollout { path })
+}

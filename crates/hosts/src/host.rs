@@ -1,0 +1,230 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::claude_code::ClaudeCode;
+use crate::codex::Codex;
+use crate::copilot::Copilot;
+use crate::cursor::Cursor;
+use crate::gemini_cli::GeminiCli;
+use crate::install::{Draft, Part, Site};
+use crate::opencode::OpenCode;
+use crate::stored::Head;
+use crate::{Event, Reply, Sizing, Stored, find_program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    #[serde(rename = "opencode")]
+    OpenCode,
+    Cursor,
+    Copilot,
+}
+
+pub(crate) struct About {
+    /// On the command line and in JSON.
+    pub(crate) name: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) program: &'static str,
+    /// The release that `cargo xtask hosts` drives. Only a host that has one gets hooks.
+    pub(crate) tested: Option<&'static str>,
+    /// Flags with which it runs none of our hooks.
+    pub(crate) hookless_flags: &'static [&'static str],
+}
+
+/// Something in a host's own settings that keeps throughline from working.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub message: String,
+    pub fix: String,
+}
+
+/// All that differs between hosts. `home` is the user's home folder.
+pub(crate) trait Adapter {
+    fn about(&self) -> About;
+
+    /// Where it keeps the user's settings.
+    fn folder(&self, home: &Path) -> PathBuf;
+
+    /// What connecting it adds to which files.
+    fn parts(&self, site: &Site) -> Result<Vec<Part>>;
+
+    /// Repairs what taking our parts out has disturbed.
+    fn after_removal(&self, _home: &Path, _draft: &mut Draft) -> Result<()> {
+        Ok(())
+    }
+
+    fn faults(&self, _site: &Site) -> Result<Vec<Fault>> {
+        Ok(Vec::new())
+    }
+
+    /// The windows that its models have, as far as is known outside a conversation.
+    fn sizings(&self, _home: &Path, _root: &Path) -> Result<Vec<Sizing>> {
+        Ok(Vec::new())
+    }
+
+    /// The user's own instruction file for all projects.
+    fn user_instructions(&self, home: &Path) -> Option<PathBuf>;
+
+    /// The instruction files of one folder that it loads, or would if they existed, best first.
+    fn instructions(&self, home: &Path, worktree: &Path, folder: &Path) -> Vec<PathBuf>;
+
+    /// `None` for an event that throughline has no use for.
+    fn event(&self, _home: &Path, _payload: &str) -> Result<Option<Event>> {
+        bail!("{} is not connected through hooks", self.about().title)
+    }
+
+    fn answer(&self, _event: &Event, _reply: Reply) -> Option<Value> {
+        None
+    }
+
+    /// The conversations in a file, if the file is this host's.
+    fn open(&self, _path: &Path, _head: &Head) -> Result<Option<Vec<Stored>>> {
+        Ok(None)
+    }
+
+    /// The stored conversations that were started in a folder for which `belongs` holds.
+    fn history(&self, _home: &Path, _belongs: &dyn Fn(&Path) -> bool) -> Result<Vec<Stored>> {
+        Ok(Vec::new())
+    }
+}
+
+impl Host {
+    pub const ALL: [Self; 6] = [
+        Self::ClaudeCode,
+        Self::Codex,
+        Self::GeminiCli,
+        Self::OpenCode,
+        Self::Cursor,
+        Self::Copilot,
+    ];
+
+    pub(crate) fn adapter(self) -> &'static dyn Adapter {
+        match self {
+            Self::ClaudeCode => &ClaudeCode,
+            Self::Codex => &Codex,
+            Self::GeminiCli => &GeminiCli,
+            Self::OpenCode => &OpenCode,
+            Self::Cursor => &Cursor,
+            Self::Copilot => &Copilot,
+        }
+    }
+
+    /// Its name on the command line and in JSON.
+    pub fn name(self) -> &'static str {
+        self.adapter().about().name
+    }
+
+    /// Its name in a sentence.
+    pub fn title(self) -> &'static str {
+        self.adapter().about().title
+    }
+
+    pub fn program(self) -> &'static str {
+        self.adapter().about().program
+    }
+
+    pub fn tested_version(self) -> Option<&'static str> {
+        self.adapter().about().tested
+    }
+
+    pub fn has_hooks(self) -> bool {
+        self.tested_version().is_some()
+    }
+
+    pub fn is_installed(self, home: &Path) -> bool {
+        find_program(self.program()).is_some() || self.adapter().folder(home).is_dir()
+    }
+
+    /// The host that a command line starts with its hooks on.
+    pub fn of_command(words: &[impl AsRef<std::ffi::OsStr>]) -> Option<Self> {
+        let (program, arguments) = words.split_first()?;
+        Self::ALL.into_iter().find(|host| {
+            let flags = host.adapter().about().hookless_flags;
+            let is_hookless =
+                arguments.iter().any(|word| flags.iter().any(|f| word.as_ref() == *f));
+            host.has_hooks() && Path::new(program).ends_with(host.program()) && !is_hookless
+        })
+    }
+
+    /// Reads a hook's input. `None` is an event that throughline has no use for.
+    pub fn event(self, home: &Path, payload: &str) -> Result<Option<Event>> {
+        self.adapter().event(home, payload)
+    }
+
+    /// A hook's output, if there is anything to say.
+    pub fn answer(self, event: &Event, reply: Reply) -> Option<Value> {
+        if reply == Reply::default() { None } else { self.adapter().answer(event, reply) }
+    }
+
+    /// The windows that its models have, as far as is known outside a conversation.
+    pub fn sizings(self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
+        self.adapter().sizings(home, root)
+    }
+
+    pub fn faults(self, site: &Site) -> Result<Vec<Fault>> {
+        self.adapter().faults(site)
+    }
+
+    /// The user's own instruction file for all projects. Cursor keeps none on disk.
+    pub fn user_instructions(self, home: &Path) -> Option<PathBuf> {
+        self.adapter().user_instructions(home)
+    }
+
+    /// The instruction files of one folder that it loads, or would if they existed, best first.
+    /// Creating any of them switches no other off.
+    pub fn instructions(self, home: &Path, worktree: &Path, folder: &Path) -> Vec<PathBuf> {
+        self.adapter().instructions(home, worktree, folder)
+    }
+
+    /// The stored conversations that were started in a folder for which `belongs` holds.
+    pub fn history(self, home: &Path, belongs: &dyn Fn(&Path) -> bool) -> Result<Vec<Stored>> {
+        self.adapter().history(home, belongs)
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Host {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|host| host.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            anyhow!(
+                "`{name}` is not a host; the hosts are {}",
+                Self::ALL.map(Self::name).join(", ")
+            )
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_has_one_name_on_the_command_line_and_in_json() {
+        for host in Host::ALL {
+            assert_eq!(serde_json::json!(host), host.name());
+            assert_eq!(host.name().parse::<Host>().unwrap(), host);
+        }
+    }
+
+    #[test]
+    fn a_command_is_a_host_only_while_its_hooks_run() {
+        assert_eq!(Host::of_command(&["/opt/bin/claude", "-p", "go"]), Some(Host::ClaudeCode));
+        assert_eq!(Host::of_command(&["claude", "--bare", "-p", "go"]), None);
+        assert_eq!(Host::of_command(&["my-codex"]), None);
+    }
+}

@@ -1,0 +1,119 @@
+//! Adding throughline to a host's settings, and taking it out again without a trace.
+//!
+//! A host says which [`Part`]s it needs. A [`Draft`] works out the edits in memory, and keeps
+//! [`Receipts`] for the little that cannot be told from a file later.
+
+pub(crate) mod addition;
+mod draft;
+pub(crate) mod json;
+pub(crate) mod toml;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::json;
+use throughline_base::{Hint, files};
+
+use crate::Host;
+pub(crate) use addition::Addition;
+pub use draft::{Change, ChangeKind, Draft, Receipts, Removal};
+
+/// What our program, our MCP server and our plugins are called.
+pub const NAME: &str = "throughline";
+
+/// Where and how a host is connected.
+pub struct Site {
+    /// The user's home folder.
+    pub home: PathBuf,
+    /// The path by which hosts start throughline.
+    pub program: String,
+    /// `None` to connect every project.
+    pub project: Option<ProjectSite>,
+    /// The trigger for each of the host's sizings.
+    pub triggers: Vec<u64>,
+}
+
+pub struct ProjectSite {
+    /// The main worktree.
+    pub root: PathBuf,
+    pub git_folder: Option<PathBuf>,
+}
+
+/// What one file needs.
+pub(crate) struct Part {
+    pub(crate) path: PathBuf,
+    /// Whether only this project uses the file.
+    pub(crate) is_local: bool,
+    /// In a few words, for the user.
+    pub(crate) purpose: String,
+    pub(crate) additions: Vec<Addition>,
+}
+
+impl Part {
+    pub(crate) fn shared(path: PathBuf, purpose: &str, additions: Vec<Addition>) -> Self {
+        Self { path, is_local: false, purpose: purpose.to_owned(), additions }
+    }
+
+    pub(crate) fn own_file(path: PathBuf, purpose: &str, text: String) -> Self {
+        Self::shared(path, purpose, vec![Addition::File { text }])
+    }
+}
+
+impl Site {
+    /// The shell command of every hook. It names no version, so that trust in it outlasts an upgrade.
+    pub(crate) fn hook_command(&self, host: Host) -> Result<String> {
+        Ok(format!("{} hook {host}", shlex::try_quote(&self.program)?))
+    }
+
+    /// A script of ours, set to start this copy of throughline.
+    pub(crate) fn script(&self, source: &str) -> String {
+        let declaration = |program: &str| format!("const PROGRAM = {};", json!(program));
+        source.replacen(&declaration(NAME), &declaration(&self.program), 1)
+    }
+
+    /// The MCP server in the form that most hosts share, with members of the host's own.
+    pub(crate) fn mcp_server(&self, extra: serde_json::Value) -> Addition {
+        let mut members = json!({ "command": self.program, "args": ["mcp"] });
+        for (key, value) in extra.as_object().into_iter().flatten() {
+            members[key] = value.clone();
+        }
+        Addition::JsonObject { pointer: format!("/mcpServers/{NAME}"), members }
+    }
+}
+
+/// A fault at a line of a settings file.
+#[derive(Debug, thiserror::Error)]
+#[error("{line}: {cause}")]
+pub(crate) struct Malformed {
+    line: usize,
+    cause: String,
+}
+
+impl Malformed {
+    fn at(text: &str, position: usize, cause: String) -> Self {
+        Self { line: text.bytes().take(position).filter(|byte| *byte == b'\n').count() + 1, cause }
+    }
+}
+
+/// Names the file in an error from reading or editing its text.
+pub(crate) fn locate(error: anyhow::Error, path: &Path) -> anyhow::Error {
+    match error.downcast::<Malformed>() {
+        Ok(fault) => anyhow!("{}:{fault}", path.display()).hint("correct the file and try again"),
+        Err(error) => error.context(format!("cannot edit {}", path.display())),
+    }
+}
+
+/// The text of a settings file, which is empty if there is no such file.
+pub(crate) fn read_settings(path: &Path) -> Result<String> {
+    Ok(files::read_optional_text(path)
+        .context("cannot read a host's settings")?
+        .unwrap_or_default())
+}
+
+fn line_end(text: &str) -> &'static str {
+    if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
+        "\r\n"
+    } else {
+        "\n"
+    }
+}
