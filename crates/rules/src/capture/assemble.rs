@@ -7,7 +7,7 @@ use crate::Firmness;
 
 /// The rules among `lines`, in order and without overlap.
 pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
-    let judge = Judge::new(message, lines.iter().map(|line| line.sentences.len()).sum());
+    let judge = Judge::new(message);
     let mut rules = Vec::new();
     for group in lines.chunk_by(|_, next| next.setting == Setting::Governed) {
         let [line, items @ ..] = group else { continue };

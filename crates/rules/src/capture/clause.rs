@@ -112,12 +112,14 @@ impl<'a> Clause<'a> {
         self.words.first().map(|word| word.cues).unwrap_or_default()
     }
 
-    /// The cues of the last word that matters: in Korean, the verb and its ending.
+    /// The cues of the last word that matters, and of its verb if it is an auxiliary: "고쳐 주세요".
     pub(super) fn last_cues(self) -> Cues {
         let matters = |word: &&Word| {
             word.kind == Kind::Word && !word.cues.has_any(&[Cue::Filler, Cue::Softener])
         };
-        self.words.iter().rfind(matters).map(|word| word.cues).unwrap_or_default()
+        let mut cues = self.words.iter().rev().filter(matters).map(|word| word.cues);
+        let last = cues.next().unwrap_or_default();
+        if last.has(Cue::Auxiliary) { last | cues.next().unwrap_or_default() } else { last }
     }
 
     pub(super) fn has(self, kind: Kind) -> bool {

@@ -117,17 +117,23 @@ pub(super) enum Cue {
     Topic,
     /// A kind of thing that rules govern: "commits", "names".
     Practice,
+    /// A thing that one piece of work concerns: "button", "option".
+    Particular,
     /// "-ing".
     Ongoing,
     /// "-s".
     Plural,
     /// In a heading, names things not to do: "anti-patterns".
     Taboo,
+    /// Speaks of rules without stating one: "guidelines", "style".
+    Norms,
     /// In a heading, opens a description: "overview".
     Survey,
     /// Any other word of grammar.
     Function,
 }
+
+const _: () = assert!((Cue::Function as u32) < u64::BITS, "`Cues` has one bit for each cue");
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -17,6 +17,7 @@ pub struct Feature {
 #[derive(Clone, Copy)]
 enum Family {
     Form,
+    Lasting,
     FormAndLength,
     Cue,
     FormAndCue,
@@ -36,6 +37,7 @@ impl Family {
     /// Grammar carries over to new subjects and particular words do not, so they count for less.
     fn value(self) -> f32 {
         match self {
+            Self::Lasting => 2.0,
             Self::Form | Self::Cue => 1.0,
             Self::FormAndLength | Self::Opening | Self::Closing | Self::Verb | Self::LastEnding => {
                 0.6
@@ -71,6 +73,9 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     let form = Form::of(clause) as u32;
     add(Family::Form, &[]);
     add(Family::Form, &[form]);
+    if grammar::leaves_no_doubt(clause) {
+        add(Family::Lasting, &[]);
+    }
     let length = (clause.length() * clause.length()).max(1).ilog2();
     add(Family::FormAndLength, &[length]);
     add(Family::FormAndLength, &[form, length]);
@@ -153,6 +158,7 @@ fn bone(clause: Clause, word: &Word) -> u32 {
         Cue::Past,
         Cue::Topic,
         Cue::Practice,
+        Cue::Particular,
         Cue::Ongoing,
         Cue::Plural,
     ]);

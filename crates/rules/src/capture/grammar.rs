@@ -57,10 +57,6 @@ impl Form {
             Self::Remark
         }
     }
-
-    pub(super) fn is_directive(self) -> bool {
-        !matches!(self, Self::Question | Self::Remark)
-    }
 }
 
 /// The clause from its verb or subject on.
@@ -95,13 +91,28 @@ fn gives_order(clause: Clause) -> bool {
 }
 
 fn is_question(clause: Clause) -> bool {
-    if clause.cues().has(Request) && !head(clause).first_cues().has(Asking) {
+    let cues = clause.cues();
+    let opens_question = |part: Clause| head(part).first_cues().has(Asking);
+    if cues.has(Rebuke) || (cues.has(Request) && !opens_question(clause)) {
         return false;
     }
+    // "It always takes a while, is that normal"
+    let last_comma = clause.words.iter().rposition(|word| word.kind == Kind::Mark(','));
+    let tag = last_comma.map(|comma| head(clause.split_at(comma).1));
     clause.ends_with('?')
         || clause.ends_with('？')
-        || head(clause).first_cues().has(Asking)
+        || opens_question(clause)
+        || tag.is_some_and(|tag| {
+            tag.words.get(1).is_some_and(|word| word.continues && word.cues.has(Asking))
+        })
         || clause.last_cues().has(AskingEnding)
+}
+
+/// Whether any word of the clause reaches beyond the work in hand.
+pub(super) fn generalises(clause: Clause) -> bool {
+    clause
+        .cues()
+        .has_any(&[Standing, Absolute, Trigger, Convention, Enshrine, Rebuke, Decision, Marker])
 }
 
 /// Whether the wording alone says that the clause is an instruction and that it lasts.
@@ -110,14 +121,19 @@ pub(super) fn leaves_no_doubt(clause: Clause) -> bool {
     if form == Form::Question || cues.has_any(DOUBT) {
         return false;
     }
-    let by_us = head(main_clause(clause)).first_cues().has_any(&[We, Addressee]);
-    let lasting = cues.has_any(&[Absolute, Trigger, Convention, Enshrine, Rebuke]);
-    cues.has(Standing)
-        || (lasting && (form.is_directive() || opens_with_absolute(clause)))
-        || (by_us && cues.has_any(&[Absolute, Only, Convention]) && !cues.has_any(&[Past, Trouble]))
-        || (cues.has(Universal)
-            && matches!(form, Form::Ban | Form::Obligation)
-            && !cues.has(Pointer))
+    let subject = head(main_clause(clause)).first_cues();
+    let is_lasting = match form {
+        // In "find out why it never starts", the word belongs to the fault.
+        Form::Task => opens_with_absolute(clause) || head(clause).first_cues().has(Trigger),
+        Form::Remark => opens_with_absolute(clause),
+        _ => cues.has_any(&[Absolute, Trigger, Convention, Rebuke]),
+    };
+    let is_our_way = subject.has(We)
+        && cues.has_any(&[Absolute, Only, Convention])
+        && !cues.has_any(&[Past, Trouble]);
+    let binds_all =
+        subject.has(Universal) && form == Form::Obligation && !cues.has_any(&[Pointer, Particular]);
+    cues.has(Standing) || is_lasting || is_our_way || binds_all
 }
 
 /// "Always squash", whether or not the verb is listed; but not "always crashes" or "never worked".

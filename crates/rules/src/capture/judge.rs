@@ -20,8 +20,11 @@ const FIRM: f32 = 0.8;
 const PASTED: f32 = -3.0;
 const RULE_LIST: f32 = 2.0;
 
-/// Each sentence of a long message is another chance to be wrong, so each doubling costs this much.
-const PER_DOUBLING: f32 = -0.4;
+/// A message longer than this, in words, is mostly about the work in hand. Each doubling costs
+/// a little where the wording generalises, and more where only the model sees a rule.
+const SHORT_MESSAGE: usize = 16;
+const PER_DOUBLING: f32 = -0.15;
+const PER_DOUBLING_WITHOUT_CUE: f32 = -0.7;
 
 /// How a sentence relates to its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,12 +54,13 @@ impl Verdict {
 
 pub(super) struct Judge<'a> {
     message: &'a str,
-    crowding: f32,
+    doublings: f32,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(message: &'a str, sentences: usize) -> Self {
-        Self { message, crowding: PER_DOUBLING * (sentences / 2).max(1).ilog2() as f32 }
+    pub(super) fn new(message: &'a str) -> Self {
+        let words = message.split_whitespace().count().max(SHORT_MESSAGE);
+        Self { message, doublings: (words as f32 / SHORT_MESSAGE as f32).log2() }
     }
 
     /// `None` for a sentence with no words of the writer's own.
@@ -78,10 +82,12 @@ impl<'a> Judge<'a> {
             return None;
         }
         let trim::Scored { clause, log_odds } = trim::best_clause(sentence);
+        let per_doubling =
+            if grammar::generalises(clause) { PER_DOUBLING } else { PER_DOUBLING_WITHOUT_CUE };
         let prior = match setting {
-            Setting::Pasted => PASTED + self.crowding,
+            Setting::Pasted => PASTED + per_doubling * self.doublings,
             Setting::RuleList => RULE_LIST,
-            _ => self.crowding,
+            _ => per_doubling * self.doublings,
         };
         let could_be_rule = clause.length() >= 2 && Form::of(clause) != Form::Question;
         let likelihood = if could_be_rule { probability(log_odds + prior) } else { 0.0 };

@@ -39,6 +39,8 @@ const OPENERS: &[&str] = &[
     "diff --git",
     "npm ERR",
     "npm WARN",
+    "npm warn",
+    "npm error",
     "Traceback",
     "File \"",
     "E  ",
@@ -75,6 +77,7 @@ fn has_log_label(line: &str) -> bool {
     is_shouted_level
         || (words <= 3 && last_word.is_some_and(names_fault))
         || (words == 1 && label.contains(':'))
+        || line.split(": ").skip(1).take(2).any(is_level)
 }
 
 /// A time to the second within the first two words.

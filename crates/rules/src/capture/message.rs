@@ -92,7 +92,7 @@ fn introduces(lead: Clause) -> Option<Setting> {
         Some(Setting::Quoted)
     } else if grammar::governs_a_list(lead) {
         Some(Setting::Governed)
-    } else if cues.has_any(&[Cue::Convention, Cue::Standing, Cue::Enshrine])
+    } else if cues.has_any(&[Cue::Convention, Cue::Norms, Cue::Standing, Cue::Enshrine])
         && !cues.has(Cue::OneTurn)
     {
         Some(Setting::RuleList)

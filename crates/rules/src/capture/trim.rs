@@ -39,7 +39,7 @@ pub(super) fn best_clause(sentence: Clause) -> Scored {
         if is_errand(before) && stands_alone(after) {
             Some((after, before))
         } else {
-            (is_errand(after) && Form::of(before).is_directive()).then_some((before, after))
+            (is_errand(after) && stands_alone(before)).then_some((before, after))
         }
     });
     cuts.filter(|&(_, dropped)| Scored::new(dropped).log_odds < 0.0)

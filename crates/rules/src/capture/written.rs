@@ -41,11 +41,11 @@ impl Lead {
             || lead.last_cues().has(Condition);
         if cues.has_any(&[Ban, Banned, Taboo]) && !cues.has(Contrast) {
             Self::Forbids
-        } else if cues.has(Survey) && !cues.has(Convention) {
+        } else if cues.has(Survey) && !cues.has_any(&[Convention, Norms]) {
             Self::Describes
         } else if qualifies || cues.has_any(&[Absolute, Duty, Permit]) {
             Self::Completes
-        } else if cues.has_any(&[Convention, Stress]) {
+        } else if cues.has_any(&[Convention, Norms, Stress]) {
             Self::Prescribes
         } else if is_sentence && directs(lead) {
             Self::Completes
