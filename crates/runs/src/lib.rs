@@ -1,1 +1,5 @@
 //! The supervisor of scheduled runs.
+
+mod current;
+
+pub use current::CurrentRun;

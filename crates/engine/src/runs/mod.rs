@@ -1,1 +1,5 @@
 //! Scheduled runs.
+
+mod checkpoints;
+
+pub use throughline_runs::CurrentRun;
