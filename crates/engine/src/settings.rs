@@ -1,11 +1,11 @@
 //! `throughline.toml`: the project's over the user's.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 use throughline_base::{Hint, files};
+use throughline_rules::{DEFAULT_BUDGET, Topic};
 use toml::{Table, Value};
 
 use crate::Environment;
@@ -28,13 +28,13 @@ pub struct Settings {
 pub struct RuleSettings {
     /// The size of a brief, in tokens.
     pub budget: usize,
-    /// The project's own topics, each with the words and topics that belong to it.
-    pub topics: BTreeMap<String, Vec<String>>,
+    /// Additions to the graph of topics.
+    pub topics: Vec<Topic>,
 }
 
 impl Default for RuleSettings {
     fn default() -> Self {
-        Self { budget: 600, topics: BTreeMap::new() }
+        Self { budget: DEFAULT_BUDGET, topics: Vec::new() }
     }
 }
 

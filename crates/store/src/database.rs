@@ -102,8 +102,12 @@ impl Database {
     }
 
     /// Moves the write-ahead log into the main file and empties it, unless a reader is in the way.
-    pub(crate) fn empty_log(&self) -> rusqlite::Result<()> {
-        self.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+    pub(crate) fn empty_log(&self) -> rusqlite::Result<bool> {
+        self.query_row(
+            "PRAGMA wal_checkpoint(TRUNCATE)",
+            [],
+            |row| Ok(!row.get::<_, bool>("busy")?),
+        )
     }
 
     /// The migrations that this file still lacks.
@@ -132,7 +136,7 @@ impl Database {
         }
     }
 
-    fn migrate(&self, schema: &Schema) -> Result<()> {
+    pub(crate) fn migrate(&self, schema: &Schema) -> Result<()> {
         self.write(|| {
             // Another process may have migrated while this one waited for the lock.
             let pending = self.pending(schema)?;

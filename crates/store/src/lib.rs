@@ -1,12 +1,16 @@
 //! throughline's personal state in SQLite.
 
 pub mod checks;
+mod columns;
 pub mod context;
 mod database;
 mod facts;
 pub mod hosts;
 pub mod projects;
 pub mod proxy;
+pub mod rules;
+pub mod transfer;
+mod turns;
 
 use std::path::Path;
 

@@ -14,6 +14,9 @@ use crate::Store;
 pub struct ProjectId(String);
 
 impl ProjectId {
+    /// Owns what belongs to no single project.
+    pub const ALL: Self = Self(String::new());
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -159,7 +162,7 @@ impl Store {
                     .execute(&format!("DELETE FROM {table} WHERE project = ?1"), [&from.0])?;
             }
             self.database.execute("DELETE FROM projects WHERE id = ?1", [&from.0])?;
-            Ok(())
+            self.rebuild_index()
         })
     }
 }

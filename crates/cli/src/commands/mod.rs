@@ -7,6 +7,7 @@ mod rules;
 mod runs;
 #[cfg(feature = "serve")]
 mod serve;
+mod state;
 mod status;
 
 use std::process::ExitCode;
@@ -39,6 +40,8 @@ enum Command {
     #[cfg(feature = "serve")]
     #[command(flatten)]
     Serve(serve::Command),
+    #[command(flatten)]
+    State(state::Command),
 }
 
 impl Cli {
@@ -52,6 +55,7 @@ impl Cli {
             Command::Checks(command) => command.run(),
             Command::Context(command) => command.run(),
             Command::Runs(command) => command.run(),
+            Command::State(command) => command.run(),
         }
     }
 }

@@ -10,6 +10,7 @@ mod proxy;
 mod rules;
 mod runs;
 mod sandbox;
+mod state;
 mod status;
 #[cfg(feature = "serve")]
 mod ui;

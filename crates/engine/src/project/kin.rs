@@ -1,6 +1,7 @@
 //! Recognising clones and copies of a repository.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
+use throughline_base::Hint;
 use throughline_store::Store;
 
 use super::{Checkout, Project};
@@ -62,5 +63,46 @@ impl Engine {
             self.store.write(|| self.store.add_mark(&self.project.id, &mark))?;
         }
         Ok(())
+    }
+
+    /// Makes this checkout part of another project, which gains all that was stored for this one.
+    pub fn link_project(&self, name: &str) -> Result<Project> {
+        let missing = || {
+            anyhow!("there is no project `{name}`").hint("`throughline project list` shows them")
+        };
+        let other = self.store.project_called(name)?.ok_or_else(missing)?;
+        if other.id != self.project.id {
+            // The ledger goes first: if the rest fails, this checkout is still unsettled and runs nothing twice.
+            self.store.merge_project(&self.project.id, &other.id)?;
+        }
+        Ok(other)
+    }
+
+    /// Declares that this checkout is not the projects that it looks like, and gives those.
+    pub fn separate_project(&self) -> Result<Vec<Project>> {
+        let kin = self.unsettled_kin()?;
+        self.store.write(|| {
+            kin.iter().try_for_each(|other| self.store.set_apart(&self.project.id, &other.id))
+        })?;
+        Ok(kin)
+    }
+
+    /// Gives the project the name by which `THROUGHLINE_PROJECT` and a shared ledger know it.
+    pub fn name_project(&self, name: &str) -> Result<()> {
+        ensure!(!name.trim().is_empty(), "a project's name cannot be empty");
+        if self.store.project_called(name)?.is_some_and(|other| other.id != self.project.id) {
+            let advice = format!("to join it, run `throughline project link {name}`");
+            return Err(anyhow!("another project is called `{name}`").hint(advice));
+        }
+        self.store.save_project(&Project { name: Some(name.to_owned()), ..self.project.clone() })
+    }
+
+    /// Every project in the store, with the folders in which it was seen.
+    pub fn projects(&self) -> Result<Vec<(Project, Vec<String>)>> {
+        let with_folders = |project: Project| {
+            let checkouts = self.store.checkouts_of(&project.id)?;
+            Ok((project, checkouts.into_iter().map(|checkout| checkout.path).collect()))
+        };
+        self.store.projects()?.into_iter().map(with_folders).collect()
     }
 }

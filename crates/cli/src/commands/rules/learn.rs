@@ -1,0 +1,63 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use throughline_base::text::counted;
+use throughline_engine::Engine;
+use throughline_engine::rules::{Learned, Material};
+
+use crate::commands::open_engine;
+use crate::terminal::{hint, note, print_json, warn};
+
+/// Read transcripts, chat logs and instruction files. Learning twice changes nothing
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// What to read; `-` is standard input [default: this project's transcripts and instruction files]
+    #[arg(value_name = "FILE|DIR|-")]
+    paths: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let mut materials: Vec<Material> = args.paths.into_iter().map(material).collect();
+    if materials.is_empty() {
+        materials.push(Material::Project);
+    }
+    let learned = learn_with_progress(&open_engine()?, materials)?;
+    if args.json { print_json(&learned) } else { Ok(()) }
+}
+
+pub(super) fn material(path: PathBuf) -> Material {
+    if path.as_os_str() == "-" {
+        Material::Stream("standard input".to_owned(), Box::new(std::io::stdin()))
+    } else {
+        Material::Path(path)
+    }
+}
+
+/// Learns behind a progress bar, and tells the user what came of it.
+pub(crate) fn learn_with_progress(engine: &Engine, materials: Vec<Material>) -> Result<Learned> {
+    let style = ProgressStyle::with_template("learning {bar:30} {pos}/{len}")?;
+    let bar =
+        ProgressBar::no_length().with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    let learned = engine.learn(materials, &mut |done, total| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    })?;
+    drop(bar);
+    learned.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));
+    learned.notices.iter().for_each(note);
+    note(format_args!(
+        "learned {} from {}: {}, {} tentative",
+        counted(learned.turns, "new turn"),
+        counted(learned.logs, "log"),
+        counted(learned.firm, "new firm rule"),
+        learned.tentative
+    ));
+    if learned.tentative > 0 {
+        hint("`throughline review` confirms or dismisses tentative rules");
+    }
+    Ok(learned)
+}

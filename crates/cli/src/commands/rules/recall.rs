@@ -1,0 +1,79 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use throughline_base::text::printable;
+use throughline_engine::rules::Query;
+use throughline_engine::{Engine, Environment};
+
+use crate::commands::{current_folder, open_engine};
+use crate::terminal::{note, print_json, say};
+
+/// Print the rules that hold for a task, as an agent would get them
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// What the agent is asked to do
+    task: String,
+    /// A file or folder that the task concerns
+    #[arg(long = "path", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The branch that it is done on [default: the one checked out]
+    #[arg(long)]
+    branch: Option<String>,
+    /// The environment that it concerns, such as staging
+    #[arg(long = "env", value_name = "NAME")]
+    environment: Option<String>,
+    /// The scheduled job that it belongs to
+    #[arg(long)]
+    job: Option<String>,
+    /// The size of the brief [default: 600]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// Learn this history into a throwaway store, and recall from that
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Also say why each rule was delivered or withheld
+    #[arg(long, conflicts_with = "json")]
+    explain: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let folder = current_folder()?;
+    let engine = match args.from {
+        Some(history) => {
+            let engine = Engine::in_memory(Environment::from_process()?, &folder)?;
+            engine.learn(vec![super::learn::material(history)], &mut |_, _| {})?;
+            engine
+        }
+        None => open_engine()?,
+    };
+    let recalled = engine.recall(&Query {
+        task: args.task,
+        paths: args.paths.iter().map(|path| folder.join(path)).collect(),
+        branch: args.branch,
+        environment: args.environment,
+        job: args.job,
+        session: None,
+        budget: args.budget,
+    })?;
+    if args.json {
+        return print_json(&recalled);
+    }
+    if recalled.text.is_empty() {
+        note("no rule bears on this task");
+    } else {
+        say!("{}", printable(recalled.text.trim_end()))?;
+    }
+    if args.explain {
+        say!("")?;
+        for delivered in &recalled.rules {
+            say!("{}  delivered  {}", delivered.rule.id, printable(&delivered.why))?;
+        }
+        for withheld in &recalled.withheld {
+            say!("{}  withheld   {}", withheld.id, printable(&withheld.reason.to_string()))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+use std::io::{IsTerminal, Read};
+
+use anyhow::Result;
+use console::{Key, Term, style};
+use throughline_base::text::{printable, squeeze};
+use throughline_engine::Engine;
+use throughline_engine::rules::{Question, RuleSummary};
+use throughline_rules::Settlement;
+
+use super::{display, review_with};
+use crate::commands::open_engine;
+use crate::terminal::{note, print_json, say};
+
+/// Walk through suggestions, conflicts and tentative rules, likeliest first, one key each
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Let a model do it: a shell command that reads a prompt and prints an answer, such as `claude -p`
+    #[arg(long, value_name = "CMD")]
+    with: Option<String>,
+    /// Print the queue, or what the model changed, as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let engine = open_engine()?;
+    if let Some(command) = &args.with {
+        return review_with::run(&engine, command, args.json);
+    }
+    if args.json {
+        return print_json(&engine.questions()?);
+    }
+    // One answer can settle other questions, so the queue is read again after each.
+    let mut skipped = Vec::new();
+    loop {
+        let mut questions = engine.questions()?;
+        questions.retain(|question| !skipped.contains(question));
+        let Some(question) = questions.first() else {
+            note("nothing is left to review");
+            return Ok(());
+        };
+        say!("\n{}", style(format_args!("{} to review", questions.len())).dim())?;
+        let keys = ask(&engine, question)?;
+        match read_key(keys)? {
+            'q' => return Ok(()),
+            's' => skipped.push(question.clone()),
+            key => answer(&engine, question, key)?,
+        }
+    }
+}
+
+/// Shows a question, and gives the keys that answer it.
+fn ask(engine: &Engine, question: &Question) -> Result<&'static str> {
+    let dated = |rule: &RuleSummary| {
+        let day = rule.sources.last().map(|source| display::day(source.at)).unwrap_or_default();
+        format!("{}  {day}  {}", style(&rule.id).cyan(), bold(&rule.text))
+    };
+    let (keys, choices) = match question {
+        Question::Tentative { rule } => {
+            say!("Is this a lasting rule?\n  {}", dated(rule))?;
+            ("yn", "[y] confirm  [n] dismiss")
+        }
+        Question::Conflict { newer, older } => {
+            say!("Which holds?\n  1  {}\n  2  {}", dated(newer), dated(older))?;
+            ("12b", "[1] the newer  [2] the older  [b] both")
+        }
+        Question::Suggestion(suggestion) => {
+            let proposal = &suggestion.proposal;
+            say!(
+                "An agent suggests this rule. It waits because {}.\n  {}",
+                suggestion.reason.explanation(),
+                bold(&proposal.quote)
+            )?;
+            let limits = display::limits(
+                &proposal.scope.clone().unwrap_or_default(),
+                proposal.starts,
+                proposal.expires,
+            );
+            if !limits.is_empty() {
+                say!("  {}", limits.join(", "))?;
+            }
+            if let Some(old) =
+                proposal.replaces.as_ref().and_then(|id| engine.find_rule(id.as_str()).ok())
+            {
+                say!("  in place of {}", bold(&old.text))?;
+            }
+            ("yn", "[y] accept  [n] dismiss")
+        }
+    };
+    say!("{choices}  [s] skip  [q] quit")?;
+    Ok(keys)
+}
+
+fn answer(engine: &Engine, question: &Question, key: char) -> Result<()> {
+    let applied = match (question, key) {
+        (Question::Tentative { rule }, 'y') => engine.confirm_rule(&rule.id)?,
+        (Question::Tentative { rule }, _) => engine.retire_rule(&rule.id)?,
+        (Question::Conflict { newer, older }, '1') => {
+            engine.settle_conflict(&newer.id, &older.id, Settlement::Replace)?
+        }
+        (Question::Conflict { newer, older }, '2') => {
+            engine.settle_conflict(&older.id, &newer.id, Settlement::Replace)?
+        }
+        (Question::Conflict { newer, older }, _) => {
+            engine.settle_conflict(&newer.id, &older.id, Settlement::KeepBoth)?
+        }
+        (Question::Suggestion(suggestion), 'y') => {
+            engine.accept_suggestion(&suggestion.proposal)?
+        }
+        (Question::Suggestion(suggestion), _) => {
+            return engine.dismiss_suggestion(&suggestion.proposal);
+        }
+    };
+    applied.notices.iter().for_each(note);
+    Ok(())
+}
+
+/// One of `keys`, `s` or `q`. Keys may also be piped in; their end is `q`.
+fn read_key(keys: &str) -> Result<char> {
+    loop {
+        let key = if std::io::stdin().is_terminal() && Term::stdout().is_term() {
+            match Term::stdout().read_key()? {
+                Key::Char(key) => key.to_ascii_lowercase(),
+                Key::Escape => 'q',
+                _ => continue,
+            }
+        } else {
+            let mut byte = [b'q'];
+            std::io::stdin().read(&mut byte).map(|_| char::from(byte[0]))?
+        };
+        if keys.contains(key) || matches!(key, 's' | 'q') {
+            return Ok(key);
+        }
+    }
+}
+
+fn bold(text: &str) -> String {
+    style(printable(&squeeze(text))).bold().to_string()
+}

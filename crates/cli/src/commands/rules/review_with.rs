@@ -1,0 +1,54 @@
+//! `review --with`: a model of the user's choice goes through the stored turns.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use throughline_base::Hint;
+use throughline_base::text::counted;
+use throughline_engine::Engine;
+use throughline_engine::rules::Reviewed;
+
+use crate::terminal::{hint, note, print_json};
+
+pub(super) fn run(engine: &Engine, command: &str, json: bool) -> Result<()> {
+    let batches = engine.review_batches()?;
+    let mut total = Reviewed::default();
+    for (index, batch) in batches.iter().enumerate() {
+        note(format_args!("reviewing batch {} of {}", index + 1, batches.len()));
+        let answer = ask(command, &engine.review_prompt(batch)?)?;
+        let reviewed = engine
+            .apply_review(batch, &answer)
+            .context("the answer was refused, and changed nothing");
+        let reviewed = reviewed.hint("run the review again to go on from this batch")?;
+        reviewed.notices.iter().for_each(note);
+        total.notices.extend(reviewed.notices);
+        total.queued += reviewed.queued;
+    }
+    note(format_args!("made {}", counted(total.notices.len(), "change")));
+    if total.queued > 0 {
+        hint(format_args!(
+            "`throughline review` shows {} for you to settle",
+            counted(total.queued, "suggestion")
+        ));
+    }
+    if json { print_json(&total) } else { Ok(()) }
+}
+
+fn ask(command: &str, prompt: &str) -> Result<String> {
+    let mut shell = Command::new("sh");
+    shell
+        .args(["-c", command])
+        .env("THROUGHLINE_HOOKS", "off")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
+    let mut child = shell.spawn().context("cannot start a shell")?;
+    let stdin = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // A command that stops reading is judged by its answer.
+        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(prompt.as_bytes())));
+        child.wait_with_output()
+    })?;
+    ensure!(output.status.success(), "`{command}` ended with {}", output.status);
+    String::from_utf8(output.stdout).context("the answer is not text")
+}

@@ -1,0 +1,196 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+use throughline_engine::Engine;
+use throughline_engine::rules::{Applied, Draft, RuleSummary};
+use throughline_rules::{Edit, Rule, RuleId};
+
+use super::flags::ScopeFlags;
+use super::{display, show};
+use crate::commands::{checks, open_engine};
+use crate::terminal::{confirm, note, print_json, say};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    #[command(flatten)]
+    Registry(Box<RegistryCommand>),
+    #[command(flatten)]
+    Checks(checks::RuleCommand),
+}
+
+#[derive(Subcommand)]
+pub(crate) enum RegistryCommand {
+    /// Add a firm rule
+    Add(Wording),
+    /// Show a rule with its sources, lineage and history
+    Show(Target),
+    /// Make a tentative rule firm
+    Confirm(Target),
+    Edit(EditArgs),
+    /// Put a new rule in the place of an old one
+    Replace {
+        /// The id of the old rule, or the start of it
+        id: String,
+        #[command(flatten)]
+        wording: Wording,
+    },
+    /// Stop a rule from holding
+    Retire(Target),
+    /// Make a retired, replaced or expired rule hold again
+    Restore(Target),
+    /// Take back the last change to a rule, with all that it changed in others
+    Undo(Target),
+    /// Erase a rule and the turns that stated it, for good
+    Forget {
+        /// The rule's id, or the start of it
+        id: String,
+        /// Do not ask first
+        #[arg(long)]
+        yes: bool,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Target {
+    /// The rule's id, or the start of it
+    id: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Wording {
+    /// The rule, in your own words
+    text: String,
+    /// The higher priority wins a conflict
+    #[arg(long, default_value_t = 0, allow_negative_numbers = true)]
+    priority: i8,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    scope: ScopeFlags,
+}
+
+/// Change a rule's wording, scope, dates or priority
+#[derive(clap::Args)]
+pub(crate) struct EditArgs {
+    #[command(flatten)]
+    target: Target,
+    /// The new wording
+    text: Option<String>,
+    /// The higher priority wins a conflict
+    #[arg(long, allow_negative_numbers = true)]
+    priority: Option<i8>,
+    /// A topic that its words do not give away
+    #[arg(long = "topic", value_name = "NAME")]
+    topics: Vec<String>,
+    /// Let it lapse with that rule
+    #[arg(long, value_name = "ID")]
+    depends_on: Option<String>,
+    #[command(flatten)]
+    scope: ScopeFlags,
+    /// In the whole project
+    #[arg(long, conflicts_with_all = ["user", "paths", "languages", "branch", "environment", "job", "session"])]
+    everywhere: bool,
+    /// With no start or end
+    #[arg(long, conflicts_with_all = ["starts", "expires"])]
+    always: bool,
+}
+
+impl Command {
+    pub(super) fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Registry(command) => command.run(&open_engine()?).map(|()| ExitCode::SUCCESS),
+            Self::Checks(command) => command.run(),
+        }
+    }
+}
+
+impl RegistryCommand {
+    fn run(self, engine: &Engine) -> Result<()> {
+        match self {
+            Self::Add(wording) => wording.add(engine, None),
+            Self::Replace { id, wording } => wording.add(engine, Some(engine.find_rule(&id)?)),
+            Self::Show(target) => show::run(engine, &engine.find_rule(&target.id)?, target.json),
+            Self::Confirm(target) => target.change(engine, Engine::confirm_rule),
+            Self::Retire(target) => target.change(engine, Engine::retire_rule),
+            Self::Restore(target) => target.change(engine, Engine::restore_rule),
+            Self::Edit(args) => args.edit(engine),
+            Self::Undo(target) => target.undo(engine),
+            Self::Forget { id, yes } => forget(engine, &engine.find_rule(&id)?, yes),
+        }
+    }
+}
+
+impl Wording {
+    fn add(self, engine: &Engine, replaced: Option<Rule>) -> Result<()> {
+        let applied = engine.add_rule(Draft {
+            text: self.text,
+            scope: self.scope.scope(),
+            starts: self.scope.starts(engine)?,
+            expires: self.scope.expires(engine)?,
+            priority: self.priority,
+            replaces: replaced.map(|old| old.id),
+        })?;
+        report(engine, &applied, self.json)
+    }
+}
+
+impl Target {
+    fn change(
+        &self,
+        engine: &Engine,
+        apply: impl FnOnce(&Engine, &RuleId) -> Result<Applied>,
+    ) -> Result<()> {
+        report(engine, &apply(engine, &engine.find_rule(&self.id)?.id)?, self.json)
+    }
+
+    fn undo(&self, engine: &Engine) -> Result<()> {
+        let rules = engine.undo(&engine.find_rule(&self.id)?)?;
+        if self.json {
+            return print_json(
+                &rules.iter().map(|rule| RuleSummary::new(rule, engine.now())).collect::<Vec<_>>(),
+            );
+        }
+        rules.iter().try_for_each(|rule| Ok(say!("{}", display::line(rule, engine.now()))?))
+    }
+}
+
+impl EditArgs {
+    fn edit(self, engine: &Engine) -> Result<()> {
+        let date = |given: Option<_>| given.map(Some).or(self.always.then_some(None));
+        let edit = Edit {
+            text: self.text,
+            scope: self.scope.scope().or(self.everywhere.then(Default::default)),
+            starts: date(self.scope.starts(engine)?),
+            expires: date(self.scope.expires(engine)?),
+            priority: self.priority,
+            topics: Some(self.topics).filter(|topics| !topics.is_empty()),
+            depends_on: self
+                .depends_on
+                .map(|id| engine.find_rule(&id))
+                .transpose()?
+                .map(|rule| rule.id),
+        };
+        self.target.change(engine, |engine, id| engine.edit_rule(id, edit))
+    }
+}
+
+fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
+    if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
+        engine.forget_rule(rule)?;
+        note(format_args!("erased rule {}", rule.id));
+    }
+    Ok(())
+}
+
+fn report(engine: &Engine, applied: &Applied, json: bool) -> Result<()> {
+    applied.notices.iter().for_each(note);
+    if json {
+        return print_json(&RuleSummary::new(&applied.rule, engine.now()));
+    }
+    Ok(say!("{}", display::line(&applied.rule, engine.now()))?)
+}

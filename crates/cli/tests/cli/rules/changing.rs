@@ -1,0 +1,130 @@
+use serde_json::json;
+
+use super::NO_IDS;
+use crate::sandbox::{Finish, Sandbox};
+
+const GUESS: &str = "we keep the fixtures in test/data";
+
+#[test]
+fn a_rule_is_retired_and_restored_by_the_start_of_its_id() {
+    let sandbox = Sandbox::new();
+    let id = sandbox.json(&["rule", "add", NO_IDS, "--json"])["id"].as_str().unwrap().to_owned();
+    assert_eq!(sandbox.json(&["rule", "retire", &id[..4], "--json"])["status"], "retired");
+    assert!(sandbox.rule_texts().is_empty());
+    sandbox.run(&["rule", "restore", &id.to_uppercase()]).success();
+    assert_eq!(sandbox.rule_texts(), [NO_IDS]);
+    sandbox
+        .run(&["rule", "show", "uuuu"])
+        .exits(1)
+        .says("this project has no rule `uuuu`")
+        .says("hint:");
+}
+
+#[test]
+fn adding_a_rule_twice_keeps_one() {
+    let sandbox = Sandbox::new();
+    let add = || sandbox.json(&["rule", "add", NO_IDS, "--json"])["id"].clone();
+    assert_eq!(add(), add());
+    assert_eq!(sandbox.rule_texts(), [NO_IDS]);
+}
+
+#[test]
+fn the_undo_that_is_shown_takes_a_replacement_back() {
+    let sandbox = Sandbox::new();
+    sandbox.learn_turns(&["Always use npm."]);
+    let added = sandbox
+        .run(&["rule", "add", "Use pnpm from now on, not npm."])
+        .says("replaced \"Always use npm.\"");
+    let undo = added.stderr.split_once("(undo: ").unwrap().1.split_once(')').unwrap().0;
+    sandbox.program("sh").args(["-c", undo]).finish().success();
+    assert_eq!(sandbox.rule_texts(), ["Always use npm."]);
+}
+
+#[test]
+fn showing_a_rule_gives_its_lineage_and_sources() {
+    let sandbox = Sandbox::new();
+    sandbox.learn_turns(&[NO_IDS]);
+    sandbox
+        .run(&["rule", "replace", &sandbox.id_of("IDs"), "Responses carry only public UUIDs."])
+        .success();
+    assert_eq!(sandbox.rule_texts(), ["Responses carry only public UUIDs."]);
+    sandbox.run(&["rule", "show", &sandbox.id_of("UUIDs")]).says("replaces").says(NO_IDS);
+    sandbox
+        .run(&["rule", "show", &sandbox.id_of("database")])
+        .says("superseded")
+        .says("2026-03-01")
+        .says("UUIDs");
+}
+
+#[test]
+fn editing_keeps_the_id_and_can_lift_limits() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run(&["rule", "add", "Keep handlers thin.", "--path", "api/**", "--expires", "2026-03-05"])
+        .success();
+    let id = sandbox.id_of("handlers");
+    let later = || {
+        sandbox
+            .command(&["rules", "--all", "--json"])
+            .env("THROUGHLINE_NOW", "2026-03-07T00:00:00Z")
+            .finish()
+            .json()
+    };
+    assert_eq!(later()[0]["status"], "expired");
+    let edited = sandbox.json(&[
+        "rule",
+        "edit",
+        &id,
+        "Keep views thin.",
+        "--everywhere",
+        "--always",
+        "--json",
+    ]);
+    assert_eq!(
+        (&edited["id"], &edited["text"], &edited["scope"]),
+        (&json!(id), &json!("Keep views thin."), &json!({}))
+    );
+    assert_eq!(later()[0]["status"], "active");
+}
+
+#[test]
+fn what_cannot_be_a_rule_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", &"x".repeat(2001)]).exits(1).says("2,000");
+    sandbox.run(&["rule", "add", " "]).exits(1);
+    sandbox.run(&["rule", "add", NO_IDS, "--expires", "someday"]).exits(1).says("someday");
+    assert!(sandbox.rule_texts().is_empty());
+}
+
+#[test]
+fn forgetting_erases_the_words_and_learning_does_not_bring_them_back() {
+    let sandbox = Sandbox::new();
+    let turns = ["Never mention project Nightjar in commit messages.", NO_IDS];
+    sandbox.learn_turns(&turns);
+    let id = sandbox.id_of("Nightjar");
+    sandbox.run(&["rule", "retire", &id]).success();
+    sandbox.run(&["rule", "forget", &id]).exits(1).says("--yes");
+    assert!(sandbox.state_holds("Nightjar"));
+    sandbox.run(&["rule", "forget", &id, "--yes"]).success();
+    assert!(!sandbox.state_holds("Nightjar"));
+    sandbox.learn_turns(&turns);
+    assert!(!sandbox.state_holds("Nightjar"));
+    assert_eq!(sandbox.rule_texts(), [NO_IDS]);
+}
+
+#[test]
+fn review_takes_one_key_for_each_question() {
+    for (key, status, firm) in [
+        ("y", "active", true),
+        ("n", "retired", false),
+        ("s", "active", false),
+        ("", "active", false),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.learn_turns(&[GUESS]);
+        assert_eq!(sandbox.json(&["review", "--json"])[0]["rule"]["text"], GUESS);
+        sandbox.command(&["review"]).finish_with_input(key).success().says(GUESS);
+        let rule = sandbox.rule_with(GUESS);
+        assert_eq!((&rule["status"], &rule["firm"]), (&json!(status), &json!(firm)), "{key}");
+    }
+}

@@ -1,0 +1,4 @@
+//! Projects, settings, and the store on bad days.
+
+mod projects;
+mod settings;

@@ -1,0 +1,276 @@
+//! Chat logs: JSON Lines or a JSON array of `{"role", "content"}`, with optional `id`, `at` and `session`.
+
+use std::collections::HashMap;
+use std::io::{BufRead, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, fmt::rfc2822};
+use serde::Deserialize;
+use serde::de::{Deserializer, Error as _};
+use serde_json::Value;
+use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
+use throughline_base::text::normalize;
+use throughline_base::{Digest, Origin, files};
+use throughline_context::Session;
+use throughline_hosts::transcript::Prompt;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `role` and `content`")]
+struct Message {
+    #[serde(alias = "Role")]
+    role: String,
+    #[serde(default, alias = "Content", deserialize_with = "content")]
+    content: Option<String>,
+    #[serde(default, alias = "Id", alias = "ID", deserialize_with = "name")]
+    id: Option<String>,
+    #[serde(default, alias = "Session", deserialize_with = "name")]
+    session: Option<String>,
+    #[serde(default, alias = "At", deserialize_with = "time")]
+    at: Option<Timestamp>,
+}
+
+/// The body of an API request, or an agent loop's dump of one.
+#[derive(Deserialize)]
+struct Request {
+    messages: Vec<Message>,
+}
+
+/// The user's messages in a log. `name` is what errors call it.
+pub(super) fn read(name: &str, mut input: impl BufRead) -> Result<Vec<Prompt>> {
+    let mut log = Log::default();
+    let mut line = Vec::new();
+    for number in 1.. {
+        line.clear();
+        let limit = TRANSCRIPT_LINE_BYTES as u64 + 1;
+        if input
+            .by_ref()
+            .take(limit)
+            .read_until(b'\n', &mut line)
+            .with_context(|| format!("cannot read {name}"))?
+            == 0
+        {
+            break;
+        }
+        let too_long = line.len() > TRANSCRIPT_LINE_BYTES;
+        ensure!(
+            !too_long,
+            "{name}:{number}: the line is longer than the limit of {} MiB",
+            TRANSCRIPT_LINE_BYTES >> 20
+        );
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        let located = |error: serde_json::Error| locate(name, number, &error);
+        match serde_json::from_slice::<Message>(&line) {
+            _ if log.is_empty() && line.trim_ascii().starts_with(b"[") => {
+                let messages = serde_json::from_reader(line.chain(input)).map_err(located)?;
+                return Ok(log.with(messages, Origin::Typed));
+            }
+            Ok(message) => log.push(message, Origin::Typed),
+            Err(_) if log.is_empty() && opens_request(&line) => {
+                let request: Request =
+                    serde_json::from_reader(line.chain(input)).map_err(located)?;
+                return Ok(log.with(request.messages, Origin::Api));
+            }
+            // The writer is still at this line.
+            Err(error) if error.is_eof() && !line.ends_with(b"\n") && !log.is_empty() => break,
+            Err(error) if error.is_eof() => {
+                bail!("{name}:{number}: the line ends in the middle of its JSON")
+            }
+            Err(error) => return Err(located(error)),
+        }
+    }
+    Ok(log.said)
+}
+
+/// Whether a file starts as a chat log does.
+pub(super) fn opens_like_one(path: &Path) -> Result<bool> {
+    let mut start = Vec::new();
+    files::stream_text(fs_err::File::open(path)?).take(4096).read_to_end(&mut start)?;
+    let roles = ["user", "system", "assistant"].map(|role| format!("\"role\":\"{role}\""));
+    let start = String::from_utf8_lossy(&start).to_lowercase().replace(' ', "");
+    Ok(roles.iter().any(|role| start.contains(role)) && start.contains("\"content\""))
+}
+
+fn opens_request(line: &[u8]) -> bool {
+    line.trim_ascii() == b"{" || memchr::memmem::find(line, b"\"messages\"").is_some()
+}
+
+/// `error` counts its lines from `first_line` of the file.
+fn locate(name: &str, first_line: usize, error: &serde_json::Error) -> anyhow::Error {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    anyhow!("{name}:{}: {cause}", first_line + error.line().saturating_sub(1))
+}
+
+#[derive(Default)]
+struct Log {
+    said: Vec<Prompt>,
+    /// Names the log by its first message, so that it keeps its name as it grows or is copied.
+    own_session: Option<String>,
+    lengths: HashMap<String, usize>,
+}
+
+impl Log {
+    fn is_empty(&self) -> bool {
+        self.lengths.is_empty()
+    }
+
+    fn with(mut self, messages: Vec<Message>, origin: Origin) -> Vec<Prompt> {
+        messages.into_iter().for_each(|message| self.push(message, origin));
+        self.said
+    }
+
+    fn push(&mut self, message: Message, origin: Origin) {
+        let from_user =
+            ["user", "human"].iter().any(|role| message.role.trim().eq_ignore_ascii_case(role));
+        let text = message.content.filter(|_| from_user);
+        if let (None, Some(text)) = (&self.own_session, &text) {
+            let at = message.at.map(|at| at.to_string()).unwrap_or_default();
+            self.own_session = Some(format!("log-{}", Digest::of([&at, &*normalize(text)]).id(8)));
+        }
+        let session = message.session.or(self.own_session.clone()).unwrap_or_default();
+        let length = self.lengths.entry(session.clone()).or_default();
+        *length += 1;
+        let id = message.id.or_else(|| Some(length.to_string()));
+        let session = Session { id: session, ..Session::default() };
+        self.said.extend(text.map(|text| Prompt {
+            id,
+            session,
+            at: message.at,
+            origin,
+            text,
+            paths: Vec::new(),
+        }));
+    }
+}
+
+/// A string, or the text blocks of an API message. Tool results are blocks of another type.
+fn content<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        Value::String(text) => Ok(Some(text)),
+        Value::Array(blocks) => {
+            let texts: Vec<&str> = blocks
+                .iter()
+                .filter_map(|block| block.get("text").unwrap_or(block).as_str())
+                .collect();
+            Ok((!texts.is_empty()).then(|| texts.join("\n\n")))
+        }
+        _ => Err(D::Error::custom("`content` is neither text nor a list of blocks")),
+    }
+}
+
+fn name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    match Value::deserialize(input)? {
+        Value::Null => Ok(None),
+        Value::String(name) => Ok(Some(name).filter(|name| !name.is_empty())),
+        Value::Number(number) => Ok(Some(number.to_string())),
+        other => Err(D::Error::custom(format_args!("{other} is neither text nor a number"))),
+    }
+}
+
+fn time<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Timestamp>, D::Error> {
+    let Some(text) = name(input)? else { return Ok(None) };
+    let refusal = || {
+        D::Error::custom(format_args!(
+            "`at` is \"{text}\"; give a time such as 2026-03-02T09:14:00Z"
+        ))
+    };
+    parse_time(text.trim()).map(Some).ok_or_else(refusal)
+}
+
+/// Every spelling that leaves no doubt about day and month. A time with no offset is local.
+fn parse_time(text: &str) -> Option<Timestamp> {
+    /// As seconds these are the years 1973 to 5138; more must be milliseconds.
+    const EPOCH_SECONDS: std::ops::Range<f64> = 1e8..1e11;
+    if let Some(number) = text.parse::<f64>().ok().filter(|number| *number >= EPOCH_SECONDS.start) {
+        let scale = if EPOCH_SECONDS.contains(&number) { 1e3 } else { 1.0 };
+        return Timestamp::from_millisecond((number * scale) as i64).ok();
+    }
+    let iso = text.replace('/', "-").replace(" UTC", "Z");
+    let local = || TimeZone::system().to_timestamp(iso.parse::<DateTime>().ok()?).ok();
+    iso.parse().ok().or_else(|| Some(rfc2822::parse(text).ok()?.timestamp())).or_else(local)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(log: &str) -> Vec<String> {
+        read("log", log.as_bytes()).unwrap().into_iter().map(|said| said.text).collect()
+    }
+
+    fn refusal(log: &str) -> String {
+        read("log", log.as_bytes()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn lines_and_arrays_read_alike() {
+        let (user, reply) =
+            (r#"{"role":"User","content":"a"}"#, r#"{"role":"assistant","content":"b"}"#);
+        let lines = read("log", format!("\r\n{user}\r\n\r\n{reply}\r\n{user}").as_bytes()).unwrap();
+        assert_eq!(
+            lines.iter().map(|said| said.id.as_deref().unwrap()).collect::<Vec<_>>(),
+            ["1", "3"]
+        );
+        assert_eq!(read("log", format!("[\n{user},\n{reply},{user}]").as_bytes()).unwrap(), lines);
+    }
+
+    #[test]
+    fn tool_results_are_not_the_users_words() {
+        let blocks =
+            r#"[{"type":"tool_result","content":"never x"},{"type":"text","text":"go on"}]"#;
+        assert_eq!(texts(&format!(r#"{{"role":"user","content":{blocks}}}"#)), ["go on"]);
+    }
+
+    #[test]
+    fn a_request_body_is_not_typed() {
+        let said =
+            read("log", &b"{\n\"messages\": [{\"role\":\"user\",\"content\":\"a\"}]}"[..]).unwrap();
+        assert_eq!(said[0].origin, Origin::Api);
+    }
+
+    #[test]
+    fn half_a_last_line_is_left_for_later() {
+        assert_eq!(texts("{\"role\":\"user\",\"content\":\"a\"}\n{\"role\":\"us"), ["a"]);
+    }
+
+    #[test]
+    fn a_refusal_names_the_line_and_the_cause() {
+        let good = r#"{"role":"user","content":"a"}"#;
+        assert_eq!(
+            refusal(&format!("{good}\n{{\"content\":\"a\"}}\n")),
+            "log:2: missing field `role`"
+        );
+        assert_eq!(
+            refusal(&format!("{good}\n{{\"role\":\n{good}")),
+            "log:2: the line ends in the middle of its JSON"
+        );
+        assert_eq!(
+            refusal(&format!("\n[{good},\n\n7]")),
+            "log:4: invalid type: integer `7`, expected an object with `role` and `content`"
+        );
+        assert!(
+            refusal(r#"{"role":"user","at":"01/02/2026"}"#)
+                .starts_with("log:1: `at` is \"01/02/2026\"")
+        );
+    }
+
+    #[test]
+    fn every_clear_spelling_of_a_time_is_read() {
+        for text in [
+            "2026-03-02T09:14:00Z",
+            "2026-03-02 18:14:00+09:00",
+            "2026/03/02 09:14 UTC",
+            "Mon, 02 Mar 2026 09:14:00 +0000",
+            "1772442840",
+            "1772442840000",
+        ] {
+            assert_eq!(parse_time(text).unwrap().to_string(), "2026-03-02T09:14:00Z", "{text}");
+        }
+    }
+}

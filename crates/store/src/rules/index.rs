@@ -1,0 +1,220 @@
+//! Loading only the rules that one prompt can concern, so that a hook takes as long with ten
+//! thousand rules as with two hundred.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+use throughline_base::Digest;
+use throughline_rules::{INDEX_VERSION, Key, Place, Rule, RuleId, index_keys};
+
+use super::{Shelf, StoredRule, View};
+use crate::{ProjectId, Store};
+
+/// Up to this many rules are simply all loaded.
+const FEW: usize = 120;
+/// How many rules are loaded for their standing, and how many for the keys that they share.
+const BEST: usize = 40;
+const RELATED: usize = 50;
+/// A key that more rules have says little, so only the newest of them are read.
+const PER_KEY: usize = 24;
+/// How many rules bound to the conversation or the job are loaded.
+const BOUND: usize = 200;
+
+const VERSION_FACT: &str = "rule index";
+
+/// What a working set must cover.
+pub struct Lookup<'a> {
+    pub keys: &'a [Key],
+    pub place: &'a Place,
+    /// Rules to load in any case.
+    pub ids: &'a [RuleId],
+    /// Whether to add the rules that deserve a place whatever the task.
+    pub best: bool,
+}
+
+impl Store {
+    /// The rules that a lookup can concern, with their neighbours in the rule graph, and how many
+    /// active rules that leaves out.
+    pub fn working_set(&self, view: View, lookup: &Lookup) -> Result<(Vec<StoredRule>, usize)> {
+        let mut shelves = Vec::new();
+        let mut total = 0;
+        for shelf in view.shelves() {
+            let count = self.count_up_to(shelf, FEW + 1)?;
+            shelves.extend((count > 0).then_some(shelf));
+            total += count;
+        }
+        if total <= FEW {
+            return Ok((self.rules(view)?, 0));
+        }
+        self.refresh_index()?;
+        let salts: Vec<i64> = shelves.iter().map(|shelf| Digest::of(shelf).number()).collect();
+        let mut numbers = self.related(&salts, lookup.keys)?;
+        for key in bound_keys(lookup.place.session.as_deref(), lookup.place.job.as_deref()) {
+            numbers.extend(self.rules_with_key(&salts, key, BOUND)?);
+        }
+        for id in lookup.ids {
+            numbers.extend(self.rule_number(view, id)?);
+        }
+        if lookup.best {
+            numbers.extend(self.best(&shelves, lookup.place.now)?);
+        }
+        let rules = self.with_neighbours(view, &salts, numbers)?;
+        let unloaded =
+            if lookup.best { self.unloaded(&shelves, &rules, lookup.place.now)? } else { 0 };
+        Ok((rules, unloaded))
+    }
+
+    fn count_up_to(&self, [project, worktree]: Shelf, limit: usize) -> Result<usize> {
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM rules WHERE project = ?1 AND worktree = ?2 LIMIT ?3)";
+        let mut select = self.database.prepare_cached(sql)?;
+        Ok(select.query_row(params![project, worktree, limit as i64], |row| row.get::<_, u32>(0))?
+            as usize)
+    }
+
+    /// The rules that share the most keys, a rare key counting for more than a common one.
+    fn related(&self, salts: &[i64], keys: &[Key]) -> Result<Vec<i64>> {
+        let mut scores = HashMap::<i64, f32>::new();
+        for &key in keys {
+            let numbers = self.rules_with_key(salts, key, PER_KEY)?;
+            for &number in &numbers {
+                *scores.entry(number).or_default() += (numbers.len() as f32).sqrt().recip();
+            }
+        }
+        Ok(highest(scores.into_iter().collect(), RELATED))
+    }
+
+    fn rules_with_key(&self, salts: &[i64], key: Key, limit: usize) -> Result<Vec<i64>> {
+        let mut select = self
+            .database
+            .prepare_cached("SELECT rule FROM rule_keys WHERE key = ?1 ORDER BY rule DESC")?;
+        let mut numbers = Vec::new();
+        for salt in salts {
+            for number in select.query_map([key.0 ^ salt], |row| row.get(0))?.take(limit) {
+                numbers.push(number?);
+            }
+        }
+        Ok(numbers)
+    }
+
+    fn best(&self, shelves: &[Shelf], now: Timestamp) -> Result<Vec<i64>> {
+        let mut select = self.database.prepare_cached(
+            "SELECT number, standing FROM rules
+             WHERE project = ?1 AND worktree = ?2 AND standing NOT NULL AND (expires IS NULL OR expires > ?3)
+             ORDER BY standing DESC, expires DESC, number DESC",
+        )?;
+        let mut numbers = Vec::new();
+        // Each shelf has its own share, so that a long instruction file crowds out no personal rule.
+        for [project, worktree] in shelves {
+            for number in select
+                .query_map(params![project, worktree, now.as_microsecond()], |row| row.get(0))?
+                .take(BEST)
+            {
+                numbers.push(number?);
+            }
+        }
+        Ok(numbers)
+    }
+
+    fn with_neighbours(
+        &self,
+        view: View,
+        salts: &[i64],
+        mut wanted: Vec<i64>,
+    ) -> Result<Vec<StoredRule>> {
+        let mut rules = BTreeMap::new();
+        // Two rounds reach, say, the exception to a rule and what that exception depends on.
+        for round in 0..3 {
+            for number in std::mem::take(&mut wanted) {
+                if rules.contains_key(&number) {
+                    continue;
+                }
+                let Some(stored) = self.rule_at(number)? else { continue };
+                if round < 2 {
+                    wanted.extend(self.rules_with_key(
+                        salts,
+                        linked_key(&stored.rule.id),
+                        PER_KEY,
+                    )?);
+                    for link in &stored.rule.links {
+                        wanted.extend(self.rule_number(view, &link.rule)?);
+                    }
+                }
+                rules.insert(number, stored);
+            }
+        }
+        Ok(rules.into_values().collect())
+    }
+
+    /// How many firm rules hold and are not among `loaded`.
+    fn unloaded(&self, shelves: &[Shelf], loaded: &[StoredRule], now: Timestamp) -> Result<usize> {
+        let mut select = self.database.prepare_cached(
+            "SELECT count(*) FROM rules
+             WHERE project = ?1 AND worktree = ?2 AND standing >= 1 AND (expires IS NULL OR expires > ?3)",
+        )?;
+        let mut firm = 0;
+        for [project, worktree] in shelves {
+            firm += select.query_row(params![project, worktree, now.as_microsecond()], |row| {
+                row.get::<_, u32>(0)
+            })?;
+        }
+        let counted = |rule: &Rule| {
+            super::standing(rule) >= Some(1.0) && rule.expires.is_none_or(|end| end > now)
+        };
+        Ok((firm as usize)
+            .saturating_sub(loaded.iter().filter(|stored| counted(&stored.rule)).count()))
+    }
+
+    /// Keys of a rule's earlier wording stay behind. They only make it a candidate.
+    pub(super) fn index_rule(&self, shelf: Shelf, stored: &StoredRule) -> Result<()> {
+        let StoredRule { number, rule } = stored;
+        let bound = bound_keys(rule.scope.session.as_deref(), rule.scope.job.as_deref());
+        let linked = rule.links.iter().map(|link| linked_key(&link.rule));
+        let salt = Digest::of(shelf).number();
+        let mut insert =
+            self.database.prepare_cached("INSERT OR IGNORE INTO rule_keys VALUES (?1, ?2)")?;
+        for key in index_keys(rule).into_iter().chain(bound).chain(linked) {
+            insert.execute([key.0 ^ salt, *number])?;
+        }
+        Ok(())
+    }
+
+    /// Builds the index again if another release built it.
+    pub fn refresh_index(&self) -> Result<()> {
+        if self.fact(&ProjectId::ALL, VERSION_FACT)? == Some(INDEX_VERSION) {
+            return Ok(());
+        }
+        self.rebuild_index()
+    }
+
+    pub(crate) fn rebuild_index(&self) -> Result<()> {
+        self.write(|| {
+            self.database.execute("DELETE FROM rule_keys", [])?;
+            let mut select =
+                self.database.prepare("SELECT number, body, project, worktree FROM rules")?;
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                let shelf = [row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?];
+                self.index_rule(shelf, &StoredRule::from_row(row)?)?;
+            }
+            self.set_fact(&ProjectId::ALL, VERSION_FACT, &INDEX_VERSION, Timestamp::UNIX_EPOCH)
+        })
+    }
+}
+
+/// The `count` numbers with the highest scores, the newer rule winning a tie.
+fn highest(mut scores: Vec<(i64, f32)>, count: usize) -> Vec<i64> {
+    scores.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(other.0.cmp(&one.0)));
+    scores.into_iter().take(count).map(|(number, _)| number).collect()
+}
+
+fn bound_keys(session: Option<&str>, job: Option<&str>) -> impl Iterator<Item = Key> {
+    let key = |kind: &str, name: Option<&str>| Some(Key(Digest::of([kind, name?]).number()));
+    [key("session", session), key("job", job)].into_iter().flatten()
+}
+
+/// The key of the rules that have a link to this one.
+fn linked_key(id: &RuleId) -> Key {
+    Key(Digest::of(["link", id.as_str()]).number())
+}

@@ -1,0 +1,164 @@
+//! Rules, the index that finds them, and the record of how they changed.
+
+mod events;
+mod index;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Row, params};
+use throughline_base::Origin;
+use throughline_rules::{Rule, RuleId, Status};
+
+use crate::{ProjectId, Store};
+pub use events::RuleEvent;
+pub use index::Lookup;
+
+/// The rules that one worktree sees: the user's own, the project's, and those of its instruction files.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a> {
+    pub project: &'a ProjectId,
+    pub worktree: &'a Path,
+}
+
+/// The `project` and `worktree` columns of a rule.
+type Shelf<'a> = [&'a str; 2];
+
+impl<'a> View<'a> {
+    fn shelves(self) -> [Shelf<'a>; 3] {
+        [[self.project.as_str(), ""], self.files(), ["", ""]]
+    }
+
+    fn files(self) -> Shelf<'a> {
+        [self.project.as_str(), self.worktree.to_str().unwrap_or("?")]
+    }
+
+    fn shelf_of(self, rule: &Rule) -> Shelf<'a> {
+        let [project, files, user] = self.shelves();
+        match rule.sources.first() {
+            Some(source) if source.origin == Origin::File => files,
+            _ if rule.scope.user => user,
+            _ => project,
+        }
+    }
+}
+
+/// A rule and its row, to which other tables refer.
+#[derive(Clone, Debug)]
+pub struct StoredRule {
+    pub number: i64,
+    pub rule: Rule,
+}
+
+impl StoredRule {
+    /// From the columns `number, body`.
+    pub(crate) fn from_row(row: &Row) -> Result<Self> {
+        let number = row.get(0)?;
+        let rule = serde_json::from_str(row.get_ref(1)?.as_str()?);
+        Ok(Self { number, rule: rule.with_context(|| format!("stored rule {number} is damaged"))? })
+    }
+}
+
+impl Store {
+    /// Every rule in view, whatever its status, in the order in which they were stored.
+    pub fn rules(&self, view: View) -> Result<Vec<StoredRule>> {
+        let mut rules = Vec::new();
+        for shelf in view.shelves() {
+            rules.extend(self.rules_on(shelf)?);
+        }
+        rules.sort_by_key(|stored| stored.number);
+        Ok(rules)
+    }
+
+    /// The rules of the worktree's instruction files.
+    pub fn file_rules(&self, view: View) -> Result<Vec<StoredRule>> {
+        self.rules_on(view.files())
+    }
+
+    fn rules_on(&self, shelf: Shelf) -> Result<Vec<StoredRule>> {
+        let sql = "SELECT number, body FROM rules WHERE project = ?1 AND worktree = ?2";
+        self.database.prepare_cached(sql)?.query_and_then(shelf, StoredRule::from_row)?.collect()
+    }
+
+    pub fn rule(&self, view: View, id: &RuleId) -> Result<Option<StoredRule>> {
+        self.rule_number(view, id)?.map_or(Ok(None), |number| self.rule_at(number))
+    }
+
+    pub fn rule_at(&self, number: i64) -> Result<Option<StoredRule>> {
+        let mut select =
+            self.database.prepare_cached("SELECT number, body FROM rules WHERE number = ?1")?;
+        select.query_and_then([number], StoredRule::from_row)?.next().transpose()
+    }
+
+    fn rule_number(&self, view: View, id: &RuleId) -> Result<Option<i64>> {
+        let sql = "SELECT number FROM rules WHERE project = ?1 AND worktree = ?2 AND id = ?3";
+        let mut select = self.database.prepare_cached(sql)?;
+        for [project, worktree] in view.shelves() {
+            let found =
+                select.query_row([project, worktree, id.as_str()], |row| row.get(0)).optional()?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Adds a rule, or replaces the one with its id.
+    pub fn save_rule(&self, view: View, rule: Rule) -> Result<StoredRule> {
+        let shelf @ [project, worktree] = view.shelf_of(&rule);
+        let mut upsert = self.database.prepare_cached(
+            "INSERT INTO rules VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (number) DO UPDATE
+             SET project = ?2, worktree = ?3, standing = ?5, expires = ?6, body = ?7",
+        )?;
+        let known = self.rule_number(view, &rule.id)?;
+        let (expires, body) =
+            (rule.expires.map(Timestamp::as_microsecond), serde_json::to_string(&rule)?);
+        upsert.execute(params![
+            known,
+            project,
+            worktree,
+            rule.id.as_str(),
+            standing(&rule),
+            expires,
+            body
+        ])?;
+        let stored =
+            StoredRule { number: known.unwrap_or_else(|| self.database.last_insert_rowid()), rule };
+        self.index_rule(shelf, &stored)?;
+        Ok(stored)
+    }
+
+    pub fn remove_rules(&self, numbers: &[i64]) -> Result<()> {
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let numbers = serde_json::to_string(numbers)?;
+        for (table, column) in [("rules", "number"), ("rule_keys", "rule")] {
+            let sql =
+                format!("DELETE FROM {table} WHERE {column} IN (SELECT value FROM json_each(?1))");
+            self.database.execute(&sql, [&numbers])?;
+        }
+        Ok(())
+    }
+
+    /// Rewrites the store's files, so that nothing that was deleted is left in them.
+    pub fn scrub(&self) -> Result<()> {
+        self.database.execute_batch("VACUUM")?;
+        anyhow::ensure!(
+            self.database.empty_log()?,
+            "another process is still reading the old text"
+        );
+        Ok(())
+    }
+}
+
+/// Firm rules come before tentative ones. One that is bound to a conversation or a job has no
+/// standing elsewhere, and is found through the index.
+fn standing(rule: &Rule) -> Option<f64> {
+    let bound = rule.scope.session.is_some() || rule.scope.job.is_some();
+    (rule.status == Status::Active && !bound).then(|| match rule.firm {
+        Some(_) => 2.0 + f64::from(rule.priority) / 128.0,
+        None => f64::from(rule.likelihood),
+    })
+}

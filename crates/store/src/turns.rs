@@ -1,0 +1,107 @@
+//! What the user said, and which of it was learned already.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use throughline_base::Digest;
+use throughline_rules::{Source, Turn};
+
+use crate::{ProjectId, Store, columns};
+
+impl Store {
+    /// Keeps a turn that a hook has just seen. False if the same event came before.
+    pub fn add_live_turn(&self, project: &ProjectId, turn: &Turn) -> Result<bool> {
+        if !self.first_sight(project, Digest::of([&turn.session, &turn.id, &turn.text]))? {
+            return Ok(false);
+        }
+        let sql = "INSERT INTO heard VALUES (?1, ?2, 1) ON CONFLICT DO UPDATE SET live = live + 1";
+        self.database.prepare_cached(sql)?.execute(params![project.as_str(), live_digest(turn)])?;
+        self.insert_turn(project, turn)?;
+        Ok(true)
+    }
+
+    /// Keeps a turn from a log, in which `identity` names it. False if it was read before, or if it
+    /// is the log's copy of a turn that a hook saw.
+    pub fn add_logged_turn(
+        &self,
+        project: &ProjectId,
+        turn: &Turn,
+        identity: Digest,
+    ) -> Result<bool> {
+        let claim =
+            "UPDATE heard SET live = live - 1 WHERE project = ?1 AND digest = ?2 AND live > 0";
+        let new = self.first_sight(project, identity)?
+            && self
+                .database
+                .prepare_cached(claim)?
+                .execute(params![project.as_str(), live_digest(turn)])?
+                == 0;
+        if new {
+            self.insert_turn(project, turn)?;
+        }
+        Ok(new)
+    }
+
+    fn first_sight(&self, project: &ProjectId, digest: Digest) -> Result<bool> {
+        let sql = "INSERT OR IGNORE INTO heard (project, digest) VALUES (?1, ?2)";
+        Ok(self
+            .database
+            .prepare_cached(sql)?
+            .execute(params![project.as_str(), digest.number()])?
+            > 0)
+    }
+
+    fn insert_turn(&self, project: &ProjectId, turn: &Turn) -> Result<()> {
+        let mut insert = self.database.prepare_cached(
+            "INSERT INTO turns (project, session, id, at, origin, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        )?;
+        let (at, origin) = (turn.at.as_microsecond(), turn.origin.as_str());
+        insert.execute(params![project.as_str(), turn.session, turn.id, at, origin, turn.text])?;
+        Ok(())
+    }
+
+    /// The turns from `since` on, oldest first.
+    pub fn turns_since(&self, project: &ProjectId, since: Timestamp) -> Result<Vec<Turn>> {
+        let sql = "SELECT * FROM turns WHERE project = ?1 AND at >= ?2 ORDER BY at, number";
+        let mut select = self.database.prepare(sql)?;
+        let turns = select
+            .query_and_then(params![project.as_str(), since.as_microsecond()], turn_from_row)?;
+        turns.collect()
+    }
+
+    /// The turns in which a rule was stated, in whichever project.
+    pub fn remove_turns(&self, sources: &[Source]) -> Result<()> {
+        let mut delete =
+            self.database.prepare("DELETE FROM turns WHERE session = ?1 AND id = ?2")?;
+        for source in sources {
+            delete.execute([&source.session, &source.turn])?;
+        }
+        Ok(())
+    }
+
+    /// Removes the project's turns from before `cutoff` that back no rule, and says how many.
+    pub fn prune_turns(&self, project: &ProjectId, cutoff: Timestamp) -> Result<usize> {
+        let sql = "DELETE FROM turns WHERE project = ?1 AND at < ?2 AND (session, id) NOT IN (
+            SELECT source.value ->> 'session', source.value ->> 'turn'
+            FROM rules, json_each(body, '$.sources') source WHERE project IN (?1, ''))";
+        Ok(self.database.execute(sql, params![project.as_str(), cutoff.as_microsecond()])?)
+    }
+}
+
+/// A hook and a transcript give one turn different ids and times.
+fn live_digest(turn: &Turn) -> i64 {
+    Digest::of([&turn.session, &turn.text]).number()
+}
+
+fn turn_from_row(row: &Row) -> Result<Turn> {
+    Ok(Turn {
+        id: row.get("id")?,
+        session: row.get("session")?,
+        at: Timestamp::from_microsecond(row.get("at")?)?,
+        origin: columns::from_name(row.get("origin")?)?,
+        text: row.get("text")?,
+        branch: None,
+        job: None,
+        touched: Vec::new(),
+    })
+}
