@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::text::without_briefs;
-use throughline_base::{BRIEF_MARK, Digest, Origin};
+use throughline_base::{BRIEF_MARK, Digest, Origin, tokens};
 use throughline_rules::{Change, Occasion, Place, Registry, Rule, RuleId, Turn, lookup_keys};
 use throughline_store::rules::Lookup;
 
@@ -20,6 +20,8 @@ const FAR_BACK_PROMPTS: u32 = 40;
 /// How many of the latest paths count as being worked on, and how many are remembered as seen.
 pub(super) const RECENT_PATHS: usize = 5;
 const SEEN_PATHS: usize = 200;
+
+const SPENT_FACT: &str = "brief tokens";
 
 /// One model's context: a session, or a subagent in it.
 #[derive(Clone, Copy)]
@@ -94,6 +96,9 @@ impl Engine {
         self.store.write(|| {
             let mut memory = self.memory(conversation)?;
             memory.position.prompts += 1;
+            if memory.position.prompts == 1 {
+                self.prune()?;
+            }
             let place = self.place_in(conversation, Vec::new());
             let (mut registry, unloaded) =
                 self.rules_for(&text, &place, &memory, Occasion::Prompt)?;
@@ -175,6 +180,11 @@ impl Engine {
                 memory,
             )
         })
+    }
+
+    /// About how many tokens all briefs of rules have added to this project's conversations.
+    pub fn brief_tokens(&self) -> Result<u64> {
+        Ok(self.store.fact(&self.project.id, SPENT_FACT)?.unwrap_or(0))
     }
 
     /// A job's prompt is the same on every run, so it is never a person's, whatever the variables say.
@@ -262,7 +272,12 @@ impl Engine {
             recall.delivered.iter().map(|delivered| (delivered.rule.id.clone(), memory.position)),
         );
         self.store.set_fact(&self.project.id, &conversation.fact(), &memory, self.now())?;
-        Ok(Some(recall.text).filter(|text| !text.is_empty()))
+        if recall.text.is_empty() {
+            return Ok(None);
+        }
+        let spent = self.brief_tokens()? + tokens::estimate(&recall.text) as u64;
+        self.store.set_fact(&self.project.id, SPENT_FACT, &spent, self.now())?;
+        Ok(Some(recall.text))
     }
 }
 

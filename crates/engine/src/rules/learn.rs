@@ -5,11 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::files::stream_text;
 use throughline_base::text::without_briefs;
 use throughline_base::{Digest, Hint, Origin};
+use throughline_hosts::Stored;
 use throughline_hosts::transcript::Prompt;
 use throughline_rules::instructions::is_instruction_file;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
@@ -157,21 +158,13 @@ impl Engine {
         Ok(())
     }
 
-    /// Removes turns that back no rule, and what is kept about conversations, once they are old.
-    pub(crate) fn prune(&self) -> Result<()> {
-        let kept =
-            SignedDuration::from_hours(24 * i64::from(self.settings.privacy.keep_turns_days));
-        let Ok(cutoff) = self.now().checked_sub(kept) else { return Ok(()) };
-        self.store.prune_turns(&self.project.id, cutoff)?;
-        self.store.prune_facts("conversation ", cutoff)
-    }
-
     fn gather(&self, material: Material, reading: &mut Reading) -> Result<()> {
         match material {
             Material::Project => {
                 let names = files_in(&self.checkout.worktree, true)
                     .filter(|name| is_instruction_file(name));
                 reading.instruction_files.extend(names.map(|name| (name, None)));
+                reading.logs.extend(self.stored_conversations()?.into_iter().map(Log::Found));
             }
             Material::Stream(name, mut stream) => {
                 let mut file = tempfile::NamedTempFile::new()?;
@@ -294,18 +287,4 @@ fn is_markdown(path: &Path) -> bool {
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
         .is_some_and(|actual| extensions.iter().any(|wanted| actual.eq_ignore_ascii_case(wanted)))
-}
-
-// Until the hosts recognise their own histories, only Claude Code's is read.
-struct Stored {
-    transcript: Box<dyn throughline_hosts::transcript::Transcript>,
-}
-impl Stored {
-    fn open(path: &Path) -> Result<Option<Vec<Self>>> {
-        let mut start = Vec::new();
-        fs_err::File::open(path)?.take(1 << 16).read_to_end(&mut start)?;
-        let transcript =
-            Box::new(throughline_hosts::claude_code::transcript::ClaudeCodeTranscript::new(path));
-        Ok(memchr::memmem::find(&start, b"\"sessionId\"").map(|_| vec![Self { transcript }]))
-    }
 }

@@ -104,7 +104,7 @@ impl Engine {
     }
 
     /// What happened to a rule, oldest first.
-    pub fn history(&self, rule: &Rule) -> Result<Vec<RuleEvent>> {
+    pub fn rule_history(&self, rule: &Rule) -> Result<Vec<RuleEvent>> {
         self.store.events_of(&self.project.id, rule)
     }
 
@@ -112,7 +112,7 @@ impl Engine {
     /// rule that it added is retired. Gives the rules as they now are.
     pub fn undo(&self, rule: &Rule) -> Result<Vec<Rule>> {
         self.store.write(|| {
-            let Some(last) = self.history(rule)?.pop() else {
+            let Some(last) = self.rule_history(rule)?.pop() else {
                 bail!("rule {} has no change to undo", rule.id)
             };
             let mut changes = Vec::new();
@@ -122,7 +122,11 @@ impl Engine {
                 else {
                     continue;
                 };
-                if self.history(&present)?.last().is_some_and(|latest| latest.batch != last.batch) {
+                if self
+                    .rule_history(&present)?
+                    .last()
+                    .is_some_and(|latest| latest.batch != last.batch)
+                {
                     let advice = format!(
                         "change rule {} itself, with `throughline rule edit|retire|restore`",
                         rule.id

@@ -47,8 +47,10 @@ pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
     let relatives = relatives
         .into_iter()
         .flat_map(|(relation, rules)| rules.into_iter().map(move |rule| (relation, rule)));
-    let history =
-        engine.history(rule)?.into_iter().map(|event| Event { at: event.at, kind: event.kind });
+    let history = engine
+        .rule_history(rule)?
+        .into_iter()
+        .map(|event| Event { at: event.at, kind: event.kind });
     if json {
         let lineage = relatives
             .map(|(relation, rule)| Relative { relation, rule: RuleSummary::new(rule, now) });

@@ -90,7 +90,7 @@ fn editing_keeps_the_id_and_can_lift_limits() {
 #[test]
 fn what_cannot_be_a_rule_is_refused() {
     let sandbox = Sandbox::new();
-    sandbox.run(&["rule", "add", &"x".repeat(2001)]).exits(1).says("2,000");
+    sandbox.run(&["rule", "add", &"x".repeat(2001)]).exits(1).says("limited to 2000");
     sandbox.run(&["rule", "add", " "]).exits(1);
     sandbox.run(&["rule", "add", NO_IDS, "--expires", "someday"]).exits(1).says("someday");
     assert!(sandbox.rule_texts().is_empty());

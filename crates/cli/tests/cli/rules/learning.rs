@@ -156,12 +156,17 @@ fn an_older_log_does_not_outrank_a_newer_one() {
 }
 
 #[test]
-fn old_turns_that_back_no_rule_are_pruned() {
+fn old_turns_that_back_no_rule_are_pruned_but_not_by_a_jump_of_the_clock() {
     let sandbox = Sandbox::new();
     sandbox.write("../.config/throughline/throughline.toml", "[privacy]\nkeep_turns_days = 30");
     sandbox.learn_turns(&["what does the cart module do?", NO_IDS]);
+    let learn_at =
+        |time| sandbox.command(&["learn"]).env("THROUGHLINE_NOW", time).finish().success();
+    learn_at("2099-01-01T00:00:00Z");
+    learn_at("2026-03-03T00:00:00Z");
+    learn_at("2026-05-01T00:00:00Z");
     sandbox.run(&["export"]).says("cart module");
-    sandbox.command(&["learn"]).env("THROUGHLINE_NOW", "2026-05-01T00:00:00Z").finish().success();
+    learn_at("2026-05-03T00:00:00Z");
     let export = sandbox.run(&["export"]).stdout;
     let turns: Vec<&str> = export.lines().filter(|line| line.contains("\"turns\"")).collect();
     assert!(matches!(turns[..], [only] if only.contains(NO_IDS)), "{turns:?}");

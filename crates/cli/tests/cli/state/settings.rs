@@ -27,7 +27,7 @@ fn a_project_cannot_change_how_long_turns_are_kept() {
     let sandbox = Sandbox::new();
     sandbox.write("throughline.toml", "[privacy]\nkeep_turns_days = 0");
     sandbox.learn_turns(&["what does the cart module do?"]);
-    sandbox.run(&["learn"]).success();
+    sandbox.command(&["learn"]).env("THROUGHLINE_NOW", "2026-03-09T00:00:00Z").finish().success();
     sandbox.run(&["export"]).says("cart module");
 }
 
