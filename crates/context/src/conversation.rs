@@ -70,6 +70,14 @@ impl Conversation {
         }
     }
 
+    /// The model's replies, each with the index at which it starts. A reply may span messages.
+    pub(crate) fn replies(messages: &[Message]) -> impl Iterator<Item = (usize, &[Message])> {
+        let runs =
+            messages.chunk_by(|a, b| (a.role == Role::Assistant) == (b.role == Role::Assistant));
+        runs.scan(0, |next, run| Some((std::mem::replace(next, *next + run.len()), run)))
+            .filter(|(_, run)| run[0].role == Role::Assistant)
+    }
+
     /// The messages since the last compaction.
     pub fn live(&self) -> &[Message] {
         &self.messages[self.compactions.last().copied().unwrap_or(0)..]

@@ -2,17 +2,25 @@
 //!
 //! Nothing here does I/O or reads a clock: the same input gives the same bytes.
 
+mod catch_up;
 mod conversation;
+pub mod curve;
 mod gate;
+pub mod handoff;
 mod message;
+mod meter;
+pub mod simulate;
 mod table;
 mod tool;
 mod user_text;
 mod window;
+pub mod wire;
 
+pub use catch_up::{Diverged, Overlap};
 pub use conversation::{Conversation, Entry, Session};
 pub use gate::{Gate, Policy, PolicyError, Verdict};
 pub use message::{Block, Message, Role, ToolCall, ToolResult, Usage};
+pub use meter::{Composition, Fill};
 pub use tool::ToolKind;
 pub use user_text::user_blocks;
 pub use window::{Window, WindowSource};

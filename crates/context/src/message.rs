@@ -1,6 +1,9 @@
 //! One message, in terms that every host and API shares.
+//!
+//! Dropped steps are stored in this form, so a field's name never changes.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::{Origin, tokens};
 
@@ -11,7 +14,8 @@ const CALL_FRAME: u64 = 95;
 /// Providers scale an image down until it costs about this much.
 const IMAGE: u64 = 1_600;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     System,
     /// Everything the model is given after the system prompt, tool results included.
@@ -19,7 +23,7 @@ pub enum Role {
     Assistant,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub role: Role,
     pub blocks: Vec<Block>,
@@ -30,7 +34,8 @@ pub struct Message {
     pub usage: Option<Usage>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Block {
     /// What the agent was asked, by a person, a script or a parent agent.
     Prompt {
@@ -54,7 +59,7 @@ pub enum Block {
     Unknown(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolCall {
     /// Empty for a command written in the reply's text, as in loops without tool calling.
     pub id: String,
@@ -63,7 +68,7 @@ pub struct ToolCall {
     pub input: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolResult {
     /// The id of the call that this answers.
     pub call: String,
@@ -71,7 +76,7 @@ pub struct ToolResult {
     pub failed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     /// Everything the model read, cached or not.
     pub input: u64,

@@ -3,13 +3,15 @@
 use serde_json::Value;
 
 use crate::message::strings;
-use crate::{ToolCall, table};
+use crate::{ToolCall, ToolResult, table};
 
 const TOOLS: &str = include_str!("../data/tools.txt");
 const PATH_FIELDS: [&str; 6] =
     ["file_path", "filePath", "path", "absolute_path", "notebook_path", "filename"];
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+const EXIT_CODE_LABELS: [&str; 4] = ["returncode", "exit code", "exit_code", "exited with code"];
+const ERROR_OPENINGS: [&str; 4] = ["error:", "{\"error\"", "traceback (most", "<tool_use_error>"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolKind {
@@ -79,6 +81,20 @@ impl ToolCall {
 
     pub(crate) fn field(&self, name: &str) -> Option<&str> {
         self.input.get(name).and_then(Value::as_str)
+    }
+}
+
+impl ToolResult {
+    /// A result from an API that has no field for failure, so that only the text can tell.
+    pub fn from_output(call: String, text: String) -> Self {
+        let head = text[..text.floor_char_boundary(200)].trim_start().to_ascii_lowercase();
+        let code = EXIT_CODE_LABELS.iter().find_map(|label| {
+            let (_, rest) = head.split_once(label)?;
+            let rest = rest.trim_start_matches([':', '"', '>', '=', ' ']);
+            rest.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok()
+        });
+        let announced = ERROR_OPENINGS.iter().any(|opening| head.starts_with(opening));
+        Self { call, text, failed: code.map_or(announced, |code| code != 0) }
     }
 }
 

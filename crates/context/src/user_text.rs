@@ -5,7 +5,9 @@ use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use crate::{Block, table};
 
 const HOST_TAGS: &str = include_str!("../data/host-tags.txt");
-const INTERRUPTION: &str = "[Request interrupted by user";
+pub(crate) const INTERRUPTION: &str = "[Request interrupted by user";
+/// Opens the result of a call that the user refused in Claude Code.
+pub(crate) const REFUSAL: &str = "The user doesn't want to proceed";
 const SUMMARY: &str = "This session is being continued from a previous conversation";
 
 /// Splits text in the user's role into the prompt, if there is one, and the host's additions.

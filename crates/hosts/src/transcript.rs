@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use throughline_base::Origin;
-use throughline_context::{Conversation, Entry, Role, Session};
+pub use throughline_context::Fill;
+use throughline_context::{Conversation, Entry, Session};
 
 /// One conversation as a host stored it, in a file or a database. It is never written to.
 pub trait Transcript {
@@ -85,39 +86,6 @@ impl Prompt {
     fn touch(&mut self, path: &str) {
         if self.paths.len() < Self::MAX_PATHS && !self.paths.iter().any(|p| p == Path::new(path)) {
             self.paths.push(path.into());
-        }
-    }
-}
-
-/// The tokens in context: the last reported usage, and an estimate of what followed it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Fill {
-    pub session: Session,
-    pub model: Option<String>,
-    pub window: Option<u64>,
-    /// Absent before the first reply, and from a compaction until the next reply.
-    pub reported: Option<u64>,
-    pub estimated: u64,
-}
-
-impl Fill {
-    pub fn tokens(&self) -> u64 {
-        self.reported.unwrap_or(0).saturating_add(self.estimated)
-    }
-
-    pub fn record(&mut self, entry: Entry) {
-        match entry {
-            Entry::Session(session) => self.session = session,
-            Entry::Model { name, window } => (self.model, self.window) = (Some(name), window),
-            Entry::Compacted => (self.reported, self.estimated) = (None, 0),
-            Entry::Message(message) => match (message.role, message.usage) {
-                (Role::Assistant, Some(usage)) => {
-                    (self.reported, self.estimated) = (Some(usage.total()), 0);
-                }
-                _ => self.estimated += message.tokens(),
-            },
-            // The next reply's usage will show what the rewind removed.
-            Entry::Rewound { .. } => {}
         }
     }
 }

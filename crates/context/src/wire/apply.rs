@@ -1,0 +1,90 @@
+//! Applying a handoff to a message array.
+
+use serde_json::{Value, json};
+
+use super::{Body, is_media, kind, parts};
+use crate::handoff::{Clip, Cut};
+
+impl Body<'_> {
+    /// The messages with `cut` applied, or `None` if they are fewer than it was planned for.
+    ///
+    /// The result depends only on the cut and the messages, and those added since it was planned
+    /// pass unchanged. So while the history only grows, each result is a prefix of the next.
+    pub fn shortened(self, cut: &Cut) -> Option<Vec<Value>> {
+        let (planned, later) = self.messages.split_at_checked(cut.planned_for)?;
+        let (dropped, kept) = planned.split_at_checked(cut.index)?;
+        let is_system =
+            |message: &&Value| matches!(message["role"].as_str(), Some("system" | "developer"));
+
+        let mut messages: Vec<Value> = dropped.iter().take_while(is_system).cloned().collect();
+        let task = cut.attachments_of.and_then(|index| dropped.get(index));
+        messages.push(handoff_message(&cut.text, task));
+        messages.extend(cut.carried.iter().filter_map(|&index| dropped.get(index)).cloned());
+        for message in kept {
+            let mut message = message.clone();
+            if let Some(clip) = cut.clip.as_ref().filter(|_| message["role"] != "assistant") {
+                clip_texts(&mut message, clip);
+            }
+            messages.extend(without_bound_reasoning(message));
+        }
+        messages.extend_from_slice(later);
+        Some(messages)
+    }
+}
+
+/// The handoff, with the images and files that came with the task at hand.
+fn handoff_message(text: &str, task: Option<&Value>) -> Value {
+    let parts = task.map_or(&[][..], parts);
+    let mut content: Vec<Value> = parts.iter().filter(|part| is_media(part)).cloned().collect();
+    if content.is_empty() {
+        return json!({ "role": "user", "content": text });
+    }
+    // A client moves its cache markers from one request to the next.
+    for part in content.iter_mut().filter_map(Value::as_object_mut) {
+        part.shift_remove("cache_control");
+    }
+    let responses = parts.iter().any(|part| kind(part) == "input_text");
+    content
+        .insert(0, json!({ "type": if responses { "input_text" } else { "text" }, "text": text }));
+    json!({ "role": "user", "content": content })
+}
+
+/// Claude's reasoning is signed together with the history before it, so it cannot follow a cut.
+/// Other providers' is not, and they refuse a call that comes without it.
+fn without_bound_reasoning(mut message: Value) -> Option<Value> {
+    let Some(fields) = message.as_object_mut() else { return Some(message) };
+    fields.shift_remove("thinking_blocks");
+    if let Some(Value::Array(details)) = fields.get_mut("reasoning_details") {
+        details.retain(|detail| {
+            !detail["format"].as_str().is_some_and(|f| f.starts_with("anthropic"))
+        });
+    }
+    let has_calls = fields.contains_key("tool_calls");
+    if let Some(Value::Array(parts)) =
+        fields.get_mut("content").filter(|parts| parts.get(0).is_some())
+    {
+        parts.retain(|part| !matches!(kind(part), "thinking" | "redacted_thinking"));
+        if parts.is_empty() && !has_calls {
+            return None;
+        }
+    }
+    Some(message)
+}
+
+/// Cuts the middle out of long texts, leaving ids, media and unknown blocks as they are.
+fn clip_texts(value: &mut Value, clip: &Clip) {
+    let is_text = matches!(kind(value), "" | "message" | "text" | "input_text" | "tool_result")
+        || kind(value).ends_with("_output");
+    match value {
+        Value::String(text) => *text = clip.apply(text).into_owned(),
+        Value::Array(parts) => parts.iter_mut().for_each(|part| clip_texts(part, clip)),
+        Value::Object(fields) if is_text => {
+            for (name, field) in fields {
+                if matches!(name.as_str(), "content" | "text" | "output" | "stdout" | "stderr") {
+                    clip_texts(field, clip);
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,112 @@
+//! Request bodies and message arrays of the Anthropic Messages, OpenAI Chat and Responses APIs.
+//!
+//! The three differ in their blocks and items but never use one name for two things, so a single
+//! reader serves them all. Message `n` of the conversation is always element `n` of the array.
+
+mod apply;
+mod read;
+mod text_loop;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::read::usage;
+use crate::Conversation;
+use crate::message::estimate;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dialect {
+    Anthropic,
+    OpenaiChat,
+    OpenaiResponses,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum WireError {
+    #[error("expected an array of messages, or an object with `messages` or `input`")]
+    NoMessages,
+    #[error("message {number} {fault}")]
+    BadMessage { number: usize, fault: &'static str },
+}
+
+/// The messages of a request body, or a bare array of them.
+#[derive(Clone, Copy, Debug)]
+pub struct Body<'a> {
+    root: &'a Value,
+    messages: &'a [Value],
+}
+
+impl<'a> Body<'a> {
+    pub fn new(root: &'a Value) -> Result<Self, WireError> {
+        let messages = match root.get("messages").or(root.get("input")).unwrap_or(root) {
+            Value::Array(messages) => messages.as_slice(),
+            // The Responses API takes a lone prompt as a string.
+            prompt @ Value::String(_) if root.get("input").is_some() => {
+                std::slice::from_ref(prompt)
+            }
+            _ => return Err(WireError::NoMessages),
+        };
+        Ok(Self { root, messages })
+    }
+
+    pub fn messages(self) -> &'a [Value] {
+        self.messages
+    }
+
+    /// Plain text messages are valid in every dialect, and count as OpenAI Chat.
+    pub fn dialect(self) -> Dialect {
+        let mut parts = self.messages.iter().flat_map(parts).map(kind);
+        let is_item = |message: &Value| !matches!(kind(message), "" | "message");
+        if self.root.get("input").is_some()
+            || self.messages.iter().any(is_item)
+            || parts.clone().any(|kind| kind.starts_with("input_") || kind == "output_text")
+        {
+            Dialect::OpenaiResponses
+        } else if self.root.get("system").is_some()
+            || parts.any(|kind| matches!(kind, "tool_use" | "tool_result" | "thinking" | "image"))
+        {
+            Dialect::Anthropic
+        } else {
+            Dialect::OpenaiChat
+        }
+    }
+
+    pub fn conversation(self) -> Result<Conversation, WireError> {
+        let read = |(index, message)| {
+            read::message(message)
+                .map_err(|fault| WireError::BadMessage { number: index + 1, fault })
+        };
+        let mut messages =
+            self.messages.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
+        text_loop::recognise(&mut messages);
+        let fixed = ["system", "instructions", "tools", "functions"];
+        let preamble =
+            fixed.iter().filter_map(|name| self.root.get(name)).map(|value| match value {
+                Value::String(text) => estimate(text),
+                other => estimate(&other.to_string()),
+            });
+        Ok(Conversation {
+            model: self.root.get("model").and_then(Value::as_str).map(str::to_owned),
+            preamble: preamble.sum(),
+            messages,
+            ..Conversation::default()
+        })
+    }
+}
+
+/// The `type` of a block or item.
+fn kind(value: &Value) -> &str {
+    value["type"].as_str().unwrap_or_default()
+}
+
+fn parts(message: &Value) -> &[Value] {
+    message["content"].as_array().map_or(&[], Vec::as_slice)
+}
+
+fn is_media(part: &Value) -> bool {
+    matches!(
+        kind(part),
+        "image" | "document" | "image_url" | "file" | "input_audio" | "input_image" | "input_file"
+    )
+}

@@ -1,0 +1,93 @@
+//! What each API accepts.
+
+use throughline_context::wire::{Dialect, WireError};
+
+use super::*;
+
+#[test]
+fn system_messages_stay_system_messages() {
+    let system = |text| json!({"role": "system", "content": text});
+    let mut chat = Chat::default().user("Go.").busy(20);
+    chat.0.insert(0, system("Be brief."));
+    chat.0.insert(4, system("The deploy is frozen."));
+    chat.0.insert(7, system("The deploy is frozen."));
+    let after = shortened(&chat.json(), &chat.plan(3_000));
+    let roles: Vec<_> =
+        after[..4].iter().map(|message| message["role"].as_str().unwrap()).collect();
+    assert_eq!(roles, ["system", "user", "system", "assistant"]);
+    assert_eq!([&after[0], &after[2]], [&system("Be brief."), &system("The deploy is frozen.")]);
+}
+
+#[test]
+fn the_last_step_keeps_its_images_cache_markers_and_unknown_blocks() {
+    let mut chat = Chat::default().user("Go.").busy(20);
+    let last = chat.0.last_mut().unwrap()["content"].as_array_mut().unwrap();
+    last.push(json!({"type": "image", "source": {"type": "base64", "data": "AAAA"}}));
+    last.push(json!({"type": "hologram", "depth": 3, "cache_control": {"type": "ephemeral"}}));
+    let after = shortened(&chat.json(), &chat.plan(6_000));
+    assert_eq!(after[after.len() - 2..], chat.0[chat.0.len() - 2..]);
+}
+
+#[test]
+fn the_tasks_image_stays_in_view_in_its_own_dialect() {
+    for (text, image) in [("text", "image"), ("text", "image_url"), ("input_text", "input_image")] {
+        let mut chat = Chat::default().user("").busy(30);
+        let picture = json!({"type": image, "url": "mock.png"});
+        chat.0[0]["content"] = json!([{"type": text, "text": "Match this."}, picture]);
+        let plan = chat.plan(8_000);
+        let content = &shortened(&chat.json(), &plan)[0]["content"];
+        assert_eq!((&content[0]["type"], &content[1]), (&json!(text), &picture));
+        assert!(expand(&plan, &plan.cut.text, "[attachment ").contains("mock.png"));
+    }
+}
+
+#[test]
+fn only_reasoning_that_is_bound_to_the_old_history_goes() {
+    let details = json!([{"format": "anthropic-claude-v1"}, {"format": "google-gemini-v1"}]);
+    let mut chat = Chat::default().user("Go.").busy(20);
+    chat.0.push(json!({"role": "assistant", "content": "a", "thinking_blocks": [], "reasoning_details": details}));
+    chat.0.push(
+        json!({"role": "assistant", "content": [{"type": "redacted_thinking", "data": "x"}]}),
+    );
+    chat.0.push(json!({"type": "reasoning", "id": "rs_1", "encrypted_content": "x"}));
+    let after = shortened(&chat.json(), &chat.plan(3_000));
+    let expected = json!({"role": "assistant", "content": "a", "reasoning_details": [details[1]]});
+    assert_eq!(after[after.len() - 2..], [expected, chat.0.pop().unwrap()]);
+}
+
+#[test]
+fn a_last_result_too_large_for_the_room_loses_its_middle() {
+    let output = format!("first line\n{}last line", filler(5_000));
+    let chat = Chat::default().user("Go.").busy(2).shell("cat big.log", &output);
+    let plan = chat.plan(3_000);
+    let after = shortened(&chat.json(), &plan);
+    let result = after[2]["content"][0]["content"].as_str().unwrap();
+    assert!(result.starts_with("first line") && result.ends_with("last line"));
+    assert!(expand(&plan, result, "expand ").contains(&output));
+    assert!(conversation(&after.into()).fill().tokens() <= 3_000);
+}
+
+#[test]
+fn a_cut_does_not_apply_to_a_shorter_history() {
+    let chat = Chat::default().user("Go.").busy(20);
+    assert_eq!(Body::new(&chat.0[..30].into()).unwrap().shortened(&chat.plan(3_000).cut), None);
+}
+
+#[test]
+fn each_dialect_is_recognised() {
+    let dialect = |body: Value| Body::new(&body).unwrap().dialect();
+    assert_eq!(dialect(Chat::default().busy(1).json()), Dialect::Anthropic);
+    assert_eq!(
+        dialect(json!({"messages": [{"role": "tool", "content": "x"}]})),
+        Dialect::OpenaiChat
+    );
+    assert_eq!(dialect(json!({"input": "Hello"})), Dialect::OpenaiResponses);
+}
+
+#[test]
+fn a_bad_message_is_named() {
+    let read = |body: Value| Body::new(&body).and_then(Body::conversation).unwrap_err();
+    assert_eq!(read(json!({"rules": []})), WireError::NoMessages);
+    let error = read(json!([{"role": "user", "content": "a"}, {"role": "user", "content": 7}]));
+    assert!(error.to_string().starts_with("message 2 has `content`"), "{error}");
+}

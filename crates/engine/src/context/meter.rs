@@ -1,0 +1,190 @@
+//! Reading a conversation's occupancy, and keeping its history.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use throughline_context::curve::Tracker;
+use throughline_context::{Conversation, Fill, Gate, Verdict, Window, WindowSource};
+
+use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
+use crate::Engine;
+
+/// Enough of a history's end to judge its last step by.
+const MESSAGES_JUDGED: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reading {
+    pub model: Option<String>,
+    pub tokens: u64,
+    pub window: Window,
+    pub gate: Gate,
+    pub verdict: Verdict,
+    /// The count at which the next handoff comes.
+    pub handoff_at: u64,
+}
+
+impl Reading {
+    pub fn occupancy(&self) -> f64 {
+        self.window.occupancy(self.tokens)
+    }
+}
+
+/// All that is recorded of one conversation.
+#[derive(Clone, Debug, Serialize)]
+pub struct History {
+    #[serde(flatten)]
+    pub conversation: ConversationRecord,
+    #[serde(rename = "step_records")]
+    pub steps: Vec<StepRecord>,
+    #[serde(rename = "handoff_records")]
+    pub handoffs: Vec<HandoffRecord>,
+}
+
+impl Engine {
+    /// The gate that the settings give a model. `window` is what its host reports.
+    pub fn gate(
+        &self,
+        model: Option<&str>,
+        window: Option<u64>,
+        host_limit: Option<u64>,
+    ) -> Result<Gate> {
+        let window = self.window(&Subject { model, window, ..Subject::default() }, 0);
+        Ok(Gate::new(window.tokens, self.settings.context.policy(model)?, host_limit))
+    }
+
+    /// Like [`Engine::meter`], without recording anything.
+    pub fn reading(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
+        self.reading_of(&self.updated(subject, fill)?)
+    }
+
+    /// Where the conversation stands. Usage that differs from the last is recorded as a step.
+    pub fn meter(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
+        self.store.write(|| {
+            let mut record = self.updated(subject, fill)?;
+            let new = fill.reported.filter(|_| fill.reported != record.reported);
+            record.reported = fill.reported.or(record.reported);
+            record.steps += u32::from(new.is_some());
+            self.store.save_conversation(&self.project.id, &record)?;
+            if let Some(tokens) = new {
+                let (number, at, window) = (record.steps, record.updated_at, record.window);
+                let step = StepRecord {
+                    number,
+                    at,
+                    tokens,
+                    window,
+                    model: record.model.clone(),
+                    faults: 0,
+                };
+                self.store.add_step(&self.project.id, subject.id, &step)?;
+                if number == 1 {
+                    self.store.prune_context(self.oldest_kept())?;
+                }
+            }
+            self.reading_of(&record)
+        })
+    }
+
+    /// Records how the last metered step went, from a history that ends with its results.
+    /// Only a conversation without a transcript needs this to appear in `curve`.
+    pub fn judge_last_step(&self, id: &str, conversation: &Conversation) -> Result<()> {
+        let recent = conversation.messages.len().saturating_sub(MESSAGES_JUDGED);
+        let end = Conversation {
+            messages: conversation.messages[recent..].to_vec(),
+            ..Conversation::default()
+        };
+        let last = Tracker::over(&end).finish().pop().and_then(|mut stretch| stretch.steps.pop());
+        let Some(step) = last.filter(|step| step.faults.0 != 0) else { return Ok(()) };
+        self.store.write(|| match self.store.conversation(&self.project.id, id)? {
+            Some(record) => {
+                self.store.set_step_faults(&self.project.id, id, record.steps, step.faults.0)
+            }
+            None => Ok(()),
+        })
+    }
+
+    /// The project's metered conversations, the latest first.
+    pub fn conversations(&self, most: u32) -> Result<Vec<ConversationRecord>> {
+        self.store.conversations(&self.project.id, most)
+    }
+
+    /// A conversation's occupancy by step, and its handoffs.
+    pub fn conversation_history(&self, id: &str) -> Result<Option<History>> {
+        let project = &self.project.id;
+        let Some(conversation) = self.store.conversation(project, id)? else { return Ok(None) };
+        let (steps, handoffs) = (self.store.steps(project, id)?, self.store.handoffs(project, id)?);
+        Ok(Some(History { conversation, steps, handoffs }))
+    }
+
+    /// The gate's view of a conversation as it was recorded.
+    pub fn reading_of(&self, record: &ConversationRecord) -> Result<Reading> {
+        let policy = self.settings.context.policy(record.model.as_deref())?;
+        let gate = Gate::new(record.window, policy, record.host_limit);
+        Ok(Reading {
+            model: record.model.clone(),
+            tokens: record.tokens,
+            window: record.window(),
+            gate,
+            verdict: gate.decide(record.tokens, record.floor),
+            handoff_at: gate.opens_at(record.floor),
+        })
+    }
+
+    /// The conversation's record with what is now known, not yet saved.
+    pub(super) fn updated(&self, subject: &Subject, fill: &Fill) -> Result<ConversationRecord> {
+        let known = self.store.conversation(&self.project.id, subject.id)?;
+        let model = subject
+            .model
+            .or(fill.model.as_deref())
+            .or(known.as_ref().and_then(|k| k.model.as_deref()));
+        // Some events carry no window. The last one holds for as long as the model does.
+        let same_model =
+            known.as_ref().filter(|known| is_same_model(known.model.as_deref(), model));
+        let remembered =
+            |source| same_model.filter(|k| k.window_source == source).map(|k| k.window);
+        let window = subject.window.or(fill.window).or(remembered(WindowSource::Reported));
+        let window =
+            self.window(&Subject { model, window, ..*subject }, fill.reported.unwrap_or(0));
+        let now = self.now();
+        Ok(ConversationRecord {
+            id: subject.id.to_owned(),
+            host: subject.host.to_owned(),
+            transcript: subject
+                .transcript
+                .map(Into::into)
+                .or(known.as_ref().and_then(|k| k.transcript.clone())),
+            model: model.map(|name| self.redactor.redact(name).into_owned()),
+            window: window.tokens,
+            window_source: window.source,
+            host_limit: subject
+                .host_limit
+                .or(same_model.filter(|k| k.window == window.tokens).and_then(|k| k.host_limit)),
+            tokens: fill.tokens(),
+            reported: known.as_ref().and_then(|known| known.reported),
+            floor: known.as_ref().map_or(0, |known| known.floor),
+            warned: known.as_ref().is_some_and(|known| known.warned),
+            steps: known.as_ref().map_or(0, |known| known.steps),
+            handoffs: known.as_ref().map_or(0, |known| known.handoffs),
+            started_at: known.as_ref().map_or(now, |known| known.started_at),
+            updated_at: now,
+        })
+    }
+
+    /// `reported` is the most that the model has been seen to hold.
+    pub(super) fn window(&self, subject: &Subject, reported: u64) -> Window {
+        (subject.given_window.map(Window::given))
+            .or(subject.window.filter(|&tokens| tokens > 0).map(Window::reported))
+            .or(self.settings.context.window(subject.model).map(Window::given))
+            .unwrap_or_else(|| Window::assumed(subject.model, reported))
+    }
+
+    pub(super) fn oldest_kept(&self) -> Timestamp {
+        let kept =
+            SignedDuration::from_hours(24 * i64::from(self.settings.privacy.keep_output_days));
+        self.now().checked_sub(kept).unwrap_or(Timestamp::MIN)
+    }
+}
+
+/// A transcript names the model without the `[1m]` that a hook's payload has.
+fn is_same_model(a: Option<&str>, b: Option<&str>) -> bool {
+    a.zip(b).is_none_or(|(a, b)| a.trim_end_matches("[1m]") == b.trim_end_matches("[1m]"))
+}
