@@ -14,6 +14,9 @@ use regression::Weights;
 
 const FOLDS: usize = 5;
 
+/// Neighbouring examples are alike, so they are held out together.
+const RUN: usize = 12;
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Write nothing, and fail if a model differs from what the examples give
@@ -64,21 +67,23 @@ fn write_if_changed(path: &Path, model: &[u8]) -> Result<()> {
 fn validate(examples: &[Labelled]) {
     let mut scored = Vec::new();
     for fold in 0..FOLDS {
-        let seen = examples.iter().enumerate().filter(|(index, _)| index % FOLDS != fold);
-        let weights = Weights::fit(seen.map(|(_, example)| example));
-        scored.extend(
-            examples
-                .iter()
-                .skip(fold)
-                .step_by(FOLDS)
-                .map(|example| (weights.likelihood(example), example)),
-        );
+        let part = |is_held_out: bool| {
+            let members = examples
+                .chunks(RUN)
+                .enumerate()
+                .filter(move |(run, _)| (run % FOLDS == fold) == is_held_out);
+            members.flat_map(|(_, run)| run)
+        };
+        let weights = Weights::fit(part(false));
+        scored.extend(part(true).map(|example| (weights.likelihood(example), example)));
     }
     let error =
         |(likelihood, example): &(f32, &Labelled)| (likelihood - f32::from(example.is_rule)).abs();
     scored.sort_by(|a, b| error(b).total_cmp(&error(a)));
     let right = scored.iter().filter(|scored| error(scored) < 0.5).count();
-    println!("  accuracy {:.3}", right as f32 / scored.len() as f32);
+    let brier =
+        scored.iter().map(|scored| error(scored).powi(2)).sum::<f32>() / scored.len() as f32;
+    println!("  accuracy {:.3}, Brier score {brier:.4}", right as f32 / scored.len() as f32);
     for band in 0..5 {
         let within =
             scored.iter().filter(|(likelihood, _)| ((likelihood * 5.0) as u8).min(4) == band);

@@ -59,6 +59,9 @@ impl Tagged {
             for (index, word) in covered.enumerate() {
                 word.cues = word.cues | phrase.cues;
                 word.continues |= index > 0;
+                if phrase.cues.has(Cue::Numeral) {
+                    word.kind = Kind::Number;
+                }
             }
         }
         Self { folded, words, language }
@@ -102,6 +105,15 @@ impl<'a> Clause<'a> {
         let skipped =
             self.words.iter().take_while(|word| word.is_mark() || word.cues.has_any(cues));
         self.split_at(skipped.count()).1
+    }
+
+    /// Without "also" and "ok" before it, or a comma after it.
+    pub(super) fn tidy(self) -> Self {
+        let clause = self.after(&[Cue::Filler]);
+        let is_loose = |word: &&Word| matches!(word.kind, Kind::Mark(',' | ';' | '-' | '–' | '—'));
+        clause
+            .split_at(clause.words.len() - clause.words.iter().rev().take_while(is_loose).count())
+            .0
     }
 
     pub(super) fn cues(self) -> Cues {

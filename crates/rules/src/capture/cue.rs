@@ -83,14 +83,22 @@ pub(super) enum Cue {
     Habit,
     /// Adds nothing at the start of a sentence and is left out: "also", "ok".
     Filler,
+    /// A filler that only speech has: "um".
+    Hesitation,
     /// Adds nothing to the form of a sentence but is kept: "please".
     Softener,
     /// Joins two clauses: "and".
     Joint,
     /// Ends a clause that another follows, for languages that put the verb last.
     JointEnding,
+    /// Opens the reason for something: "because".
+    Reason,
+    /// A number in words.
+    Numeral,
     /// "not".
     Negation,
+    /// Opens what is to be written down: "that", "saying".
+    Dictation,
     /// "we".
     We,
     /// "I".
@@ -129,15 +137,17 @@ pub(super) enum Cue {
     Norms,
     /// In a heading, opens a description: "overview".
     Survey,
+    /// A pronoun that can only be a subject, and so opens a clause: "I", "they're".
+    Subject,
     /// Any other word of grammar.
     Function,
 }
 
-const _: () = assert!((Cue::Function as u32) < u64::BITS, "`Cues` has one bit for each cue");
+const _: () = assert!((Cue::Function as u32) < u128::BITS, "`Cues` has one bit for each cue");
 
 /// A set of cues.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Cues(u64);
+pub(super) struct Cues(u128);
 
 impl Cues {
     pub(super) const fn of(mut cues: &[Cue]) -> Self {
@@ -162,10 +172,10 @@ impl Cues {
     }
 
     /// The number of each cue in the set, in the order of [`Cue`].
-    pub(super) fn numbers(self) -> impl Iterator<Item = u32> + Clone {
-        let nonzero = |bits: u64| (bits != 0).then_some(bits);
+    pub(super) fn numbers(self) -> impl Iterator<Item = u32> {
+        let nonzero = |bits: u128| (bits != 0).then_some(bits);
         std::iter::successors(nonzero(self.0), move |bits| nonzero(bits & (bits - 1)))
-            .map(u64::trailing_zeros)
+            .map(u128::trailing_zeros)
     }
 }
 

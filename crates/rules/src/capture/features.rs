@@ -21,7 +21,7 @@ enum Family {
     FormAndLength,
     Cue,
     FormAndCue,
-    CuePair,
+
     Opening,
     Closing,
     Verb,
@@ -34,16 +34,19 @@ enum Family {
 }
 
 impl Family {
-    /// Grammar carries over to new subjects and particular words do not, so they count for less.
+    /// The larger the value, the less the penalty in training holds back the family's weights.
     fn value(self) -> f32 {
         match self {
             Self::Lasting => 2.0,
             Self::Form | Self::Cue => 1.0,
-            Self::FormAndLength | Self::Opening | Self::Closing | Self::Verb | Self::LastEnding => {
-                0.6
-            }
-            Self::FormAndCue | Self::Words | Self::Stem | Self::Ending => 0.45,
-            Self::CuePair | Self::Classes | Self::Skeleton => 0.3,
+            Self::FormAndLength
+            | Self::Opening
+            | Self::Closing
+            | Self::Verb
+            | Self::LastEnding
+            | Self::Words => 0.7,
+            Self::FormAndCue | Self::Stem | Self::Ending => 0.5,
+            Self::Classes | Self::Skeleton => 0.35,
         }
     }
 
@@ -73,6 +76,7 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     let form = Form::of(clause) as u32;
     add(Family::Form, &[]);
     add(Family::Form, &[form]);
+    add(Family::Form, &[form, u32::from(grammar::generalises(clause))]);
     if grammar::leaves_no_doubt(clause) {
         add(Family::Lasting, &[]);
     }
@@ -80,13 +84,9 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     add(Family::FormAndLength, &[length]);
     add(Family::FormAndLength, &[form, length]);
 
-    let mut cues = clause.cues().numbers();
-    while let Some(cue) = cues.next() {
+    for cue in clause.cues().numbers() {
         add(Family::Cue, &[cue]);
         add(Family::FormAndCue, &[form, cue]);
-        if cue <= Cue::Habit as u32 {
-            cues.clone().for_each(|other| add(Family::CuePair, &[cue, other]));
-        }
     }
 
     let head = grammar::head(grammar::main_clause(clause));
@@ -131,12 +131,12 @@ fn add_affixes(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     }
 }
 
-/// The words without the marks that say nothing: a full stop is a matter of habit.
+/// The words without those that say nothing: a full stop or an "um" is a matter of habit.
 fn content(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
-    clause
-        .words
-        .iter()
-        .filter(|word| !word.is_mark() || matches!(word.kind, Kind::Mark(',' | ':' | '?' | '(')))
+    clause.words.iter().filter(|word| match word.kind {
+        Kind::Mark(mark) => matches!(mark, ',' | ':' | '?' | '('),
+        _ => !word.cues.has(Cue::Filler) || word.cues.has(Cue::Joint),
+    })
 }
 
 fn phrases(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
@@ -173,7 +173,7 @@ fn spelling(clause: Clause, word: &Word) -> u32 {
 
 /// A number past those of the cues.
 fn shape(kind: Kind) -> u32 {
-    u64::BITS
+    u128::BITS
         + match kind {
             Kind::Word => 0,
             Kind::Number => 1,

@@ -1,7 +1,8 @@
 //! The grammar of directives: what form a clause has, and whether its wording leaves any doubt.
 
-use super::clause::Clause;
+use super::clause::{Clause, Word};
 use super::cue::Cue::{self, *};
+use super::cue::Cues;
 use super::token::Kind;
 
 /// What may stand before the verb of an order.
@@ -28,7 +29,9 @@ pub(super) enum Form {
     Wish,
     /// "Inline SQL is fine in reports."
     Permission,
-    /// "Views are Haml", and "the page is blank".
+    /// "The page is blank", "I ran it twice".
+    Report,
+    /// "Templates are Jinja."
     Remark,
 }
 
@@ -53,6 +56,8 @@ impl Form {
             Self::Wish
         } else if all.has(Permit) {
             Self::Permission
+        } else if narrates(main) {
+            Self::Report
         } else {
             Self::Remark
         }
@@ -73,8 +78,7 @@ pub(super) fn main_clause(clause: Clause) -> Clause {
     }
     let comma = opening.words.iter().position(|word| matches!(word.kind, Kind::Mark(',' | ':')));
     let directive = || {
-        let starts_order =
-            |cues: super::cue::Cues| cues.has_any(&[Ban, Absolute, Ensure, Request, MannerVerb]);
+        let starts_order = |cues: Cues| cues.has_any(&[Ban, Absolute, Ensure, Request, MannerVerb]);
         opening.words.iter().skip(2).position(|word| starts_order(word.cues)).map(|index| index + 2)
     };
     comma.or_else(directive).map_or(clause, |index| opening.split_at(index).1)
@@ -88,6 +92,21 @@ fn gives_order(clause: Clause) -> bool {
     (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
         || clause.last_cues().has(OrderEnding)
         || clause.after(&[Filler, Softener, Joint, Standing]).first_cues().has(Ensure)
+}
+
+/// Whether the clause tells of a fault, or of something that happened or is happening.
+fn narrates(clause: Clause) -> bool {
+    let is_event = |pair: &[Word]| {
+        let (before, word) = (pair[0].cues, pair[1].cues);
+        // "Prices are rounded" is a passive and "is rounding" an event.
+        (word.has(Past)
+            && !before.has_any(&[Copula, Habit, Absolute, Preposition, Definite, Indefinite])
+            && !word.has(Habit))
+            || (word.has(Ongoing) && before.has_any(&[Copula, Negation]))
+    };
+    clause.cues().has(Trouble)
+        || head(clause).first_cues().has(Speaker)
+        || clause.words.windows(2).take(4).any(is_event)
 }
 
 fn is_question(clause: Clause) -> bool {
@@ -110,9 +129,18 @@ fn is_question(clause: Clause) -> bool {
 
 /// Whether any word of the clause reaches beyond the work in hand.
 pub(super) fn generalises(clause: Clause) -> bool {
+    // "Every handler" and "your function names", but not "all the tests".
+    let names_a_kind = |words: &[Word]| {
+        let mut noun =
+            words[1..].iter().take(2).take_while(|word| !word.cues.has_any(&[Definite, Pointer]));
+        words[0].cues.has_any(&[Universal, Addressee])
+            && !words[0].cues.has(Subject)
+            && noun.any(|word| word.cues.has(Practice))
+    };
     clause
         .cues()
         .has_any(&[Standing, Absolute, Trigger, Convention, Enshrine, Rebuke, Decision, Marker])
+        || (0..clause.words.len()).any(|index| names_a_kind(&clause.words[index..]))
 }
 
 /// Whether the wording alone says that the clause is an instruction and that it lasts.
@@ -125,7 +153,7 @@ pub(super) fn leaves_no_doubt(clause: Clause) -> bool {
     let is_lasting = match form {
         // In "find out why it never starts", the word belongs to the fault.
         Form::Task => opens_with_absolute(clause) || head(clause).first_cues().has(Trigger),
-        Form::Remark => opens_with_absolute(clause),
+        Form::Report | Form::Remark => opens_with_absolute(clause),
         _ => cues.has_any(&[Absolute, Trigger, Convention, Rebuke]),
     };
     let is_our_way = subject.has(We)
@@ -164,6 +192,19 @@ pub(super) fn after_marker(clause: Clause) -> Option<Clause> {
     let (marker, rest) = opening.split_at(colon);
     let is_marker = colon > 0 && marker.words.iter().all(|word| word.cues.has(Marker));
     is_marker.then(|| rest.split_at(1).1)
+}
+
+/// The rule in a request to write one down: "add to AGENTS.md that *releases are signed*".
+pub(super) fn dictated(clause: Clause) -> Option<Clause> {
+    let request = clause.words.iter().position(|word| word.cues.has(Enshrine))?;
+    let after = clause.split_at(request).1;
+    let opens = |word: &Word| {
+        word.cues.has(Dictation) || matches!(word.kind, Kind::Mark(':') | Kind::Quotation)
+    };
+    let rule = after.split_at(after.words.iter().take(8).position(opens)?).1.after(&[Dictation]);
+    let has_subject =
+        !rule.first_cues().has_any(&[Plural, Copula, Habit]) || rule.first_cues().has(Practice);
+    (has_subject && (rule.length() >= 3 || rule.has(Kind::Quotation))).then_some(rule)
 }
 
 /// Whether the clause cannot be understood without the sentence before it.

@@ -7,6 +7,8 @@ use super::cue::Cue;
 use super::grammar::{self, Form};
 use super::message::Setting;
 use super::model::probability;
+use super::odds::Scored;
+use super::token::Kind;
 use super::trim;
 use crate::Firmness;
 
@@ -23,8 +25,8 @@ const RULE_LIST: f32 = 2.0;
 /// A message longer than this, in words, is mostly about the work in hand. Each doubling costs
 /// a little where the wording generalises, and more where only the model sees a rule.
 const SHORT_MESSAGE: usize = 16;
-const PER_DOUBLING: f32 = -0.15;
-const PER_DOUBLING_WITHOUT_CUE: f32 = -0.7;
+const PER_DOUBLING: f32 = -0.25;
+const PER_DOUBLING_WITHOUT_CUE: f32 = -0.9;
 
 /// How a sentence relates to its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,10 +80,16 @@ impl<'a> Judge<'a> {
                 bond: Bond::Free,
             });
         }
+        if let Some(rule) = grammar::dictated(sentence).filter(|_| setting == Setting::Chat) {
+            let rule = self.verdict(unquoted(self.message, rule)?, Setting::RuleList);
+            if rule.as_ref().is_some_and(Verdict::is_rule) {
+                return rule;
+            }
+        }
         if grammar::reports_speech(sentence) {
             return None;
         }
-        let trim::Scored { clause, log_odds } = trim::best_clause(sentence);
+        let Scored { clause, log_odds } = trim::best_clause(sentence);
         let per_doubling =
             if grammar::generalises(clause) { PER_DOUBLING } else { PER_DOUBLING_WITHOUT_CUE };
         let prior = match setting {
@@ -89,13 +97,21 @@ impl<'a> Judge<'a> {
             Setting::RuleList => RULE_LIST,
             _ => per_doubling * self.doublings,
         };
-        let could_be_rule = clause.length() >= 2 && Form::of(clause) != Form::Question;
-        let likelihood = if could_be_rule { probability(log_odds + prior) } else { 0.0 };
+        let likelihood = probability(log_odds + prior);
         let is_firm =
             setting != Setting::Pasted && likelihood >= FIRM && grammar::leaves_no_doubt(clause);
         let firm = is_firm.then_some(Firmness::Wording);
         Some(Verdict { span: clause.span()?, likelihood, firm, bond: bond(clause) })
     }
+}
+
+/// The bytes of `clause`, or of what is between the marks if it opens with a quotation.
+fn unquoted(message: &str, clause: Clause) -> Option<Range<usize>> {
+    let Some(quotation) = clause.words.first().filter(|word| word.kind == Kind::Quotation) else {
+        return clause.span();
+    };
+    let mut marks = message[quotation.span.clone()].chars().map(char::len_utf8);
+    Some(quotation.span.start + marks.next()?..quotation.span.end - marks.next_back()?)
 }
 
 fn bond(clause: Clause) -> Bond {

@@ -2,8 +2,8 @@
 
 use super::clause::Tagged;
 pub use super::features::Feature;
+use super::features::features;
 pub use super::model::{encode, probability};
-use super::{features, trim};
 
 /// A sentence as the model sees it.
 pub struct Example {
@@ -17,7 +17,7 @@ impl Example {
     /// Tags `sentence` and takes its features.
     pub fn new(sentence: &str) -> Self {
         let tagged = Tagged::new(sentence, 0..sentence.len());
-        let clause = trim::tidy(tagged.clause());
-        Self { language: clause.language.code, features: features::features(clause) }
+        let clause = tagged.clause().tidy();
+        Self { language: clause.language.code, features: features(clause) }
     }
 }

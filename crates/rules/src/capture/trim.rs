@@ -2,50 +2,32 @@
 
 use super::clause::Clause;
 use super::cue::Cue::*;
-use super::features::features;
 use super::grammar::{self, Form};
+use super::odds::Scored;
+use super::run_on;
 use super::token::Kind;
 
 /// Only so many joints are tried, which keeps the work linear in the length of the sentence.
 const MOST_JOINTS: usize = 6;
 
-/// A clause with the model's log-odds that it states a rule.
-#[derive(Clone, Copy)]
-pub(super) struct Scored<'a> {
-    pub(super) clause: Clause<'a>,
-    pub(super) log_odds: f32,
-}
-
-impl<'a> Scored<'a> {
-    fn new(clause: Clause<'a>) -> Self {
-        let clause = tidy(clause);
-        Self { clause, log_odds: clause.language.model.log_odds(&features(clause)) }
-    }
-}
-
-/// `clause` without "also" and "ok" before it, or a comma after it.
-pub(super) fn tidy(clause: Clause) -> Clause {
-    let clause = clause.after(&[Filler]);
-    let is_loose = |kind| matches!(kind, Kind::Mark(',' | ';' | '-' | '–' | '—'));
-    let loose = clause.words.iter().rev().take_while(|word| is_loose(word.kind)).count();
-    clause.split_at(clause.words.len() - loose).0
-}
-
-/// The sentence without the one-off work before or after its rule: "Fix it, and *never use tabs*".
+/// The part of `sentence` that is likeliest to be a rule and can stand alone.
 pub(super) fn best_clause(sentence: Clause) -> Scored {
     let whole = Scored::new(sentence);
-    let cuts = joints(whole.clause).filter_map(|index| {
-        let (before, after) = whole.clause.split_at(index);
-        if is_errand(before) && stands_alone(after) {
-            Some((after, before))
-        } else {
-            (is_errand(after) && stands_alone(before)).then_some((before, after))
-        }
+
+    let parts = without_errand(sentence.tidy()).chain(run_on::candidates(sentence.tidy()));
+    parts.fold(whole, |best, part| if part.log_odds > best.log_odds { part } else { best })
+}
+
+/// Each way to drop one-off work from before or after a rule: "Fix it, and *never use tabs*".
+fn without_errand(sentence: Clause<'_>) -> impl Iterator<Item = Scored<'_>> {
+    let cuts = joints(sentence).flat_map(move |index| {
+        let (before, after) = sentence.split_at(index);
+        [(after, before), (before, after)]
     });
-    cuts.filter(|&(_, dropped)| Scored::new(dropped).log_odds < 0.0)
-        .map(|(kept, _)| Scored::new(kept))
-        .filter(|part| part.log_odds > 0.0)
-        .fold(whole, |best, part| if part.log_odds > best.log_odds { part } else { best })
+    cuts.filter(|&(kept, dropped)| {
+        is_errand(dropped) && stands_alone(kept) && Scored::new(dropped).log_odds < 0.0
+    })
+    .map(|(kept, _)| Scored::new(kept))
 }
 
 /// The index of each word that could begin a new clause.
@@ -72,7 +54,8 @@ pub(super) fn is_errand(clause: Clause) -> bool {
         [Condition, Trigger, Standing, Absolute, OneTurn, Hedge, Speech, Bound, Only, Sequel];
     let is_work = matches!(Form::of(clause), Form::Task | Form::Question)
         || (clause.last_cues().has(TaskVerb) && clause.last_cues().has(JointEnding));
-    is_work && !clause.cues().has_any(&qualifies)
+    let sets_scope = grammar::head(clause).first_cues().has(Preposition);
+    is_work && !sets_scope && !clause.cues().has_any(&qualifies)
 }
 
 fn stands_alone(clause: Clause) -> bool {
