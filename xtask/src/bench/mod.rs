@@ -1,6 +1,7 @@
 //! Benchmarks. They print figures and assert no timings.
 
 mod context;
+mod measure;
 mod proxy;
 mod recall;
 mod runs;
