@@ -14,7 +14,7 @@ pub struct Window {
     pub source: WindowSource,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WindowSource {
     /// A flag or a setting.
@@ -22,6 +22,7 @@ pub enum WindowSource {
     /// The host said so.
     Reported,
     /// Nobody said. One model name can have several windows, so even a known name is a guess.
+    #[default]
     Assumed,
 }
 

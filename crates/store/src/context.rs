@@ -14,7 +14,8 @@ use crate::{ProjectId, Store};
 const SECONDS_A_DAY: i64 = 86_400;
 
 /// A conversation as it was last metered. It is stored as JSON, so fields are only ever added.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ConversationRecord {
     pub id: String,
     pub host: String,
@@ -25,6 +26,8 @@ pub struct ConversationRecord {
     /// The count at which the host would compact by itself.
     pub host_limit: Option<u64>,
     pub tokens: u64,
+    /// The most that the present model has been reported to hold.
+    pub peak: u64,
     /// The last usage that was reported, which tells a new step from one already recorded.
     pub reported: Option<u64>,
     /// What the last handoff left.
@@ -38,6 +41,21 @@ pub struct ConversationRecord {
 }
 
 impl ConversationRecord {
+    pub fn new(id: &str, now: Timestamp) -> Self {
+        Self { id: id.to_owned(), started_at: now, updated_at: now, ..Self::default() }
+    }
+
+    /// A transcript names the model without the `[1m]` that a hook's payload has.
+    pub fn is_on(&self, model: Option<&str>) -> bool {
+        let names = self.model.as_deref().zip(model);
+        names.is_none_or(|(a, b)| a.trim_end_matches("[1m]") == b.trim_end_matches("[1m]"))
+    }
+
+    /// Some events carry no window. The last one reported holds for as long as the model does.
+    pub fn reported_window(&self, model: Option<&str>) -> Option<u64> {
+        (self.window_source == WindowSource::Reported && self.is_on(model)).then_some(self.window)
+    }
+
     pub fn window(&self) -> Window {
         Window { tokens: self.window, source: self.window_source }
     }

@@ -60,7 +60,10 @@ impl<'a> Choice<'a> {
                 starts = Conversation::replies(&record.messages).map(|(start, _)| start).collect();
             }
         }
-        let start = starts.pop().or((form == Form::Quoted).then_some(end));
+        // An opening prompt that is too large by itself can still lose its middle.
+        let is_lone_paste = Conversation::replies(&record.messages).next().is_none()
+            && record.tokens(0..end) > room;
+        let start = starts.pop().or((form == Form::Quoted || is_lone_paste).then_some(end));
         let start = start.ok_or(HandoffError::NothingToDrop)?;
         let mut choice =
             Self { record, conversation, room, form, start, earlier_starts: starts, clip: None };

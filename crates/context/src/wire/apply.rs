@@ -42,6 +42,7 @@ fn handoff_message(text: &str, task: Option<&Value>) -> Value {
     // A client moves its cache markers from one request to the next.
     for part in content.iter_mut().filter_map(Value::as_object_mut) {
         part.shift_remove("cache_control");
+        part.shift_remove("prompt_cache_breakpoint");
     }
     let responses = parts.iter().any(|part| kind(part) == "input_text");
     content

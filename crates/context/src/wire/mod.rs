@@ -6,11 +6,13 @@
 mod apply;
 mod read;
 mod text_loop;
+mod write;
 
 use serde::Serialize;
 use serde_json::Value;
 
 pub use self::read::usage;
+pub use self::write::written;
 use crate::Conversation;
 use crate::message::estimate;
 

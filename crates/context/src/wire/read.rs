@@ -29,7 +29,9 @@ pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
 
 /// The `usage` object of any of the three APIs. `None` if it reports no input.
 pub fn usage(reported: &Value) -> Option<Usage> {
-    let last = reported["iterations"].as_array().and_then(|all| all.last()).unwrap_or(reported);
+    // Iterations for an advisor or a compaction have contexts of their own.
+    let mut iterations = reported["iterations"].as_array().into_iter().flatten();
+    let last = iterations.rfind(|usage| matches!(kind(usage), "" | "message")).unwrap_or(reported);
     let sum = |names: &[&str]| {
         names.iter().filter_map(|&name| last[name].as_u64()).fold(0, u64::saturating_add)
     };

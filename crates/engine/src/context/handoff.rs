@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
 use throughline_context::handoff::{self, Archived, Cut, Kept, Request, Tail};
-use throughline_context::{Conversation, Fill, Message};
+use throughline_context::{Conversation, Fill, Gate, Message};
 
 use super::{HandoffRecord, Reading, Subject};
 use crate::Engine;
@@ -100,15 +100,7 @@ impl Engine {
             self.store.prune_context(self.oldest_kept())?;
             self.store.save_dropped(&plan.dropped, self.now())
         })?;
-        let warning = before.gate.is_crowded_by(prefix).then(|| {
-            let share = |tokens| 100.0 * before.window.occupancy(tokens);
-            format!(
-                "the system prompt and tools alone fill {:.0}% of the window, so a handoff cannot \
-                 reach its target of {:.0}%; remove tools or instructions that you do not need",
-                share(prefix),
-                share(before.gate.target)
-            )
-        });
+        let warning = crowding(before.gate, prefix);
         let tokens_after = prefix.saturating_add((plan.tokens as f64 * scale) as u64);
         Ok(Handoff { cut: plan.cut, kept: plan.kept, before, tokens_after, warning })
     }
@@ -177,4 +169,17 @@ impl Engine {
         }
         Ok(messages)
     }
+}
+
+/// What to tell the user if the fixed prefix keeps a handoff from reaching its target.
+pub(super) fn crowding(gate: Gate, prefix: u64) -> Option<String> {
+    let percent = |tokens: u64| 100.0 * tokens as f64 / gate.window as f64;
+    gate.is_crowded_by(prefix).then(|| {
+        format!(
+            "the system prompt and tools alone fill {:.0}% of the window, so a handoff cannot \
+             reach its target of {:.0}%; remove tools or instructions that you do not need",
+            percent(prefix),
+            percent(gate.target)
+        )
+    })
 }

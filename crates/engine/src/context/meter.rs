@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use throughline_context::curve::Tracker;
-use throughline_context::{Conversation, Fill, Gate, Verdict, Window, WindowSource};
+use throughline_context::{Conversation, Fill, Gate, Verdict, Window};
 
 use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
 use crate::Engine;
@@ -131,41 +131,27 @@ impl Engine {
 
     /// The conversation's record with what is now known, not yet saved.
     pub(super) fn updated(&self, subject: &Subject, fill: &Fill) -> Result<ConversationRecord> {
-        let known = self.store.conversation(&self.project.id, subject.id)?;
-        let model = subject
-            .model
-            .or(fill.model.as_deref())
-            .or(known.as_ref().and_then(|k| k.model.as_deref()));
-        // Some events carry no window. The last one holds for as long as the model does.
-        let same_model =
-            known.as_ref().filter(|known| is_same_model(known.model.as_deref(), model));
-        let remembered =
-            |source| same_model.filter(|k| k.window_source == source).map(|k| k.window);
-        let window = subject.window.or(fill.window).or(remembered(WindowSource::Reported));
-        let window =
-            self.window(&Subject { model, window, ..*subject }, fill.reported.unwrap_or(0));
         let now = self.now();
+        let known = self.store.conversation(&self.project.id, subject.id)?;
+        let known = known.unwrap_or_else(|| ConversationRecord::new(subject.id, now));
+        let model = subject.model.or(fill.model.as_deref()).or(known.model.as_deref());
+        let window = subject.window.or(fill.window).or(known.reported_window(model));
+        // A window that was once seen to be the large one stays so after a handoff.
+        let seen = fill.reported.unwrap_or(0).max(if known.is_on(model) { known.peak } else { 0 });
+        let window = self.window(&Subject { model, window, ..*subject }, seen);
         Ok(ConversationRecord {
-            id: subject.id.to_owned(),
             host: subject.host.to_owned(),
-            transcript: subject
-                .transcript
-                .map(Into::into)
-                .or(known.as_ref().and_then(|k| k.transcript.clone())),
-            model: model.map(|name| self.redactor.redact(name).into_owned()),
+            transcript: subject.transcript.map(Into::into).or(known.transcript),
+            model: model.map(str::to_owned),
             window: window.tokens,
             window_source: window.source,
             host_limit: subject
                 .host_limit
-                .or(same_model.filter(|k| k.window == window.tokens).and_then(|k| k.host_limit)),
+                .or(known.host_limit.filter(|_| known.window == window.tokens)),
             tokens: fill.tokens(),
-            reported: known.as_ref().and_then(|known| known.reported),
-            floor: known.as_ref().map_or(0, |known| known.floor),
-            warned: known.as_ref().is_some_and(|known| known.warned),
-            steps: known.as_ref().map_or(0, |known| known.steps),
-            handoffs: known.as_ref().map_or(0, |known| known.handoffs),
-            started_at: known.as_ref().map_or(now, |known| known.started_at),
+            peak: seen,
             updated_at: now,
+            ..known
         })
     }
 
@@ -182,9 +168,4 @@ impl Engine {
             SignedDuration::from_hours(24 * i64::from(self.settings.privacy.keep_output_days));
         self.now().checked_sub(kept).unwrap_or(Timestamp::MIN)
     }
-}
-
-/// A transcript names the model without the `[1m]` that a hook's payload has.
-fn is_same_model(a: Option<&str>, b: Option<&str>) -> bool {
-    a.zip(b).is_none_or(|(a, b)| a.trim_end_matches("[1m]") == b.trim_end_matches("[1m]"))
 }

@@ -1,15 +1,21 @@
 //! Metering conversations and handing them off.
 
+mod curve;
 mod handoff;
+mod inspect;
 mod meter;
 mod settings;
+mod source;
 mod standing;
 
 use std::path::Path;
 
+pub use curve::Curves;
 pub use handoff::{HandedOff, Handoff, HandoffOptions};
+pub use inspect::{Report, Shortened};
 pub use meter::{History, Reading};
 pub use settings::{ContextSettings, HandoffMode};
+pub use source::Source;
 pub use throughline_store::context::{ConversationRecord, HandoffRecord, StepRecord};
 
 /// A conversation, as its host describes it. What is left out is taken from earlier calls.

@@ -1,13 +1,54 @@
+//! Metering a context, shortening it, and finding where it goes wrong.
+
+mod curve;
+mod expand;
+mod figures;
+mod handoff;
+mod meter;
+mod simulate;
+mod status_line;
+
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Subcommand;
+use throughline_base::{Hint, hint_of};
+use throughline_engine::context::Source;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Context(meter::Args),
+    Handoff(handoff::Args),
+    Expand(expand::Args),
+    Simulate(simulate::Args),
+    Curve(curve::Args),
+}
 
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Context(args) => meter::run(args),
+            Self::Handoff(args) => handoff::run(args),
+            Self::Expand(args) => expand::run(args),
+            Self::Simulate(args) => simulate::run(args),
+            Self::Curve(args) => curve::run(args),
+        }
+        .map(|()| ExitCode::SUCCESS)
     }
+}
+
+/// Runs `work` on the conversation in a file. `-` is standard input.
+fn with_source<T>(path: &Path, work: impl FnOnce(&Source) -> Result<T>) -> Result<T> {
+    if path.as_os_str() != "-" {
+        return work(&Source::open(path)?);
+    }
+    // A file is read twice: to recognise it, and in earnest.
+    let mut copy = tempfile::NamedTempFile::new()?;
+    std::io::copy(&mut std::io::stdin(), &mut copy)?;
+    Source::open(copy.path()).and_then(|source| work(&source)).map_err(|error| {
+        let message =
+            format!("{error:#}").replace(&*copy.path().to_string_lossy(), "standard input");
+        hint_of(&error).into_iter().fold(anyhow!(message), Hint::hint)
+    })
 }

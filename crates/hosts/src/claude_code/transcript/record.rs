@@ -67,6 +67,8 @@ pub(super) struct ApiMessage<'a> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ApiUsage {
+    #[serde(rename = "type")]
+    kind: Option<String>,
     input_tokens: Option<u64>,
     cache_creation_input_tokens: Option<u64>,
     cache_read_input_tokens: Option<u64>,
@@ -110,7 +112,10 @@ impl<'a> Record<'a> {
     /// API errors, and the copies that a handoff keeps, report zero.
     pub(super) fn usage(&self) -> Option<Usage> {
         let total = self.message.as_ref()?.usage.as_ref()?;
-        let usage = total.iterations.iter().flatten().next_back().unwrap_or(total);
+        // Iterations for an advisor or a compaction have contexts of their own.
+        let is_reply =
+            |usage: &&ApiUsage| usage.kind.as_deref().is_none_or(|kind| kind == "message");
+        let usage = total.iterations.iter().flatten().rfind(is_reply).unwrap_or(total);
         let input =
             [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens]
                 .into_iter()

@@ -1,0 +1,25 @@
+use anyhow::Result;
+use serde_json::json;
+use throughline_base::text::printable;
+
+use crate::commands::open_engine;
+use crate::terminal::{print_json, say};
+
+/// Print what a handoff dropped
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A reference from the handoff's text
+    #[arg(value_name = "REF")]
+    reference: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let text = open_engine()?.expand(&args.reference)?;
+    if args.json {
+        return print_json(&json!({ "reference": args.reference, "text": text }));
+    }
+    Ok(say!("{}", printable(text.replace("\r\n", "\n").trim_end()))?)
+}

@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use throughline_base::text::{counted, printable};
+
+use super::figures::{grouped, parse_window};
+use super::with_source;
+use crate::commands::open_engine;
+use crate::terminal::{hint, note, print_json, say, warn};
+
+/// Shorten a conversation to the gate's target, with no model call. The file is not changed
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A transcript, message array or request body; `-` is standard input
+    file: PathBuf,
+    /// The model's window in tokens [default: what the host reported, else assumed from the model]
+    #[arg(long, value_name = "N", value_parser = parse_window)]
+    window: Option<u64>,
+    /// Print JSON, with the new history under `messages`
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let engine = open_engine()?;
+    let shortened = with_source(&args.file, |source| engine.shorten(source, args.window))?;
+    shortened.warning.iter().for_each(warn);
+    if args.json {
+        return print_json(&shortened);
+    }
+    let Some((text, kept)) = shortened.text.zip(shortened.kept) else {
+        note("a handoff would be no shorter than this history, so it is left as it is");
+        return Ok(());
+    };
+    say!("{}", printable(&text))?;
+    note(format_args!(
+        "{} tokens become about {}: this text, then the last {}",
+        grouped(shortened.tokens_before),
+        grouped(shortened.tokens_after),
+        counted(kept.messages, "message")
+    ));
+    hint("--json prints the whole new history");
+    Ok(())
+}

@@ -1,0 +1,84 @@
+//! `context --status-line`. A status line is redrawn constantly, so a fault must not blank it.
+
+use std::ffi::OsString;
+use std::io::{IsTerminal, Read, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use throughline_base::limits::HOOK_INPUT_BYTES;
+use throughline_base::text::counted;
+use throughline_context::{Fill, Verdict, WindowSource, wire};
+use throughline_engine::context::{Report, Source, Subject};
+use throughline_engine::{Access, Engine, Environment};
+
+use super::figures::percent;
+use crate::commands::current_folder;
+use crate::terminal::{say, warn};
+
+pub(super) fn run(file: Option<&Path>, window: Option<u64>, joined: &[OsString]) -> Result<()> {
+    let mut status = Vec::new();
+    if !std::io::stdin().is_terminal() && (file.is_none() || !joined.is_empty()) {
+        std::io::stdin().take(HOOK_INPUT_BYTES as u64).read_to_end(&mut status)?;
+    }
+    let parts =
+        [theirs(joined, &status), report(file, window, &status).map(|report| ours(&report))];
+    let parts = parts
+        .into_iter()
+        .filter_map(|part| part.map_err(|error| warn(format_args!("{error:#}"))).ok());
+    Ok(say!("{}", parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))?)
+}
+
+/// The output of the user's own command, colours and all.
+fn theirs(command: &[OsString], status: &[u8]) -> Result<String> {
+    let Some((program, arguments)) = command.split_first() else { return Ok(String::new()) };
+    let started =
+        Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let mut child = started.with_context(|| format!("cannot start {}", program.display()))?;
+    let input = child.stdin.take();
+    let output = std::thread::scope(|scope| {
+        // The command is free to ignore its input.
+        scope.spawn(|| input.map(|mut input| input.write_all(status)));
+        child.wait_with_output()
+    })?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
+}
+
+fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Result<Report> {
+    let engine = Engine::open(Environment::from_process()?, &current_folder()?, Access::Hook)?;
+    if let Some(file) = file {
+        return engine.inspect(&Source::open(file)?, given_window, false);
+    }
+    if status.trim_ascii().is_empty() {
+        return engine.inspect(&engine.latest_conversation()?, given_window, false);
+    }
+    let status: Value =
+        serde_json::from_slice(status).context("the status on standard input is not JSON")?;
+    // `used_percentage` is a share of the point at which the host compacts, not of the window.
+    let context = &status["context_window"];
+    let usage = wire::usage(&context["current_usage"]).map(|usage| usage.total());
+    let fill =
+        Fill { reported: usage.or(context["total_input_tokens"].as_u64()), ..Fill::default() };
+    let subject = Subject {
+        id: status["session_id"].as_str().unwrap_or_default(),
+        model: status["model"]["id"].as_str(),
+        window: context["context_window_size"].as_u64(),
+        given_window,
+        ..Subject::default()
+    };
+    engine.report(subject, &fill, None)
+}
+
+fn ours(report: &Report) -> String {
+    let assumed =
+        if report.window_source == WindowSource::Assumed { " (window assumed)" } else { "" };
+    let outlook = match (report.verdict, report.steps_left) {
+        (Verdict::HandOff, _) => "handoff due".to_owned(),
+        (_, Some(steps)) => format!("handoff in {}", counted(steps as usize, "step")),
+        (_, None) => {
+            format!("handoff at {}", percent(report.trigger as f64 / report.window as f64))
+        }
+    };
+    format!("context {}{assumed}, {outlook}", percent(report.occupancy))
+}

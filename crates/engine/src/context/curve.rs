@@ -1,0 +1,118 @@
+//! Gathering the steps of many conversations for the quality curve.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Serialize;
+use throughline_context::curve::{self, Faults, ModelCurve, Sample, Step, Stretch, Tracker};
+use throughline_context::{Entry, WindowSource};
+use throughline_hosts::transcript::Detail;
+
+use super::{Source, Subject};
+use crate::Engine;
+
+#[derive(Debug, Serialize)]
+pub struct Curves {
+    pub models: Vec<ModelCurve>,
+    /// How many conversations' windows are a guess, and their occupancy with it.
+    pub assumed_windows: usize,
+    /// Why each file that was found, not named, could not be read.
+    pub skipped: Vec<String>,
+}
+
+impl Engine {
+    /// The curves of the conversations in these files and folders or, with none, in this project.
+    pub fn curves(&self, paths: &[PathBuf], given_window: Option<u64>) -> Result<Curves> {
+        let (mut samples, mut skipped) = (Vec::new(), Vec::new());
+        let mut seen = HashSet::new();
+        let mut read = |path: &Path| -> Result<Vec<Sample>> {
+            let is_new = seen.insert(fs_err::canonicalize(path)?);
+            let sources = if is_new { Source::all_in(path)? } else { Vec::new() };
+            let each = sources.iter().map(|source| self.samples(source, given_window));
+            Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        };
+        let mut found = Vec::new();
+        for path in paths {
+            if path.is_dir() {
+                found.extend(files_under(path).into_iter().map(|file| read(&file?)));
+            } else {
+                samples.extend(read(path)?);
+            }
+        }
+        if paths.is_empty() {
+            let recorded = self.conversations(u32::MAX)?.into_iter();
+            // A host's conversations are read from its own history, which shows their faults.
+            let recorded = recorded.filter(|record| !is_host(&record.host)).map(Source::Recorded);
+            let stored = self.stored_conversations()?.into_iter().map(Source::Transcript);
+            found.extend(stored.chain(recorded).map(|source| self.samples(&source, given_window)));
+        }
+        for outcome in found {
+            match outcome {
+                Ok(more) => samples.extend(more),
+                Err(error) => skipped.push(format!("{error:#}")),
+            }
+        }
+        let assumed = samples.iter().filter(|sample| sample.window.source == WindowSource::Assumed);
+        Ok(Curves { assumed_windows: assumed.count(), models: curve::curves(&samples), skipped })
+    }
+
+    fn samples(&self, source: &Source, given_window: Option<u64>) -> Result<Vec<Sample>> {
+        let mut session = String::new();
+        let stretches = match source {
+            Source::Messages { conversation, .. } => Tracker::over(conversation).finish(),
+            Source::Recorded(record) => self.recorded_stretches(&record.id)?,
+            Source::Transcript(stored) => {
+                let mut tracker = Tracker::default();
+                stored.transcript.read(Detail::Outline, &mut |entry| match entry {
+                    Entry::Session(changed) => session = changed.id,
+                    entry => tracker.record(entry),
+                })?;
+                tracker.finish()
+            }
+        };
+        let known = self.store.conversation(&self.project.id, &session)?;
+        let samples = stretches.into_iter().map(|Stretch { model, window, steps }| {
+            let model = model.as_deref();
+            let window = window.or(known.as_ref().and_then(|known| known.reported_window(model)));
+            let peak = steps.iter().map(|step| step.tokens).max().unwrap_or(0);
+            let window =
+                self.window(&Subject { model, window, given_window, ..Subject::default() }, peak);
+            Sample { model: model.unwrap_or("unknown").to_owned(), window, steps }
+        });
+        Ok(samples.collect())
+    }
+
+    fn recorded_stretches(&self, id: &str) -> Result<Vec<Stretch>> {
+        let mut by_model: BTreeMap<_, Vec<Step>> = BTreeMap::new();
+        for step in self.store.steps(&self.project.id, id)? {
+            let steps = by_model.entry((step.model, step.window)).or_default();
+            steps.push(Step { tokens: step.tokens, faults: Faults(step.faults) });
+        }
+        let stretches = by_model.into_iter();
+        Ok(stretches
+            .map(|((model, window), steps)| Stretch { model, window: Some(window), steps })
+            .collect())
+    }
+}
+
+fn is_host(name: &str) -> bool {
+    throughline_hosts::Host::ALL.iter().any(|host| host.name() == name)
+}
+
+/// The files that could hold a conversation, in order of name.
+fn files_under(folder: &Path) -> Vec<Result<PathBuf>> {
+    let is_history = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // Claude Code describes each subagent's transcript in a file beside it.
+        path.is_file()
+            && [".jsonl", ".json", "opencode.db"].iter().any(|end| name.ends_with(end))
+            && !name.ends_with(".meta.json")
+    };
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    let paths = walk.map(|entry| Ok(entry?.into_path()));
+    paths.filter(|path| path.as_deref().map_or(true, is_history)).collect()
+}

@@ -1,0 +1,206 @@
+//! The `context` and `handoff` commands: looking at a conversation without changing its record.
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::Value;
+use throughline_context::handoff::{HandoffError, Kept};
+use throughline_context::wire::{self, Body, Dialect};
+use throughline_context::{Composition, Conversation, Fill, Verdict, WindowSource};
+use throughline_hosts::Host;
+
+use super::handoff::crowding;
+use super::{HandoffOptions, Reading, Source, Subject};
+use crate::Engine;
+
+/// A larger transcript is read only from its last reply on, so that metering stays instant.
+const LARGEST_READ_WHOLE: u64 = 32 << 20;
+/// How many of the latest recorded steps set the rate of growth.
+const RECENT_STEPS: usize = 10;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    pub conversation: Option<String>,
+    pub host: Option<String>,
+    pub model: Option<String>,
+    pub tokens: u64,
+    /// The part of `tokens` that is an estimate, not reported usage.
+    pub estimated_tokens: u64,
+    pub window: u64,
+    pub window_source: WindowSource,
+    pub occupancy: f64,
+    pub trigger: u64,
+    pub target: u64,
+    pub verdict: Verdict,
+    pub tokens_per_step: Option<u64>,
+    /// Until the gate, at that rate.
+    pub steps_left: Option<u64>,
+    pub composition: Option<Composition>,
+    pub warning: Option<String>,
+}
+
+/// A conversation after a handoff.
+#[derive(Debug, Serialize)]
+pub struct Shortened {
+    pub messages: Vec<Value>,
+    pub dialect: Dialect,
+    /// The handoff's text. `None` if the history was left as it is, being shorter than that.
+    pub text: Option<String>,
+    pub window: u64,
+    pub tokens_before: u64,
+    pub tokens_after: u64,
+    pub kept: Option<Kept>,
+    pub warning: Option<String>,
+}
+
+impl Engine {
+    /// `whole` reads even a very large transcript from its start, to say what fills the context.
+    pub fn inspect(
+        &self,
+        source: &Source,
+        given_window: Option<u64>,
+        whole: bool,
+    ) -> Result<Report> {
+        let subject = Subject { given_window, ..Subject::default() };
+        match source {
+            Source::Messages { conversation, .. } => {
+                self.report(subject, &conversation.fill(), Some(conversation))
+            }
+            Source::Transcript(stored) => {
+                let subject = Subject { host: stored.host.name(), ..subject };
+                if !whole && fs_err::metadata(&stored.path)?.len() > LARGEST_READ_WHOLE {
+                    return self.report(subject, &stored.transcript.fill()?, None);
+                }
+                let conversation = stored.transcript.conversation()?;
+                self.report(subject, &conversation.fill(), Some(&conversation))
+            }
+            Source::Recorded(record) => {
+                let reported = record.reported.filter(|&reported| reported <= record.tokens);
+                let fill = Fill {
+                    reported,
+                    estimated: record.tokens - reported.unwrap_or(0),
+                    ..Fill::default()
+                };
+                let given = (record.window_source == WindowSource::Given).then_some(record.window);
+                let given_window = given_window.or(given);
+                self.report(
+                    Subject { id: &record.id, host: &record.host, given_window, ..subject },
+                    &fill,
+                    None,
+                )
+            }
+        }
+    }
+
+    /// The figures for a fill. The conversation, if it is at hand, adds what the fill is made of.
+    pub fn report(
+        &self,
+        subject: Subject,
+        fill: &Fill,
+        conversation: Option<&Conversation>,
+    ) -> Result<Report> {
+        let id = if subject.id.is_empty() { &fill.session.id } else { subject.id };
+        let Reading { model, tokens, window, gate, verdict, handoff_at } =
+            self.reading(&Subject { id, ..subject }, fill)?;
+        let growth = match conversation {
+            Some(conversation) => conversation.growth(),
+            None => self.recorded_growth(id)?,
+        };
+        let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+        Ok(Report {
+            conversation: named(id),
+            host: named(subject.host),
+            model,
+            tokens,
+            estimated_tokens: fill.estimated,
+            window: window.tokens,
+            window_source: window.source,
+            occupancy: window.occupancy(tokens),
+            trigger: gate.trigger,
+            target: gate.target,
+            verdict,
+            tokens_per_step: growth,
+            steps_left: growth.map(|growth| handoff_at.saturating_sub(tokens).div_ceil(growth)),
+            composition: conversation.map(|conversation| conversation.composition(tokens)),
+            warning: conversation.and_then(|conversation| crowding(gate, conversation.prefix())),
+        })
+    }
+
+    fn recorded_growth(&self, id: &str) -> Result<Option<u64>> {
+        let steps = self.store.steps(&self.project.id, id)?;
+        // A step that shrank the context came after a handoff.
+        let added =
+            steps.windows(2).rev().filter_map(|pair| pair[1].tokens.checked_sub(pair[0].tokens));
+        let added: Vec<u64> = added.take(RECENT_STEPS).collect();
+        Ok(added.iter().sum::<u64>().checked_div(added.len() as u64).filter(|&growth| growth > 0))
+    }
+
+    /// Hands a conversation off whatever its occupancy.
+    pub fn shorten(&self, source: &Source, given_window: Option<u64>) -> Result<Shortened> {
+        let subject = Subject { given_window, ..Subject::default() };
+        match source {
+            Source::Messages { json, conversation } => {
+                self.shorten_body(&subject, Body::new(json)?, conversation)
+            }
+            Source::Transcript(stored) => {
+                let conversation = stored.transcript.conversation()?;
+                let subject = Subject { id: &conversation.session.id, ..subject };
+                let handoff =
+                    self.plan_handoff(&subject, &conversation, &HandoffOptions::default())?;
+                let dialect = if stored.host == Host::Codex {
+                    Dialect::OpenaiResponses
+                } else {
+                    Dialect::Anthropic
+                };
+                Ok(Shortened::new(
+                    wire::written(&conversation, &handoff.cut, dialect),
+                    dialect,
+                    handoff,
+                ))
+            }
+            Source::Recorded(record) => bail!("conversation {} left no transcript", record.id),
+        }
+    }
+
+    fn shorten_body(
+        &self,
+        subject: &Subject,
+        body: Body,
+        conversation: &Conversation,
+    ) -> Result<Shortened> {
+        let before = self.reading(subject, &conversation.fill())?;
+        let handoff = match self.plan_handoff(subject, conversation, &HandoffOptions::default()) {
+            Err(error) if error.downcast_ref() == Some(&HandoffError::NothingToDrop) => None,
+            planned => Some(planned?).filter(|handoff| handoff.tokens_after < before.tokens),
+        };
+        if let Some((messages, handoff)) =
+            handoff.and_then(|handoff| Some((body.shortened(&handoff.cut)?, handoff)))
+        {
+            return Ok(Shortened::new(messages, body.dialect(), handoff));
+        }
+        Ok(Shortened {
+            messages: body.messages().to_vec(),
+            dialect: body.dialect(),
+            text: None,
+            window: before.window.tokens,
+            tokens_before: before.tokens,
+            tokens_after: before.tokens,
+            kept: None,
+            warning: crowding(before.gate, conversation.prefix()),
+        })
+    }
+}
+
+impl Shortened {
+    fn new(messages: Vec<Value>, dialect: Dialect, handoff: super::Handoff) -> Self {
+        Self {
+            messages,
+            dialect,
+            text: Some(handoff.cut.text),
+            window: handoff.before.window.tokens,
+            tokens_before: handoff.before.tokens,
+            tokens_after: handoff.tokens_after,
+            kept: Some(handoff.kept),
+            warning: handoff.warning,
+        }
+    }
+}
