@@ -25,18 +25,21 @@ pub struct Event {
     pub window: Option<u64>,
     /// The tokens at which the host would compact by itself.
     pub host_limit: Option<u64>,
+    /// Absent where it is not written yet, or would take too long to read.
     pub transcript: Option<Stored>,
     pub moment: Moment,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Moment {
-    /// A conversation or a subagent starts or goes on, and can be given a brief.
-    Start,
+    SubagentStart,
     Prompt {
         id: Option<String>,
+        /// Empty if the host sent only a notification, or a brief of ours.
         text: String,
         origin: Origin,
+        /// With all that the host and throughline added.
+        sent: String,
     },
     BeforeTool(Vec<Action>),
     AfterTool {
@@ -66,7 +69,10 @@ pub enum Moment {
     /// The history has been shortened, and the model cannot be told anything yet.
     Compacted,
     /// The history has been shortened, and a brief can follow.
-    AfterCompaction,
+    AfterCompaction {
+        /// How many bytes of handoff may follow, in a host that always writes its own summary.
+        room: Option<usize>,
+    },
     /// The agent has finished its answer.
     Stop {
         output: Option<String>,
@@ -139,13 +145,12 @@ impl Event {
 }
 
 impl Moment {
-    /// Hosts also send their notifications, and our own briefs, as prompts. Those only go on.
-    pub(crate) fn prompt(id: Option<String>, text: &str, origin: Origin) -> Self {
-        let prompt = user_blocks(text, origin).into_iter().find_map(|block| match block {
+    pub(crate) fn prompt(id: Option<String>, sent: &str, origin: Origin) -> Self {
+        let prompt = user_blocks(sent, origin).into_iter().find_map(|block| match block {
             Block::Prompt { text, .. } => Some(text),
             _ => None,
         });
-        prompt.map_or(Self::Start, |text| Self::Prompt { id, text, origin })
+        Self::Prompt { id, text: prompt.unwrap_or_default(), origin, sent: sent.to_owned() }
     }
 }
 

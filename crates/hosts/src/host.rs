@@ -61,6 +61,11 @@ pub(crate) trait Adapter {
         Ok(())
     }
 
+    /// Whether the handoff comes through a part that can fail to load while the hooks work.
+    fn hands_off_through_mod(&self) -> bool {
+        false
+    }
+
     fn faults(&self, _site: &Site) -> Result<Vec<Fault>> {
         Ok(Vec::new())
     }
@@ -137,6 +142,11 @@ impl Host {
 
     pub fn has_hooks(self) -> bool {
         self.tested_version().is_some()
+    }
+
+    /// Whether the handoff comes through a part that can fail to load while the hooks work.
+    pub fn hands_off_through_mod(self) -> bool {
+        self.adapter().hands_off_through_mod()
     }
 
     pub fn is_installed(self, home: &Path) -> bool {

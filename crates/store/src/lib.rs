@@ -26,7 +26,6 @@ const SCHEMA: Schema = Schema {
         include_str!("../schema/1/rules.sql"),
         include_str!("../schema/1/checks.sql"),
         include_str!("../schema/1/context.sql"),
-        include_str!("../schema/1/hosts.sql"),
         include_str!("../schema/1/proxy.sql"),
     )],
 };

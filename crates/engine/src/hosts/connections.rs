@@ -3,6 +3,7 @@
 //! This is a file beside the store, so that `uninstall` and `doctor` work when the store does not.
 
 use std::ffi::OsStr;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -60,6 +61,15 @@ impl<R: Default + serde::de::DeserializeOwned> Connections<R> {
         id: Option<&ProjectId>,
     ) -> Option<&Connection> {
         self.connections.iter().find(|it| it.host == host && it.covers(checkout, id))
+    }
+}
+
+impl Connections {
+    pub(super) fn save(&self, environment: &Environment) -> Result<()> {
+        files::create_private_folder(&environment.home)?;
+        let path = environment.home.join(FILE_NAME);
+        files::write_atomic(&path, serde_json::to_string(self)?)?;
+        Ok(fs_err::set_permissions(&path, PermissionsExt::from_mode(0o600))?)
     }
 }
 

@@ -14,8 +14,8 @@ use super::settings_files;
 use crate::Sizing;
 use crate::machine::json_settings;
 
-pub(super) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
-pub(super) const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
 
 const SMALL: u64 = 200_000;
 const LARGE: u64 = 1_000_000;
@@ -118,6 +118,13 @@ impl Variables {
         let pairs = [(WINDOW_VARIABLE, self.window), (PERCENT_VARIABLE, self.percent)];
         pairs.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
+}
+
+/// Where the Claude Code that started this process will compact, going by the variables it passed on.
+pub(super) fn current_threshold(model_window: u64) -> u64 {
+    let number = |name| std::env::var(name).ok()?.parse::<f64>().ok();
+    let configured = number(WINDOW_VARIABLE).map_or(DEFAULT_WINDOW, |window| window as u64);
+    threshold(model_window, configured, number(PERCENT_VARIABLE).unwrap_or(100.0))
 }
 
 fn threshold(model_window: u64, configured: u64, percent: f64) -> u64 {

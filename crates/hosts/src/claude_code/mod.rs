@@ -44,6 +44,10 @@ impl Adapter for ClaudeCode {
         setup::parts(site)
     }
 
+    fn hands_off_through_mod(&self) -> bool {
+        true
+    }
+
     fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
         let root = site.project.as_ref().map(|project| &*project.root);
         for path in settings_files(&site.home, root) {

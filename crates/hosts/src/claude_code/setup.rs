@@ -14,7 +14,7 @@ use crate::install::{Addition, NAME, Part, Site};
 
 const TOOLS: &str = "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit";
 const EVENTS: [(&str, Option<&str>); 7] = [
-    ("SessionStart", None),
+    ("SessionStart", Some("compact")),
     ("UserPromptSubmit", None),
     ("SubagentStart", None),
     ("PreToolUse", Some(TOOLS)),

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use throughline_base::Origin;
 use throughline_checks::Action;
 
-use super::compaction::{OwnChoice, Variables};
+use super::compaction::{self, OwnChoice, Variables};
 use super::held::Held;
 use crate::command_hook::{self, Call};
 use crate::machine::path_variable;
@@ -75,10 +75,12 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let origin = if payload.agent_id.is_some() { Origin::Agent } else { origin() };
     let actions =
         || actions(&payload.tool_name, &Call { input: &payload.tool_input, folder: &folder });
-    let mut host_limit = None;
+    let mut host_limit = window.map(compaction::current_threshold);
     let moment = match &*payload.hook_event_name {
-        "SessionStart" if payload.source.as_deref() == Some("compact") => Moment::AfterCompaction,
-        "SessionStart" | "SubagentStart" => Moment::Start,
+        "SessionStart" if payload.source.as_deref() == Some("compact") => {
+            Moment::AfterCompaction { room: None }
+        }
+        "SubagentStart" => Moment::SubagentStart,
         "UserPromptSubmit" => Moment::prompt(
             payload.prompt_id,
             &payload.prompt.context("there is no prompt")?,
@@ -124,7 +126,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         model: payload.model,
         window,
         host_limit,
-        transcript: transcript.map(super::stored),
+        transcript: transcript.filter(|path| path.is_file()).map(super::stored),
         ..Event::new(payload.hook_event_name, session, folder, moment)
     }))
 }

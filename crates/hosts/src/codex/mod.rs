@@ -25,7 +25,7 @@ const MARK: &str = "# set by throughline";
 
 const TOOLS: &str = "Bash|apply_patch";
 const EVENTS: [(&str, Option<&str>); 7] = [
-    ("SessionStart", None),
+    ("SessionStart", Some("compact")),
     ("UserPromptSubmit", None),
     ("SubagentStart", None),
     ("PreToolUse", Some(TOOLS)),
@@ -40,10 +40,11 @@ const USUAL_WINDOW: u64 = 272_000;
 /// Codex reports, and fills, only this much of a model's window.
 const USABLE_PERCENT: u64 = 95;
 /// Codex gives an MCP server only the variables that it is told to.
-const SERVER_VARIABLES: [&str; 5] = [
+const SERVER_VARIABLES: [&str; 6] = [
     "THROUGHLINE_HOME",
     "THROUGHLINE_PROJECT",
-    "THROUGHLINE_RUN",
+    "THROUGHLINE_JOB",
+    "THROUGHLINE_RUN_FOLDER",
     "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
 ];

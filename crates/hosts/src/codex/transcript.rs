@@ -1,6 +1,6 @@
 //! Codex's transcripts: `~/.codex/sessions/<date>/rollout-<time>-<thread>.jsonl`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -54,11 +54,26 @@ pub(super) fn origin_of(meta: &Value) -> Origin {
 }
 
 /// The exit code in the lines that Codex puts before a tool's output.
-pub(super) fn exit_code(result: &str) -> Option<i32> {
+pub(super) fn exit_code(result: &str) -> Option<i64> {
     result.lines().take_while(|line| *line != "Output:").take(8).find_map(|line| {
         let code = line.strip_prefix("Process exited with code ");
         code.or(line.strip_prefix("Exit code: "))?.parse().ok()
     })
+}
+
+/// The exit code of a command of the latest reply, if it has ended and been recorded.
+pub(super) fn recorded_exit_code(path: &Path, call: &str) -> Option<i64> {
+    let mut code = None;
+    let ends_reply = |line: &str| line.contains(r#""type":"token_usage_record""#);
+    let read = |line: &str| {
+        if line.contains(r#""type":"CommandExecution""#) && line.contains(call) {
+            let item = &serde_json::from_str::<Value>(line)?["payload"]["item"];
+            code = code.or(item["exit_code"].as_i64().filter(|_| item["id"] == call));
+        }
+        Ok(())
+    };
+    lines::each_from_last(path, ends_reply, read).ok()?;
+    code
 }
 
 #[derive(Deserialize)]

@@ -8,10 +8,13 @@ use serde_json::Value;
 use throughline_base::Origin;
 use throughline_checks::{Action, patch_actions};
 
-use super::transcript::{exit_code, origin_of};
+use super::transcript::{exit_code, origin_of, recorded_exit_code};
 use crate::command_hook::Call;
 use crate::stored::records;
 use crate::{Event, Moment};
+
+/// Codex cuts the middle out of any more context than this.
+const CONTEXT_BYTES: usize = 9_900;
 
 #[derive(Deserialize)]
 struct Payload {
@@ -25,6 +28,8 @@ struct Payload {
     prompt: Option<String>,
     #[serde(default)]
     tool_name: String,
+    #[serde(default)]
+    tool_use_id: String,
     #[serde(default)]
     tool_input: Value,
     #[serde(default)]
@@ -40,8 +45,10 @@ pub(super) fn event(payload: &str) -> Result<Option<Event>> {
     let actions =
         || actions(&payload.tool_name, &Call { input: &payload.tool_input, folder: &payload.cwd });
     let moment = match &*payload.hook_event_name {
-        "SessionStart" if payload.source.as_deref() == Some("compact") => Moment::AfterCompaction,
-        "SessionStart" | "SubagentStart" => Moment::Start,
+        "SessionStart" if payload.source.as_deref() == Some("compact") => {
+            Moment::AfterCompaction { room: Some(CONTEXT_BYTES) }
+        }
+        "SubagentStart" => Moment::SubagentStart,
         "UserPromptSubmit" => {
             let origin = if payload.agent_id.is_some() { Origin::Agent } else { origin_of(&meta) };
             Moment::prompt(None, &payload.prompt.context("there is no prompt")?, origin)
@@ -49,8 +56,12 @@ pub(super) fn event(payload: &str) -> Result<Option<Event>> {
         "PreToolUse" => Moment::BeforeTool(actions()),
         "PostToolUse" => {
             // A shell's response is the command's own output, whatever that looks like.
-            let report = payload.tool_response.as_str().filter(|_| payload.tool_name != "Bash");
-            let succeeded = report.and_then(exit_code).map(|code| code == 0);
+            let code = match (&*payload.tool_name, &payload.transcript_path) {
+                ("Bash", Some(path)) => recorded_exit_code(path, &payload.tool_use_id),
+                ("Bash", None) => None,
+                _ => payload.tool_response.as_str().and_then(exit_code),
+            };
+            let succeeded = code.map(|code| code == 0);
             Moment::AfterTool { actions: actions(), succeeded }
         }
         "PostCompact" => Moment::Compacted,
@@ -64,7 +75,7 @@ pub(super) fn event(payload: &str) -> Result<Option<Event>> {
         subagent: payload.agent_id,
         started_in: meta["cwd"].as_str().map(PathBuf::from),
         model: payload.model,
-        transcript: payload.transcript_path.map(super::stored),
+        transcript: payload.transcript_path.filter(|path| path.is_file()).map(super::stored),
         ..Event::new(payload.hook_event_name, payload.session_id, payload.cwd, moment)
     }))
 }

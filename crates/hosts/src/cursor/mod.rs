@@ -44,7 +44,6 @@ impl Adapter for Cursor {
 pub(crate) fn event_in_claude_code(name: &str) -> Option<&'static str> {
     match name {
         "beforeSubmitPrompt" => Some("UserPromptSubmit"),
-        "sessionStart" => Some("SessionStart"),
         "preToolUse" => Some("PreToolUse"),
         "postToolUse" => Some("PostToolUse"),
         _ => None,

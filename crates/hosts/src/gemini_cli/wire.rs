@@ -75,7 +75,8 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         window: sizing.as_ref().map(|sizing| sizing.window),
         host_limit: sizing.as_ref().and_then(|sizing| sizing.host_limit),
         model: sizing.and_then(|sizing| sizing.model),
-        transcript,
+        // Each tool call is followed by a step, which is metered.
+        transcript: transcript.filter(|_| !matches!(moment, Moment::AfterTool { .. })),
         ..Event::new(payload.hook_event_name, payload.session_id, payload.cwd, moment)
     }))
 }

@@ -56,13 +56,14 @@ pub(super) fn event(database: &Path, payload: &str) -> Result<Option<Event>> {
             Moment::BeforeStep { fill: Some(fill), latest_reply, summary: None }
         }
         "session.compacting" => Moment::Compacted,
-        "summary.complete" => Moment::AfterCompaction,
+        "summary.complete" => Moment::AfterCompaction { room: None },
         // Nothing can send OpenCode back to work.
         "text.complete" => Moment::Stop { output: payload.text, was_prolonged: true },
         _ => return Ok(None),
     };
     Ok(Some(Event {
-        transcript: Some(history::session(database, session.id.clone())),
+        transcript: matches!(moment, Moment::BeforeStep { .. })
+            .then(|| history::session(database, session.id.clone())),
         subagent: session.parent.map(|_| session.id),
         model: payload.model,
         window: payload.window.filter(|window| *window > 0),

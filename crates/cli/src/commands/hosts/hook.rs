@@ -1,0 +1,119 @@
+//! The process that a host starts for each event. It exits 0 whatever happens, because hosts read
+//! other codes as "block".
+
+use std::io::{self, BufReader, IsTerminal, Read, Write};
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use throughline_base::files;
+use throughline_base::limits::HOOK_INPUT_BYTES;
+use throughline_engine::Environment;
+use throughline_engine::hosts::{HOOKS_VARIABLE, Hook, log_fault};
+use throughline_hosts::Host;
+
+use crate::terminal::{note, warn};
+
+/// An unoptimised build is several times slower.
+const PATIENCE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 5_000 } else { 900 });
+/// A handoff reads a whole transcript, and stands in for a summary that would take longer still.
+const HANDOFF_PATIENCE: Duration = Duration::from_secs(12);
+
+/// Answer one event of a host, given as JSON on standard input. `init` sets this up
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[arg(value_parser = super::host_parser())]
+    pub(super) host: Host,
+}
+
+/// Answers the hook if that is what the arguments ask for.
+pub(crate) fn run_if_hook() -> Option<ExitCode> {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next()? != "hook" {
+        return None;
+    }
+    let rest: Vec<_> = arguments.collect();
+    if rest.iter().any(|argument| argument == "--help" || argument == "-h") {
+        return None;
+    }
+    // Further arguments may come from the settings of a later release.
+    Some(run(&rest.first().cloned().unwrap_or_default().to_string_lossy()))
+}
+
+pub(super) fn run(host: &str) -> ExitCode {
+    if std::env::var_os(HOOKS_VARIABLE).is_some_and(|value| value == "off") {
+        return ExitCode::SUCCESS;
+    }
+    match Environment::from_process() {
+        Ok(environment) => guarded(environment, host.to_owned()),
+        // With no state folder there is no log.
+        Err(error) => warn(format_args!("{error:#}")),
+    }
+    ExitCode::SUCCESS
+}
+
+/// Turns an error, a panic or a delay into a line of the log.
+fn guarded(environment: Environment, host: String) {
+    let log = {
+        let (environment, host) = (environment.clone(), host.clone());
+        move |error: anyhow::Error| log_fault(&environment, &host, &error)
+    };
+    let give_up = {
+        let log = log.clone();
+        move |error| {
+            log(error);
+            std::process::exit(0)
+        }
+    };
+    let on_panic = give_up.clone();
+    std::panic::set_hook(Box::new(move |panic| on_panic(anyhow!("{panic}"))));
+
+    let (extensions, extended) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut patience = PATIENCE;
+        loop {
+            match extended.recv_timeout(patience) {
+                Ok(()) => patience = HANDOFF_PATIENCE,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => give_up(anyhow!("gave up after {patience:?}")),
+            }
+        }
+    });
+    let extend = || extensions.send(()).unwrap_or_default();
+    answer(&environment, &host, &extend).unwrap_or_else(log);
+}
+
+fn answer(environment: &Environment, host: &str, before_handoff: &dyn Fn()) -> Result<()> {
+    if io::stdin().is_terminal() {
+        note("`throughline hook` is for hosts to call; `throughline init` sets that up");
+        return Ok(());
+    }
+    let host: Host = host.parse()?;
+    let payload = read_payload()?;
+    let event = host.event(&environment.user_home, payload.get());
+    let Some(event) = event.context("cannot read the event")? else { return Ok(()) };
+    let mut written = Ok(());
+    Hook { environment, host, event: &event, before_handoff }.answer(|reply| {
+        if let Some(answer) = host.answer(&event, reply) {
+            written = io::stdout().write_all(format!("{answer}\n").as_bytes());
+        }
+    });
+    written.context("cannot answer")
+}
+
+/// One JSON value. Nothing after it is waited for, since a host may keep the pipe open.
+fn read_payload() -> Result<Box<RawValue>> {
+    let mut input = io::stdin().lock().take(HOOK_INPUT_BYTES as u64);
+    // The parser takes a byte at a time, which only this very type makes quick.
+    let text = BufReader::new(files::stream_text(&mut input));
+    let payload = Box::deserialize(&mut serde_json::Deserializer::from_reader(text));
+    match payload {
+        Err(_) if input.limit() == 0 => {
+            bail!("the input is over the limit of {} MiB", HOOK_INPUT_BYTES >> 20)
+        }
+        payload => payload.context("the input is not JSON"),
+    }
+}

@@ -1,0 +1,93 @@
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use throughline_base::Hint;
+use throughline_base::text::counted;
+use throughline_engine::Engine;
+use throughline_engine::hosts::{Reach, own_program};
+use throughline_engine::rules::{Learned, Material};
+use throughline_hosts::Host;
+
+use super::plan;
+use crate::commands::open_engine;
+use crate::commands::rules::learn_with_progress;
+use crate::terminal::{confirm, hint, note, print_json};
+
+/// Connect agent CLIs to this project, and learn from its history
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A host to connect; may be repeated [default: those that are installed]
+    #[arg(long = "host", value_name = "HOST", value_parser = super::host_parser())]
+    hosts: Vec<Host>,
+    /// Connect every project, not only this one
+    #[arg(long)]
+    user: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Leave earlier conversations unread
+    #[arg(long)]
+    no_learn: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode> {
+    let engine = if args.dry_run { super::throwaway_engine()? } else { open_engine()? };
+    let reach = if args.user { Reach::User } else { Reach::Project };
+    let plan = engine.plan_connection(&hosts(&engine, &args)?, reach, &own_program()?)?;
+    let mut report = plan::to_json(&plan, !args.dry_run);
+    if !args.json {
+        plan::show(&engine, &plan)?;
+    }
+    if args.dry_run {
+        note("nothing was changed");
+    } else if plan.changes().is_empty() || confirm("make these changes?", args.yes)? {
+        plan.apply(engine.environment())?;
+        note("connected; a host that is already running needs a restart");
+        if !args.no_learn {
+            report["learned"] = serde_json::to_value(offer_to_learn(&engine, args.yes)?)?;
+        }
+        if !engine.unsettled_kin()?.is_empty() {
+            hint("this looks like a clone of a known project; `throughline project` links the two");
+        }
+        hint("after your first prompt, `throughline doctor` shows whether the hooks fired");
+    } else {
+        note("nothing was changed");
+        return Ok(ExitCode::FAILURE);
+    }
+    if args.json {
+        print_json(&report)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn hosts(engine: &Engine, args: &Args) -> Result<Vec<Host>> {
+    let mut hosts = super::in_order(&args.hosts);
+    if hosts.is_empty() {
+        let home = &engine.environment().user_home;
+        hosts.extend(Host::ALL.into_iter().filter(|host| host.is_installed(home)));
+    }
+    if hosts.is_empty() {
+        let names = Host::ALL.map(Host::name).join(", ");
+        return Err(
+            anyhow!("no agent CLI was found").hint(format!("name one with --host: {names}"))
+        );
+    }
+    Ok(hosts)
+}
+
+fn offer_to_learn(engine: &Engine, yes: bool) -> Result<Option<Learned>> {
+    // A history that cannot be listed is for `learn` to report.
+    let count = engine.stored_conversations().map_or(0, |conversations| conversations.len());
+    let question = format!("learn rules from {}?", counted(count, "earlier conversation"));
+    if count > 0 && !confirm(&question, yes).unwrap_or(false) {
+        hint("`throughline learn` reads earlier conversations at any time");
+        return Ok(None);
+    }
+    learn_with_progress(engine, vec![Material::Project]).map(Some)
+}

@@ -1,0 +1,80 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use throughline_engine::hosts::{Reach, own_program, purge, state_files};
+use throughline_hosts::Host;
+
+use super::plan;
+use crate::commands::open_engine;
+use crate::terminal::{confirm, hint, note, print_json, say};
+
+/// Take throughline's entries out of the hosts' settings. Rules and runs are kept
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A host to disconnect; may be repeated [default: all]
+    #[arg(long = "host", value_name = "HOST", value_parser = super::host_parser())]
+    hosts: Vec<Host>,
+    /// Disconnect every project, not only this one
+    #[arg(long)]
+    user: bool,
+    /// Disconnect every project, and delete the rules, turns and runs of all of them
+    #[arg(long, conflicts_with = "hosts")]
+    purge: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode> {
+    let mut engine = super::throwaway_engine()?;
+    let environment = engine.environment().clone();
+    let state = state_files(&environment);
+    // The store knows a project that has moved, but a damaged one must not stand in the way.
+    if !state.is_empty() && !args.purge {
+        engine = open_engine().unwrap_or(engine);
+    }
+    let hosts = if args.hosts.is_empty() { Host::ALL.into() } else { super::in_order(&args.hosts) };
+    let reach = if args.user || args.purge { Reach::User } else { Reach::Project };
+    let plan = engine.plan_disconnection(&hosts, reach, &own_program()?)?;
+    let doomed = if args.purge { &state[..] } else { &[] };
+    let mut report = plan::to_json(&plan, !args.dry_run);
+    report["purged"] = serde_json::to_value(doomed)?;
+    if !args.json {
+        plan::show(&engine, &plan)?;
+        if !doomed.is_empty() {
+            say!("Rules, turns and runs, for every project")?;
+        }
+        doomed.iter().try_for_each(|path| say!("  delete {}", plan::short(&engine, path)))?;
+    }
+    if plan.hosts.is_empty() && doomed.is_empty() {
+        note(if reach == Reach::User {
+            "nothing is connected"
+        } else {
+            "nothing is connected to this project"
+        });
+    } else if args.dry_run {
+        note("nothing was changed");
+    } else if confirm("make these changes?", args.yes)? {
+        plan.apply(&environment)?;
+        if args.purge {
+            purge(&environment)?;
+            note("disconnected, and all state deleted");
+        } else {
+            note("disconnected");
+            hint("rules and runs are kept; `throughline uninstall --purge` deletes them");
+        }
+    } else {
+        note("nothing was changed");
+        return Ok(ExitCode::FAILURE);
+    }
+    if args.json {
+        print_json(&report)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

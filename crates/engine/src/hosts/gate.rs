@@ -1,0 +1,178 @@
+//! The hooks that meter a conversation and hand it off. On any doubt the host's summary runs.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use throughline_context::{Fill, Message, Verdict};
+use throughline_hosts::{Decision, Reply};
+use throughline_runs::CurrentRun;
+
+use super::hook::Flow;
+use crate::Engine;
+use crate::context::{HandoffMode, HandoffOptions, Subject};
+
+/// Fewer than in English or code, so that a budget in tokens stays within one in bytes.
+const BYTES_PER_TOKEN: usize = 5;
+
+/// A handoff that a later hook applies.
+#[derive(Serialize, Deserialize)]
+struct StoredHandoff {
+    text: String,
+    /// The last reply that it covers, in a host that applies it to each request anew.
+    through: Option<String>,
+}
+
+impl Flow<'_> {
+    pub(super) fn hands_off(&self) -> bool {
+        self.engine.settings.context.handoff != HandoffMode::Host
+    }
+
+    /// The tokens in context, if the transcript tells.
+    pub(super) fn tokens(&self) -> Option<u64> {
+        self.fill().map(|fill| fill.tokens())
+    }
+
+    /// Like [`Flow::tokens`], and records the reading.
+    pub(super) fn meter(&self) -> Option<u64> {
+        let fill = self.fill()?;
+        self.hook.tolerate(self.engine.meter(&self.subject(), &fill));
+        Some(fill.tokens())
+    }
+
+    /// For a host that offers its compaction to us.
+    pub(super) fn instead_of_summary(
+        &self,
+        held: &[Message],
+        reported: Option<u64>,
+        requested: bool,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if !self.hands_off() {
+            return Ok(());
+        }
+        let fill = self.fill().unwrap_or_default();
+        let fill = Fill { reported: reported.or(fill.reported), ..fill };
+        if !requested && self.engine.meter(&self.subject(), &fill)?.verdict == Verdict::Hold {
+            reply.decision = Some(Decision::Postpone);
+            return Ok(());
+        }
+        let (text, keep) = self.hand_off(held, reply)?;
+        self.update(|carried| carried.handed_off = true)?;
+        reply.decision = Some(Decision::HandOff { text, keep });
+        Ok(())
+    }
+
+    /// For a host that asks before each request and leaves the gate to us.
+    pub(super) fn before_step(
+        &self,
+        fill: Option<&Fill>,
+        latest_reply: Option<&str>,
+        summary: &Option<String>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if summary.is_some() && self.carried()?.summary != *summary {
+            self.update(|carried| (carried.summary, carried.owes_brief) = (summary.clone(), true))?;
+        }
+        if let Some(StoredHandoff { text, through: Some(through) }) = self.stored_handoff()? {
+            // No reply has come since, so the usage is still that of the full history.
+            let is_fresh = latest_reply == Some(&through);
+            reply.decision = Some(Decision::Cut { text, through });
+            if is_fresh {
+                return Ok(());
+            }
+        }
+        let fill = fill.cloned().or_else(|| self.fill()).filter(|fill| fill.reported.is_some());
+        let Some(fill) = fill else { return Ok(()) };
+        if self.engine.meter(&self.subject(), &fill)?.verdict != Verdict::HandOff
+            || !self.hands_off()
+        {
+            return Ok(());
+        }
+        let text = self.engine.redactor.redact(&self.hand_off(&[], reply)?.0).into_owned();
+        let handoff = StoredHandoff { text, through: latest_reply.map(str::to_owned) };
+        let Engine { store, project, .. } = self.engine;
+        store.write(|| {
+            store.set_fact(&project.id, &self.fact("handoff"), &handoff, self.engine.now())?;
+            self.update(|carried| carried.paused = handoff.through.is_none())
+        })?;
+        reply.decision = Some(match handoff.through {
+            Some(through) => Decision::Cut { text: handoff.text, through },
+            None => Decision::Pause,
+        });
+        Ok(())
+    }
+
+    /// Starts the next turn from the handoff, if this one was ended for that.
+    pub(super) fn resume_after_pause(&self, reply: &mut Reply) -> Result<bool> {
+        if !self.carried()?.paused {
+            return Ok(false);
+        }
+        let handoff = self.stored_handoff()?.context("the handoff is no longer stored")?;
+        reply.decision = Some(Decision::HandOff { text: handoff.text, keep: 0 });
+        self.update(|carried| carried.paused = false)?;
+        self.engine.store.remove_fact(&self.engine.project.id, &self.fact("handoff"))?;
+        Ok(true)
+    }
+
+    /// What follows a compaction: nothing after our own handoff, and otherwise the rules.
+    pub(super) fn after_compaction(&self, room: Option<usize>) -> Result<Option<String>> {
+        let was_ours = self.carried()?.handed_off;
+        self.update(|carried| (carried.handed_off, carried.owes_brief) = (false, false))?;
+        if was_ours {
+            return Ok(None);
+        }
+        let room = room.filter(|_| self.hands_off() && self.event.transcript.is_some());
+        match room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten() {
+            Some(handoff) => Ok(Some(handoff)),
+            None => self.standing_rules(),
+        }
+    }
+
+    /// A handoff of at most `bytes`, to follow the host's summary.
+    fn short_handoff(&self, bytes: usize) -> Result<Option<String>> {
+        let most_tokens = Some((bytes / BYTES_PER_TOKEN) as u64);
+        let options = HandoffOptions {
+            tail: throughline_context::handoff::Tail::Host(&[]),
+            most_tokens,
+            ..HandoffOptions::default()
+        };
+        let handoff = self.engine.plan_handoff(&self.subject(), &self.record()?, &options)?;
+        self.engine.record_handoff(&self.subject(), &handoff)?;
+        Ok(Some(handoff.cut.text).filter(|text| text.len() <= bytes))
+    }
+
+    fn hand_off(&self, held: &[Message], reply: &mut Reply) -> Result<(String, usize)> {
+        let handed_off = self.engine.hand_off(&self.subject(), self.record()?, held);
+        let handed_off =
+            handed_off.context("cannot hand off, so the host's own summary will run")?;
+        reply.notice = handed_off.warning.map(|warning| format!("throughline: {warning}"));
+        Ok((handed_off.text, handed_off.keep))
+    }
+
+    fn record(&self) -> Result<throughline_context::Conversation> {
+        (self.hook.before_handoff)();
+        let stored = self.event.transcript.as_ref().context("the host keeps no transcript")?;
+        stored.transcript.conversation()
+    }
+
+    fn stored_handoff(&self) -> Result<Option<StoredHandoff>> {
+        self.engine.store.fact(&self.engine.project.id, &self.fact("handoff"))
+    }
+
+    fn fill(&self) -> Option<Fill> {
+        self.hook.tolerate(self.event.transcript.as_ref()?.transcript.fill())
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        Subject {
+            id: &self.conversation,
+            host: self.hook.host.name(),
+            session: Some(&self.event.session),
+            job: self.run.map(CurrentRun::job),
+            transcript: self.event.transcript.as_ref().map(|stored| &*stored.path),
+            model: self.event.model.as_deref(),
+            window: self.event.window,
+            host_limit: self.event.host_limit,
+            ..Subject::default()
+        }
+    }
+}

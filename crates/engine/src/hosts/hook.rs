@@ -1,0 +1,285 @@
+//! Answering one hook.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use throughline_base::Origin;
+use throughline_checks::Action;
+use throughline_hosts::{Decision, Event, Host, Moment, Reply};
+use throughline_runs::CurrentRun;
+
+use super::connections::Connections;
+use super::log_fault;
+use crate::project::Checkout;
+use crate::rules::{Conversation, Notice, Prompt};
+use crate::{Access, Engine, Environment};
+
+/// Set to `off` for an agent that throughline itself starts.
+pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
+
+/// One event of one host.
+pub struct Hook<'a> {
+    pub environment: &'a Environment,
+    pub host: Host,
+    pub event: &'a Event,
+    /// Called before a handoff is built, which may take longer than anything else that a hook does.
+    pub before_handoff: &'a dyn Fn(),
+}
+
+/// A hook with the state of its project open.
+pub(super) struct Flow<'a> {
+    pub(super) hook: &'a Hook<'a>,
+    pub(super) engine: &'a Engine,
+    pub(super) event: &'a Event,
+    pub(super) conversation: String,
+    pub(super) run: Option<&'a CurrentRun>,
+}
+
+/// What one hook leaves for the next in the same conversation.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Carried {
+    /// The host has summarised, and the rules have not been given since.
+    pub(super) owes_brief: bool,
+    /// The compaction under way is our handoff, which has the rules in it.
+    pub(super) handed_off: bool,
+    /// The turn was ended so that the stored handoff can follow.
+    pub(super) paused: bool,
+    /// Names the host's latest summary.
+    pub(super) summary: Option<String>,
+}
+
+impl Hook<'_> {
+    /// Gives `respond` the reply. Whatever fails is logged, and the reply has what did not.
+    pub fn answer(&self, respond: impl FnOnce(Reply)) {
+        let run = CurrentRun::from_environment();
+        let mut reply = Reply::default();
+        // A run's brief needs no store, so it arrives even if the store fails.
+        if let (Some(run), Moment::Prompt { sent, .. }, None) =
+            (&run, &self.event.moment, &self.event.subagent)
+        {
+            reply.brief = self.tolerate(run.take_brief(&self.event.session, Some(sent))).flatten();
+        }
+        let engine = self.tolerate(self.open(run.is_some())).flatten();
+        if let Some(engine) = &engine {
+            let (event, conversation) = (self.event, self.event.conversation());
+            let flow = Flow { hook: self, engine, event, conversation, run: run.as_ref() };
+            self.tolerate(flow.fill_in(&mut reply));
+        }
+        // Closing the store may take a while, so the host is answered first.
+        respond(reply);
+    }
+
+    pub(super) fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
+        let log = |error: anyhow::Error| {
+            log_fault(self.environment, self.host.name(), &error.context(self.event.name.clone()));
+        };
+        outcome.map_err(log).ok()
+    }
+
+    /// `None` in a project that the user did not connect, since most hosts have one set of hooks
+    /// for all projects. Hooks that `init` did not install run everywhere.
+    fn open(&self, is_in_run: bool) -> Result<Option<Engine>> {
+        let checkout = self.checkout()?;
+        let open = || Engine::open(self.environment.clone(), &checkout.worktree, Access::Hook);
+        let mut connections = Connections::<IgnoredAny>::load(self.environment)?.connections;
+        connections.retain(|connection| connection.host == self.host);
+        if is_in_run
+            || connections.is_empty()
+            || connections.iter().any(|it| it.covers(&checkout, None))
+        {
+            return open().map(Some);
+        }
+        // Only the store can tell whether this is a connected project that has moved.
+        if connections.iter().filter_map(|it| it.project.as_ref()).all(|it| it.root.exists()) {
+            return Ok(None);
+        }
+        let engine = open()?;
+        let id = Some(&engine.project.id);
+        Ok(connections.iter().any(|it| it.covers(&checkout, id)).then_some(engine))
+    }
+
+    /// An agent may move between the worktrees of its project, but it takes the project's rules
+    /// along when it changes to any other folder.
+    fn checkout(&self) -> Result<Checkout> {
+        let here = Checkout::discover(&self.event.folder);
+        let started_in = self.event.started_in.as_ref().filter(|it| **it != self.event.folder);
+        match (here, started_in.and_then(|folder| Checkout::discover(folder).ok())) {
+            (Ok(here), Some(start)) if here.root == start.root => Ok(here),
+            (_, Some(start)) => Ok(start),
+            (here, None) => here,
+        }
+    }
+}
+
+impl Flow<'_> {
+    fn fill_in(&self, reply: &mut Reply) -> Result<()> {
+        let engine = self.engine;
+        match &self.event.moment {
+            Moment::SubagentStart => reply.brief = self.standing_rules()?,
+            Moment::Prompt { id, text, origin, .. } => {
+                self.hear(id.as_deref(), text, *origin, reply)?;
+            }
+            Moment::BeforeTool(actions) if actions.is_empty() => {}
+            Moment::BeforeTool(actions) => {
+                if let (Some(run), Some(step), None) =
+                    (self.run, describe(actions), &reply.decision)
+                {
+                    run.note_step(&engine.redactor.redact(&step))?;
+                }
+            }
+            Moment::AfterTool { actions, .. } => {
+                let tokens = self.meter();
+                add_brief(reply, self.owed_rules()?);
+                let paths: Vec<PathBuf> =
+                    actions.iter().filter_map(path_of).map(Into::into).collect();
+                add_brief(reply, self.with_rules(tokens, |it| engine.touch(it, &paths))?);
+                add_notices(reply, engine.take_notices()?);
+            }
+            Moment::Stop { .. } => {
+                if self.resume_after_pause(reply)? {
+                    return Ok(());
+                }
+                self.meter();
+                add_notices(reply, engine.take_notices()?);
+            }
+            Moment::Calibrate(sizings) => {
+                reply.decision = Some(Decision::Triggers(engine.triggers(sizings)?));
+                self.note_firing(Firing::Handoff)?;
+            }
+            Moment::BeforeStep { fill, latest_reply, summary } => {
+                self.before_step(fill.as_ref(), latest_reply.as_deref(), summary, reply)?;
+            }
+            Moment::Anticipating => reply.decision = self.hands_off().then_some(Decision::Postpone),
+            Moment::Compacting { held, reported, requested } => {
+                self.instead_of_summary(held, *reported, *requested, reply)?;
+            }
+            Moment::Compacted => self.update(|carried| carried.owes_brief = true)?,
+            Moment::AfterCompaction { room } => reply.brief = self.after_compaction(*room)?,
+        }
+        Ok(())
+    }
+
+    fn hear(&self, id: Option<&str>, text: &str, origin: Origin, reply: &mut Reply) -> Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        let (engine, tokens) = (self.engine, self.tokens());
+        let (owed, answer) = engine.store.write(|| {
+            self.note_firing(Firing::Prompt)?;
+            let owed = self.owed_rules()?;
+            let answer = self
+                .with_rules(tokens, |it| engine.answer_prompt(it, &Prompt { id, origin, text }))?;
+            Ok((owed, answer))
+        })?;
+        add_brief(reply, owed);
+        add_brief(reply, answer.brief);
+        add_notices(reply, answer.notices);
+        Ok(())
+    }
+
+    pub(super) fn standing_rules(&self) -> Result<Option<String>> {
+        self.with_rules(None, |conversation| self.engine.open_conversation(conversation))
+    }
+
+    fn owed_rules(&self) -> Result<Option<String>> {
+        if !self.carried()?.owes_brief {
+            return Ok(None);
+        }
+        self.update(|carried| carried.owes_brief = false)?;
+        self.standing_rules()
+    }
+
+    fn with_rules<T>(&self, tokens: Option<u64>, call: impl FnOnce(&Conversation) -> T) -> T {
+        let (home, worktree) = (&self.hook.environment.user_home, &self.engine.checkout.worktree);
+        let start = self.event.started_in.as_ref().unwrap_or(&self.event.folder);
+        // A host loads the files from the top of the worktree down to where it was started.
+        let loaded_files = |file: &str| {
+            let folders = start.ancestors().take_while(|folder| folder.starts_with(worktree));
+            let mut folders = folders.chain([&**worktree]);
+            let file = worktree.join(file);
+            folders
+                .any(|folder| self.hook.host.instructions(home, worktree, folder).contains(&file))
+        };
+        call(&Conversation {
+            agent: self.event.subagent.as_deref(),
+            job: self.run.map(CurrentRun::job),
+            tokens,
+            loaded_files: &loaded_files,
+            ..Conversation::new(&self.event.session)
+        })
+    }
+
+    pub(super) fn carried(&self) -> Result<Carried> {
+        let carried = self.engine.store.fact(&self.engine.project.id, &self.fact("hooks"))?;
+        Ok(carried.unwrap_or_default())
+    }
+
+    pub(super) fn update(&self, change: impl FnOnce(&mut Carried)) -> Result<()> {
+        let Engine { store, project, .. } = self.engine;
+        store.write(|| {
+            let mut carried = self.carried()?;
+            change(&mut carried);
+            store.set_fact(&project.id, &self.fact("hooks"), &carried, self.engine.now())
+        })
+    }
+
+    pub(super) fn fact(&self, name: &str) -> String {
+        format!("conversation {} {name}", self.conversation)
+    }
+
+    fn note_firing(&self, firing: Firing) -> Result<()> {
+        let (Engine { store, project, .. }, now) = (self.engine, self.engine.now());
+        if self.event.is_guest {
+            return Ok(());
+        }
+        store.write(|| store.set_fact(&project.id, &firing.fact(self.hook.host), &now, now))
+    }
+}
+
+/// The events whose time is kept, as proof for `doctor` that a host really calls us.
+#[derive(Clone, Copy)]
+pub(super) enum Firing {
+    Prompt,
+    /// The part that supplies the handoff, in a host where that is not a hook.
+    Handoff,
+}
+
+impl Firing {
+    pub(super) fn fact(self, host: Host) -> String {
+        match self {
+            Self::Prompt => format!("fired {host} prompt"),
+            Self::Handoff => format!("fired {host} handoff"),
+        }
+    }
+}
+
+fn add_brief(reply: &mut Reply, brief: Option<String>) {
+    reply.brief = reply.brief.take().into_iter().chain(brief).reduce(|a, b| format!("{a}\n{b}"));
+}
+
+fn add_notices(reply: &mut Reply, notices: Vec<Notice>) {
+    let lines = notices.iter().map(|notice| format!("throughline: {notice}"));
+    reply.notice = reply.notice.take().into_iter().chain(lines).reduce(|a, b| format!("{a}\n{b}"));
+}
+
+fn path_of(action: &Action) -> Option<&Path> {
+    match action {
+        Action::Write { path, .. }
+        | Action::Edit { path, .. }
+        | Action::Delete { path }
+        | Action::Read { path } => Some(path),
+        Action::Shell { .. } | Action::Output { .. } => None,
+    }
+}
+
+/// A step that may have an effect, as the next run is told of it.
+fn describe(actions: &[Action]) -> Option<String> {
+    actions.iter().find_map(|action| match action {
+        Action::Shell { command, .. } => Some(command.clone()),
+        Action::Read { .. } => None,
+        other => Some(format!("edit {}", path_of(other)?.display())),
+    })
+}

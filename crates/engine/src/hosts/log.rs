@@ -1,0 +1,63 @@
+//! What went wrong in hooks, which have nobody to tell.
+
+use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use throughline_base::text::clip;
+use throughline_base::{Redactor, files, hint_of};
+
+use crate::Environment;
+use crate::settings::Settings;
+
+pub(super) const FILE_NAME: &str = "hooks.log";
+/// A full log replaces the one before it.
+const MAX_BYTES: u64 = 64 << 10;
+const MAX_MESSAGE_BYTES: usize = 600;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Logged {
+    pub(super) at: Timestamp,
+    pub(super) host: String,
+    pub(super) error: String,
+    pub(super) hint: Option<String>,
+}
+
+/// Adds a line to the log, if that can be done.
+pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
+    let patterns = Settings::load(environment, Path::new(".")).map(|it| it.privacy.redact);
+    let redactor = patterns.and_then(|it| Redactor::with_patterns(&it)).unwrap_or_default();
+    let clean = |text: &str| clip(&redactor.redact(text), MAX_MESSAGE_BYTES).into_owned();
+    let entry = Logged {
+        at: environment.now(),
+        host: clean(host),
+        error: clean(&format!("{error:#}")),
+        hint: hint_of(error).map(clean),
+    };
+    let _unreportable = append(environment, &entry);
+}
+
+fn append(environment: &Environment, entry: &Logged) -> Result<()> {
+    files::create_private_folder(&environment.home)?;
+    let [earlier, current] = paths(environment);
+    if current.metadata().is_ok_and(|log| log.len() > MAX_BYTES) {
+        fs_err::rename(&current, earlier)?;
+    }
+    let mut log = std::fs::File::options().append(true).create(true).mode(0o600).open(current)?;
+    // One write, so that the lines of hooks that fail together stay whole.
+    Ok(log.write_all(format!("{}\n", serde_json::to_string(entry)?).as_bytes())?)
+}
+
+/// Oldest first.
+pub(super) fn entries(environment: &Environment) -> Vec<Logged> {
+    let logs = paths(environment).map(|path| std::fs::read(path).unwrap_or_default());
+    let lines = logs.iter().flat_map(|log| log.split(|byte| *byte == b'\n'));
+    lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()
+}
+
+fn paths(environment: &Environment) -> [PathBuf; 2] {
+    [format!("{FILE_NAME}.old"), FILE_NAME.to_owned()].map(|name| environment.home.join(name))
+}
