@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use throughline_base::{Digest, Origin};
 
 use crate::Scope;
+use crate::wording::{self, Here};
 
 /// A short name for a rule that never changes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -117,10 +118,12 @@ impl Rule {
         let turn = format!("{}:{}", line.path, line.line);
         let source =
             Source { turn, session: line.path.to_owned(), at: line.at, origin: Origin::File };
+        let Scope { paths, languages, .. } =
+            wording::scope(line.text, Here { branch: None, job: None, session: "" });
         Self {
             id: RuleId::derive([line.path, line.text]),
             firm: Some(Firmness::File),
-            scope: line.scope,
+            scope: line.scope.or(Scope { paths, languages, ..Scope::default() }),
             topics: line.heading.map(str::to_owned).into_iter().collect(),
             ..Self::new(line.text, source)
         }
@@ -162,6 +165,11 @@ impl Rule {
         self.firm != Some(Firmness::User)
             && self.scope.session.is_some()
             && self.sources.iter().all(scripted)
+    }
+
+    /// The ending that it gives to a rule that it replaces.
+    pub(crate) fn as_ending(&self) -> Ending {
+        Ending { at: self.said_at(), by: self.sources.last().cloned() }
     }
 
     pub(crate) fn was_said_in(&self, session: &str) -> bool {

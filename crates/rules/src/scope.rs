@@ -73,7 +73,8 @@ impl Scope {
         let written_in = paths().filter_map(|path| language_of(path));
         let known =
             written_in.map(|found| self.languages.iter().any(|name| is_language(name, found)));
-        let branch = |glob| Fit::of(place.branch.iter().map(|branch| glob_match(glob, branch)));
+        let branch =
+            |glob: &String| Fit::of(place.branch.iter().map(|branch| covers(glob, branch)));
         let environment = |name: &String| match &place.environment {
             Some(given) => Fit::of([is_environment(name, given)].into_iter()),
             None => Fit::of(

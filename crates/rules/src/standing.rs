@@ -31,6 +31,8 @@ pub enum Reason {
     /// It is in the agent's context already.
     InContext,
     Irrelevant,
+    /// The brief has as many rules that may be none as it can bear.
+    Doubtful,
     OverBudget,
 }
 
@@ -63,6 +65,7 @@ impl fmt::Display for Reason {
             Self::Outranked(id) => write!(formatter, "outranked by {id}"),
             Self::InContext => formatter.write_str("already in context"),
             Self::Irrelevant => formatter.write_str("not relevant enough"),
+            Self::Doubtful => formatter.write_str("too doubtful"),
             Self::OverBudget => formatter.write_str("over budget"),
         }
     }

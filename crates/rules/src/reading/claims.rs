@@ -28,6 +28,7 @@ pub(crate) enum Matter {
     Count(Option<u64>),
     Version,
     TimeOfDay,
+    Price,
     Region,
     Prefix,
     Suffix,
@@ -42,6 +43,7 @@ impl Matter {
             Self::Count(_) => ("count", 0),
             Self::Version => ("version", 0),
             Self::TimeOfDay => ("time", 0),
+            Self::Price => ("price", 0),
             Self::Region => ("region", 0),
             Self::Prefix => ("prefix", 0),
             Self::Suffix => ("suffix", 0),
@@ -90,7 +92,11 @@ pub(super) fn values(text: &str, words: &[Word]) -> impl Iterator<Item = (usize,
                 .into_iter()
                 .flatten()
                 .map(|family| (Matter::Family(family), word.entry.term));
+            // In "5 pounds" the currency is a unit, and nobody's choice.
+            let is_unit =
+                word.entry.unit.is_some() && index > 0 && words[index - 1].shape == Shape::Number;
             choices
+                .filter(move |_| !is_unit)
                 .chain(literal(text, words, index))
                 .map(move |(matter, value)| (index, matter, value))
         },
@@ -199,6 +205,9 @@ fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
 
     if spelled.contains(':') || matches!(next_spelled.as_str(), "am" | "pm" | "시") {
         return Some((Matter::TimeOfDay, value));
+    }
+    if text[..word.span.start].ends_with(['$', '€', '£', '¥', '₩']) {
+        return Some((Matter::Price, value));
     }
     if let Some((kind, unit)) = next.and_then(|next| Some((next.entry.unit?, next.entry.term))) {
         return Some((Matter::Measure(kind, unit), key::chain(value, unit)));

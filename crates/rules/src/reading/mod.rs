@@ -39,6 +39,8 @@ pub(crate) struct Term {
     pub is_purpose: bool,
     /// It follows "because", "as long as" or the like.
     pub is_premise: bool,
+    /// Its clause withdraws something, or allows it.
+    pub is_released: bool,
 }
 
 impl Term {
@@ -110,7 +112,7 @@ impl Reading {
     }
 
     /// The values that it asks for.
-    pub(crate) fn wanted(&self) -> impl Iterator<Item = &Claim> {
+    pub(crate) fn wanted(&self) -> impl DoubleEndedIterator<Item = &Claim> {
         self.claims.iter().filter(|claim| claim.stance == Stance::Wanted)
     }
 
@@ -120,6 +122,20 @@ impl Reading {
 
     pub(crate) fn drops_any(&self) -> bool {
         self.terms.iter().any(|term| term.stance == Stance::Dropped)
+    }
+
+    /// Whether it says that things are different now.
+    pub(crate) fn announces_change(&self) -> bool {
+        self.has_near(Cue::Change) || self.has_near(Cue::Returns) || self.drops_any()
+    }
+
+    /// Whether it has the form of a rule, and not only of a request or a remark.
+    pub(crate) fn prescribes(&self) -> bool {
+        self.forbids()
+            || self.has(Cue::Obliges)
+            || self
+                .wanted()
+                .any(|claim| !matches!(claim.matter, Matter::Count(_) | Matter::Version))
     }
 
     /// Whether it forbids anything.
@@ -136,15 +152,18 @@ pub(crate) fn are_apart(one: Set, other: Set) -> bool {
 }
 
 fn is_request(text: &str, words: &[Word]) -> bool {
-    let opening = words.iter().find(|word| {
-        word.has(Cue::Asks)
-            || word.weight() > 0.0
-            || word.has(Cue::Obliges)
-            || text[word.span.clone()].to_lowercase().starts_with("we")
-            || text[word.span.clone()].to_lowercase().starts_with("let")
+    let spelled = |word: &Word| text[word.span.clone()].to_lowercase();
+    let is_decision =
+        |word: &Word| ["we", "let"].iter().any(|start| spelled(word).starts_with(start));
+    let mut openings = words.iter().filter(|word| {
+        word.has(Cue::Asks) || word.weight() > 0.0 || word.has(Cue::Obliges) || is_decision(word)
     });
+    let is_order = |word: &Word| {
+        word.has(Cue::Asks)
+            && !["s", "ing", "ed"].iter().any(|ending| spelled(word).ends_with(ending))
+    };
     let ending = text.trim_end_matches(|c: char| !c.is_alphanumeric());
-    opening.is_some_and(|word| word.has(Cue::Asks))
+    openings.next().is_some_and(is_order)
         || ["줘", "봐", "주세요"].iter().any(|verb| ending.ends_with(verb))
 }
 
@@ -155,29 +174,33 @@ fn cues(words: &[Word]) -> Cues {
 
 fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::with_capacity(words.len() / 2 + 1);
-    let (mut is_purpose, mut is_premise) = (false, false);
-    for (word, &stance) in words.iter().zip(stances) {
-        is_purpose = word.has(Cue::Purpose) || (is_purpose && word.pause == Pause::None);
-        is_premise = word.has(Cue::Depends) || (is_premise && word.pause == Pause::None);
-        let (id, weight) = (word.entry.term, word.weight());
-        let is_part = word.shape == Shape::Part;
-        let term = Term {
-            id,
-            weight,
-            stance,
-            topics: word.entry.topics,
-            is_name: word.is_name(),
-            is_part,
-            is_purpose,
-            is_premise,
-        };
-        match terms.iter_mut().find(|known| known.id == id) {
+    let mut stances = stances.iter().copied();
+    for clause in words.chunk_by(|_, next| next.pause == Pause::None) {
+        let is_released =
+            clause.iter().any(|word| word.has(Cue::Revokes) || word.has(Cue::Permits));
+        let (mut is_purpose, mut is_premise) = (false, false);
+        for (word, stance) in clause.iter().zip(&mut stances) {
+            is_purpose |= word.has(Cue::Purpose);
+            is_premise |= word.has(Cue::Depends);
+            let term = Term {
+                id: word.entry.term,
+                weight: word.weight(),
+                stance,
+                topics: word.entry.topics,
+                is_name: word.is_name(),
+                is_part: word.shape == Shape::Part,
+                is_purpose,
+                is_premise,
+                is_released,
+            };
             // "npm is slow, so we're dropping npm": the mention that takes a side counts.
-            Some(known) if known.is_part || (stance == Stance::Dropped && !is_part) => {
-                *known = term
+            let is_verdict = stance == Stance::Dropped && word.entry.families[0].is_some();
+            match terms.iter_mut().find(|known| known.id == term.id) {
+                Some(known) if !term.is_part && (known.is_part || is_verdict) => *known = term,
+                Some(known) => known.is_released |= is_released,
+                None if term.weight > 0.0 => terms.push(term),
+                None => {}
             }
-            None if weight > 0.0 => terms.push(term),
-            _ => {}
         }
     }
     terms

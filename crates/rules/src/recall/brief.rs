@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::{clip, counted, quotable};
 use throughline_base::tokens::estimate;
@@ -127,7 +128,7 @@ impl<'a> Brief<'a> {
     }
 
     fn entry(&self, rule: &Rule, section: Section) -> String {
-        let mut notes = vec![rule.file().map_or_else(|| day(rule.said_at()), quoted)];
+        let mut notes = vec![rule.file().map_or_else(|| self.day(rule.said_at()), quoted)];
         if rule.firm.is_none() && section != Section::Tentative {
             notes.push("unconfirmed".to_owned());
         }
@@ -153,8 +154,15 @@ impl<'a> Brief<'a> {
         // The end is some time zone's midnight, so half a day before it lies within the last day.
         let last_day =
             rule.expires.and_then(|end| end.checked_sub(SignedDuration::from_hours(12)).ok());
-        notes.extend(last_day.map(|last| format!("through {}", day(last))));
-        format!("\"{}\" ({})", quoted(&rule.text), notes.join(", "))
+        notes.extend(last_day.map(|last| format!("through {}", self.day(last))));
+        format!("{} \"{}\"", notes.join(", "), quoted(&rule.text))
+    }
+
+    /// A date in digits takes twice the tokens, which every line would pay.
+    fn day(&self, moment: Timestamp) -> String {
+        let year = |moment| Offset::UTC.to_datetime(moment).year();
+        let format = if year(moment) == year(self.task.place.now) { "%b %-d" } else { "%b %-d %Y" };
+        moment.strftime(format).to_string()
     }
 
     pub(super) fn render(mut self, left_out: usize) -> String {
@@ -181,10 +189,6 @@ fn footer(left_out: usize) -> String {
 
 fn cost(line: &str) -> usize {
     estimate(&format!("{line}\n"))
-}
-
-fn day(moment: Timestamp) -> String {
-    moment.strftime("%F").to_string()
 }
 
 /// Hosts wrap a brief in tags of their own, which a rule must not be able to close.

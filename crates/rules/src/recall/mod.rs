@@ -1,6 +1,7 @@
 //! Chooses the rules that bear on a task and still hold, and writes them up within a budget.
 
 mod brief;
+mod doubt;
 mod relevance;
 
 use std::borrow::Cow;
@@ -10,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::scope::Fit;
 use crate::words::Cue;
-use crate::{Place, Reason, Registry, Rule, RuleId, Status};
+use crate::{Place, Reason, Registry, Relation, Rule, RuleId, Status};
 use brief::Brief;
+use doubt::Doubt;
 use relevance::{Query, Relevance};
 
 pub const DEFAULT_BUDGET: usize = 600;
@@ -39,6 +41,8 @@ pub struct Task {
     pub host_loaded: HashSet<RuleId>,
     /// How many active rules are not in this registry, for the count of those left out.
     pub unloaded: usize,
+    /// How many turns the user has typed in this project, which tells how often they state rules.
+    pub turns: usize,
 }
 
 impl Task {
@@ -53,6 +57,7 @@ impl Task {
             far_back: HashSet::new(),
             host_loaded: HashSet::new(),
             unloaded: 0,
+            turns: 0,
         }
     }
 }
@@ -130,13 +135,23 @@ impl Registry {
             }
         }
 
-        let mut candidates = self.candidates(task, &holding, &mut recall.withheld);
+        let doubt = Doubt::new(&self.rules, task.turns);
+        let mut candidates = self.candidates(task, &holding, &doubt, &mut recall.withheld);
         candidates.sort_by(|one, other| {
             other
                 .score
                 .total_cmp(&one.score)
                 .then_with(|| self.rules[other.slot].precedence(&self.rules[one.slot]))
         });
+        let mut allowance = doubt.allowance();
+        for doubtful in
+            candidates.extract_if(.., |candidate| !allowance.admits(&self.rules[candidate.slot]))
+        {
+            recall.withheld.push(Withheld {
+                id: self.rules[doubtful.slot].id.clone(),
+                reason: Reason::Doubtful,
+            });
+        }
         brief.fill(&candidates.iter().map(|candidate| candidate.slot).collect::<Vec<_>>());
         let mut left_out = task.unloaded;
         for Candidate { slot, relevance, .. } in candidates {
@@ -157,6 +172,7 @@ impl Registry {
         &self,
         task: &Task,
         holding: &[(usize, Fit)],
+        doubt: &Doubt,
         withheld: &mut Vec<Withheld>,
     ) -> Vec<Candidate> {
         let is_in_context = |id| {
@@ -196,7 +212,9 @@ impl Registry {
             let rule = &self.rules[slot];
             let relevance = query.relevance(rule, self.reading(slot), fit);
             let is_far_back = task.far_back.contains(&rule.id);
-            if relevance.value >= self.relevance_needed(slot, fit, is_far_back) {
+            if relevance.value >= doubt.relevance_needed(rule)
+                && (relevance.value >= PERTINENT || !(is_far_back || self.can_wait(slot, fit)))
+            {
                 candidates.push(Candidate { slot, score: score(rule, relevance.value), relevance });
             } else {
                 let reason = if is_far_back { Reason::InContext } else { Reason::Irrelevant };
@@ -206,14 +224,21 @@ impl Registry {
         candidates
     }
 
-    /// A likely rule needs little relevance, a doubtful one much.
-    fn relevance_needed(&self, slot: usize, fit: Fit, is_far_back: bool) -> f32 {
+    /// A path's rules come when the path is touched, and an exception is no loss where it is not wanted.
+    fn can_wait(&self, slot: usize, fit: Fit) -> bool {
         let rule = &self.rules[slot];
-        let doubt = (1.0 - rule.confidence() / LIKELY).max(0.0);
-        // A path's rules come when the path is touched, and a permission is no loss if it is missed.
-        let can_wait = fit == Fit::Unknown
-            && (!rule.scope.paths.is_empty() || self.reading(slot).has(Cue::Permits));
-        doubt.max(if is_far_back || can_wait { PERTINENT } else { 0.0 })
+        let is_exception = rule.linked(Relation::Excepts).next().is_some();
+        match fit {
+            Fit::Unknown => {
+                !rule.scope.paths.is_empty() || is_exception || self.reading(slot).has(Cue::Permits)
+            }
+            _ => {
+                is_exception
+                    && rule.firm.is_none()
+                    && rule.scope.narrowness() <= 1
+                    && self.reading(slot).has(Cue::Permits)
+            }
+        }
     }
 }
 

@@ -6,16 +6,16 @@ use jiff::SignedDuration;
 use throughline_base::text::clip;
 
 use super::Heard;
-use super::compare::{Clarity, Verdict, compare};
+use super::compare::{Clarity, Clash, Verdict, compare};
+use super::withdraw::revocation;
 use crate::reading::Reading;
 use crate::standing::{are_side_by_side, may_displace};
 use crate::words::Cue;
-use crate::{ChangeKind, Ending, Firmness, Registry, Relation, Rule, Status};
+use crate::{ChangeKind, Ending, Firmness, LIKELY, Registry, Relation, Rule, Status};
 
 /// The same words again within this time are a resend, and no second occasion.
 const RESEND: SignedDuration = SignedDuration::from_secs(60);
-/// A request such as "run the tests" does not turn into a rule by being made often.
-const WORTH_REPEATING: f32 = 0.3;
+const VERY_LIKELY: f32 = 0.85;
 /// The likelihood of a sentence that visibly changes a rule.
 const CHANGES_A_RULE: f32 = 0.7;
 /// A rule keeps its first source and its latest, up to this many.
@@ -31,12 +31,21 @@ struct Finding {
     is_later: bool,
 }
 
+impl Finding {
+    fn clash(&self) -> Option<&Clash> {
+        match &self.verdict {
+            Verdict::Contradicts(_, clash) => clash.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 impl Registry {
     /// Merges a rule into one that it restates or else adds it, and returns where it went.
     pub(crate) fn admit(&mut self, heard: Heard, replaces: Option<usize>) -> usize {
         let mut findings = self.findings(&heard);
         findings.retain(|finding| Some(finding.slot) != replaces);
-        let ending = Ending { at: heard.rule.said_at(), by: heard.rule.sources.last().cloned() };
+        let ending = heard.rule.as_ending();
         let slot = self.apply(heard, findings);
         if let Some(replaced) = replaces {
             self.supersede(slot, replaced, ending);
@@ -57,7 +66,7 @@ impl Registry {
                 Verdict::Excepts => heard.reading.has(Cue::Permits),
                 _ => false,
             };
-            counts && !finding.is_later && self.rules[finding.slot].confidence() >= WORTH_REPEATING
+            counts && !finding.is_later && self.rules[finding.slot].confidence() >= LIKELY
         });
         if !findings.is_empty() {
             self.apply(heard, findings);
@@ -88,7 +97,14 @@ impl Registry {
             let (known, reading) = (&self.rules[slot], self.reading(slot));
             let is_later = known.file().is_none() && known.said_at() > heard.rule.said_at();
             let verdict = match is_later {
-                _ if known.text == heard.rule.text => Verdict::Restates,
+                _ if known.text == heard.rule.text || heard.is_quoted_from(known) => {
+                    Verdict::Restates
+                }
+                true if known.scope.contains(&heard.rule.scope)
+                    && revocation(reading, &heard.reading, &heard.rule).is_some() =>
+                {
+                    Verdict::Revokes
+                }
                 true => compare(reading, &heard.reading)?,
                 false => compare(&heard.reading, reading)?,
             };
@@ -100,7 +116,25 @@ impl Registry {
                 is_later,
             })
         };
-        nearest.into_iter().filter_map(finding).collect()
+        let mut findings: Vec<_> = nearest.into_iter().filter_map(finding).collect();
+        // A new value stands for one thing: the best match, and any others that had the same value.
+        let clashes: Vec<_> = findings.iter().filter_map(Finding::clash).cloned().collect();
+        let is_outdone = |own: &Clash| {
+            let rivals = clashes.iter().filter(|other| other.matter.key() == own.matter.key());
+            rivals
+                .max_by(|one, other| one.evidence.total_cmp(&other.evidence))
+                .is_some_and(|best| best.value != own.value && best.evidence > own.evidence + 0.2)
+        };
+        findings.retain(|finding| !finding.clash().is_some_and(is_outdone));
+        // A word that many rules have is the project's own vocabulary, and no choice being given up.
+        let is_by_words =
+            |finding: &Finding| matches!(finding.verdict, Verdict::Contradicts(_, None));
+        if heard.reading.claims.is_empty()
+            && findings.iter().filter(|finding| is_by_words(finding)).count() > 3
+        {
+            findings.retain(|finding| !is_by_words(finding));
+        }
+        findings
     }
 
     fn apply(&mut self, mut heard: Heard, findings: Vec<Finding>) -> usize {
@@ -111,7 +145,7 @@ impl Registry {
             finding.verdict == Verdict::Restates && heard.merges_into(&self.rules[finding.slot])
         };
         let slot = match findings.iter().find(restates) {
-            Some(finding) => self.merge(finding.slot, heard.rule),
+            Some(finding) => self.merge(finding.slot, heard),
             None => self.insert(heard.rule, heard.reading),
         };
         for finding in findings.into_iter().filter(|finding| finding.slot != slot) {
@@ -124,7 +158,7 @@ impl Registry {
         slot
     }
 
-    fn merge(&mut self, slot: usize, again: Rule) -> usize {
+    fn merge(&mut self, slot: usize, Heard { rule: again, reading }: Heard) -> usize {
         let known = &self.rules[slot];
         let Some(source) = again.sources.last().filter(|source| !known.sources.contains(source))
         else {
@@ -139,7 +173,17 @@ impl Registry {
                     && said.at != source.at
                     && said.at.duration_since(source.at).abs() < RESEND
             });
-        let is_repeated = !is_resend && known.likelihood.max(again.likelihood) >= WORTH_REPEATING;
+        let likelihood = known.likelihood.max(again.likelihood);
+        // A request such as "commit and push" does not turn into a rule by being made often.
+        let is_rule = reading.has_near(Cue::Repeats)
+            || (likelihood >= LIKELY && reading.prescribes())
+            || (likelihood >= VERY_LIKELY && !reading.is_request);
+        let is_repeated = is_rule
+            && !is_resend
+            && !known
+                .sources
+                .iter()
+                .any(|said| said.turn == source.turn && said.session == source.session);
         self.update(slot, ChangeKind::Restated, |rule| {
             let is_latest = rule.said_at() <= source.at;
             rule.sources
@@ -183,6 +227,8 @@ impl Registry {
             && !self.reading(newer).has_near(Cue::Change);
         let relation = match verdict {
             Verdict::Restates => return,
+            Verdict::Revokes if new.is_unattended() => return,
+            Verdict::Revokes => return self.end(older, Status::Retired, new.as_ending()),
             _ if !is_wider && !is_narrower => return,
             Verdict::DependsOn => Relation::DependsOn,
             Verdict::Excepts => Relation::Excepts,
@@ -200,10 +246,9 @@ impl Registry {
             Verdict::Contradicts(..) if !may_displace(new, old) || is_local => {
                 Relation::ConflictsWith
             }
-            Verdict::Contradicts(_, clause) => {
-                let ending = Ending { at: new.said_at(), by: new.sources.last().cloned() };
-                if self.supersede(newer, older, ending)
-                    && let Some(clause) = clause
+            Verdict::Contradicts(_, clash) => {
+                if self.supersede(newer, older, new.as_ending())
+                    && let Some(clause) = clash.and_then(|clash| clash.clause)
                 {
                     self.keep_the_rest(newer, older, clause);
                 }
@@ -259,14 +304,20 @@ impl Heard {
     /// Whether a rule that this restates makes it needless as a rule of its own.
     fn merges_into(&self, known: &Rule) -> bool {
         let (new, scope) = (&self.rule, &self.rule.scope);
+        if known.file().is_some() {
+            return new.firm != Some(Firmness::User)
+                && (self.is_quoted_from(known) || known.scope.contains(scope));
+        }
         let is_covered =
             known.scope.contains(scope) && (scope.contains(&known.scope) || new.is_unattended());
-        let is_echo =
-            known.file().is_none() || (known.text == new.text && new.firm != Some(Firmness::User));
         is_covered
-            && is_echo
             && known.starts == new.starts
             && (known.expires.is_some() || new.expires.is_none())
+    }
+
+    /// Whether this is a piece of an instruction file, pasted into a prompt.
+    fn is_quoted_from(&self, known: &Rule) -> bool {
+        known.file().is_some() && known.text.contains(self.rule.text.trim_end_matches('.'))
     }
 
     /// To change a rule in so many words is to state one, and as firmly as the first was meant.

@@ -2,23 +2,38 @@
 
 use std::ops::Range;
 
-use super::evidence::{covered, disagreement, overlap, topics};
+use super::evidence::{any_word, covered, disagreement, overlap, telling_words};
+use super::values::{names_another, sets_another_value};
 use crate::reading::{Claim, Matter, Reading, Stance, Term, are_apart};
 use crate::words::Cue;
-use crate::words::lexicon::FAMILIES;
-
-/// The evidence at which a new value is taken to replace an old one, and at which it may.
-const CLEAR: f32 = 1.0;
-const POSSIBLE: f32 = 0.7;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Verdict {
     Restates,
-    /// The two cannot both be followed. With a clause, only that part of the older is concerned.
-    Contradicts(Clarity, Option<Range<usize>>),
+    /// The two cannot both be followed.
+    Contradicts(Clarity, Option<Clash>),
     /// It allows or asks for something else in a special case.
     Excepts,
     DependsOn,
+    /// It withdraws the older, which was learned after it.
+    Revokes,
+}
+
+impl Verdict {
+    pub(super) fn contradicts(clarity: Clarity) -> Self {
+        Self::Contradicts(clarity, None)
+    }
+}
+
+/// A value of the older rule for which the newer gives another.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Clash {
+    pub matter: Matter,
+    pub value: u64,
+    /// That both are values of the same thing.
+    pub evidence: f32,
+    /// The part of the older rule that is concerned, unless all of it is.
+    pub clause: Option<Range<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +51,11 @@ pub(super) fn compare(new: &Reading, old: &Reading) -> Option<Verdict> {
         .or_else(|| sets_another_value(new, old))
         .or_else(|| same_subject.then(|| reverses(new, old)).flatten())
         .or_else(|| (same_subject && restates(new, old)).then_some(Verdict::Restates))
-        .or_else(|| same_subject.then(|| announces_a_change(new, old)).flatten())
+        .or_else(|| {
+            same_subject
+                .then(|| names_another(new, old).or_else(|| announces_a_change(new, old)))
+                .flatten()
+        })
         .or_else(|| rests_on(new, old).then_some(Verdict::DependsOn))
 }
 
@@ -59,16 +78,14 @@ fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
             |known: &Claim| known.stance == Stance::Wanted && known.value == claim.value;
         claim.stance == Stance::Dropped
             && old.claims.iter().any(is_old_value)
-            && overlap(new, old, |_| true) > 0.5
+            && overlap(new, old, any_word) > 0.5
     });
     let by_words = words.iter().map(|(term, _)| term.weight).sum::<f32>()
         >= (0.5 * old.weight()).clamp(1.0, 2.0);
     match names.first() {
-        Some((_, name)) if is_about(old, name) => {
-            Some(Verdict::Contradicts(Clarity::Unclear, None))
-        }
+        Some((_, name)) if is_about(old, name) => Some(Verdict::contradicts(Clarity::Unclear)),
         None if !by_value && !by_words => None,
-        _ => Some(Verdict::Contradicts(Clarity::Stated, None)),
+        _ => Some(Verdict::contradicts(Clarity::Stated)),
     }
 }
 
@@ -78,112 +95,6 @@ fn is_about(rule: &Reading, name: &Term) -> bool {
     rule.has(Cue::Obliges)
         && telling.next().is_some_and(|first| first.id == name.id)
         && telling.count() >= 2
-}
-
-/// "Use pnpm" against "use npm", "14 days" against "7 days".
-fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict> {
-    let agrees = |claim: &Claim, other: &Reading| {
-        other.wanted().any(|known| {
-            known.matter.key() == claim.matter.key()
-                && known.value == claim.value
-                && !are_apart(known.subjects, claim.subjects)
-        })
-    };
-    let pairs = new.wanted().flat_map(|claim| old.wanted().map(move |known| (claim, known)));
-    let rivals = pairs.filter(|(claim, known)| {
-        claim.matter.key() == known.matter.key()
-            && !agrees(known, new)
-            && !agrees(claim, old)
-            && !are_apart(claim.subjects, known.subjects)
-    });
-    let weighed = rivals.map(|(claim, known)| (same_matter(new, claim, old, known), claim, known));
-    let (evidence, claim, known) = weighed.max_by(|one, other| one.0.total_cmp(&other.0))?;
-    if evidence < POSSIBLE || new.has(Cue::Adds) {
-        return None;
-    }
-    if is_special_case(new, old) {
-        return Some(Verdict::Excepts);
-    }
-    let is_affix = matches!(claim.matter, Matter::Prefix | Matter::Suffix);
-    let clarity = match evidence >= CLEAR {
-        true if new.has_near(Cue::Change) || is_affix => Clarity::Stated,
-        true => Clarity::Implied,
-        false => Clarity::Unclear,
-    };
-    let has_other_clauses = old.wanted().any(|other| other.clause != known.clause);
-    Some(Verdict::Contradicts(clarity, has_other_clauses.then(|| known.clause.clone())))
-}
-
-/// The evidence that two values of one kind are values of the same thing.
-fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f32 {
-    let units = [claim, known]
-        .map(|claim| if let Matter::Measure(_, unit) = claim.matter { unit } else { claim.value });
-    let is_subject = |term: &Term| !units.contains(&term.id) && term.stance == Stance::Wanted;
-    let shared = overlap(new, old, is_subject);
-    let change = if new.has(Cue::Change) {
-        0.35
-    } else if new.has_near(Cue::Change) {
-        0.2
-    } else {
-        0.0
-    };
-    let bounds_differ = claim.bound.zip(known.bound).is_some_and(|(one, other)| one != other);
-
-    match (claim.matter, known.matter) {
-        (Matter::Family(family), _) => {
-            let family = &FAMILIES[usize::from(family)];
-            let is_aside = |term: &Term| {
-                term.is_telling()
-                    && !term.is_part
-                    && is_subject(term)
-                    && !term.topics.meets(family.topics)
-            };
-            let asides = [new, old].map(|reading| reading.terms.iter().any(is_aside));
-            let purposes = [new, old]
-                .map(|reading| reading.terms.iter().any(|term| term.is_purpose && is_aside(term)));
-            let related = shared > 0.5 || topics(new, is_aside).meets(topics(old, is_aside));
-            let fit = match asides {
-                [false, false] => 0.6,
-                _ if related => 0.4 + 0.2 * shared.min(1.0),
-                _ if purposes == [true, true] => -0.4,
-                [true, true] => 0.1,
-                _ => 0.35,
-            };
-            fit + change + if family.exclusive { 0.7 } else { 0.4 }
-        }
-        (Matter::Prefix | Matter::Suffix, _) if claim.subjects.meets(known.subjects) => CLEAR,
-        (Matter::Prefix | Matter::Suffix, _)
-            if claim.subjects.is_empty() && known.subjects.is_empty() =>
-        {
-            covered(new, old).min(covered(old, new)) * 2.0
-        }
-        (Matter::Prefix | Matter::Suffix, _) => 0.0,
-        _ if bounds_differ => 0.0,
-        (matter, other) => {
-            let kind = match (matter, other) {
-                (Matter::Region, _) => 0.8,
-                (Matter::TimeOfDay, _) => 0.55,
-                (Matter::Count(_), _) if matter != other => 0.2,
-                _ if matter == other => 0.35,
-                _ => 0.15,
-            };
-            let topical =
-                if topics(new, is_subject).meets(topics(old, is_subject)) { 0.25 } else { 0.0 };
-            let related = 0.5 * shared.min(1.6) + topical;
-            // Versions of two different tools, or limits on two different things.
-            let named = [(new, old), (old, new)].map(|(one, other)| {
-                one.terms.iter().any(|term| {
-                    term.is_name
-                        && !term.is_part
-                        && term.stance == Stance::Wanted
-                        && term.id != claim.value
-                        && term.id != known.value
-                        && other.term(term.id).is_none()
-                })
-            });
-            kind + related + change - if named == [true, true] { 0.4 } else { 0.0 }
-        }
-    }
 }
 
 /// Whether the newer rule confines itself to a case that the older does not single out.
@@ -231,9 +142,9 @@ fn reverses(new: &Reading, old: &Reading) -> Option<Verdict> {
     let clarity = if new.has_near(Cue::Change) { Clarity::Stated } else { Clarity::Implied };
     match (is_reversed && own.min(theirs) >= 0.8) || refuses_the_choice {
         true if is_special_case(new, old) => Some(Verdict::Excepts),
-        true => Some(Verdict::Contradicts(clarity, None)),
+        true => Some(Verdict::contradicts(clarity)),
         false if is_reversed && theirs >= 0.8 => Some(Verdict::Excepts),
-        false => is_reversed.then_some(Verdict::Contradicts(Clarity::Unclear, None)),
+        false => is_reversed.then_some(Verdict::contradicts(Clarity::Unclear)),
     }
 }
 
@@ -269,10 +180,10 @@ fn restates(new: &Reading, old: &Reading) -> bool {
 fn announces_a_change(new: &Reading, old: &Reading) -> Option<Verdict> {
     let is_replacement =
         new.has(Cue::Instead) && !new.has(Cue::Adds) && disagreement(new, old) < 0.5;
-    let shared = overlap(new, old, Term::is_telling);
+    let shared = overlap(new, old, telling_words);
     let clarity = if shared >= 1.5 { Clarity::Implied } else { Clarity::Unclear };
     (is_replacement && shared >= 1.0 && covered(old, new) >= 0.3)
-        .then_some(Verdict::Contradicts(clarity, None))
+        .then_some(Verdict::contradicts(clarity))
 }
 
 /// "As long as we're on Heroku, keep the slug small" against "we deploy to Heroku".

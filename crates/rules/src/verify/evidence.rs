@@ -6,18 +6,25 @@ use crate::words::Set;
 /// What a term counts for when one side has it only in the sentences around it.
 const AROUND: f32 = 0.5;
 
-/// The weight of the terms that both have, counting those around them, of those that `counts`.
-pub(super) fn overlap(one: &Reading, other: &Reading, counts: impl Fn(&Term) -> bool) -> f32 {
+/// The weight of the terms that both have, counting those around them, by the given measure.
+pub(super) fn overlap(one: &Reading, other: &Reading, weigh: impl Fn(&Term) -> f32) -> f32 {
     let around = one.around.iter().filter(|term| one.term(term.id).is_none());
     let terms = one.terms.iter().map(|term| (term, 1.0)).chain(around.map(|term| (term, AROUND)));
-    let shared = terms.filter(|(term, _)| counts(term)).filter_map(|(term, share)| {
-        let nearby = || {
-            other.around.iter().find(|found| found.id == term.id).map(|found| found.weight * AROUND)
-        };
-        let weight = other.term(term.id).map(|found| found.weight).or_else(nearby)?;
-        Some(share * weight.min(term.weight))
+    let shared = terms.filter_map(|(term, share)| {
+        let nearby =
+            || other.around.iter().find(|found| found.id == term.id).map(|found| (found, AROUND));
+        let (found, other_share) = other.term(term.id).map(|found| (found, 1.0)).or_else(nearby)?;
+        Some(share * other_share * weigh(term).min(weigh(found)))
     });
     shared.sum()
+}
+
+pub(super) fn any_word(term: &Term) -> f32 {
+    term.weight
+}
+
+pub(super) fn telling_words(term: &Term) -> f32 {
+    if term.is_telling() { term.weight } else { 0.0 }
 }
 
 /// The share of `one`'s own terms, by weight, that `other` has too.

@@ -6,6 +6,7 @@
 mod admit;
 mod compare;
 mod evidence;
+mod values;
 mod withdraw;
 
 use std::ops::Range;
@@ -18,10 +19,12 @@ use crate::capture::{self, Statement};
 use crate::reading::Reading;
 use crate::wording::{self, Here};
 use crate::words::Cue;
-use crate::{Change, Registry, Rule, Turn, Zone};
+use crate::{Change, LIKELY, Link, Registry, Relation, Rule, Turn, Zone};
 
 /// How much of each neighbouring sentence a rule keeps.
 const CONTEXT_BYTES: usize = 160;
+/// In sentences. A turn this short is taken to be about one thing.
+const SHORT_TURN: usize = 3;
 const MOST_TOUCHED: usize = 6;
 /// A longer turn is a document or a paste, in which only outright statements count.
 const MOST_REMARKS: usize = 12;
@@ -47,28 +50,45 @@ impl Registry {
             return Vec::new();
         }
         let passages = passages(&turn.text);
-        for (index, passage) in passages.iter().enumerate() {
-            let text = &turn.text[passage.span.clone()];
-            let context = || context(&turn.text, &passages, index);
-            match &passage.statement {
-                Some(statement) => {
-                    let mut heard = Heard::new(text, context(), turn, zone);
-                    (heard.rule.likelihood, heard.rule.firm) =
-                        (statement.likelihood, statement.firm);
-                    if !self.withdraw(&heard) {
-                        self.admit(heard, None);
-                    }
+        let is_short = passages.len() <= SHORT_TURN;
+        let has_remarks = passages.len() <= MOST_REMARKS && !self.rules.is_empty();
+        let mut heard = Vec::new();
+        let mut has_withdrawn = false;
+        for (index, Passage { span, statement }) in passages.iter().enumerate() {
+            let text = &turn.text[span.clone()];
+            if statement.is_some() || (has_remarks && may_change_a_rule(text)) {
+                let mut one = Heard::new(text, context(&turn.text, &passages, index), turn, zone);
+                (one.rule.likelihood, one.rule.firm) =
+                    statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
+                if self.withdraw(&one) {
+                    has_withdrawn = true;
+                } else {
+                    heard.push((one, statement.is_some()));
                 }
-                None if passages.len() > MOST_REMARKS
-                    || self.rules.is_empty()
-                    || !may_change_a_rule(text) => {}
-                None => {
-                    let mut heard = Heard::new(text, context(), turn, zone);
-                    heard.rule.likelihood = 0.0;
-                    if !self.withdraw(&heard) {
-                        self.admit_remark(heard);
-                    }
-                }
+            }
+        }
+
+        // The main statement comes first, so that the asides of a short turn can hang on it.
+        heard.sort_by(|(one, _), (other, _)| {
+            other.rule.confidence().total_cmp(&one.rule.confidence())
+        });
+        let mut main = None;
+        for (mut one, is_statement) in heard {
+            let is_aside = is_short && one.is_aside();
+            if is_aside && has_withdrawn {
+                continue;
+            } else if !is_statement {
+                self.admit_remark(one);
+            } else if let Some(main) = main.filter(|_| is_aside) {
+                let Rule { id, scope, starts, expires, .. } = &self.rules[main];
+                one.rule.scope = one.rule.scope.or(scope.clone());
+                (one.rule.starts, one.rule.expires) =
+                    (one.rule.starts.or(*starts), one.rule.expires.or(*expires));
+                one.rule.links.push(Link { relation: Relation::DependsOn, rule: id.clone() });
+                self.admit(one, None);
+            } else {
+                let slot = self.admit(one, None);
+                main.get_or_insert(slot);
             }
         }
         self.changes()
@@ -96,6 +116,12 @@ impl Heard {
             ..Rule::new(text, turn.source())
         };
         Self { reading: Reading::of_rule(&rule), rule }
+    }
+
+    /// Whether, next to a rule, this is likelier its reason than a second rule: "Use RTT. The UART is taken."
+    fn is_aside(&self) -> bool {
+        let is_order = self.reading.is_request && self.rule.likelihood >= LIKELY;
+        self.rule.confidence() < 0.8 && !is_order && !self.reading.prescribes()
     }
 }
 
@@ -128,7 +154,9 @@ fn passages(text: &str) -> Vec<Passage<'_>> {
 fn context(text: &str, passages: &[Passage], index: usize) -> String {
     let before = index.checked_sub(1).map(|index| &passages[index]).filter(|_| passages.len() > 1);
     let before = before.filter(|before| {
-        before.statement.is_none() || passages.len() <= 3 || passages[index].span.len() < 48
+        before.statement.is_none()
+            || passages.len() <= SHORT_TURN
+            || passages[index].span.len() < 48
     });
     let after = passages.get(index + 1).filter(|after| after.statement.is_none());
     let sentences = before

@@ -1,14 +1,15 @@
 //! Sentences that end a rule without stating another: "forget that", "back to how it was".
 
 use super::Heard;
-use super::evidence::{covered, overlap};
-use crate::reading::{Reading, Stance, Term};
+use super::compare::is_special_case;
+use super::evidence::{any_word, covered, overlap};
+use crate::reading::{Reading, Stance, Term, are_apart};
 use crate::words::Cue;
-use crate::{Ending, Firmness, Registry, Relation, Rule, Status};
+use crate::{Firmness, Registry, Relation, Rule, Status};
 
 /// The evidence at which a sentence is taken to name a tentative rule, and a firm one.
-const NAMES_TENTATIVE: f32 = 1.1;
-const NAMES_FIRM: f32 = 1.45;
+const NAMES_TENTATIVE: f32 = 0.9;
+const NAMES_FIRM: f32 = 1.15;
 
 impl Registry {
     /// Applies a sentence that withdraws a rule or goes back to one, and says whether it did.
@@ -21,14 +22,12 @@ impl Registry {
 
     fn revoke(&mut self, heard: &Heard) -> bool {
         let new = &heard.reading;
-        let chooses = new.wanted().next().is_some() && new.drops_any();
-        if chooses || !(new.has(Cue::Revokes) || new.has(Cue::Permits)) {
+        if !new.has(Cue::Revokes) && !new.has(Cue::Permits) {
             return false;
         }
         let nearest = self.nearest(new, |rule| heard.may_end(rule));
-        let weighed = nearest.into_iter().map(|slot| (revocation(new, self.reading(slot)), slot));
-        let named = weighed.filter(|&(evidence, slot)| {
-            evidence >= if self.rules[slot].firm.is_some() { NAMES_FIRM } else { NAMES_TENTATIVE }
+        let named = nearest.into_iter().filter_map(|slot| {
+            Some((revocation(new, self.reading(slot), &self.rules[slot])?, slot))
         });
         let best = named.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, slot)| slot);
         let Some(slot) = best.or_else(|| {
@@ -43,7 +42,7 @@ impl Registry {
             let personal = self.insert(rule, new.clone());
             self.link(personal, Relation::Replaces, slot);
         } else {
-            self.end(slot, Status::Retired, heard.ending());
+            self.end(slot, Status::Retired, heard.rule.as_ending());
         }
         true
     }
@@ -113,11 +112,10 @@ impl Registry {
         };
         rule.sources.extend(heard.rule.sources.iter().cloned());
         rule.expires.take_if(|end| *end <= heard.rule.said_at());
-        rule.firm = rule.firm.or(Some(Firmness::Repeated).filter(|_| {
-            old.likelihood >= 0.5 || present.is_some_and(|slot| self.rules[slot].firm.is_some())
-        }));
+        rule.firm =
+            rule.firm.or(present.and_then(|slot| self.rules[slot].firm).map(|_| Firmness::Wording));
         let slot = self.insert(rule, self.reading(past).clone());
-        self.supersede(slot, present.unwrap_or(past), heard.ending());
+        self.supersede(slot, present.unwrap_or(past), heard.rule.as_ending());
         true
     }
 
@@ -132,10 +130,6 @@ impl Registry {
 }
 
 impl Heard {
-    fn ending(&self) -> Ending {
-        Ending { at: self.rule.said_at(), by: self.rule.sources.last().cloned() }
-    }
-
     /// Whether `rule` came before this, and this speaks with authority for all of its scope.
     fn may_reach(&self, rule: &Rule) -> bool {
         let is_earlier = rule.file().is_some()
@@ -156,49 +150,80 @@ fn mention(new: &Reading, old: &Reading) -> f32 {
     let terms = new.terms.iter().chain(&new.around);
     let names_it = terms.clone().any(|term| term.is_name && old.term(term.id).is_some());
     let topical = terms.into_iter().any(|term| term.topics.meets(old.topics));
-    overlap(new, old, |_| true)
+    overlap(new, old, any_word)
         + if names_its_value || names_it { 1.0 } else { 0.0 }
         + if topical { 0.3 } else { 0.0 }
 }
 
-/// The evidence that a sentence withdraws a rule.
-fn revocation(new: &Reading, old: &Reading) -> f32 {
-    let is_bare = new.terms.iter().filter(|term| term.is_telling()).count() <= 1;
-    let named: Vec<&Term> = new
+/// How far the evidence that a sentence withdraws a rule exceeds what that takes, if it does.
+pub(super) fn revocation(new: &Reading, old: &Reading, rule: &Rule) -> Option<f32> {
+    let chooses = new.wanted().next().is_some() && new.drops_any();
+    let evidence = match () {
+        () if chooses || are_apart(new.subjects, old.subjects) => return None,
+        () if new.has(Cue::Revokes) => withdrawal(new, old),
+        () if new.has(Cue::Permits) => permission(new, old),
+        () => return None,
+    };
+    let needed = if rule.firm.is_some() { NAMES_FIRM } else { NAMES_TENTATIVE };
+    // Of two that fit, the one that was more plainly a rule is the one being withdrawn.
+    (evidence >= needed).then_some(evidence + 0.5 * rule.confidence())
+}
+
+/// "Enough with the size dumps" against "paste me the size output".
+fn withdrawal(new: &Reading, old: &Reading) -> f32 {
+    let released = || new.terms.iter().filter(|term| term.is_released);
+    // "We can let that go" leaves the naming to the words around it.
+    let is_bare = !released().any(Term::is_telling) || new.has(Cue::Refers);
+    let others = new
         .terms
         .iter()
-        .chain(
-            new.around
-                .iter()
-                .filter(|term| (is_bare || new.has(Cue::Refers)) && new.term(term.id).is_none()),
-        )
-        .collect();
-    let shared = || named.iter().filter_map(|term| Some((*term, old.term(term.id)?)));
-    let weight = shared().map(|(term, found)| term.weight.min(found.weight)).sum::<f32>();
+        .filter(|term| !term.is_released)
+        .chain(new.around.iter().filter(|term| new.term(term.id).is_none()));
+    let named = released()
+        .map(|term| (term, 1.0))
+        .chain(others.map(|term| (term, if is_bare { 0.9 } else { 0.4 })));
 
-    if !new.has(Cue::Revokes) {
-        // "yarn is fine" lifts a ban on yarn, and "yarn is fine for scripts" only dents it.
-        let is_ban_on_it = shared().any(|(term, found)| {
-            term.is_telling() && term.stance == Stance::Wanted && found.stance != Stance::Wanted
-        });
-        let lifts =
-            is_ban_on_it && !super::compare::is_special_case(new, old) && covered(new, old) >= 0.6;
-        return if lifts {
-            weight + covered(old, new) + if new.has_near(Cue::Change) { 0.3 } else { 0.0 }
-        } else {
-            0.0
-        };
+    let (mut shared, mut topical, mut is_named) = (0.0, 0.0_f32, false);
+    for (term, share) in named {
+        match old.term(term.id) {
+            // "Don't use yarn any more" repeats a ban on yarn.
+            Some(found)
+                if found.is_telling()
+                    && found.stance != Stance::Wanted
+                    && term.stance != Stance::Wanted
+                    && !new.has(Cue::Retracts)
+                    && !new.has(Cue::Excuses) =>
+            {
+                return 0.0;
+            }
+            Some(found) => {
+                shared += share * term.weight.min(found.weight).max(0.45);
+                is_named |= share > 0.5;
+            }
+            None if term.topics.meets(old.topics) => topical = topical.max(share),
+            None => {}
+        }
     }
-    // "Don't use yarn any more" repeats a ban on yarn.
-    let agrees = !new.has(Cue::Retracts)
-        && shared().any(|(term, found)| {
-            term.is_telling() && term.stance != Stance::Wanted && found.stance != Stance::Wanted
-        });
-    let is_telling = shared().any(|(term, _)| term.is_telling());
-    if agrees || !is_telling || crate::reading::are_apart(new.subjects, old.subjects) {
-        return 0.0;
+    let unmatched = released()
+        .filter(|term| term.is_telling() && !term.is_part && old.term(term.id).is_none())
+        .count();
+    let is_lasting = new.has_near(Cue::Change) || new.has(Cue::Retracts);
+    let evidence = shared + 0.3 * topical + 0.3 * covered(old, new) + 0.25 * f32::from(is_lasting)
+        - 0.15 * unmatched as f32;
+    if is_named { evidence } else { 0.0 }
+}
+
+/// "Yarn is fine" lifts a ban on yarn, where "yarn is fine for scripts" only dents it.
+fn permission(new: &Reading, old: &Reading) -> f32 {
+    let is_banned =
+        |term: &Term| old.term(term.id).is_some_and(|found| found.stance != Stance::Wanted);
+    let allowed = || new.terms.iter().filter(|term| term.is_released && term.is_telling());
+    let lifts = allowed().next().is_some()
+        && allowed().all(|term| term.stance == Stance::Wanted && old.term(term.id).is_some())
+        && allowed().any(is_banned);
+    if lifts && !is_special_case(new, old) {
+        0.7 + covered(old, new) + 0.3 * f32::from(new.has_near(Cue::Change))
+    } else {
+        0.0
     }
-    let share = weight / old.weight().min(named.iter().map(|term| term.weight).sum()).max(1.0);
-    let nearby = overlap(new, old, Term::is_telling);
-    0.6 * weight.max(nearby) + share + if new.topics.meets(old.topics) { 0.15 } else { 0.0 }
 }

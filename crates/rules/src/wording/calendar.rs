@@ -201,10 +201,7 @@ pub(super) fn korean_when(text: &str) -> Option<(When, usize)> {
     }
     if let Some((month @ 1..=12, before)) = counted(text.trim_end_matches('말'), "월") {
         let month = month.try_into().ok()?;
-        return Some((
-            When::Date { year: None, month: Some(month), day: last_day(month) },
-            before.len(),
-        ));
+        return Some((When::Month(month), before.len()));
     }
     let named = [
         ("오늘", Unit::Day, 0),

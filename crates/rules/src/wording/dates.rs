@@ -145,7 +145,7 @@ fn english(tokens: &[Token], words: &[&str], index: usize) -> Option<Phrase> {
         );
     let (edge, moment, skipped, read): (_, _, _, fn(&[&str]) -> _) = match words[index..] {
         ["until" | "till" | "til", "after", ..] => (End, Close, 2, calendar::when),
-        ["until" | "till" | "til", ..] => (End, Until, 1, calendar::when),
+        ["until" | "till" | "til", ..] => (End, Until, 1, day_or_event),
         ["before", ..] if forbids() => (End, Beginning, 1, calendar::when),
         ["ends" | "expires" | "lifts", "on", ..] => (End, Close, 2, calendar::when),
         ["through" | "thru" | "ends" | "expires", ..] => (End, Close, 1, calendar::when),
@@ -181,6 +181,18 @@ fn english(tokens: &[Token], words: &[&str], index: usize) -> Option<Phrase> {
             || (index > 0 && words[index - 1].ends_with("day") && !tokens[index - 1].ends_clause));
     let span = tokens[index].span.start..tokens[index + skipped + length - 1].span.end;
     (!recurs).then_some(Phrase { edge, moment, when, span })
+}
+
+/// "Friday", or "the audit ends on Friday".
+fn day_or_event(words: &[&str]) -> Option<(When, usize)> {
+    calendar::when(words).or_else(|| {
+        let dated = (1..words.len().min(8)).filter_map(|at| {
+            calendar::when(&words[at..]).map(|(when, length)| (when, at + length))
+        });
+        dated
+            .into_iter()
+            .find(|(when, _)| matches!(when, When::Date { month: Some(_), .. } | When::Weekday(..)))
+    })
 }
 
 /// "keep logs for 30 days" sets a retention, and does not end in 30 days.

@@ -129,7 +129,7 @@ impl Sentence<'_> {
             ["on" | "in" | "for", "the", name, "branch" | "branches", ..]
                 if opens && name != "current" =>
             {
-                scope.branch = named(2).map(|name| self.branches(name, index + 3))
+                scope.branch = named(2)
             }
             ["on" | "in" | "for", name, "branch" | "branches", ..]
                 if opens
@@ -138,7 +138,7 @@ impl Sentence<'_> {
                         "a" | "any" | "every" | "each" | "all" | "new" | "feature" | "that" | "my"
                     ) =>
             {
-                scope.branch = named(1).map(|name| self.branches(name, index + 2))
+                scope.branch = named(1)
             }
             ["on" | "for", "branch", _, ..] if opens => scope.branch = named(2),
             ["on", name, ..] if opens && is_branch(name) => scope.branch = named(1),
@@ -164,15 +164,6 @@ impl Sentence<'_> {
                 scope.session = Some(here.session.to_owned())
             }
             _ => {}
-        }
-    }
-
-    /// "release branches" are all whose names start so.
-    fn branches(&self, name: String, noun: usize) -> String {
-        if self.words[noun] == "branches" && !name.contains('*') {
-            format!("{name}{{*,*/**}}")
-        } else {
-            name
         }
     }
 
@@ -228,6 +219,12 @@ impl Sentence<'_> {
                     .iter()
                     .find_map(|noun| after.strip_prefix(noun));
                 marks_place(after)
+                    || ["밑에", "아래에", "안에", "하위", "쪽에", "내부"].iter().any(|place| {
+                        after.starts_with(place)
+                            && self.words.get(index + 2).is_some_and(|next| {
+                                next.starts_with("있는") || !after.ends_with('에')
+                            })
+                    })
                     || noun
                         .is_some_and(|rest| marks_place(rest) || matches!(rest, "은" | "는" | "만"))
                     || (self.opens_clause(index) && matches!(after, "은" | "는" | "만"))

@@ -32,6 +32,7 @@ pub(crate) enum Cue {
     Retracts,
     Obliges,
     Asks,
+    Excuses,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -39,6 +39,11 @@ pub(super) fn cues_of(ending: &str) -> Cues {
     }
 }
 
+/// "안 붙여도 돼": whatever the verb, it need not be done.
+pub(super) fn excuses(previous: &str, run: &str) -> bool {
+    previous == "안" && run.ends_with('도') && !run.starts_with(['되', '돼'])
+}
+
 /// The first word of `run` and its length in bytes.
 pub(super) fn first_word(run: &str) -> (Entry, usize) {
     listed_start(run).unwrap_or_else(|| {

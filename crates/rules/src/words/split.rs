@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexicon::{self, Class, Entry};
-use super::{Cues, Pause, Shape, Word, is_hangul, key, korean};
+use super::{Cue, Cues, Pause, Shape, Word, is_hangul, key, korean};
 
 /// Longer runs of letters are hashes or encoded data.
 const LONGEST_WORD: usize = 120;
@@ -92,6 +92,11 @@ impl Splitter<'_> {
         let after_number = self.words.last().is_some_and(|word| word.shape == Shape::Number);
         let is_particle = attached && korean::is_ending(rest) && !(after_number && rest == "일");
         let mut next = (!is_particle).then(|| korean::first_word(rest));
+        let previous = self.words.last().map(|word| &self.text[word.span.clone()]);
+        let is_excused = korean::excuses(previous.unwrap_or_default(), rest);
+        if let Some((entry, _)) = next.as_mut().filter(|_| is_excused) {
+            entry.cues = entry.cues.with(Cue::Revokes);
+        }
         while let Some((entry, length)) = next {
             let start = span.end - rest.len();
             self.push(start..start + length, entry, Shape::Plain);
@@ -116,7 +121,7 @@ impl Splitter<'_> {
         if let Some(entry) = self.listed(token) {
             return self.push(span, entry, Shape::Plain);
         }
-        let parts = parts(token);
+        let parts = self.parts(token);
         if parts.len() < 2 && !token.contains('_') {
             let entry = self.look_up(token);
             let named =
@@ -171,6 +176,25 @@ impl Splitter<'_> {
         }
     }
 
+    /// The words of `snake_case`, `camelCase`, `kebab-case` and `a/path.rs`.
+    fn parts<'t>(&mut self, token: &'t str) -> Vec<&'t str> {
+        let mut parts = Vec::new();
+        if token.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
+            return parts;
+        }
+        let hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        for mut piece in token.split(['_', '-', '.', '/']).filter(|piece| !piece.is_empty()) {
+            while let Some(index) = piece.as_bytes().windows(2).position(hump)
+                && self.listed(piece).is_none()
+            {
+                parts.push(&piece[..=index]);
+                piece = &piece[index + 1..];
+            }
+            parts.push(piece);
+        }
+        parts
+    }
+
     fn looks_named(&self, span: &Range<usize>) -> bool {
         let token = &self.text[span.clone()];
         self.in_korean
@@ -198,21 +222,4 @@ impl Splitter<'_> {
             lexicon::entry(stem).copied().unwrap_or(Entry::unlisted(stem, class))
         })
     }
-}
-
-/// The words of `snake_case`, `camelCase`, `kebab-case` and `a/path.rs`.
-fn parts(token: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    if token.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
-        return parts;
-    }
-    for mut piece in token.split(['_', '-', '.', '/']).filter(|piece| !piece.is_empty()) {
-        let hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-        while let Some(index) = piece.as_bytes().windows(2).position(hump) {
-            parts.push(&piece[..=index]);
-            piece = &piece[index + 1..];
-        }
-        parts.push(piece);
-    }
-    parts
 }

@@ -1,0 +1,166 @@
+//! Finds that a newer rule gives another value for something that an older one had settled.
+
+use super::compare::{Clarity, Clash, Verdict, is_special_case};
+use super::evidence::{covered, overlap, telling_words, topics};
+use crate::reading::{Claim, Matter, Reading, Stance, Term, are_apart};
+use crate::words::Cue;
+use crate::words::lexicon::{FAMILIES, Family};
+
+/// The evidence at which a new value is taken to replace an old one, and at which it may.
+const CLEAR: f32 = 0.9;
+const POSSIBLE: f32 = 0.7;
+
+/// "Use pnpm" against "use npm", "14 days" against "7 days".
+pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict> {
+    let is_kept = |claim: &Claim, other: &Reading| {
+        other.wanted().any(|known| known.value == claim.value && is_rival(known, claim))
+    };
+    let pairs = new.wanted().flat_map(|claim| old.wanted().map(move |known| (claim, known)));
+    let rivals = pairs.filter(|(claim, known)| {
+        // An announcement may well name the old value: "30 is too few, so it's 50 now".
+        let is_history = new.announces_change()
+            && new
+                .wanted()
+                .rfind(|last| is_rival(last, known))
+                .is_some_and(|last| last.value != known.value);
+        is_rival(claim, known) && !is_kept(claim, old) && (is_history || !is_kept(known, new))
+    });
+    let weighed = rivals.map(|(claim, known)| (same_matter(new, claim, old, known), known));
+    let (evidence, known) = weighed.max_by(|one, other| one.0.total_cmp(&other.0))?;
+    if evidence < POSSIBLE || new.has(Cue::Adds) {
+        return None;
+    }
+    if is_special_case(new, old) {
+        return Some(Verdict::Excepts);
+    }
+    // A name has only one beginning and one end.
+    let is_affix = matches!(known.matter, Matter::Prefix | Matter::Suffix);
+    let clarity = match evidence >= CLEAR {
+        true if new.announces_change() || is_affix => Clarity::Stated,
+        true => Clarity::Implied,
+        false => Clarity::Unclear,
+    };
+    let clause =
+        old.wanted().any(|other| other.clause != known.clause).then(|| known.clause.clone());
+    Some(Verdict::Contradicts(
+        clarity,
+        Some(Clash { matter: known.matter, value: known.value, evidence, clause }),
+    ))
+}
+
+fn is_rival(one: &Claim, other: &Claim) -> bool {
+    one.matter.key() == other.matter.key() && !are_apart(one.subjects, other.subjects)
+}
+
+/// The evidence that two values of one kind are values of the same thing.
+fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f32 {
+    let values = [claim, known].map(|claim| match claim.matter {
+        Matter::Measure(_, unit) => unit,
+        _ => claim.value,
+    });
+    let is_subject = |term: &Term| !values.contains(&term.id);
+    let change = match new.announces_change() {
+        true if new.has(Cue::Change) || new.has(Cue::Returns) => 0.35,
+        true => 0.2,
+        false => 0.0,
+    };
+    match claim.matter {
+        Matter::Family(family) => {
+            change + same_choice(new, old, &FAMILIES[usize::from(family)], is_subject)
+        }
+        Matter::Prefix | Matter::Suffix if claim.subjects.meets(known.subjects) => CLEAR,
+        Matter::Prefix | Matter::Suffix if (claim.subjects | known.subjects).is_empty() => {
+            2.0 * covered(new, old).min(covered(old, new))
+        }
+        Matter::Prefix | Matter::Suffix => 0.0,
+        _ => change + same_quantity(new, claim, old, known, is_subject),
+    }
+}
+
+/// Two members of a family are for the same thing, unless each is said to be for another.
+fn same_choice(
+    new: &Reading,
+    old: &Reading,
+    family: &Family,
+    is_subject: impl Fn(&Term) -> bool,
+) -> f32 {
+    let is_aside = |term: &Term| {
+        term.is_telling()
+            && !term.is_part
+            && term.stance == Stance::Wanted
+            && is_subject(term)
+            && !term.topics.meets(family.topics)
+    };
+    let shared = overlap(new, old, |term| if is_subject(term) { term.weight } else { 0.0 });
+    let are_related = shared > 0.5 || topics(new, is_aside).meets(topics(old, is_aside));
+    let has_purpose =
+        |reading: &Reading| reading.terms.iter().any(|term| term.is_purpose && is_aside(term));
+    let fit = match [new, old].map(|reading| reading.terms.iter().any(is_aside)) {
+        [false, false] => 0.6,
+        _ if are_related => 0.35 + 0.2 * shared.min(1.0),
+        _ if has_purpose(new) && has_purpose(old) => -0.4,
+        [true, true] => 0.1,
+        _ => 0.35,
+    };
+    fit + if family.exclusive { 0.7 } else { 0.35 }
+}
+
+/// Two numbers are for the same thing only if something besides their unit says so.
+fn same_quantity(
+    new: &Reading,
+    claim: &Claim,
+    old: &Reading,
+    known: &Claim,
+    is_subject: impl Fn(&Term) -> bool,
+) -> f32 {
+    let kind = match (claim.matter, known.matter) {
+        (Matter::Region, _) => 0.8,
+        (Matter::TimeOfDay, _) => 0.6,
+        (Matter::Count(_), other) if claim.matter != other => 0.15,
+        (own, other) if own == other => 0.35,
+        _ => 0.25,
+    };
+    let bounds = match claim.bound.zip(known.bound) {
+        Some((own, other)) if own == other => 0.15,
+        Some(_) => -1.0,
+        None => 0.0,
+    };
+    // Everyday words count for more here, since they are what people measure: late, wait, keep.
+    let shared =
+        overlap(new, old, |term| if is_subject(term) { term.weight.max(0.55) } else { 0.0 });
+    let topical = if topics(new, &is_subject).meets(topics(old, &is_subject)) { 0.25 } else { 0.0 };
+    // Versions of two tools, or limits on two services.
+    let names_its_own = |one, other| own_names(one, other).any(&is_subject);
+    let named_apart = if names_its_own(new, old) && names_its_own(old, new) { -0.4 } else { 0.0 };
+    kind + bounds + 0.5 * shared.min(1.8) + topical + named_apart
+}
+
+/// "Logging moves to RTT" against "debug output goes over uart2": tools that no family lists.
+pub(super) fn names_another(new: &Reading, old: &Reading) -> Option<Verdict> {
+    if !new.announces_change() || new.has(Cue::Adds) || own_names(new, old).next().is_none() {
+        return None;
+    }
+    let is_recalled = |name: &Term| new.around.iter().any(|term| term.id == name.id);
+    let is_rivalled =
+        |name: &Term| new.terms.iter().any(|term| term.is_name && term.topics.meets(name.topics));
+    let (mut recalled, mut rivalled) = (false, false);
+    own_names(old, new)
+        .map(|name| {
+            (recalled, rivalled) = (recalled || is_recalled(name), rivalled || is_rivalled(name))
+        })
+        .last()?;
+    let evidence = 0.4 * overlap(new, old, telling_words).min(2.0)
+        + 0.25 * (new.topics & old.topics).len().min(2) as f32
+        + 0.4 * f32::from(recalled)
+        + 0.1 * f32::from(rivalled)
+        + 0.3 * f32::from(new.has(Cue::Instead) || new.has(Cue::Moves) || new.drops_any());
+    let clarity = if evidence >= CLEAR + 0.1 { Clarity::Implied } else { Clarity::Unclear };
+    (evidence >= POSSIBLE).then_some(Verdict::contradicts(clarity))
+}
+
+/// The names that `one` asks for and `other` does not mention.
+fn own_names<'a>(one: &'a Reading, other: &'a Reading) -> impl Iterator<Item = &'a Term> {
+    one.terms.iter().filter(|term| {
+        term.is_name && term.stance == Stance::Wanted && other.term(term.id).is_none()
+    })
+}
