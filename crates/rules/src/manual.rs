@@ -198,13 +198,13 @@ impl Registry {
         match settlement {
             Settlement::KeepBoth => {}
             Settlement::Replace if self.rules[winner].file().is_some() => {
-                self.end(self.personal(loser)?, Status::Retired, ending)
+                self.end(self.personal(loser)?, Status::Retired, ending);
             }
             Settlement::Replace if !self.supersede(winner, loser, ending) => {
                 return Err(RuleError::Cycle(first.clone()));
             }
             Settlement::Replace => {
-                self.update(winner, ChangeKind::Confirmed, |rule| rule.firm = Some(Firmness::User))
+                self.update(winner, ChangeKind::Confirmed, |rule| rule.firm = Some(Firmness::User));
             }
         }
         self.unlink(winner, Relation::ConflictsWith, loser);

@@ -151,7 +151,7 @@ impl Registry {
             let link = Link { relation, rule: self.rules[to].id.clone() };
             if self.rules[from].links.contains(&link) {
                 self.update(from, ChangeKind::Linked, |rule| {
-                    rule.links.retain(|known| *known != link)
+                    rule.links.retain(|known| *known != link);
                 });
             }
         }

@@ -32,9 +32,15 @@ pub(crate) enum Matter {
     Region,
     Prefix,
     Suffix,
+    /// Quoted text, which is never an alternative to other text.
+    Literal,
 }
 
 impl Matter {
+    pub(crate) fn is_in_a_name(self) -> bool {
+        matches!(self, Self::Prefix | Self::Suffix | Self::Literal)
+    }
+
     /// The same for all matters whose values can stand in for each other.
     pub(crate) fn key(self) -> u64 {
         let (kind, detail) = match self {
@@ -47,6 +53,7 @@ impl Matter {
             Self::Region => ("region", 0),
             Self::Prefix => ("prefix", 0),
             Self::Suffix => ("suffix", 0),
+            Self::Literal => ("literal", 0),
         };
         key::chain(key::hash(kind), u64::from(detail))
     }
@@ -124,7 +131,10 @@ fn subjects(clause: &[Word], value: &Word) -> Set {
     let end = clause.iter().skip(before + 1).position(|word| word.pause == Pause::Stop);
     let after = &clause[before..end.map_or(clause.len(), |end| before + 1 + end)];
     let places = [&clause[sentence..before], after, &clause[..sentence]];
-    places.map(subjects_of).into_iter().find(|subjects| !subjects.is_empty()).unwrap_or_default()
+    // The first is meant in "when naming arguments, end the variable name with".
+    let phrases =
+        places.into_iter().flat_map(|words| words.chunk_by(|_, next| next.pause == Pause::None));
+    phrases.map(subjects_of).find(|subjects| !subjects.is_empty()).unwrap_or_default()
 }
 
 /// A sentence with several values is cut between them, where each side has a subject of its own.
@@ -165,27 +175,19 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     }
     let quoted = text[..word.span.start].ends_with(['`', '\'', '"', '‘', '“']);
     let naming = |cue| words[..index].iter().rev().take(8).any(|word| word.has(cue));
+    let before = text[..word.span.start].trim_end_matches(|c: char| !c.is_alphabetic());
+    let follows = |words: &[&str]| words.iter().any(|word| before.ends_with(word));
     let matter = match (spelled.starts_with('_'), spelled.ends_with('_')) {
         (false, true) => Matter::Prefix,
         (true, false) if quoted || naming(Cue::Suffix) => Matter::Suffix,
         _ if is_region(spelled) => Matter::Region,
-        _ if quoted && word.shape == Shape::Name && naming(Cue::Suffix) => Matter::Suffix,
-        _ if quoted
-            && word.shape == Shape::Name
-            && naming(Cue::Prefix)
-            && introduced(text, word) =>
-        {
-            Matter::Prefix
-        }
+        _ if !quoted || word.shape != Shape::Name => return None,
+        _ if follows(&["with", "suffix"]) && naming(Cue::Suffix) => Matter::Suffix,
+        _ if follows(&["with", "prefix"]) && naming(Cue::Prefix) => Matter::Prefix,
+        _ if follows(&["string", "word", "include", "contain"]) => Matter::Literal,
         _ => return None,
     };
     Some((matter, word.entry.term))
-}
-
-/// "start them *with* 'x'" names a prefix, and "start using 'x'" does not.
-fn introduced(text: &str, word: &Word) -> bool {
-    let before = text[..word.span.start].trim_end_matches(|c: char| !c.is_alphabetic());
-    before.ends_with("with") || before.ends_with("prefix")
 }
 
 /// `eu-west-1`, `us-central1`

@@ -168,7 +168,10 @@ fn is_request(text: &str, words: &[Word]) -> bool {
 }
 
 fn cues(words: &[Word]) -> Cues {
-    let meant = words.iter().filter(|word| !word.has(Cue::Filler));
+    let is_idle = |word: &Word| {
+        word.has(Cue::Filler) || (word.has(Cue::Fronted) && word.pause != Pause::None)
+    };
+    let meant = words.iter().filter(|word| !is_idle(word));
     meant.fold(Cues::NONE, |cues, word| cues | word.entry.cues | word.particle)
 }
 

@@ -61,7 +61,7 @@ impl Registry {
                 Verdict::Contradicts(Clarity::Stated, _) => {
                     heard.reading.has_near(Cue::Change) || !heard.reading.is_request
                 }
-                Verdict::Contradicts(Clarity::Implied, _) => !heard.reading.is_request,
+                Verdict::Contradicts(Clarity::Implied, Some(_)) => !heard.reading.is_request,
                 Verdict::Restates => heard.reading.has_near(Cue::Repeats),
                 Verdict::Excepts => heard.reading.has(Cue::Permits),
                 _ => false,

@@ -35,7 +35,13 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     }
     // A name has only one beginning and one end.
     let is_affix = matches!(known.matter, Matter::Prefix | Matter::Suffix);
-    let clarity = match evidence >= CLEAR {
+    // Where one clause sets two things and only one changes, neither rule says it all.
+    let is_left = |other: &Claim| {
+        other.clause == known.clause
+            && other.matter.is_in_a_name()
+            && !new.wanted().any(|claim| is_rival(claim, other))
+    };
+    let clarity = match evidence >= CLEAR && !(is_affix && old.wanted().any(is_left)) {
         true if new.announces_change() || is_affix => Clarity::Stated,
         true => Clarity::Implied,
         false => Clarity::Unclear,
@@ -72,7 +78,7 @@ fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f3
         Matter::Prefix | Matter::Suffix if (claim.subjects | known.subjects).is_empty() => {
             2.0 * covered(new, old).min(covered(old, new))
         }
-        Matter::Prefix | Matter::Suffix => 0.0,
+        Matter::Prefix | Matter::Suffix | Matter::Literal => 0.0,
         _ => change + same_quantity(new, claim, old, known, is_subject),
     }
 }
@@ -137,25 +143,29 @@ fn same_quantity(
 
 /// "Logging moves to RTT" against "debug output goes over uart2": tools that no family lists.
 pub(super) fn names_another(new: &Reading, old: &Reading) -> Option<Verdict> {
-    if !new.announces_change() || new.has(Cue::Adds) || own_names(new, old).next().is_none() {
+    let unlisted = |one, other| {
+        own_names(one, other).filter(|name| !one.sets(name.id) || !name.topics.is_empty())
+    };
+    if !new.announces_change()
+        || new.has(Cue::Adds)
+        || unlisted(new, old).next().is_none()
+        || unlisted(old, new).next().is_none()
+    {
         return None;
     }
-    let is_recalled = |name: &Term| new.around.iter().any(|term| term.id == name.id);
-    let is_rivalled =
-        |name: &Term| new.terms.iter().any(|term| term.is_name && term.topics.meets(name.topics));
-    let (mut recalled, mut rivalled) = (false, false);
-    own_names(old, new)
-        .map(|name| {
-            (recalled, rivalled) = (recalled || is_recalled(name), rivalled || is_rivalled(name))
-        })
-        .last()?;
-    let evidence = 0.4 * overlap(new, old, telling_words).min(2.0)
+    let is_recalled =
+        unlisted(old, new).any(|name| new.around.iter().any(|term| term.id == name.id));
+    let is_move = new.has(Cue::Instead)
+        || new.has(Cue::Lately)
+        || new.drops_any()
+        || (new.has(Cue::Moves) && new.has(Cue::Toward) && !new.is_request);
+    let evidence = 0.4
+        * overlap(new, old, |term| if term.is_name { 0.0 } else { telling_words(term) }).min(2.0)
         + 0.25 * (new.topics & old.topics).len().min(2) as f32
-        + 0.4 * f32::from(recalled)
-        + 0.1 * f32::from(rivalled)
-        + 0.3 * f32::from(new.has(Cue::Instead) || new.has(Cue::Moves) || new.drops_any());
-    let clarity = if evidence >= CLEAR + 0.1 { Clarity::Implied } else { Clarity::Unclear };
-    (evidence >= POSSIBLE).then_some(Verdict::contradicts(clarity))
+        + 0.4 * f32::from(is_recalled)
+        + 0.3 * f32::from(is_move);
+    let clarity = if evidence >= CLEAR { Clarity::Implied } else { Clarity::Unclear };
+    ((is_recalled || is_move) && evidence >= POSSIBLE).then_some(Verdict::contradicts(clarity))
 }
 
 /// The names that `one` asks for and `other` does not mention.

@@ -117,19 +117,19 @@ impl Sentence<'_> {
                 ..,
             ] => scope.user = true,
             ["모든" | "어느" | "어떤", next, ..] if next.starts_with("프로젝트") => {
-                scope.user = true
+                scope.user = true;
             }
 
             ["on" | "in" | "for", "this", "branch", ..] | ["this", "branch", "only", ..] => {
-                scope.branch = here.branch.map(str::to_owned)
+                scope.branch = here.branch.map(str::to_owned);
             }
             ["이" | "이번" | "현재", next, ..] if next.starts_with("브랜치") => {
-                scope.branch = here.branch.map(str::to_owned)
+                scope.branch = here.branch.map(str::to_owned);
             }
             ["on" | "in" | "for", "the", name, "branch" | "branches", ..]
                 if opens && name != "current" =>
             {
-                scope.branch = named(2)
+                scope.branch = named(2);
             }
             ["on" | "in" | "for", name, "branch" | "branches", ..]
                 if opens
@@ -138,7 +138,7 @@ impl Sentence<'_> {
                         "a" | "any" | "every" | "each" | "all" | "new" | "feature" | "that" | "my"
                     ) =>
             {
-                scope.branch = named(1)
+                scope.branch = named(1);
             }
             ["on" | "for", "branch", _, ..] if opens => scope.branch = named(2),
             ["on", name, ..] if opens && is_branch(name) => scope.branch = named(1),
@@ -153,15 +153,15 @@ impl Sentence<'_> {
             ["for" | "in", "the", _, "job", ..]
                 if self.text[..self.tokens[index + 2].span.start].ends_with('`') =>
             {
-                scope.job = named(2)
+                scope.job = named(2);
             }
 
             ["for" | "in" | "during" | "of", "this", "session" | "conversation" | "chat", ..]
             | ["this", "session" | "conversation", "only", ..] => {
-                scope.session = Some(here.session.to_owned())
+                scope.session = Some(here.session.to_owned());
             }
             ["이" | "이번", next, ..] if next.starts_with("세션") || next.starts_with("대화") => {
-                scope.session = Some(here.session.to_owned())
+                scope.session = Some(here.session.to_owned());
             }
             _ => {}
         }

@@ -33,6 +33,8 @@ pub(crate) enum Cue {
     Obliges,
     Asks,
     Excuses,
+    Lately,
+    Fronted,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

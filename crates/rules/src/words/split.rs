@@ -119,13 +119,20 @@ impl Splitter<'_> {
         let bare = token.strip_suffix("'s").or_else(|| token.strip_suffix("’s"));
         let token = bare.filter(|_| self.listed(token).is_none()).unwrap_or(token);
         if let Some(entry) = self.listed(token) {
-            return self.push(span, entry, Shape::Plain);
+            return match self.is_set_off(&span) {
+                true => self.push(
+                    span,
+                    Entry { class: Class::Telling, cues: Cues::NONE, subject: None, ..entry },
+                    Shape::Name,
+                ),
+                false => self.push(span, entry, Shape::Plain),
+            };
         }
         let parts = self.parts(token);
         if parts.len() < 2 && !token.contains('_') {
             let entry = self.look_up(token);
-            let named =
-                entry.class == Class::Telling && entry.topics.is_empty() && self.looks_named(&span);
+            let is_unlisted = entry.class == Class::Telling && entry.topics.is_empty();
+            let named = self.is_set_off(&span) || (is_unlisted && self.looks_named(&span));
             return self.push(span, entry, if named { Shape::Name } else { Shape::Plain });
         }
         self.compound(span, &parts);
@@ -195,10 +202,18 @@ impl Splitter<'_> {
         parts
     }
 
+    /// Whether it is mentioned and not used: `any`, 'retry', @trace.
+    fn is_set_off(&self, span: &Range<usize>) -> bool {
+        let (before, after) = (&self.text[..span.start], &self.text[span.end..]);
+        before.ends_with('@')
+            || (before.ends_with(['`', '\'', '"', '‘', '“'])
+                && after.starts_with(['`', '\'', '"', '’', '”']))
+    }
+
     fn looks_named(&self, span: &Range<usize>) -> bool {
         let token = &self.text[span.clone()];
         self.in_korean
-            || self.text[..span.start].ends_with(['`', '\'', '"', '‘', '“', '@', '-'])
+            || self.text[..span.start].ends_with(['`', '-'])
             || self.text[span.end..].starts_with('(')
             || token.contains(|c: char| c.is_ascii_digit())
             || (self.pause != Pause::Stop && token.starts_with(char::is_uppercase))
