@@ -43,7 +43,7 @@ fn price(previous: Class, class: Class) -> usize {
     use Class::*;
     match (previous, class) {
         (Lower | Upper, Lower) | (Upper, Upper) => 9,
-        (_, Lower | Upper) => 103,
+        (_, Lower | Upper) => 105,
         (_, Digit) => 68,
         (Punctuation, Punctuation) => 13,
         (_, Punctuation) => 77,
@@ -51,7 +51,7 @@ fn price(previous: Class, class: Class) -> usize {
         (_, Newline) => 50,
         (_, Indent) => 150,
         (_, Alphabetic) => 45,
-        (_, Hangul) => 155,
+        (_, Hangul) => 165,
         (_, Symbol) => 100,
         (_, Space | Continuation) => 0,
     }

@@ -10,7 +10,7 @@ use throughline_base::{Origin, tokens};
 /// What an API spends on marking out a message.
 const MESSAGE_FRAME: u64 = 4;
 /// What an API spends on marking out a tool call and its result, their ids included.
-const CALL_FRAME: u64 = 95;
+const CALL_FRAME: u64 = 110;
 /// Providers scale an image down until it costs about this much.
 const IMAGE: u64 = 1_600;
 
@@ -141,11 +141,17 @@ impl Block {
             | Self::Summary(text)
             | Self::Unknown(text) => estimate(text),
             Self::Call(call) => {
-                let frame = if call.id.is_empty() { 0 } else { CALL_FRAME };
-                frame + strings(&call.input).into_iter().map(estimate).sum::<u64>()
+                call.frame() + strings(&call.input).into_iter().map(estimate).sum::<u64>()
             }
             Self::Media(_) => IMAGE,
         }
+    }
+}
+
+impl ToolCall {
+    /// The tokens that the call costs beyond its text.
+    pub(crate) fn frame(&self) -> u64 {
+        if self.id.is_empty() { 0 } else { CALL_FRAME }
     }
 }
 

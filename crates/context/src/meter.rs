@@ -75,17 +75,22 @@ impl Conversation {
     pub fn prefix(&self) -> u64 {
         let history = without_system_prompt(&self.messages);
         let system = &self.messages[..self.messages.len() - history.len()];
-        match history.iter().enumerate().find(|(_, message)| message.role == Role::Assistant) {
-            Some((at, Message { usage: Some(usage), .. })) => {
-                usage.input.saturating_sub(estimate(&history[..at]))
-            }
-            _ => self.preamble + estimate(system),
-        }
+        let unexplained = |messages: &[Message], at: usize| {
+            Some(messages.get(at)?.usage?.input.saturating_sub(estimate(&messages[..at])))
+        };
+        let first_reply = history.iter().position(|message| message.role == Role::Assistant);
+        let at_first = first_reply.and_then(|at| unexplained(history, at));
+        let at_first = at_first.unwrap_or_else(|| self.preamble + estimate(system));
+        // A conversation may have been resumed with fewer tools.
+        let live = without_system_prompt(self.live());
+        last_fall(live)
+            .and_then(|at| unexplained(live, at))
+            .map_or(at_first, |now| now.min(at_first))
     }
 
     /// Reported tokens for each estimated one. Vocabularies differ by a third between models.
     pub fn scale(&self) -> f64 {
-        let live = self.live();
+        let live = &self.live()[last_fall(self.live()).unwrap_or(0)..];
         let mut measured = live.iter().enumerate().filter_map(|(at, m)| Some((at, m.usage?.input)));
         let Some(((first, before), (last, after))) = measured.next().zip(measured.next_back())
         else {
@@ -132,10 +137,57 @@ impl Conversation {
     }
 }
 
+/// The last reply whose request was much smaller than the one before it.
+fn last_fall(messages: &[Message]) -> Option<usize> {
+    let inputs =
+        messages.iter().enumerate().filter_map(|(at, message)| Some((at, message.usage?.input)));
+    let falls = inputs.clone().zip(inputs.skip(1));
+    falls
+        .filter(|((_, before), (_, after))| before.saturating_sub(*after) > LEAST_TO_CALIBRATE)
+        .map(|(_, (at, _))| at)
+        .last()
+}
+
 pub(crate) fn estimate(messages: &[Message]) -> u64 {
     messages.iter().map(Message::tokens).sum()
 }
 
 pub(crate) fn without_system_prompt(messages: &[Message]) -> &[Message] {
     &messages[messages.iter().take_while(|message| message.role == Role::System).count()..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Usage;
+
+    /// Replies of 1,000 estimated tokens each, whose requests had these sizes.
+    fn replies(inputs: &[u64]) -> Conversation {
+        let turn = |&input| {
+            let reply = Message::new(Role::Assistant, vec![Block::Text("word ".repeat(752))]);
+            [
+                Message::new(Role::User, Vec::new()),
+                Message { usage: Some(Usage { input, output: 5 }), ..reply },
+            ]
+        };
+        inputs.iter().flat_map(turn).map(Entry::Message).collect()
+    }
+
+    #[test]
+    fn the_prefix_is_what_the_first_request_held_beside_its_messages() {
+        assert_eq!(replies(&[20_004, 21_004, 90_000]).prefix(), 20_000);
+    }
+
+    #[test]
+    fn the_prefix_follows_a_resume_with_fewer_tools() {
+        assert!((9_900..10_100).contains(&replies(&[50_000, 51_000, 12_000]).prefix()));
+    }
+
+    #[test]
+    fn estimates_are_scaled_to_a_model_that_counts_more() {
+        let conversation =
+            replies(&std::array::from_fn::<_, 11, _>(|step| 9_000 + 1_300 * step as u64));
+        assert!((conversation.scale() - 1.3).abs() < 0.02, "{}", conversation.scale());
+        assert_eq!(conversation.growth(), Some(1_300));
+    }
 }

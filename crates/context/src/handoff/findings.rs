@@ -8,6 +8,7 @@ use crate::message::estimate;
 use crate::{Block, Role, ToolKind, table};
 
 const FINDINGS: &str = include_str!("../../data/findings.txt");
+const GUESSES: &str = include_str!("../../data/guesses.txt");
 const PARAGRAPH_BYTES: usize = 600;
 /// A shorter paragraph is a heading or a pleasantry.
 const LEAST_BYTES: usize = 24;
@@ -22,10 +23,11 @@ struct Paragraph<'a> {
     concludes: bool,
 }
 
-/// The section, and how many findings it has.
+/// The section, and how many findings it has. `shown` is text that the handoff already has.
 pub(super) fn write(
     record: &Record,
     steps: &[Step],
+    shown: &str,
     past_rules: &[String],
     room: u64,
 ) -> (String, usize) {
@@ -42,7 +44,11 @@ pub(super) fn write(
 
     let mut left = room.saturating_sub(estimate(TITLE) + 4);
     let mut chosen = Vec::new();
+    let shown: HashSet<&str> = shown.lines().filter_map(|line| line.strip_prefix("| ")).collect();
     for (_, index) in ranked {
+        if paragraphs[index].text.lines().all(|line| shown.contains(line)) {
+            continue;
+        }
         let line = format!("- {}\n", quote::line(paragraphs[index].text, PARAGRAPH_BYTES));
         if let Some(rest) = left.checked_sub(estimate(&line)) {
             left = rest;
@@ -57,7 +63,11 @@ pub(super) fn write(
 impl Paragraph<'_> {
     fn worth(&self, steps: usize) -> f64 {
         let start = &self.text[..self.text.floor_char_boundary(PARAGRAPH_BYTES)];
-        let reports = table::mentions(FINDINGS, &start.to_lowercase());
+        let start = start.to_lowercase();
+        if start.ends_with(['?', ':']) || table::opens(GUESSES, &start) {
+            return 0.0;
+        }
+        let reports = table::mentions(FINDINGS, &start);
         let recency = (self.step + 1) as f64 / steps as f64;
         (2.0 * f64::from(reports) + f64::from(self.concludes)) * (0.4 + recency)
     }

@@ -22,14 +22,14 @@ use self::said::Said;
 use self::state::State;
 pub use self::tail::Tail;
 use crate::message::estimate;
-use crate::{Block, Conversation, Message, meter};
+use crate::{Block, Conversation, Message, ToolCall, meter};
 
 const OPENING: &str = "Handoff. This record replaces the earlier part of the conversation. Carry on \
     with the task at hand, and do not redo what is done. Later messages override it. \
     `throughline expand REF` prints dropped text; the list of all dropped steps is ";
 
 /// Of the room that the rules, the user's words and the state leave.
-const TAIL_SHARE: f64 = 0.3;
+const TAIL_SHARE: f64 = 0.35;
 const FINDINGS_SHARE: f64 = 0.15;
 
 pub struct Request<'a> {
@@ -113,9 +113,7 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let for_words = request.room.saturating_sub(framing + tail.tokens());
     let (words, prompts) = said.write(for_words, tail.repeats_from());
 
-    // A history that already fits was still handed off to make it shorter.
-    let history = record.tokens(0..record.messages.len());
-    let aim = if history > request.room { request.room } else { history * 3 / 7 };
+    let aim = aim(&record, request.room);
     let fixed = framing + estimate(&words);
     let share = |part: f64| (aim.saturating_sub(fixed) as f64 * part) as u64;
     tail.extend(share(TAIL_SHARE));
@@ -123,8 +121,13 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let dropped: &[Step] = record.steps_before(tail.start());
 
     let mut left = aim.saturating_sub(fixed + tail.tokens());
-    let (findings, finding_count) =
-        findings::write(&record, dropped, request.past_rules, share(FINDINGS_SHARE).min(left));
+    let (findings, finding_count) = findings::write(
+        &record,
+        dropped,
+        &words,
+        request.past_rules,
+        share(FINDINGS_SHARE).min(left),
+    );
     left = left.saturating_sub(estimate(&findings));
     let shown = [&*rules, &words, &state_text, &findings, &latest];
     let (excerpts, excerpt_count) =
@@ -144,4 +147,14 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
         steps_dropped: dropped.len(),
     };
     Ok(Plan { cut, dropped: archive, kept, tokens })
+}
+
+/// How much of the room to fill once all that must be said has been.
+fn aim(record: &Record, room: u64) -> u64 {
+    let history = record.tokens(0..record.messages.len());
+    // A history that already fits was still handed off to make it shorter.
+    let share = if history > room { room as f64 / history as f64 } else { 3.0 / 7.0 };
+    // What frames a call differs tenfold between APIs, so only text is counted on to make room.
+    let frames: u64 = record.messages.iter().flat_map(Message::calls).map(ToolCall::frame).sum();
+    (history.saturating_sub(frames) as f64 * share) as u64
 }

@@ -88,8 +88,19 @@ impl<'a> Body<'a> {
                 Value::String(text) => estimate(text),
                 other => estimate(&other.to_string()),
             });
+        let logged = || {
+            self.messages
+                .iter()
+                .rev()
+                .find_map(|m| m.get("model").or(m.pointer("/extra/response/model")))
+        };
         Ok(Conversation {
-            model: self.root.get("model").and_then(Value::as_str).map(str::to_owned),
+            model: self
+                .root
+                .get("model")
+                .or_else(logged)
+                .and_then(Value::as_str)
+                .map(str::to_owned),
             preamble: preamble.sum(),
             messages,
             ..Conversation::default()

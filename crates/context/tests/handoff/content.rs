@@ -59,6 +59,13 @@ fn with_two_steps_done_the_third_is_next() {
 }
 
 #[test]
+fn a_list_that_the_conversation_has_left_behind_says_so() {
+    let chat = Chat::default().user("Start.").agent("- [ ] Step A\n- [ ] Step B");
+    let text = chat.user("Something else.").agent("Done.").user("A third thing.").busy(20).text();
+    assert!(text.contains("last changed 2 prompts ago that may no longer apply: Step A"), "{text}");
+}
+
+#[test]
 fn an_old_approval_never_reads_as_current() {
     let chat = Chat::default().user("Tidy the schema.").agent("Shall I drop the old tables?");
     let chat = chat.user("Yes, go ahead").busy(20).agent("Dropped.");
@@ -105,6 +112,14 @@ fn a_paste_is_cut_in_the_middle_and_only_when_room_runs_out() {
     );
     assert!(expand(&plan, text, "left out: expand ").contains(&paste));
     assert!(plan.tokens <= 3_000, "{}", plan.tokens);
+}
+
+#[test]
+fn an_opening_prompt_that_is_too_large_by_itself_loses_its_middle() {
+    let chat = Chat::default().user(&format!("Read this.\n{}What broke?", filler(2_000)));
+    let plan = chat.plan(3_000);
+    assert!(plan.tokens <= 3_000 && plan.cut.text.contains("What broke?"));
+    assert_eq!(shortened(&chat.json(), &plan).len(), 1);
 }
 
 #[test]

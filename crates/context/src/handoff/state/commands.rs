@@ -11,6 +11,7 @@ const LAST_LINES: usize = 40;
 /// These may name a test runner without running it.
 const BYSTANDERS: [&str; 12] =
     ["cat", "grep", "rg", "sed", "ls", "nl", "find", "git", "echo", "head", "tail", "pip"];
+const SEARCHES: [&str; 3] = ["grep ", "rg ", "git grep "];
 
 #[derive(Default)]
 pub(super) struct Commands {
@@ -38,7 +39,12 @@ impl Commands {
             self.changed_since_test = false;
         }
         self.failures.retain(|(earlier, _)| *earlier != shown);
-        if result.failed {
+        // A search that finds nothing exits with 1.
+        let found_nothing = || {
+            SEARCHES.iter().any(|name| command.starts_with(name))
+                && last_lines(&result.text).next().is_none()
+        };
+        if result.failed && !found_nothing() {
             self.failures.push((shown, reason(&result.text)));
         }
     }

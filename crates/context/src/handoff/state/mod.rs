@@ -31,6 +31,7 @@ impl State {
             for block in &message.blocks {
                 match block {
                     Block::Text(text) if message.role == Role::Assistant => state.plan.hear(text),
+                    Block::Prompt { .. } => state.plan.age(),
                     Block::Call(call) => drop(open.insert(&call.id, call)),
                     Block::Result(result) => {
                         let Some(call) = open.remove(&result.call) else { continue };

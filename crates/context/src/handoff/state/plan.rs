@@ -16,10 +16,13 @@ pub(super) struct Plan {
     items: Vec<Item>,
     /// Whether the items are a numbered list in a reply, which nothing but prose keeps up to date.
     is_prose: bool,
+    /// The items as they were at the last prompt, and how many prompts they have stood unchanged.
+    unchanged: (Vec<Item>, usize),
     /// The latest plan that was put to the user, and whether they accepted it.
     proposal: Option<(String, bool)>,
 }
 
+#[derive(Clone, PartialEq, Eq)]
 struct Item {
     /// Set for tools that change one item at a time.
     id: Option<String>,
@@ -84,6 +87,15 @@ impl Plan {
         }
     }
 
+    /// Notes that the user has spoken.
+    pub(super) fn age(&mut self) {
+        self.unchanged = (self.items.clone(), self.prompts_since_change() + 1);
+    }
+
+    fn prompts_since_change(&self) -> usize {
+        if self.items == self.unchanged.0 { self.unchanged.1 } else { 0 }
+    }
+
     /// Checkboxes tick the items they repeat. Several new ones are a new plan.
     pub(super) fn hear(&mut self, reply: &str) {
         let boxes: Vec<Item> = reply.lines().filter_map(checkbox).collect();
@@ -135,7 +147,13 @@ impl Plan {
             items.map(|item| quote::line(&item.text, ITEM_BYTES))
         };
         let mut open = with(Status::Started).chain(with(Status::Pending));
-        let mut text = open.next().map(|next| format!("Next: {next}\n")).unwrap_or_default();
+        let next = match self.prompts_since_change() {
+            ..=1 => "Next".to_owned(),
+            prompts => format!(
+                "Next, in a list last changed {prompts} prompts ago that may no longer apply"
+            ),
+        };
+        let mut text = open.next().map(|item| format!("{next}: {item}\n")).unwrap_or_default();
         text += &list("After that", open.take(most * 2).collect(), most * 2);
         text += &list("Done", with(Status::Done).collect(), most);
         if let Some((plan, accepted)) = &self.proposal {

@@ -1,0 +1,134 @@
+use super::*;
+use crate::sandbox::{Finish, Sandbox};
+
+const RULE: &str = "Never expose internal database IDs in API responses.";
+
+fn hand_off(sandbox: &Sandbox, history: &impl ToString, window: &str) -> Value {
+    sandbox
+        .command(&["handoff", "-", "--json", "--window", window])
+        .finish_with_input(history.to_string())
+        .json()
+}
+
+fn steps(count: usize, tag: usize) -> impl Iterator<Item = Value> {
+    (0..count).flat_map(move |step| {
+        let id = format!("c{tag}_{step}");
+        let function = json!({"name": "write_file", "arguments": json!({"path": format!("{id}.rs")}).to_string()});
+        [
+            json!({"role": "assistant", "content": null, "tool_calls": [{"id": id, "function": function}]}),
+            json!({"role": "tool", "tool_call_id": id, "content": format!("output of {id}\n{}", filler())}),
+        ]
+    })
+}
+
+fn user(text: &str) -> Value {
+    json!({"role": "user", "content": text})
+}
+
+#[test]
+fn a_request_body_falls_from_seventy_percent_to_thirty() {
+    let sandbox = Sandbox::new();
+    let system = json!({"role": "system", "content": "Be brief."});
+    let messages: Value = [system.clone(), user(RULE)].into_iter().chain(steps(70, 0)).collect();
+    let after = hand_off(&sandbox, &json!({"model": "gpt-5", "messages": messages}), "100000");
+    assert_eq!((&after["dialect"], &after["messages"][0]), (&json!("openai-chat"), &system));
+    sandbox.write("after.json", after["messages"].to_string());
+    assert!(
+        sandbox.json(&["context", "after.json", "--json"])["tokens"].as_u64().unwrap() <= 30_000
+    );
+}
+
+#[test]
+fn ten_handoffs_of_its_own_output_lose_nothing_of_the_first() {
+    let sandbox = Sandbox::new();
+    let opening =
+        [user("Build the API."), json!({"role": "assistant", "content": "Sure."}), user(RULE)];
+    let mut history = opening.to_vec();
+    for round in 0..10 {
+        history.extend(steps(8, round));
+        history = hand_off(&sandbox, &Value::from(history), "16000")["messages"]
+            .as_array()
+            .unwrap()
+            .clone();
+    }
+    let text = history[0]["content"].as_str().unwrap();
+    assert!(
+        text.contains(&format!("<user>\n{RULE}\n</user>")) && text.contains("- c0_0.rs"),
+        "{text}"
+    );
+    assert_eq!(text.matches("Handoff.").count(), 1);
+
+    let index = sandbox
+        .run(&["expand", &text.split_once("dropped steps is ").unwrap().1[..8]])
+        .success()
+        .stdout;
+    let first_write = index.lines().find(|line| line.contains("c0_0.rs")).unwrap();
+    sandbox.run(&["expand", &first_write[..8]]).success().says("output of c0_0");
+}
+
+#[test]
+fn a_transcript_is_rebuilt_from_before_its_ten_compactions() {
+    let sandbox = Sandbox::new();
+    let mut transcript = Transcript::new("s1");
+    transcript.user("Build the API.").say(5_000).user(RULE);
+    for _ in 0..10 {
+        transcript.work(6_000, 8).record(json!({"type": "system", "subtype": "compact_boundary"}));
+        let summary = json!({"role": "user", "content": "A garbled_summary of it all."});
+        transcript.record(json!({"type": "user", "isCompactSummary": true, "message": summary}));
+    }
+    let after = hand_off(&sandbox, &transcript.work(6_000, 8).lines(), "40000");
+    let text = after["messages"][0]["content"][0]["text"].as_str().unwrap();
+    assert!(text.contains(&format!("<user at=\"2026-03-01 10:00Z\">\n{RULE}")), "{text}");
+    assert!(!after.to_string().contains("garbled_summary"));
+    let [.., call, result] = &after["messages"].as_array().unwrap()[..] else { panic!("{after}") };
+    assert_eq!(call["content"][0]["id"], result["content"][0]["tool_use_id"]);
+}
+
+#[test]
+fn stored_rules_lead_and_replaced_ones_are_marked_as_past() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", RULE]).success();
+    let history = [user("Always use npm.")].into_iter().chain(steps(10, 0));
+    let history: Value =
+        history.chain([user("Use pnpm from now on.")]).chain(steps(10, 1)).collect();
+    let after = hand_off(&sandbox, &history, "28000");
+    let (rules, rest) = after["text"].as_str().unwrap().split_once("## Task at hand").unwrap();
+    assert!(
+        rules.contains(RULE) && rules.contains("Use pnpm") && !rules.contains("Always use npm"),
+        "{rules}"
+    );
+    assert!(rest.contains("(Past: \"Always use npm.\" no longer holds"), "{rest}");
+}
+
+#[test]
+fn a_fixed_prefix_that_crowds_out_the_target_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.jsonl", Transcript::new("s1").user("Go.").work(80_000, 60).lines());
+    let outcome =
+        sandbox.run(&["handoff", "t.jsonl", "--json"]).says("alone fill 40% of the window");
+    assert!(outcome.json()["tokens_after"].as_u64().unwrap() <= 95_000);
+}
+
+#[test]
+fn a_history_shorter_than_its_handoff_is_left_as_it_is() {
+    let history = json!([user("Hi"), {"role": "assistant", "content": "Hello"}, user("Bye")]);
+    assert_eq!(hand_off(&Sandbox::new(), &history, "200000")["messages"], history);
+}
+
+#[test]
+fn a_secret_in_a_dropped_step_is_not_stored() {
+    let sandbox = Sandbox::new();
+    let secret = format!("ghp_{}", "a1B2c3".repeat(6));
+    let mut transcript = Transcript::new("s1");
+    transcript
+        .user(&format!("Use {secret}"))
+        .step(900, &format!("marker {secret}"), false)
+        .work(1_000, 20);
+    assert!(!hand_off(&sandbox, &transcript.lines(), "30000").to_string().contains(&secret));
+    assert!(sandbox.state_holds("marker [redacted]") && !sandbox.state_holds(&secret));
+}
+
+#[test]
+fn an_unknown_reference_is_an_error() {
+    Sandbox::new().run(&["expand", "abcd1234"]).exits(1).says("nothing is stored under `abcd1234`");
+}
