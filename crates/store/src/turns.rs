@@ -3,10 +3,12 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, params};
-use throughline_base::Digest;
+use throughline_base::{Digest, Origin};
 use throughline_rules::{Source, Turn};
 
 use crate::{ProjectId, Store, columns};
+
+const TYPED_FACT: &str = "typed turns";
 
 impl Store {
     /// Keeps a turn that a hook has just seen. False if the same event came before.
@@ -57,7 +59,20 @@ impl Store {
         )?;
         let (at, origin) = (turn.at.as_microsecond(), turn.origin.as_str());
         insert.execute(params![project.as_str(), turn.session, turn.id, at, origin, turn.text])?;
+        if turn.origin == Origin::Typed {
+            let count = "INSERT INTO facts VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE SET value = value + 1";
+            self.database.prepare_cached(count)?.execute(params![
+                project.as_str(),
+                TYPED_FACT,
+                at
+            ])?;
+        }
         Ok(())
+    }
+
+    /// How many turns the user has ever typed in the project, pruned ones included.
+    pub fn typed_turn_count(&self, project: &ProjectId) -> Result<usize> {
+        Ok(self.fact(project, TYPED_FACT)?.unwrap_or(0))
     }
 
     /// The turns from `since` on, oldest first.

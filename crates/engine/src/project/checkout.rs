@@ -64,9 +64,22 @@ impl Checkout {
 
     /// `path` from the top of the worktree, if it lies inside.
     pub fn relative(&self, path: &Path) -> Option<String> {
-        let inside =
-            if path.is_absolute() { path.strip_prefix(&self.worktree).ok()? } else { path };
-        Some(inside.strip_prefix(".").unwrap_or(inside).to_string_lossy().into_owned())
+        let mut plain = PathBuf::new();
+        for component in self.worktree.join(path).components() {
+            if component == Component::ParentDir {
+                plain.pop();
+            } else {
+                plain.push(component);
+            }
+        }
+        if !plain.starts_with(&self.worktree) {
+            // It may get there through a symbolic link, and need not exist yet.
+            let resolved = |above: &Path| {
+                Some(above.canonicalize().ok()?.join(plain.strip_prefix(above).ok()?))
+            };
+            plain = plain.ancestors().find_map(resolved)?;
+        }
+        Some(plain.strip_prefix(&self.worktree).ok()?.to_string_lossy().into_owned())
     }
 
     /// Names the repository on its file system. Inode numbers are reused, so its birth time is part of it.

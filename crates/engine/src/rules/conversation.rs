@@ -246,7 +246,7 @@ impl Engine {
         moment: Moment,
         mut memory: Memory,
     ) -> Result<Option<String>> {
-        let mut task = self.task(moment.text, moment.place);
+        let mut task = self.task(moment.text, moment.place)?;
         (task.occasion, task.unloaded) = (moment.occasion, moment.unloaded);
         for (id, &then) in &memory.shown {
             if memory.is_far_back(then) { &mut task.far_back } else { &mut task.fresh }

@@ -163,6 +163,10 @@ impl Engine {
                 }
             }
             self.store.remove_events_of(&self.project.id, rule)?;
+            // A single word could be anything, down to the name of a field.
+            if rule.text.contains(' ') {
+                self.store.erase_copies(&rule.text)?;
+            }
             self.store.remove_turns(&rule.sources)
         })?;
         self.store.scrub()

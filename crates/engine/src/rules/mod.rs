@@ -33,7 +33,7 @@ pub use review::Question;
 pub use summary::RuleSummary;
 
 /// Passed as a function, because loading the zone is slow and few turns name a date.
-const LOCAL_ZONE: throughline_rules::Zone<'static> = &TimeZone::system;
+pub(crate) const LOCAL_ZONE: throughline_rules::Zone<'static> = &TimeZone::system;
 
 impl Engine {
     /// Every rule that this worktree sees, whatever its status, oldest first.

@@ -50,7 +50,7 @@ impl Engine {
         };
         self.follow_instruction_files(&place.paths)?;
         let registry = Registry::new(unnumbered(self.store.rules(self.view())?));
-        let mut task = self.task(&normalize(&query.task), place);
+        let mut task = self.task(&normalize(&query.task), place)?;
         task.budget = query.budget.unwrap_or(task.budget);
         let recall = registry.recall(&task);
         let rules = recall.delivered.into_iter().map(|delivered| RecalledRule {
@@ -61,9 +61,14 @@ impl Engine {
     }
 
     /// A task with the budget and topics of the settings.
-    pub(super) fn task(&self, text: &str, place: Place) -> Task {
+    pub(crate) fn task(&self, text: &str, place: Place) -> Result<Task> {
         let settings = &self.settings.rules;
-        Task { budget: settings.budget, topics: settings.topics.clone(), ..Task::new(text, place) }
+        Ok(Task {
+            budget: settings.budget,
+            topics: settings.topics.clone(),
+            turns: self.store.typed_turn_count(&self.project.id)?,
+            ..Task::new(text, place)
+        })
     }
 
     /// Those of the paths that lie in the worktree, from its top.
