@@ -4,6 +4,7 @@
 
 mod checks;
 mod context;
+mod docs;
 mod hosts;
 #[cfg(feature = "serve")]
 mod proxy;
