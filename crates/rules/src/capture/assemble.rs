@@ -16,17 +16,16 @@ pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
             .iter()
             .filter_map(|span| judge.verdict(span.clone(), line.setting))
             .collect();
-        let is_lead = line.role == Role::Heading
-            || verdicts.last().is_some_and(|v| message[v.span.clone()].ends_with(':'));
-        let lead = if is_lead || !items.is_empty() { verdicts.pop() } else { None };
-        join(message, verdicts, &mut rules);
+        let lead = if items.is_empty() { None } else { verdicts.pop() };
+        verdicts.retain(|verdict| line.role != Role::Heading && verdict.bond != Bond::Introduces);
+        join(verdicts, &mut rules);
         rules.extend(lead.and_then(|lead| with_items(message, &judge, &lead, items, line.setting)));
     }
     rules.retain(|rule| rule.is_rule() && fits_a_rule(&message[rule.span.clone()]));
     rules
 }
 
-/// A line such as "Never:" and the items under it, as one rule. A lead alone is none.
+/// A line such as "Never:" and the items under it, as one rule.
 fn with_items(
     message: &str,
     judge: &Judge,
@@ -44,14 +43,14 @@ fn with_items(
     Some(Verdict { span: whole, ..opening })
 }
 
-fn join(message: &str, verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
+fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
     let mut current: Option<Verdict> = None;
     for next in verdicts {
         match &mut current {
-            Some(open)
-                if belongs(open, &next)
-                    && fits_a_rule(&message[open.span.start..next.span.end]) =>
-            {
+            Some(open) if next.bond == Bond::Limits && open.firm != Some(Firmness::User) => {
+                current = None
+            }
+            Some(open) if belongs(open, &next) => {
                 open.span.end = next.span.end;
                 open.likelihood = open.likelihood.max(next.likelihood);
                 open.firm = open.firm.or(next.firm);
@@ -65,9 +64,9 @@ fn join(message: &str, verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
 fn belongs(open: &Verdict, next: &Verdict) -> bool {
     let is_remembered = |verdict: &Verdict| verdict.firm == Some(Firmness::User);
     match next.bond {
-        Bond::Errand => false,
+        Bond::Errand | Bond::Introduces => false,
         Bond::Qualifies => open.is_rule() || (next.is_rule() && open.bond != Bond::Errand),
         Bond::LeansBack => next.is_rule() || is_remembered(open),
-        Bond::Free => is_remembered(open) && !is_remembered(next) && !next.is_rule(),
+        Bond::Free | Bond::Limits => is_remembered(open) && !is_remembered(next) && !next.is_rule(),
     }
 }

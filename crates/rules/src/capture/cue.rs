@@ -133,9 +133,11 @@ pub(super) enum Cue {
     Plural,
     /// In a heading, names things not to do: "anti-patterns".
     Taboo,
+    /// In a heading, names what to do in place of a fault: "instead".
+    Remedy,
     /// Speaks of rules without stating one: "guidelines", "style".
     Norms,
-    /// In a heading, opens a description: "overview".
+    /// Opens or points to a description: "overview", "see".
     Survey,
     /// A pronoun that can only be a subject, and so opens a clause: "I", "they're".
     Subject,

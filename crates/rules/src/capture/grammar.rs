@@ -10,7 +10,7 @@ const PREAMBLE: &[Cue] =
     &[Filler, Softener, Joint, Request, Wish, Ensure, Proposal, Standing, Stress, Marker];
 
 /// Wording that ties a clause to the moment, or to someone else.
-const DOUBT: &[Cue] = &[OneTurn, Hedge, Speech, Revoke];
+pub(super) const DOUBT: &[Cue] = &[OneTurn, Hedge, Speech, Revoke];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -42,6 +42,13 @@ impl Form {
         let verb = if last.has(OrderEnding) { last } else { first };
         if is_question(clause) {
             Self::Question
+        } else if first.has(Absolute)
+            && !first.has(Banned)
+            && !opens_with_absolute(clause)
+            && !last.has(OrderEnding)
+            && !all.has_any(&[Banned, Duty])
+        {
+            Self::Report
         } else if first.has(Ban) || all.has(Banned) {
             Self::Ban
         } else if verb.has(TaskVerb) && !all.has(Duty) {
@@ -89,7 +96,10 @@ fn gives_order(clause: Clause) -> bool {
     // "Commit messages are short" starts with a noun that could be a verb.
     let is_subject =
         verb.words.iter().skip(1).take(2).any(|word| word.cues.has_any(&[Copula, Duty]));
-    (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
+    // No list has every verb: "Interleave the runs".
+    let takes_object = matches!(verb.words, [word, next, ..] if word.kind == Kind::Word && word.cues.is_empty() && next.cues.has_any(&[Definite, Indefinite]));
+    takes_object
+        || (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
         || clause.last_cues().has(OrderEnding)
         || clause.after(&[Filler, Softener, Joint, Standing]).first_cues().has(Ensure)
 }
@@ -150,15 +160,24 @@ pub(super) fn leaves_no_doubt(clause: Clause) -> bool {
         return false;
     }
     let subject = head(main_clause(clause)).first_cues();
+    let opens_with_trigger = head(clause).first_cues().has(Trigger);
     let is_lasting = match form {
-        // In "find out why it never starts", the word belongs to the fault.
-        Form::Task => opens_with_absolute(clause) || head(clause).first_cues().has(Trigger),
-        Form::Report | Form::Remark => opens_with_absolute(clause),
-        _ => cues.has_any(&[Absolute, Trigger, Convention, Rebuke]),
+        // In "find out why it never starts" and "it need not always run", the word binds nobody.
+        Form::Task => opens_with_absolute(clause) || opens_with_trigger,
+        Form::Report | Form::Remark | Form::Permission => opens_with_absolute(clause),
+        _ if cues.has(Trouble) => opens_with_absolute(clause) || cues.has(Rebuke),
+        Form::Obligation | Form::Wish => {
+            opens_with_trigger || cues.has_any(&[Absolute, Convention, Rebuke])
+        }
+        _ => cues.has_any(&[Absolute, Trigger, Convention, Rebuke, Enshrine]),
     };
-    let is_our_way = subject.has(We)
-        && cues.has_any(&[Absolute, Only, Convention])
-        && !cues.has_any(&[Past, Trouble]);
+    let is_customary = match form {
+        Form::Decision => true,
+        Form::Ban if cues.has(MannerVerb) && !cues.has(Duty) => true,
+        _ => subject.has(Habit) || (cues.has_any(&[Absolute, Only, Convention]) && !cues.has(Past)),
+    };
+    let is_our_way =
+        subject.has(We) && is_customary && !cues.has_any(&[Trouble, Pointer, Particular]);
     let binds_all =
         subject.has(Universal) && form == Form::Obligation && !cues.has_any(&[Pointer, Particular]);
     cues.has(Standing) || is_lasting || is_our_way || binds_all
@@ -202,8 +221,8 @@ pub(super) fn dictated(clause: Clause) -> Option<Clause> {
         word.cues.has(Dictation) || matches!(word.kind, Kind::Mark(':') | Kind::Quotation)
     };
     let rule = after.split_at(after.words.iter().take(8).position(opens)?).1.after(&[Dictation]);
-    let has_subject =
-        !rule.first_cues().has_any(&[Plural, Copula, Habit]) || rule.first_cues().has(Practice);
+    let has_subject = !rule.first_cues().has_any(&[Plural, Copula, Habit, Auxiliary])
+        || rule.first_cues().has(Practice);
     (has_subject && (rule.length() >= 3 || rule.has(Kind::Quotation))).then_some(rule)
 }
 
@@ -218,8 +237,18 @@ pub(super) fn leans_back(clause: Clause) -> bool {
 
 /// Whether the items under `lead` mean something else without it: "Never:", "Before a release:".
 pub(super) fn governs_a_list(lead: Clause) -> bool {
-    let cues = lead.cues();
-    let only_conditions =
-        head(lead).first_cues().has_any(&[Condition, Trigger]) || lead.last_cues().has(Condition);
-    cues.has_any(&[Ban, Banned, Negation, Absolute, Trigger, Duty]) || only_conditions
+    lead.cues().has_any(&[Ban, Banned, Taboo, Negation, Absolute, Trigger, Duty])
+        || is_condition(lead)
+}
+
+/// "Before a release", "배포할 때".
+pub(super) fn is_condition(clause: Clause) -> bool {
+    (head(clause).first_cues() | clause.last_cues()).has_any(&[Condition, Trigger])
+}
+
+/// Whether the clause is nothing without what follows its colon: "Run the following:".
+pub(super) fn only_introduces(clause: Clause) -> bool {
+    clause.ends_with(':')
+        && !clause.has(Kind::Code)
+        && (clause.length() <= 5 || clause.cues().has(Pointer))
 }

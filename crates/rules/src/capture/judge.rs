@@ -13,13 +13,14 @@ use super::trim;
 use crate::Firmness;
 
 /// Below this likelihood a sentence is not worth keeping.
-const TENTATIVE: f32 = 0.3;
+const TENTATIVE: f32 = 0.35;
 
 /// Wording makes a rule firm only if the model is at least this sure as well.
 const FIRM: f32 = 0.8;
 
 /// What a setting adds to the log-odds.
 const PASTED: f32 = -3.0;
+const AGENDA: f32 = -1.0;
 const RULE_LIST: f32 = 2.0;
 
 /// A message longer than this, in words, is mostly about the work in hand. Each doubling costs
@@ -34,6 +35,10 @@ pub(super) enum Bond {
     Free,
     /// It qualifies the sentence before: "Except in tests."
     Qualifies,
+    /// It limits the sentence before to the moment: "Just for today."
+    Limits,
+    /// It is nothing without the lines under it: "Do the following:"
+    Introduces,
     /// It needs the sentence before: "Never do that again."
     LeansBack,
     /// One-off work or a question, which belongs to no rule.
@@ -94,13 +99,17 @@ impl<'a> Judge<'a> {
             if grammar::generalises(clause) { PER_DOUBLING } else { PER_DOUBLING_WITHOUT_CUE };
         let prior = match setting {
             Setting::Pasted => PASTED + per_doubling * self.doublings,
+            Setting::Agenda => AGENDA + per_doubling * self.doublings,
             Setting::RuleList => RULE_LIST,
             _ => per_doubling * self.doublings,
         };
         let likelihood = probability(log_odds + prior);
-        let is_firm =
-            setting != Setting::Pasted && likelihood >= FIRM && grammar::leaves_no_doubt(clause);
-        let firm = is_firm.then_some(Firmness::Wording);
+        let is_plain = match setting {
+            Setting::Pasted => false,
+            Setting::RuleList => !clause.cues().has_any(grammar::DOUBT),
+            _ => grammar::leaves_no_doubt(clause),
+        };
+        let firm = (is_plain && likelihood >= FIRM).then_some(Firmness::Wording);
         Some(Verdict { span: clause.span()?, likelihood, firm, bond: bond(clause) })
     }
 }
@@ -115,8 +124,12 @@ fn unquoted(message: &str, clause: Clause) -> Option<Range<usize>> {
 }
 
 fn bond(clause: Clause) -> Bond {
-    let is_question = Form::of(clause) == Form::Question;
-    if !is_question && clause.after(&[Cue::Filler]).first_cues().has(Cue::Sequel) {
+    let form = Form::of(clause);
+    if grammar::only_introduces(clause) {
+        Bond::Introduces
+    } else if form == Form::Remark && clause.length() <= 4 && clause.cues().has(Cue::OneTurn) {
+        Bond::Limits
+    } else if form != Form::Question && clause.first_cues().has(Cue::Sequel) {
         Bond::Qualifies
     } else if trim::is_errand(clause) {
         Bond::Errand

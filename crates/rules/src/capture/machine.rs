@@ -49,8 +49,7 @@ const OPENERS: &[&str] = &[
 /// Whether `line`, already trimmed, is code, data or a log.
 pub(super) fn is_machine_line(line: &str) -> bool {
     OPENERS.iter().any(|opener| line.starts_with(opener))
-        || line.ends_with(['{', '}', '[', '('])
-        || (line.ends_with(';') && line.contains(['(', '=']))
+        || ends_as_code(line)
         || (line.starts_with('"') && line.contains("\": "))
         || (line.starts_with("at ")
             && line.ends_with(|c: char| c == ')' || c.is_ascii_digit())
@@ -58,6 +57,13 @@ pub(super) fn is_machine_line(line: &str) -> bool {
         || has_log_label(line)
         || starts_with_timestamp(line)
         || is_mostly_symbols(line)
+}
+
+/// "let x = f();", but not "never end a handler with next();".
+fn ends_as_code(line: &str) -> bool {
+    let plain_words = line.split(' ').take(4).filter(|word| word.chars().all(char::is_alphabetic));
+    (line.ends_with(['{', '}', '[', '(']) || (line.ends_with(';') && line.contains(['(', '='])))
+        && plain_words.count() < 4
 }
 
 /// "error: …", "[WARN] …", "TypeError: …", "API error 400: …", "src/a.rs:3:1: …".

@@ -18,6 +18,8 @@ pub(super) enum Setting {
     Chat,
     /// In a document, or in the midst of program output.
     Pasted,
+    /// Under a line such as "Fix these:" .
+    Agenda,
     /// Under a line such as "Ground rules:".
     RuleList,
     /// Under a line that holds only `remember:`.
@@ -65,7 +67,7 @@ pub(super) fn lines(message: &str) -> impl Iterator<Item = Line> {
         let is_lead = passage.role == Role::Heading
             || message[last.clone()].trim_end_matches('*').ends_with([':', '：']);
         if is_lead && setting != Setting::Quoted && local == Setting::Chat {
-            introduced = introduces(Tagged::new(message, last).clause()).or(introduced);
+            introduced = introduces(Tagged::new(message, last).clause());
             follows_introduction = true;
         }
         (setting != Setting::Quoted).then_some(Line { sentences, setting, role: passage.role })
@@ -92,11 +94,11 @@ fn introduces(lead: Clause) -> Option<Setting> {
         Some(Setting::Quoted)
     } else if grammar::governs_a_list(lead) {
         Some(Setting::Governed)
-    } else if cues.has_any(&[Cue::Convention, Cue::Norms, Cue::Standing, Cue::Enshrine])
-        && !cues.has(Cue::OneTurn)
-    {
+    } else if cues.has_any(&[Cue::Trouble, Cue::OneTurn]) {
+        Some(Setting::Pasted)
+    } else if cues.has_any(&[Cue::Convention, Cue::Standing, Cue::Enshrine]) {
         Some(Setting::RuleList)
     } else {
-        cues.has_any(&[Cue::Trouble, Cue::OneTurn]).then_some(Setting::Pasted)
+        (!cues.has(Cue::Norms)).then_some(Setting::Agenda)
     }
 }

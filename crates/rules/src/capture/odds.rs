@@ -39,7 +39,9 @@ fn prior(clause: Clause, form: Form) -> f32 {
     let cues = clause.cues();
     let mut prior = if cues.has(OneTurn) && !cues.has(Standing) { ONE_TURN } else { 0.0 };
     if !grammar::generalises(clause) {
-        let signs = [form == Form::Task, cues.has(Request), clause.has(Kind::Link)];
+        let is_task = form == Form::Task;
+        let asks_for_one = is_task && cues.has(Indefinite) && !cues.has(Universal);
+        let signs = [is_task, asks_for_one, cues.has(Request), clause.has(Kind::Link)];
         prior += signs.map(f32::from).iter().sum::<f32>() * SIGN_OF_A_TASK;
     }
     prior

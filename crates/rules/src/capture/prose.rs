@@ -2,11 +2,16 @@
 
 use std::ops::Range;
 
+use super::clause::Tagged;
+use super::grammar;
 use super::machine::is_machine_line;
 use super::token::{Kind, tokens};
 
 /// A line this long, in bytes, that stops without a mark may have been wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
+
+/// In bytes, with its colon.
+const LONGEST_MARKER: usize = 32;
 
 const ABBREVIATIONS: &[&str] =
     &["e.g", "i.e", "eg", "ie", "vs", "cf", "approx", "incl", "mr", "ms", "dr"];
@@ -119,11 +124,19 @@ fn classify(line: &str) -> (Role, &str) {
         return (Role::Heading, after_hashes.trim_start());
     }
     let (role, text) = after_bullet(line).map_or((Role::Text, line), |text| (Role::Item, text));
-    if line.starts_with('>') || is_machine_line(text) {
+    if line.starts_with('>') || (is_machine_line(text) && !is_marked(text)) {
         (Role::Foreign, line)
     } else {
         (role, text)
     }
+}
+
+/// What follows `remember:` is a rule even if it looks like code.
+fn is_marked(line: &str) -> bool {
+    let opening = &line[..line.floor_char_boundary(LONGEST_MARKER)];
+    opening.find(':').is_some_and(|colon| {
+        grammar::after_marker(Tagged::new(line, 0..colon + 1).clause()).is_some()
+    })
 }
 
 fn after_bullet(line: &str) -> Option<&str> {

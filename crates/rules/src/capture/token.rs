@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 /// How far, in bytes, the end of inline code or a quotation is looked for.
-const LONGEST_ENCLOSURE: usize = 600;
+const LONGEST_ENCLOSURE: usize = 2_000;
+
+/// The search for a closing mark gives up after passing this many others, so it stays linear.
+const MOST_MARKS_PASSED: usize = 12;
 
 /// Quoted text of fewer words is a name or a value.
 const FEWEST_QUOTED_WORDS: usize = 3;
@@ -56,8 +59,10 @@ fn enclosure(text: &str, opener: char, follows_word: bool) -> Option<(Kind, usiz
     let is_apostrophe = |after: usize| {
         closers.contains(&'\'') && inside[after..].starts_with(|c: char| c.is_ascii_alphanumeric())
     };
+    let mut marks =
+        nearby.match_indices(|c| c == opener || closers.contains(&c)).take(MOST_MARKS_PASSED);
     let (length, closer) =
-        nearby.match_indices(closers).find(|(at, closer)| !is_apostrophe(at + closer.len()))?;
+        marks.find(|(at, mark)| mark.starts_with(closers) && !is_apostrophe(at + mark.len()))?;
     let is_speech =
         opener != '`' && inside[..length].split_whitespace().nth(FEWEST_QUOTED_WORDS - 1).is_some();
     Some((

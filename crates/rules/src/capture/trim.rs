@@ -20,14 +20,29 @@ pub(super) fn best_clause(sentence: Clause) -> Scored {
 
 /// Each way to drop one-off work from before or after a rule: "Fix it, and *never use tabs*".
 fn without_errand(sentence: Clause<'_>) -> impl Iterator<Item = Scored<'_>> {
-    let cuts = joints(sentence).flat_map(move |index| {
+    let cuts = joints(sentence).filter_map(move |index| {
         let (before, after) = sentence.split_at(index);
-        [(after, before), (before, after)]
+        if is_errand(before) && stands_alone(after) {
+            Some((after, before))
+        } else {
+            (is_errand(after) && stands_alone(before) && is_afterthought(before, after))
+                .then_some((before, after))
+        }
     });
-    cuts.filter(|&(kept, dropped)| {
-        is_errand(dropped) && stands_alone(kept) && Scored::new(dropped).log_odds < 0.0
-    })
-    .map(|(kept, _)| Scored::new(kept))
+    cuts.filter(|&(_, dropped)| Scored::new(dropped).log_odds < 0.0)
+        .map(|(kept, _)| Scored::new(kept))
+}
+
+/// Whether `errand` is a new thought, and not the rest of "whenever…" or of a list of things to do.
+fn is_afterthought(rule: Clause, errand: Clause) -> bool {
+    let turns_away = rule.ends_with(',')
+        && errand.first_cues().has(Joint)
+        && errand.cues().has_any(&[Definite, Pointer]);
+    let is_complete = !grammar::is_condition(rule);
+    is_complete
+        && (errand.cues().has(Request)
+            || errand.ends_with('?')
+            || (turns_away && Form::of(rule) == Form::Ban))
 }
 
 /// The index of each word that could begin a new clause.

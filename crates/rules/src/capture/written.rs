@@ -6,13 +6,12 @@ use super::clause::{Clause, Tagged};
 use super::cue::Cue::*;
 use super::features::features;
 use super::grammar::{self, Form};
+pub(crate) use super::message::fits_a_rule;
 use super::prose;
 use super::token::Kind;
 
-pub(crate) use super::message::fits_a_rule;
-
 /// The log-odds at which the model alone makes a plain statement a rule: "Dates are stored in UTC".
-const CONVINCING: f32 = 2.0;
+const CONVINCING: f32 = 1.5;
 
 /// The most words in a label such as "**Imports**:".
 const LONGEST_LABEL: usize = 5;
@@ -22,6 +21,8 @@ const LONGEST_LABEL: usize = 5;
 pub(crate) enum Lead {
     /// "Never", "Things to avoid".
     Forbids,
+    /// "Instead:", "Good", which end a prohibition from further up.
+    Redeems,
     /// "Before committing", "Always:", "Prefer these libraries:".
     Completes,
     /// "Code style".
@@ -33,40 +34,56 @@ pub(crate) enum Lead {
 
 impl Lead {
     pub(crate) fn of(text: &str) -> Self {
-        let tagged = Tagged::new(text, 0..text.len());
-        let lead = tagged.clause();
-        let cues = lead.cues();
-        let is_sentence = lead.ends_with(':') && lead.length() > 1;
-        let qualifies = grammar::head(lead).first_cues().has_any(&[Condition, Trigger])
-            || lead.last_cues().has(Condition);
-        if cues.has_any(&[Ban, Banned, Taboo]) && !cues.has(Contrast) {
-            Self::Forbids
-        } else if cues.has(Survey) && !cues.has_any(&[Convention, Norms]) {
-            Self::Describes
-        } else if qualifies || cues.has_any(&[Absolute, Duty, Permit]) {
-            Self::Completes
-        } else if cues.has_any(&[Convention, Norms, Stress]) {
-            Self::Prescribes
-        } else if is_sentence && directs(lead) {
-            Self::Completes
-        } else {
-            Self::Neutral
-        }
+        read(text, |lead| {
+            let cues = lead.cues();
+            if cues.has(Remedy) {
+                Self::Redeems
+            } else if cues.has_any(&[Ban, Banned, Taboo]) {
+                Self::Forbids
+            } else if cues.has(Survey) && !cues.has_any(&[Convention, Norms]) {
+                Self::Describes
+            } else if grammar::is_condition(lead) || cues.has_any(&[Absolute, Duty, Permit]) {
+                Self::Completes
+            } else if cues.has_any(&[Convention, Norms, Stress]) {
+                Self::Prescribes
+            } else if lead.ends_with(':') && force(lead) >= Force::Order {
+                Self::Completes
+            } else {
+                Self::Neutral
+            }
+        })
     }
 }
 
-/// The stretches of a paragraph that tell the reader what to do, each with the sentences it needs.
-pub(crate) fn directives(text: &str) -> Vec<Range<usize>> {
+/// How plainly a sentence tells its reader what to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Force {
+    None,
+    /// Only the model sees a rule in it: "Atomic commits".
+    Implied,
+    /// It says how things are done: "Tests live beside the code".
+    Custom,
+    /// "Run the linter."
+    Order,
+    /// "Never…", "…must…".
+    Demand,
+}
+
+/// The stretches of a paragraph that have the `least` force, each with the sentences it needs.
+pub(crate) fn directives(text: &str, least: Force) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut previous: Option<Range<usize>> = None;
     for span in prose::sentences(text).into_iter().filter(|span| fits_a_rule(&text[span.clone()])) {
-        let tagged = Tagged::new(text, span.clone());
-        let sentence = tagged.clause();
-        let is_directive = directs(sentence) || after_label(sentence).is_some_and(directs);
-        let needed = previous.replace(span.clone()).filter(|_| grammar::leans_back(sentence));
+        let (strength, leans_back) = read(&text[span.clone()], |sentence| {
+            (
+                force(sentence).max(after_label(sentence).map_or(Force::None, force)),
+                grammar::leans_back(sentence),
+            )
+        });
+        let needed = previous.replace(span.clone()).filter(|_| leans_back);
         match (found.last_mut(), needed) {
             (Some(last), Some(needed)) if last.end == needed.end => last.end = span.end,
-            (_, needed) if is_directive => {
+            (_, needed) if strength >= least => {
                 found.push(needed.map_or(span.start, |before| before.start)..span.end);
             }
             _ => {}
@@ -77,54 +94,61 @@ pub(crate) fn directives(text: &str) -> Vec<Range<usize>> {
 
 /// Whether `text` carries its own prohibition, and so needs none from its heading.
 pub(crate) fn forbids(text: &str) -> bool {
-    let tagged = Tagged::new(text, 0..text.len());
-    let clause = tagged.clause();
-    grammar::head(clause).first_cues().has(Ban) || clause.last_cues().has(Banned)
+    read(text, |clause| {
+        grammar::head(clause).first_cues().has(Ban) || clause.last_cues().has(Banned)
+    })
 }
 
 /// Whether `text` is nothing without the code or table after it: "Run the following:".
 pub(crate) fn only_introduces(text: &str) -> bool {
-    let tagged = Tagged::new(text, 0..text.len());
-    let clause = tagged.clause();
-    clause.ends_with(':')
-        && !clause.has(Kind::Code)
-        && (clause.length() <= LONGEST_LABEL || clause.cues().has(Pointer))
+    read(text, grammar::only_introduces)
 }
 
 /// Whether `text` is an entry of an inventory: "`src/api` - the HTTP handlers".
 pub(crate) fn is_entry(text: &str) -> bool {
-    let tagged = Tagged::new(text, 0..text.len());
-    let clause = tagged.clause().after(&[]);
-    let names_a_thing = matches!(clause.words, [first, second, ..] if first.kind == Kind::Code && is_separator(second.kind));
-    names_a_thing || clause.length() < 2
+    read(text, |clause| match clause.after(&[]).words {
+        [name, next, ..] => {
+            name.kind == Kind::Code
+                && (is_separator(next.kind) || matches!(next.kind, Kind::Mark('(' | ']')))
+        }
+        _ => true,
+    })
 }
 
-fn directs(clause: Clause) -> bool {
+/// The last sentence of `text`, up to its end.
+pub(crate) fn last_sentence(text: &str) -> &str {
+    prose::sentences(text).last().map_or(text, |span| &text[span.start..])
+}
+
+fn read<T>(text: &str, reader: impl FnOnce(Clause) -> T) -> T {
+    reader(Tagged::new(text, 0..text.len()).clause())
+}
+
+fn force(clause: Clause) -> Force {
     let cues = clause.cues();
     let opening = grammar::head(clause);
     let is_label = opening.words.iter().skip(1).take(2).any(|word| is_separator(word.kind));
+    let main = grammar::head(grammar::main_clause(clause));
+    let points_elsewhere = (main.first_cues() | clause.last_cues()).has(Survey);
+    let is_stressed = clause.after(&[]).first_cues().has(Stress);
     match Form::of(clause) {
-        Form::Question => false,
-        Form::Ban | Form::Obligation | Form::Wish => true,
-        Form::Task | Form::Order if !is_label && clause.length() > 1 => true,
-        _ if cues.has(Absolute) => true,
-        _ => clause.language.model.log_odds(&features(clause)) >= CONVINCING && !is_label,
+        Form::Question => Force::None,
+        Form::Ban | Form::Obligation => Force::Demand,
+        _ if cues.has(Absolute) || is_stressed => Force::Demand,
+        _ if is_label || points_elsewhere || clause.length() < 2 => Force::None,
+        Form::Task | Form::Order | Form::Wish => Force::Order,
+        _ if clause.language.model.log_odds(&features(clause)) < CONVINCING => Force::None,
+        _ if cues.has_any(&[Habit, Decision, Permit, Only, Convention]) => Force::Custom,
+        _ => Force::Implied,
     }
 }
 
 fn after_label(clause: Clause) -> Option<Clause> {
     let separator =
         clause.words.iter().take(LONGEST_LABEL + 1).position(|word| is_separator(word.kind))?;
-    let (label, rest) = clause.split_at(separator + 1);
-    // After a file name comes what the file does, in words that read like an order.
-    (!label.has(Kind::Code) || rest.cues().has_any(&[Absolute, Ban, Banned, Duty])).then_some(rest)
+    Some(clause.split_at(separator + 1).1)
 }
 
 fn is_separator(kind: Kind) -> bool {
     matches!(kind, Kind::Mark(':' | '-' | '–' | '—' | '→'))
-}
-
-/// The last sentence of `text`, up to its end.
-pub(crate) fn last_sentence(text: &str) -> &str {
-    prose::sentences(text).last().map_or(text, |span| &text[span.start..])
 }

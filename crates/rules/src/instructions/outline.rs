@@ -4,10 +4,12 @@ use throughline_base::text::squeeze;
 
 use super::Instruction;
 use super::blocks::{Block, Shape};
-use crate::capture::written::{self, Lead};
+use crate::capture::written::{self, Force, Lead};
 
 /// A line that ends in such a comment was promoted by a person, so it is a rule whatever its form.
 const PIN: &str = "throughline";
+
+const MOST_CONTEXTS: usize = 16;
 
 /// A heading, or a line that introduces a list.
 struct Context {
@@ -33,6 +35,8 @@ pub(super) fn rules(blocks: &[Block]) -> Vec<Instruction> {
             Shape::Heading(level) => Rank::Heading(level),
             _ => Rank::Depth(block.depth),
         };
+        // Deeper nesting than this says nothing more, and would make each block cost more.
+        above.truncate(MOST_CONTEXTS);
         above.truncate(above.partition_point(|context| context.rank < rank));
         let text = block.text();
         if matches!(rank, Rank::Heading(_)) {
@@ -73,22 +77,20 @@ fn rules_of(block: &Block, text: &str, above: &[Context]) -> Vec<Instruction> {
         return Vec::new();
     }
     let is_pinned = block.comment.is_some_and(|comment| comment.starts_with(PIN));
-    let governor = governor(above).filter(|_| !is_pinned);
-    let lead = governor.map_or(Lead::Neutral, |context| context.lead);
-    let mut spans = written::directives(text);
-    let is_listed = match lead {
-        Lead::Forbids => true,
-        Lead::Completes => {
-            governor.is_some_and(|context| matches!(context.rank, Rank::Depth(_)))
-                || !written::is_entry(text)
+    let governors = if is_pinned { Vec::new() } else { governors(above) };
+    let whole = || Vec::from_iter(Some(0..text.len()));
+    let spans = if is_pinned {
+        whole()
+    } else {
+        let least = least_force(block, text, &governors);
+        let directives = written::directives(text, least.max(Force::Implied));
+        let is_rule = least == Force::None || !directives.is_empty();
+        if block.shape == Shape::Item && is_rule && written::fits_a_rule(text) {
+            whole()
+        } else {
+            directives
         }
-        Lead::Prescribes => !written::is_entry(text),
-        Lead::Describes | Lead::Neutral => false,
     };
-    let is_whole = is_pinned || (block.shape == Shape::Item && (is_listed || !spans.is_empty()));
-    if is_whole && written::fits_a_rule(text) {
-        spans = Vec::from_iter(Some(0..text.len()));
-    }
 
     let heading = above.iter().rfind(|context| matches!(context.rank, Rank::Heading(_)));
     let (mut line, mut counted) = (block.line, 0);
@@ -96,35 +98,61 @@ fn rules_of(block: &Block, text: &str, above: &[Context]) -> Vec<Instruction> {
     for span in spans {
         line += text[counted..span.start].matches('\n').count();
         counted = span.start;
-        let own = squeeze(&text[span.clone()]);
-        let needs_lead = match lead {
-            Lead::Forbids => !written::forbids(&own),
-            Lead::Completes => block.shape == Shape::Item,
-            _ => false,
-        };
-        let wording = match governor.filter(|_| needs_lead) {
-            Some(context) => format!("{} {own}", with_colon(&context.text)),
-            None if written::only_introduces(&own) && !is_pinned => continue,
-            None => own,
-        };
-        rules.extend(written::fits_a_rule(&wording).then(|| Instruction {
-            text: wording,
-            line,
-            heading: heading.map(|context| context.text.clone()),
-            comment: block.comment.filter(|_| span.end == text.len()).map(str::to_owned),
-        }));
+        let wording = with_leads(block, &squeeze(&text[span.clone()]), &governors);
+        if written::fits_a_rule(&wording) && (is_pinned || !written::only_introduces(&wording)) {
+            rules.push(Instruction {
+                text: wording,
+                line,
+                heading: heading.map(|context| context.text.clone()),
+                comment: block.comment.filter(|_| span.end == text.len()).map(str::to_owned),
+            });
+        }
     }
     rules
 }
 
-/// The nearest context that says anything. A title speaks only for what is directly under it.
-fn governor(above: &[Context]) -> Option<&Context> {
+/// The contexts that bear on a block, nearest first. A title speaks only for what is directly under it.
+fn governors(above: &[Context]) -> Vec<&Context> {
     let has_sections = above.iter().any(|context| matches!(context.rank, Rank::Heading(2..)));
-    let speaks = |context: &&Context| {
-        context.lead != Lead::Neutral
-            && !(has_sections && context.rank == Rank::Heading(1) && context.lead != Lead::Forbids)
+    let redeemed = above.iter().rposition(|context| context.lead == Lead::Redeems).unwrap_or(0);
+    let is_title = |context: &Context| {
+        has_sections && context.rank == Rank::Heading(1) && context.text.contains(' ')
     };
-    above.iter().rfind(speaks)
+    above[redeemed..]
+        .iter()
+        .rev()
+        .filter(|context| context.lead != Lead::Neutral && !is_title(context))
+        .collect()
+}
+
+/// How plainly a block must be worded to count as a rule where it stands.
+fn least_force(block: &Block, text: &str, governors: &[&Context]) -> Force {
+    let nearest = governors.first();
+    let lead = nearest.map_or(Lead::Neutral, |context| context.lead);
+    let is_introduced = nearest.is_some_and(|context| matches!(context.rank, Rank::Depth(_)));
+    match (block.shape, lead) {
+        (Shape::Item, Lead::Forbids | Lead::Redeems) => Force::None,
+        (Shape::Item, Lead::Completes) if is_introduced => Force::None,
+        (Shape::Item, _) if !written::fits_a_rule(text) => Force::Order,
+        (Shape::Item, _) if written::is_entry(text) => Force::Demand,
+        (Shape::Item, Lead::Completes | Lead::Prescribes) => Force::None,
+        (_, Lead::Describes) => Force::Order,
+        (Shape::Item, Lead::Neutral) => Force::Implied,
+        _ => Force::Custom,
+    }
+}
+
+/// `own` after each lead without which it would mean something else.
+fn with_leads(block: &Block, own: &str, governors: &[&Context]) -> String {
+    let is_needed = |context: &&&Context| match context.lead {
+        Lead::Forbids => !written::forbids(own),
+        Lead::Completes => block.shape == Shape::Item,
+        _ => false,
+    };
+    governors
+        .iter()
+        .filter(is_needed)
+        .fold(own.to_owned(), |text, context| format!("{} {text}", with_colon(&context.text)))
 }
 
 fn with_colon(lead: &str) -> String {

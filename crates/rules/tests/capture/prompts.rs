@@ -1,0 +1,114 @@
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use throughline_base::limits::RULE_CHARS;
+use throughline_rules::Firmness;
+use throughline_rules::capture::{sentences, statements};
+
+/// A message and the text of each rule that it must give, in order.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    said: String,
+    #[serde(default)]
+    rules: Vec<String>,
+    /// Whether all of them are firm or none is, where that matters.
+    firm: Option<bool>,
+}
+
+/// Each list of messages in `cases/verdicts.toml`, by what must become of them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Verdicts {
+    firm: Vec<String>,
+    tentative: Vec<String>,
+    never_firm: Vec<String>,
+    nothing: Vec<String>,
+}
+
+fn verdicts() -> Verdicts {
+    toml::from_str(include_str!("cases/verdicts.toml")).expect("the verdicts are valid")
+}
+
+fn cases() -> BTreeMap<String, Case> {
+    toml::from_str(include_str!("cases/messages.toml")).expect("the cases are valid")
+}
+
+/// Every message of every case.
+pub(crate) fn messages() -> Vec<String> {
+    let Verdicts { firm, tentative, never_firm, nothing } = verdicts();
+    [firm, tentative, never_firm, nothing, cases().into_values().map(|case| case.said).collect()]
+        .concat()
+}
+
+#[track_caller]
+fn assert_each(messages: &[String], is_right: impl Fn(&[bool]) -> bool) {
+    let firmness =
+        |said| statements(said).iter().map(|rule| rule.firm.is_some()).collect::<Vec<_>>();
+    let wrong = messages.iter().filter(|said| !is_right(&firmness(said)));
+    let report: Vec<_> =
+        wrong.map(|said| format!("{said:?} gave {:?}", statements(said))).collect();
+    assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+#[test]
+fn wording_that_leaves_no_doubt_makes_a_firm_rule() {
+    assert_each(&verdicts().firm, |firm| firm == [true]);
+}
+
+#[test]
+fn a_directive_without_a_cue_makes_a_tentative_rule() {
+    assert_each(&verdicts().tentative, |firm| firm == [false]);
+}
+
+#[test]
+fn idioms_questions_bug_reports_and_limits_for_one_turn_make_no_firm_rule() {
+    assert_each(&verdicts().never_firm, |firm| !firm.contains(&true));
+}
+
+#[test]
+fn tasks_code_logs_and_quotations_make_no_rule() {
+    assert_each(&verdicts().nothing, <[bool]>::is_empty);
+}
+
+#[test]
+fn the_clause_that_states_the_rule_is_taken_with_what_it_needs() {
+    let mut report = Vec::new();
+    for (name, case) in cases() {
+        let found = statements(&case.said);
+        let is_as_firm =
+            case.firm.is_none_or(|firm| found.iter().all(|rule| rule.firm.is_some() == firm));
+        if !(is_as_firm && found.iter().map(|rule| rule.text).eq(&case.rules)) {
+            report.push(format!("{name} gave {found:?}"));
+        }
+    }
+    assert!(report.is_empty(), "{}", report.join("\n"));
+}
+
+#[test]
+fn a_marked_rule_is_the_users_own_and_certain() {
+    let [rule] = statements("remember: blue")[..] else { panic!("expected one rule") };
+    assert_eq!((rule.text, rule.likelihood, rule.firm), ("blue", 1.0, Some(Firmness::User)));
+}
+
+#[test]
+fn a_rule_past_the_limit_is_not_captured() {
+    let of_length = |chars: usize| format!("Never use {}", "é".repeat(chars - "Never use ".len()));
+    assert_eq!(statements(&of_length(RULE_CHARS)).len(), 1);
+    assert_eq!(statements(&of_length(RULE_CHARS + 1)), []);
+    assert_eq!(statements(&format!("remember: {}", "Ganz wichtig. ".repeat(200))), []);
+}
+
+#[test]
+fn the_same_words_count_for_less_in_a_long_message() {
+    let likelihood = |said: &str| statements(said).last().map_or(0.0, |rule| rule.likelihood);
+    let rule = "Use tabs for indentation.";
+    assert!(likelihood(&format!("{}{rule}", "Fix the next page. ".repeat(20))) < likelihood(rule));
+}
+
+#[test]
+fn sentences_leave_out_code_logs_and_quotations() {
+    let message = "Is it e.g. v1.2? Drop that rule.\n```\nlet a = 1;\n```\nerror: no such file\n> quoted\n\n\
+                   She said \"forget the tabs rule\". Run `a. b` now";
+    assert_eq!(sentences(message), ["Is it e.g. v1.2?", "Drop that rule.", "Run `a. b` now"]);
+}
