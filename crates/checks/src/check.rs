@@ -1,0 +1,142 @@
+//! A check as it is stored and pinned in instruction files. The serialized form is a released format.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The mechanical form of a rule, or of one part of it.
+///
+/// A field that this version does not know might narrow the check, so it makes the check unreadable.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Check {
+    pub deny: Deny,
+    /// A command, a branch, a path or a text, as `deny` requires.
+    #[serde(rename = "match")]
+    pub pattern: String,
+    /// The files, or for a command the folders, to which the check is limited.
+    #[serde(default, rename = "in", skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<String>,
+    /// The commands, branches or files that are let through.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
+    /// A command that lifts the check once it has passed, until the next edit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unless_passed: Option<String>,
+    /// What to use in its place. A command named here is let through, with all that it launches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instead: Option<String>,
+}
+
+/// What a check stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Deny {
+    Command,
+    /// A statement given to a database client.
+    Sql,
+    Push,
+    ForcePush,
+    Commit,
+    Merge,
+    DeleteBranch,
+    /// Creating, changing or deleting a path.
+    Write,
+    /// Changing or deleting a file that exists.
+    Change,
+    Create,
+    Delete,
+    Read,
+    /// Putting a path under version control.
+    Stage,
+    /// Text added to a file.
+    Text,
+    /// Text added to a source file, outside its comments and strings.
+    Code,
+    Import,
+    /// Text in a commit message.
+    Message,
+    /// Text in the title or description of a pull request.
+    PullRequest,
+    /// Text in what the agent says.
+    Output,
+}
+
+/// What the pattern of a check names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Command,
+    Branch,
+    Path,
+    Text,
+}
+
+impl Deny {
+    pub(crate) fn subject(self) -> Subject {
+        use Deny::*;
+        match self {
+            Command => Subject::Command,
+            Push | ForcePush | Commit | Merge | DeleteBranch => Subject::Branch,
+            Write | Change | Create | Delete | Read | Stage => Subject::Path,
+            Sql | Text | Code | Import | Message | PullRequest | Output => Subject::Text,
+        }
+    }
+
+    /// Whether the check looks at what is added to files.
+    pub(crate) fn reads_edits(self) -> bool {
+        matches!(self, Self::Text | Self::Code | Self::Import)
+    }
+}
+
+impl Check {
+    pub fn new(deny: Deny, pattern: impl Into<String>) -> Self {
+        Self {
+            deny,
+            pattern: pattern.into(),
+            within: Vec::new(),
+            except: Vec::new(),
+            unless_passed: None,
+            instead: None,
+        }
+    }
+}
+
+/// What the check blocks, as the object of "blocks".
+impl fmt::Display for Check {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (before, after) = match self.deny {
+            Deny::Command => ("running", ""),
+            Deny::Sql => ("the SQL", ""),
+            Deny::Push => ("pushing to", ""),
+            Deny::ForcePush => ("force-pushing to", ""),
+            Deny::Commit => ("committing on", ""),
+            Deny::Merge => ("merging into", ""),
+            Deny::DeleteBranch => ("deleting the branch", ""),
+            Deny::Write => ("writing", ""),
+            Deny::Change => ("changing an existing", ""),
+            Deny::Create => ("creating", ""),
+            Deny::Delete => ("deleting", ""),
+            Deny::Read => ("reading", ""),
+            Deny::Stage => ("committing", ""),
+            Deny::Text => ("adding the text", ""),
+            Deny::Code => ("adding the code", ""),
+            Deny::Import => ("importing", ""),
+            Deny::Message => ("writing", " in a commit message"),
+            Deny::PullRequest => ("writing", " in a pull request"),
+            Deny::Output => ("saying", ""),
+        };
+        match (self.deny.subject(), &*self.pattern) {
+            (Subject::Branch, "*") => write!(formatter, "{before} any branch")?,
+            (_, pattern) => write!(formatter, "{before} `{pattern}`{after}")?,
+        }
+        for (word, patterns) in [(" in", &self.within), (", except", &self.except)] {
+            if !patterns.is_empty() {
+                write!(formatter, "{word} `{}`", patterns.join("`, `"))?;
+            }
+        }
+        match &self.unless_passed {
+            Some(command) => write!(formatter, " until `{command}` has passed"),
+            None => Ok(()),
+        }
+    }
+}

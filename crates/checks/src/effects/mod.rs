@@ -1,0 +1,163 @@
+//! What actions come to: the commands they run and the files, branches and messages they touch.
+
+mod files;
+mod git;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use throughline_base::text::normalize;
+
+use crate::shell::{self, Invocation, Step, TooComplex};
+use crate::{Action, Deny, World, patch_actions};
+
+#[derive(Debug)]
+pub(crate) enum Effect {
+    Run,
+    /// Something done to a branch, named as the check that would stop it. `*` is every branch.
+    Branch(Deny, Option<String>),
+    Write {
+        path: PathBuf,
+        added: String,
+        replaces: Replaces,
+    },
+    Delete(PathBuf),
+    Read(PathBuf),
+    Stage {
+        path: PathBuf,
+        untracked_too: bool,
+    },
+    /// Text sent somewhere, named as the check that would stop it.
+    Say(Deny, String),
+}
+
+/// What a write takes the place of.
+#[derive(Debug)]
+pub(crate) enum Replaces {
+    /// It appends to the file, or creates it.
+    Nothing,
+    /// A part of a file that exists.
+    Part(String),
+    /// The whole file, if there is one.
+    Everything,
+}
+
+#[derive(Debug)]
+pub(crate) struct Event {
+    pub(crate) effect: Effect,
+    /// The command that has the effect.
+    pub(crate) command: Option<Rc<Invocation>>,
+}
+
+/// All that one tool call or one change does, in order.
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub(crate) events: Vec<Event>,
+}
+
+impl Plan {
+    pub fn of(actions: &[Action], world: &dyn World) -> Result<Self, TooComplex> {
+        let mut plan = Self::default();
+        for action in actions {
+            plan.add_action(action, world)?;
+        }
+        Ok(plan)
+    }
+
+    /// Putting a file under version control.
+    pub fn of_staging(path: &Path) -> Self {
+        Self::single(Effect::Stage { path: path.to_owned(), untracked_too: true })
+    }
+
+    pub fn of_commit_message(message: &str) -> Self {
+        Self::single(Effect::Say(Deny::Message, normalize(message).into_owned()))
+    }
+
+    pub fn of_commit_on(branch: &str) -> Self {
+        Self::single(Effect::Branch(Deny::Commit, Some(branch.to_owned())))
+    }
+
+    fn single(effect: Effect) -> Self {
+        Self { events: vec![Event { effect, command: None }] }
+    }
+
+    fn add_action(&mut self, action: &Action, world: &dyn World) -> Result<(), TooComplex> {
+        let text = |text: &String| normalize(text).into_owned();
+        let write = |path: &PathBuf, added, replaces| Effect::Write {
+            path: path.clone(),
+            added: text(added),
+            replaces,
+        };
+        let effect = match action {
+            Action::Shell { command, folder } => return self.add_shell(command, folder, world),
+            Action::Write { path, text } => write(path, text, Replaces::Everything),
+            Action::Edit { path, old, new } => write(path, new, Replaces::Part(text(old))),
+            Action::Delete { path } => Effect::Delete(path.clone()),
+            Action::Read { path } => Effect::Read(path.clone()),
+            Action::Output { text: said } => Effect::Say(Deny::Output, text(said)),
+        };
+        self.events.push(Event { effect, command: None });
+        Ok(())
+    }
+
+    fn add_shell(
+        &mut self,
+        line: &str,
+        folder: &Path,
+        world: &dyn World,
+    ) -> Result<(), TooComplex> {
+        let mut git = git::Git::new(world);
+        for step in shell::steps(line, folder, world.home())? {
+            let effect = match step {
+                Step::Read(path) => Effect::Read(path),
+                Step::Write { path, text, appends } => {
+                    git.note_file(&path, &text);
+                    let replaces = if appends { Replaces::Nothing } else { Replaces::Everything };
+                    Effect::Write { path, added: text, replaces }
+                }
+                Step::Run(command) => {
+                    self.add_command(&command, &mut git, world)?;
+                    continue;
+                }
+            };
+            self.events.push(Event { effect, command: None });
+        }
+        Ok(())
+    }
+
+    fn add_command(
+        &mut self,
+        command: &Rc<Invocation>,
+        git: &mut git::Git,
+        world: &dyn World,
+    ) -> Result<(), TooComplex> {
+        let mut effects = vec![Effect::Run];
+        if !command.is_harmless() {
+            effects.extend(files::effects(command, world));
+            effects.extend(git.effects(command));
+        }
+        let texts = || command.words.iter().skip(1).chain(&command.input);
+        if command.facts.has("queries") {
+            effects.extend(texts().map(|text| Effect::Say(Deny::Sql, text.clone())));
+        }
+        let caused = |effect| Event { effect, command: Some(Rc::clone(command)) };
+        self.events.extend(effects.into_iter().map(caused));
+        if command.facts.has("patches") {
+            for action in texts().flat_map(|patch| patch_actions(patch, &command.folder)) {
+                self.add_action(&action, world)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Invocation> {
+        let runs = self.events.iter().filter(|event| matches!(event.effect, Effect::Run));
+        runs.filter_map(|event| event.command.as_deref())
+    }
+
+    /// The arguments of each call of a program.
+    pub fn calls_of(&self, program: &str) -> impl Iterator<Item = &[String]> {
+        let calls = self.commands().filter(move |call| call.program == program);
+        calls.filter(|call| !call.is_harmless()).map(|call| &call.words[1..])
+    }
+}

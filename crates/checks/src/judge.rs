@@ -1,0 +1,234 @@
+//! Whether a plan breaks a check.
+
+use std::path::Path;
+
+use fast_glob::glob_match;
+use throughline_base::text::normalize;
+
+use crate::effects::{Effect, Event, Replaces};
+use crate::paths::{Place, TESTS};
+use crate::shell::{CommandPattern, Invocation};
+use crate::text::{lines_with, tests_start};
+use crate::{Check, Deny, Plan, World};
+
+/// One place at which a check is broken.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Breach {
+    /// The file concerned, or the folder in which a command runs, from the top of the worktree.
+    /// There is none outside the worktree.
+    pub path: Option<String>,
+    /// The line of the added text, counted from 1.
+    pub line: Option<usize>,
+    /// The command or the line of text.
+    pub excerpt: Option<String>,
+}
+
+impl Plan {
+    pub fn breaches(&self, check: &Check, world: &dyn World) -> Vec<Breach> {
+        let judge = Judge { check, world };
+        let mut breaches = Vec::new();
+        for (index, event) in self.events.iter().enumerate() {
+            let found = judge.breaches(event);
+            let is_lifted = |required| has_passed(&self.events[..index], required, world);
+            if !found.is_empty() && !check.unless_passed.as_deref().is_some_and(is_lifted) {
+                breaches.extend(found);
+            }
+        }
+        breaches
+    }
+
+    /// Whether `command` will have passed since the last edit, once this plan has succeeded.
+    pub fn leaves_passed(&self, command: &str, world: &dyn World) -> bool {
+        has_passed(&self.events, command, world)
+    }
+
+    /// Whether it changes a file of the worktree.
+    pub fn edits(&self, world: &dyn World) -> bool {
+        self.events.iter().any(|event| is_edit(event, world))
+    }
+
+    /// Whether it writes or deletes anything at or under an absolute path.
+    pub fn touches(&self, path: &Path, world: &dyn World) -> bool {
+        let target = world.resolve(path);
+        self.events.iter().any(|event| match &event.effect {
+            Effect::Write { path, .. } | Effect::Delete(path) => {
+                Place::of(path, world).names().iter().any(|name| name.starts_with(&target))
+            }
+            _ => false,
+        })
+    }
+}
+
+fn has_passed(events: &[Event], required: &str, world: &dyn World) -> bool {
+    let pattern = CommandPattern::new(required);
+    let verdict = events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
+        (Effect::Run, Some(command)) if pattern.matches(command) => Some(true),
+        _ => is_edit(event, world).then_some(false),
+    });
+    verdict.unwrap_or_else(|| world.has_passed(required))
+}
+
+fn is_edit(event: &Event, world: &dyn World) -> bool {
+    let (Effect::Write { path, .. } | Effect::Delete(path)) = &event.effect else { return false };
+    let is_work = |path: String| !path.starts_with(".git/") && !path.ends_with(".log");
+    Place::of(path, world).relative().is_some_and(is_work)
+}
+
+struct Judge<'a> {
+    check: &'a Check,
+    world: &'a dyn World,
+}
+
+impl Judge<'_> {
+    fn breaches(&self, event: &Event) -> Vec<Breach> {
+        let (deny, command) = (self.check.deny, event.command.as_deref());
+        let place = |path| Place::of(path, self.world);
+        let at = |place: Option<Place>| {
+            let excerpt = command.map(|command| command.words.join(" "));
+            place.map(|place| Breach { path: place.relative(), line: None, excerpt })
+        };
+        let folder = || {
+            let folder = command.map_or(self.world.root().to_owned(), Invocation::working_folder);
+            Some(Place::of(&folder, self.world)).filter(|folder| self.is_within(folder))
+        };
+        let breach = match &event.effect {
+            Effect::Run if deny == Deny::Command => {
+                at(command.filter(|command| self.bans_command(command)).and_then(|_| folder()))
+            }
+            Effect::Branch(done, branch) if *done == deny => {
+                at(self.bans_branch(branch.as_deref(), command).then(folder).flatten())
+            }
+            Effect::Say(said, text) if *said == deny => {
+                let lines = lines_with(deny, &self.check.pattern, text, None);
+                return quote(text, lines, command.and_then(|_| folder()?.relative()));
+            }
+            Effect::Write { path, added, replaces } if deny.reads_edits() => {
+                return self.added_text(path, added, replaces);
+            }
+            Effect::Write { path, replaces, .. } if self.bans_writing(path, replaces) => {
+                at(self.protected(place(path)))
+            }
+            Effect::Delete(path) if matches!(deny, Deny::Write | Deny::Change | Deny::Delete) => {
+                let entry = Place::of_entry(path, self.world);
+                at(if entry.holds(&self.check.pattern) {
+                    Some(entry)
+                } else {
+                    self.protected(entry)
+                })
+            }
+            Effect::Read(path) if deny == Deny::Read => at(self.protected(place(path))),
+            Effect::Stage { path, untracked_too } if deny == Deny::Stage => {
+                at(self.protected(place(path)).or_else(|| {
+                    let files = self.world.unstaged(path, *untracked_too);
+                    files.iter().find_map(|file| self.protected(Place::of(file, self.world)))
+                }))
+            }
+            _ => None,
+        };
+        breach.into_iter().collect()
+    }
+
+    fn is_within(&self, place: &Place) -> bool {
+        self.check.within.is_empty() || place.is_in_any(&self.check.within)
+    }
+
+    fn protected<'p>(&self, place: Place<'p>) -> Option<Place<'p>> {
+        let is_named = place.reaches(&self.check.pattern) && !place.is_in_any(&self.check.except);
+        (is_named && self.is_within(&place)).then_some(place)
+    }
+
+    fn bans_command(&self, command: &Invocation) -> bool {
+        let banned = CommandPattern::new(&self.check.pattern);
+        banned.matches(command) && !self.is_allowed(command, &banned, &self.check.except)
+    }
+
+    /// "`git push`, not `git push --force`" offers a command that covers the banned one.
+    fn is_allowed(&self, command: &Invocation, banned: &CommandPattern, except: &[String]) -> bool {
+        let allowed =
+            except.iter().chain(&self.check.instead).map(|text| CommandPattern::new(text));
+        let mut allowed = allowed.filter(|allowed| !allowed.covers(banned));
+        allowed.any(|allowed| command.lineage().any(|command| allowed.matches(command)))
+    }
+
+    fn bans_branch(&self, branch: Option<&str>, command: Option<&Invocation>) -> bool {
+        let fits = |pattern: &String| {
+            let glob = pattern.replace("**", "*").replace("/*", "/**");
+            branch.is_some_and(|branch| pattern == "*" || glob_match(&glob, branch))
+        };
+        let is_named = self.check.pattern == "*" && self.check.except.is_empty()
+            || branch == Some("*")
+            || fits(&self.check.pattern);
+        let is_gentler = self.check.deny == Deny::ForcePush
+            && command.is_some_and(|command| {
+                !command.has_flag("--force")
+                    && self.is_allowed(command, &CommandPattern::new("git push --force"), &[])
+            });
+        is_named && !is_gentler && !self.check.except.iter().any(fits)
+    }
+
+    fn bans_writing(&self, path: &Path, replaces: &Replaces) -> bool {
+        let exists = || matches!(replaces, Replaces::Part(_)) || self.world.exists(path);
+        match self.check.deny {
+            Deny::Write => true,
+            Deny::Change => exists() && !self.world.is_folder(path),
+            Deny::Create => !exists(),
+            _ => false,
+        }
+    }
+
+    /// An edit may keep, move or reword a line that has the text, as long as it adds no more of it.
+    fn added_text(&self, path: &Path, added: &str, replaces: &Replaces) -> Vec<Breach> {
+        let place = Place::of(path, self.world);
+        let is_ours = !self.check.within.is_empty() || place.relative().is_some();
+        if !is_ours || !self.is_within(&place) || place.is_in_any(&self.check.except) {
+            return Vec::new();
+        }
+        let find = |text: &str| lines_with(self.check.deny, &self.check.pattern, text, Some(path));
+        let spares_tests = self.check.except.iter().any(|place| place == TESTS);
+        let added =
+            &added[..tests_start(path, added).filter(|_| spares_tests).unwrap_or(added.len())];
+        let mut lines = find(added);
+        if lines.is_empty() || (spares_tests && self.lands_in_tests(path, replaces)) {
+            return Vec::new();
+        }
+        let old = match replaces {
+            Replaces::Nothing => String::new(),
+            Replaces::Part(old) => old.clone(),
+            Replaces::Everything => {
+                normalize(&self.world.contents(path).unwrap_or_default()).into()
+            }
+        };
+        let known = find(&old);
+        if lines.len() <= known.len() {
+            return Vec::new();
+        }
+        let (old_lines, new_lines): (Vec<_>, Vec<_>) =
+            (old.lines().collect(), added.lines().collect());
+        let mut unmatched: Vec<&str> = known.iter().map(|line| old_lines[*line].trim()).collect();
+        lines.retain(|line| {
+            let twin = unmatched.iter().position(|old| *old == new_lines[*line].trim());
+            twin.map(|twin| unmatched.swap_remove(twin)).is_none()
+        });
+        quote(added, lines, place.relative())
+    }
+
+    fn lands_in_tests(&self, path: &Path, replaces: &Replaces) -> bool {
+        let file = self.world.contents(path).unwrap_or_default();
+        tests_start(path, &file).is_some_and(|start| match replaces {
+            Replaces::Nothing => true,
+            Replaces::Part(old) => file[start..].contains(old.trim()),
+            Replaces::Everything => false,
+        })
+    }
+}
+
+fn quote(text: &str, mut lines: Vec<usize>, path: Option<String>) -> Vec<Breach> {
+    lines.dedup();
+    let all: Vec<&str> = if lines.is_empty() { Vec::new() } else { text.lines().collect() };
+    let breach = |line: usize| Breach {
+        path: path.clone(),
+        line: Some(line + 1),
+        excerpt: all.get(line).map(|line| line.trim().to_owned()),
+    };
+    lines.into_iter().map(breach).collect()
+}

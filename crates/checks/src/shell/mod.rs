@@ -1,0 +1,54 @@
+//! What a command line would do, as far as its text shows.
+//!
+//! What cannot be known, such as the value of a variable from outside, matches no check.
+
+mod expand;
+mod invocation;
+mod launch;
+mod pattern;
+mod redirect;
+mod walk;
+mod words;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub(crate) use invocation::{Invocation, assignment};
+pub(crate) use pattern::CommandPattern;
+use throughline_base::limits;
+pub(crate) use words::unescape_c;
+
+/// Stands for a piece of a word whose value is not known.
+pub(crate) const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+
+#[derive(Debug)]
+pub(crate) enum Step {
+    Run(Rc<Invocation>),
+    /// A redirection to a file, with as much of the text as is known.
+    Write {
+        path: PathBuf,
+        text: String,
+        appends: bool,
+    },
+    Read(PathBuf),
+}
+
+/// A command line past the limits of the analysis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TooComplex {
+    #[error("the command is nested more than {} levels deep", limits::NESTING)]
+    Nesting,
+    #[error("the command comes to more than {0} words")]
+    Length(usize),
+}
+
+pub(crate) fn steps(command: &str, folder: &Path, home: &Path) -> Result<Vec<Step>, TooComplex> {
+    let mut state = walk::State {
+        folder: folder.to_owned(),
+        previous_folder: folder.to_owned(),
+        variables: [("HOME".to_owned(), home.to_string_lossy().into())].into(),
+    };
+    let mut record = walk::Record::default();
+    walk::script(&throughline_base::text::normalize(command), &mut state, &mut record, None);
+    record.refusal.map_or(Ok(record.steps), Err)
+}

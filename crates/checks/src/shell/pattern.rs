@@ -1,0 +1,164 @@
+//! A command as a check names it.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::invocation::{Flag, Invocation, Operand};
+use crate::table::PROGRAMS;
+
+/// Matches the commands that have all of its parts, in any spelling, whatever else they have.
+pub(crate) enum CommandPattern {
+    Spelled(Box<Invocation>),
+    /// A kind of task, such as `<tests>`, whichever program does it.
+    Task(Vec<&'static str>),
+}
+
+impl CommandPattern {
+    pub(crate) fn new(pattern: &str) -> Self {
+        let signs: Vec<_> = PROGRAMS.about(pattern).values("signs").collect();
+        if !signs.is_empty() {
+            return Self::Task(signs);
+        }
+        let split = |text: &str| {
+            shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(Into::into).collect())
+        };
+        let (feeder, command) = pattern.rsplit_once('|').unwrap_or(("", pattern));
+        let mut invocation = Invocation::parse(split(command));
+        // A script is the same script whichever interpreter runs it.
+        if let Some(script) = invocation.operands.first()
+            && invocation.facts.has("interprets")
+            && script.position == 1
+            && script.text.contains('.')
+        {
+            invocation = Invocation::parse(invocation.words[1..].to_vec());
+        }
+        invocation.fed_by = split(feeder).into_iter().next();
+        Self::Spelled(Box::new(invocation))
+    }
+
+    /// The program and its subcommand, as far as the pattern fixes them.
+    pub(crate) fn head(&self) -> Vec<&str> {
+        let Self::Spelled(pattern) = self else { return Vec::new() };
+        if pattern.fed_by.is_some() || pattern.program.is_empty() {
+            return Vec::new();
+        }
+        let subcommand = pattern.operands.first().filter(|operand| is_subcommand(operand));
+        [&*pattern.program].into_iter().chain(subcommand.map(|operand| &*operand.text)).collect()
+    }
+
+    /// Whether every command that `other` matches is matched by this pattern too.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (_, Self::Spelled(other)) => self.matches(other),
+            (Self::Task(own), Self::Task(other)) => own == other,
+            (Self::Spelled(_), Self::Task(_)) => false,
+        }
+    }
+
+    pub(crate) fn matches(&self, command: &Invocation) -> bool {
+        match self {
+            Self::Task(signs) => does_task(command, signs),
+            Self::Spelled(pattern) => {
+                (pattern.is_harmless() || !command.is_harmless())
+                    && has_program(command, pattern)
+                    && pattern.flags.iter().all(|flag| has_flag(command, flag))
+                    && has_operands(command, pattern)
+            }
+        }
+    }
+}
+
+/// Errs towards yes, since a yes lifts a check.
+fn does_task(command: &Invocation, signs: &[&str]) -> bool {
+    let only_handles_files = ["reads", "prints", "writes", "deletes", "copies", "no-task"];
+    !only_handles_files.into_iter().any(|fact| command.facts.has(fact))
+        && command.words.iter().any(|word| {
+            let word = word.to_lowercase();
+            word.split(|c: char| !c.is_alphanumeric()).any(|part| signs.contains(&part))
+        })
+}
+
+fn has_program(command: &Invocation, pattern: &Invocation) -> bool {
+    if pattern.program.is_empty() {
+        // A flag on its own. After `echo` it is text, and after a wrapper it is not the wrapper's.
+        let is_variable = pattern.flags.iter().all(|flag| !flag.name.starts_with('-'));
+        let owns_flags = !command.facts.has("prints") && command.launched_at().is_none();
+        return !pattern.flags.is_empty() && (is_variable || owns_flags);
+    }
+    if pattern.fed_by.is_some() {
+        let both_shells = pattern.facts.has("shell") && command.facts.has("shell");
+        return command.fed_by == pattern.fed_by
+            && (both_shells || command.program == pattern.program);
+    }
+    let plain = |path: &Path| -> PathBuf {
+        path.components().filter(|part| *part != Component::CurDir).collect()
+    };
+    let named = plain(Path::new(&pattern.words[0]));
+    command.program == pattern.program
+        && (!pattern.words[0].contains('/')
+            || command.file().is_some_and(|file| plain(&file).ends_with(named)))
+}
+
+fn has_flag(command: &Invocation, wanted: &Flag) -> bool {
+    command.flags.iter().any(|flag| {
+        (flag.name == wanted.name || flag.spelled == wanted.spelled)
+            && match (wanted.value.as_deref(), flag.value.as_deref()) {
+                (None, given) => given != Some("false"),
+                (Some(wanted), Some(given)) => wanted.is_empty() || fits(wanted, given),
+                (Some(wanted), None) => {
+                    let next = command.words.get(flag.position + 1);
+                    wanted.is_empty() || next.is_some_and(|given| fits(wanted, given))
+                }
+            }
+    })
+}
+
+/// Subcommands must come first and in order. Other operands may stand anywhere after them.
+fn has_operands(command: &Invocation, pattern: &Invocation) -> bool {
+    let mut given = command.operands.iter();
+    let leading = pattern.operands.iter().take_while(|operand| is_subcommand(operand)).count();
+    let (subcommands, others) = pattern.operands.split_at(leading);
+    let in_place = subcommands.iter().all(|wanted| {
+        let found =
+            given.find(|operand| operand.text == wanted.text || !may_skip(command, operand));
+        found.is_some_and(|operand| operand.text == wanted.text)
+    });
+    in_place
+        && others.iter().all(|wanted| {
+            let values = command.flags.iter().filter_map(|flag| flag.value.as_deref());
+            let operands = given
+                .clone()
+                .filter(|operand| operand.is_literal || !wanted.is_literal || operand.text == ".");
+            let mut texts = operands.map(|operand| &*operand.text);
+            texts.any(|text| fits(&wanted.text, text))
+                || (wanted.follows_flag
+                    && !is_placeholder(&wanted.text)
+                    && values.into_iter().any(|value| value == wanted.text))
+        })
+}
+
+/// Whether an operand might be something other than the next subcommand.
+fn may_skip(command: &Invocation, operand: &Operand) -> bool {
+    let flags_are_known = command.facts.has("global") || command.facts.has("valued");
+    (operand.follows_flag && !flags_are_known)
+        || operand.text.starts_with('+')
+        || command.facts.has("targets")
+}
+
+fn is_subcommand(operand: &Operand) -> bool {
+    !operand.follows_flag
+        && !operand.is_literal
+        && operand.text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !operand.text.contains(['/', '.', '*'])
+}
+
+fn is_placeholder(word: &str) -> bool {
+    word.starts_with('<') && word.ends_with('>')
+}
+
+fn fits(wanted: &str, given: &str) -> bool {
+    let plain = |word: &'_ str| match word.trim_start_matches("./").trim_end_matches('/') {
+        "" if word.starts_with('.') => ".".to_owned(),
+        trimmed => trimmed.to_owned(),
+    };
+    if is_placeholder(wanted) { plain(given) != "." } else { plain(wanted) == plain(given) }
+}

@@ -1,0 +1,162 @@
+//! Finding a banned text in prose and in source code.
+
+use std::path::Path;
+
+use crate::Deny;
+use crate::table::{Facts, SOURCES};
+
+/// Stands for any emoji.
+pub(crate) const EMOJI: &str = "<emoji>";
+
+pub(crate) fn is_word_part(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// The lines of `text`, counted from 0, on which `pattern` stands: one entry for each time.
+pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Path>) -> Vec<usize> {
+    let syntax = file.map(file_type).unwrap_or_default();
+    let count: Box<dyn Fn(&str) -> usize> = match deny {
+        _ if pattern == EMOJI => Box::new(|line| emoji(line).count()),
+        Deny::Code | Deny::Import if !syntax.has("comment") => return Vec::new(),
+        Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
+        Deny::Code => {
+            // `eval()` bans every call, with or without arguments.
+            let call = pattern.strip_suffix("()").or(pattern.strip_suffix("(...)"));
+            let needle = call.map_or(pattern.to_owned(), |name| format!("{name}("));
+            let is_global = SOURCES.about("words").lists("global", needle.trim_end_matches('('));
+            Box::new(move |line| {
+                let is_member =
+                    |at: &usize| line[..*at].ends_with('.') && !line[..*at].ends_with("window.");
+                occurrences(line, &needle).filter(|at| !(is_global && is_member(at))).count()
+            })
+        }
+        // `TODO` is a marker, and `todo` a word.
+        Deny::Text if !pattern.contains(char::is_lowercase) => {
+            Box::new(|line| occurrences(line, pattern).count())
+        }
+        _ => {
+            let needle = fold(pattern);
+            Box::new(move |line| {
+                let line = fold(line);
+                let is_file_name = |at: &usize| line[at + needle.len()..].starts_with(".md");
+                occurrences(&line, &needle).filter(|at| !is_file_name(at)).count()
+            })
+        }
+    };
+    let code;
+    let text = match deny {
+        Deny::Code | Deny::Import => {
+            code =
+                without_prose(text, &syntax, deny == Deny::Import || pattern.contains(['"', '\'']));
+            &code
+        }
+        _ => text,
+    };
+    text.lines().enumerate().flat_map(|(number, line)| vec![number; count(line)]).collect()
+}
+
+fn fold(text: &str) -> String {
+    throughline_base::text::squeeze(&text.to_lowercase().replace('’', "'"))
+}
+
+/// Where `needle` stands as whole words.
+fn occurrences<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+    text.match_indices(needle).map(|(at, _)| at).filter(move |at| {
+        let joins_before = needle.starts_with(is_word_part) && text[..*at].ends_with(is_word_part);
+        let joins_after =
+            needle.ends_with(is_word_part) && text[at + needle.len()..].starts_with(is_word_part);
+        !needle.is_empty() && !joins_before && !joins_after
+    })
+}
+
+/// The characters that are drawn as pictures. Arrows, ticks and `©` are text.
+fn emoji(line: &str) -> impl Iterator<Item = char> {
+    line.chars().filter(|c| {
+        matches!(c, '\u{1f1e6}'..='\u{1f1ff}' | '\u{1f300}'..='\u{1faff}' | '\u{fe0f}')
+            || "⌚⌛⏩⏪⏰⏳☔☕♿⚓⚡⚪⚫⚽⛔✅✊✋✨❌❎❓❔❕❗❤➕➖➗⬛⬜⭐⭕🆕🆗".contains(*c)
+    })
+}
+
+fn imports(line: &str, module: &str) -> bool {
+    let line = line.trim_start();
+    occurrences(line, module).any(|at| {
+        let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
+        let lead = before.trim_end_matches(['"', '\'', '(', ' ']);
+        let is_quoted = before.ends_with(['"', '\'']);
+        let is_whole =
+            !after.starts_with('-') && (!is_quoted || after.starts_with(['"', '\'', '/']));
+        let opens_line = ["import", "from", "use", "pub use", "extern crate"].contains(&lead);
+        let is_loaded =
+            is_quoted && ["from", "require", "import"].iter().any(|word| lead.ends_with(word));
+        let is_listed = !is_quoted
+            && line.starts_with("import ")
+            && before.ends_with(',')
+            && !line.contains(['"', '\'', '{']);
+        is_whole && (opens_line || is_loaded || is_listed)
+    })
+}
+
+fn file_type(file: &Path) -> Facts {
+    let name = file.extension().or(file.file_name()).unwrap_or_default();
+    SOURCES.about(&format!(".{}", name.to_string_lossy().to_lowercase()))
+}
+
+/// Where the tests begin in a source file that holds its own.
+pub(crate) fn tests_start(file: &Path, text: &str) -> Option<usize> {
+    file_type(file).values("tests").filter_map(|mark| text.find(mark)).min()
+}
+
+/// The globs of a language's source files.
+pub fn language_globs(language: &str) -> Vec<String> {
+    let facts = SOURCES.about(&language.to_lowercase());
+    facts.values("files").map(str::to_owned).collect()
+}
+
+/// The code with its comments, and the insides of its strings, left out. Lines keep their numbers.
+fn without_prose(code: &str, syntax: &Facts, keep_strings: bool) -> String {
+    let comments = syntax.values("comment").map(|marks| (marks, true));
+    let spans: Vec<(&str, &str, bool)> = comments
+        .chain(syntax.values("string").map(|marks| (marks, false)))
+        .map(|(marks, is_comment)| {
+            let (open, close) = marks.split_once('…').unwrap_or((marks, "\n"));
+            (open, close, is_comment)
+        })
+        .collect();
+    let (mut kept, mut rest) = (String::with_capacity(code.len()), code);
+    while let Some(next) = rest.chars().next() {
+        let span = spans.iter().find(|(open, ..)| rest.starts_with(open));
+        let length = match span {
+            Some((open, close, is_comment)) => {
+                let length = open.len() + span_length(&rest[open.len()..], close, *is_comment);
+                if keep_strings && !is_comment {
+                    kept.push_str(&rest[..length]);
+                } else {
+                    kept.push(' ');
+                    kept.extend(rest[..length].matches('\n'));
+                }
+                length
+            }
+            None => {
+                kept.push(next);
+                next.len_utf8()
+            }
+        };
+        rest = &rest[length..];
+    }
+    kept
+}
+
+/// How far a comment or string reaches. A plain quote that is left open ends with its line.
+fn span_length(text: &str, close: &str, is_comment: bool) -> usize {
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        if text[at..].starts_with(close) {
+            return at + close.len();
+        } else if character == '\n' && matches!(close, "\"" | "'") {
+            return at;
+        } else if character == '\\' && !is_comment {
+            characters.next();
+        }
+    }
+    text.len()
+}

@@ -1,0 +1,143 @@
+//! Turns the slots of a reading into checks.
+
+use std::rc::Rc;
+
+use super::grammar::{Slot, variant};
+use super::terms::is_marker;
+use crate::check::Subject;
+use crate::table::SOURCES;
+use crate::text::language_globs;
+use crate::{Check, Deny};
+
+type Slots = [(Slot, Rc<str>)];
+
+pub(super) fn values(slots: &Slots, wanted: Slot) -> impl Iterator<Item = &str> {
+    slots.iter().filter(move |(slot, _)| *slot == wanted).map(|(_, value)| &**value)
+}
+
+pub(super) fn checks(slots: &Slots) -> Vec<Check> {
+    let mut checks = Vec::new();
+    for check in slots.split(|(slot, _)| *slot == Slot::Clause).flat_map(clause) {
+        // "Never use npm. CI may keep using npm ci" takes back more than we can follow.
+        let is_taken_up = |aside: &str| {
+            let mut mentions = aside.match_indices(&format!(" {}", check.pattern)).count();
+            mentions += aside.matches(&format!(" `{}", check.pattern)).count();
+            check.deny == Deny::Command && mentions > 0
+        };
+        if !checks.contains(&check) && !values(slots, Slot::Aside).any(is_taken_up) {
+            checks.push(check);
+        }
+    }
+    checks
+}
+
+/// What a clause says of places, exceptions and alternatives holds for each of its deeds.
+fn clause(slots: &Slots) -> Vec<Check> {
+    let all = |slot| values(slots, slot).map(path_pattern).collect::<Vec<_>>();
+    let mut required: Vec<_> = commands(slots, Slot::Passed).into_iter().map(Some).collect();
+    if required.is_empty() {
+        required.push(None);
+    }
+    let mut checks = Vec::new();
+    for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
+        let languages: Vec<String> =
+            values(slots, Slot::Language).flat_map(language_globs).collect();
+        let is_about_files = check.deny.reads_edits() || check.deny.subject() == Subject::Path;
+        let names_files = |place: &String| place.starts_with('<') || place.contains("*.");
+        if is_about_files {
+            check.within = narrow(all(Slot::In), languages);
+            check.except = all(Slot::Except);
+        } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
+            check.within = all(Slot::In);
+            check.except = values(slots, Slot::Except).map(str::to_owned).collect();
+            // No command runs "in tests" or "in Python", and its exceptions are not places.
+            let excepts_places = check.except.iter().any(|text| text.ends_with(['/', '>']));
+            if !languages.is_empty() || excepts_places || check.within.iter().any(names_files) {
+                continue;
+            }
+        }
+        if check.deny == Deny::Text && check.within.is_empty() && is_marker(&check.pattern) {
+            check.except.push("*.md".to_owned());
+        }
+        check.instead = commands(slots, Slot::Instead).into_iter().next();
+        let waiting = |unless_passed| Check { unless_passed, ..check.clone() };
+        checks.extend(required.iter().cloned().map(waiting));
+    }
+    checks
+}
+
+/// "Python files in `src/`" are those that are both.
+fn narrow(places: Vec<String>, kinds: Vec<String>) -> Vec<String> {
+    let (mut files, folders): (Vec<_>, Vec<_>) =
+        places.into_iter().partition(|place| place.starts_with("*."));
+    files.extend(kinds);
+    if files.is_empty()
+        || folders.iter().all(|folder| folder.starts_with('<')) && !folders.is_empty()
+    {
+        return folders;
+    } else if folders.is_empty() {
+        return files;
+    }
+    let inside = |folder: &String| {
+        let folder = folder.trim_end_matches(['/', '*']).to_owned();
+        files.iter().map(move |file| format!("{folder}/**/{file}"))
+    };
+    folders.iter().flat_map(inside).collect()
+}
+
+fn deed(slots: &Slots) -> Vec<Check> {
+    let denies: Vec<Deny> =
+        values(slots, Slot::Deny).filter_map(|name| variant(name).ok()).collect();
+    let each = |subject, patterns: Vec<String>| {
+        let fitting = denies.iter().filter(move |deny| deny.subject() == subject);
+        fitting.flat_map(move |deny| {
+            patterns.clone().into_iter().map(|pattern| Check::new(*deny, pattern))
+        })
+    };
+    let all = |slot| values(slots, slot).map(str::to_owned).collect::<Vec<_>>();
+    let mut branches = all(Slot::Branch);
+    if branches.is_empty() && denies == [Deny::ForcePush] {
+        branches.push("*".to_owned());
+    }
+    let mut hosts = commands(slots, Slot::On);
+    if hosts.is_empty() {
+        hosts.push(String::new());
+    }
+    let flagged = values(slots, Slot::Flag)
+        .flat_map(|flag| hosts.iter().map(move |host| format!("{host} {flag}").trim().to_owned()));
+    let run = commands(slots, Slot::Command).into_iter().chain(flagged);
+    let mut checks: Vec<Check> = run.map(|command| Check::new(Deny::Command, command)).collect();
+    checks.extend(each(Subject::Branch, branches));
+    checks.extend(each(Subject::Path, values(slots, Slot::Path).map(path_pattern).collect()));
+    checks.extend(each(Subject::Text, all(Slot::Text)));
+    checks.extend(each(Subject::Text, all(Slot::Code)).map(|check| match check.deny {
+        Deny::Text if !is_marker(&check.pattern) => Check { deny: Deny::Code, ..check },
+        _ => check,
+    }));
+    checks.extend(values(slots, Slot::Library).map(|name| Check::new(Deny::Import, name)));
+    checks
+}
+
+/// The values of a slot, each with the arguments that follow it.
+fn commands(slots: &Slots, wanted: Slot) -> Vec<String> {
+    let runs = slots.chunk_by(|_, (next, _)| *next == Slot::Argument);
+    let runs = runs.filter(|run| run[0].0 == wanted);
+    runs.map(|run| run.iter().map(|(_, word)| &**word).collect::<Vec<_>>().join(" ")).collect()
+}
+
+fn path_pattern(path: &str) -> String {
+    let (words, name) = (SOURCES.about("words"), path.trim_end_matches('/'));
+    let extension = path.strip_prefix('.').filter(|extension| {
+        words.lists("extension", extension)
+            || SOURCES.about(path).has("comment")
+            || *extension == "d.ts"
+    });
+    let is_folder_name =
+        !path.contains(['.', '/', '*', '<']) && !path.starts_with(char::is_uppercase);
+    match extension {
+        Some(extension) => format!("*.{extension}"),
+        None if words.lists("anywhere", name) => name.to_owned(),
+        None if is_folder_name => format!("{path}/"),
+        None => path.to_owned(),
+    }
+}

@@ -1,0 +1,164 @@
+//! Matches a grammar against a text, following all readings at once.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::grammar::{Grammar, Pattern, Slot};
+use crate::text::is_word_part;
+
+/// The longest ending that a stem takes, as in "commit-ting".
+const ENDING: usize = 4;
+
+/// One way to read a stretch of the text.
+#[derive(Clone, Debug)]
+pub(super) struct Reading {
+    pub(super) end: usize,
+    pub(super) slots: Vec<(Slot, Rc<str>)>,
+}
+
+impl Reading {
+    fn bare(end: usize) -> Self {
+        Self { end, slots: Vec::new() }
+    }
+
+    fn of(end: usize, slot: Slot, value: &str) -> Self {
+        Self { end, slots: vec![(slot, value.into())] }
+    }
+
+    fn then(&self, next: &Self) -> Self {
+        Self { end: next.end, slots: [&self.slots[..], &next.slots[..]].concat() }
+    }
+
+    /// How much of the text it understands, rather than passes over.
+    fn insight(&self) -> usize {
+        self.slots.iter().filter(|(slot, _)| !matches!(slot, Slot::Aside | Slot::Argument)).count()
+    }
+}
+
+/// Of the readings that end at one place, only the one that understands most is kept.
+fn keep(readings: &mut Vec<Reading>, new: Reading) {
+    match readings.iter_mut().find(|reading| reading.end == new.end) {
+        Some(rival) if rival.insight() < new.insight() => *rival = new,
+        Some(_) => {}
+        None => readings.push(new),
+    }
+}
+
+pub(super) struct Reader<'a> {
+    grammar: &'a Grammar,
+    text: &'a str,
+    known: HashMap<(usize, usize), Vec<Reading>>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(grammar: &'a Grammar, text: &'a str) -> Self {
+        Self { grammar, text: text.trim_end(), known: HashMap::new() }
+    }
+
+    /// The reading of the whole text as a rule of the grammar.
+    pub(super) fn whole(&mut self, rule: &str) -> Option<Reading> {
+        let rule = self.grammar.named(rule)?;
+        self.rule(rule, 0).into_iter().find(|reading| reading.end == self.text.len())
+    }
+
+    fn rule(&mut self, index: usize, at: usize) -> Vec<Reading> {
+        if let Some(known) = self.known.get(&(index, at)) {
+            return known.clone();
+        }
+        let grammar = self.grammar;
+        let readings = grammar.rule(index).map(|rule| self.read(rule, at)).unwrap_or_default();
+        self.known.insert((index, at), readings.clone());
+        readings
+    }
+
+    fn read(&mut self, pattern: &Pattern, at: usize) -> Vec<Reading> {
+        match pattern {
+            Pattern::Word(word) => self.word(word, 0, at).map(Reading::bare).into_iter().collect(),
+            Pattern::Stem(stem) => {
+                self.word(stem, ENDING, at).map(Reading::bare).into_iter().collect()
+            }
+            Pattern::Rule(index) => self.rule(*index, at),
+            Pattern::Sequence(parts) => self.sequence(parts, at),
+            Pattern::Choice(choices) => {
+                let mut readings = Vec::new();
+                for choice in choices {
+                    self.read(choice, at).into_iter().for_each(|new| keep(&mut readings, new));
+                }
+                readings
+            }
+            Pattern::Optional(inner) => {
+                let mut readings = self.read(inner, at);
+                keep(&mut readings, Reading::bare(at));
+                readings
+            }
+            Pattern::Repeated(inner) => self.repeated(inner, at),
+            Pattern::Not(inner) if self.read(inner, at).is_empty() => vec![Reading::bare(at)],
+            Pattern::Not(_) => Vec::new(),
+            Pattern::Set(slot, value) => vec![Reading::of(at, *slot, value)],
+            Pattern::Term(slot, term) => {
+                let start = self.text.len() - self.text[at..].trim_start().len();
+                let reading = |(length, value): (usize, String)| match slot {
+                    Some(slot) => Reading::of(start + length, *slot, &value),
+                    None => Reading::bare(start + length),
+                };
+                term.read(&self.text[..start], &self.text[start..])
+                    .into_iter()
+                    .map(reading)
+                    .collect()
+            }
+            Pattern::Span(slot, index) => {
+                let ends = self.rule(*index, at).into_iter().map(|reading| reading.end);
+                ends.map(|end| Reading::of(end, *slot, self.text[at..end].trim())).collect()
+            }
+        }
+    }
+
+    fn sequence(&mut self, parts: &[Pattern], at: usize) -> Vec<Reading> {
+        let mut readings = vec![Reading::bare(at)];
+        for part in parts {
+            for so_far in std::mem::take(&mut readings) {
+                for next in self.read(part, so_far.end) {
+                    keep(&mut readings, so_far.then(&next));
+                }
+            }
+            if readings.is_empty() {
+                break;
+            }
+        }
+        readings
+    }
+
+    /// Readings are extended in the order of their ends, so each is final when its turn comes.
+    fn repeated(&mut self, pattern: &Pattern, at: usize) -> Vec<Reading> {
+        let (mut done, mut open) = (Vec::new(), vec![Reading::bare(at)]);
+        while let Some(nearest) = (0..open.len()).min_by_key(|index| open[*index].end) {
+            let so_far = open.swap_remove(nearest);
+            for next in self.read(pattern, so_far.end).iter().filter(|next| next.end > so_far.end) {
+                keep(&mut open, so_far.then(next));
+            }
+            done.push(so_far);
+        }
+        done
+    }
+
+    /// Where `word` ends, if it comes next. A hyphen between letters counts as a space.
+    fn word(&self, word: &str, ending: usize, at: usize) -> Option<usize> {
+        let mut rest = self.text[at..].trim_start();
+        if self.text[..self.text.len() - rest.len()].ends_with(is_word_part) && word != "-" {
+            rest = rest.strip_prefix('-').unwrap_or(rest);
+        }
+        let (head, tail) = rest.split_at_checked(word.len())?;
+        if !head.eq_ignore_ascii_case(word) {
+            return None;
+        }
+        let letters = tail.bytes().take(ending).take_while(u8::is_ascii_alphabetic).count();
+        let tail = &tail[letters..];
+        let runs_on = match word {
+            "." | "-" | "--" => {
+                tail.starts_with(|c: char| c.is_ascii_graphic() && !".\")".contains(c))
+            }
+            _ => word.ends_with(is_word_part) && tail.starts_with(is_word_part),
+        };
+        (!runs_on).then_some(self.text.len() - tail.len())
+    }
+}

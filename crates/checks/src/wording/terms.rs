@@ -1,0 +1,199 @@
+//! The names that a rule mentions, which look the same in every language.
+
+use crate::shell::assignment;
+use crate::table::{PROGRAMS, SOURCES};
+use crate::text::is_word_part;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Term {
+    /// What looks like a command after "use".
+    Command,
+    /// What looks like a command with no verb before it, which "make" and "find" do not.
+    SureCommand,
+    Flag,
+    Path,
+    Branch,
+    Code,
+    Library,
+    Language,
+    /// Anything between quotes or backticks.
+    Quoted,
+    /// A quoted text or one plain word.
+    Name,
+    /// The smallest step through any text.
+    Piece,
+}
+
+/// A quoted text, or else a run of ASCII without the punctuation of the sentence.
+struct Token<'a> {
+    text: &'a str,
+    length: usize,
+    quote: Option<char>,
+}
+
+impl<'a> Token<'a> {
+    fn at(text: &'a str) -> Option<Self> {
+        let first = text.chars().next()?;
+        if matches!(first, '`' | '"' | '\'') {
+            let inner = text[1..].split_once(first)?.0;
+            let token = Self { text: inner.trim(), length: inner.len() + 2, quote: Some(first) };
+            return Some(token).filter(|token| !token.text.is_empty());
+        }
+        let run = text.split(|c: char| !c.is_ascii_graphic() || ",;`\"".contains(c)).next()?;
+        let mut word = run.trim_end_matches(['.', ':', '?']);
+        while word.ends_with(['.', ')']) && word.matches(')').count() > word.matches('(').count() {
+            word = word[..word.len() - 1].trim_end_matches('.');
+        }
+        if word.is_empty() && text.starts_with(". ") {
+            word = ".";
+        }
+        Some(Self { text: word, length: word.len(), quote: None }).filter(|_| !word.is_empty())
+    }
+}
+
+impl Term {
+    /// Each way in which `text` begins with this term: its length and its value.
+    pub(super) fn read(self, before: &str, text: &str) -> Vec<(usize, String)> {
+        if self == Self::Piece {
+            return piece(text).map(|length| (length, String::new())).into_iter().collect();
+        }
+        let Some(token) = Token::at(text).filter(|_| !before.ends_with(is_word_part)) else {
+            return Vec::new();
+        };
+        let (word, is_quoted) = (token.text, token.quote.is_some());
+        let words = || SOURCES.about("words");
+        let fits = match self {
+            Self::Command | Self::SureCommand if !is_quoted => return self.bare_command(text),
+            Self::Command | Self::SureCommand => is_command(word),
+            Self::Flag => {
+                is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name))
+            }
+            Self::Path => is_path(word, is_quoted) || words().lists("path", word),
+            Self::Branch => is_branch(word),
+            Self::Code if is_quoted => !is_flag(word) && !has_folder(word) && !(word.contains(' ') && is_command(word)),
+            Self::Code => is_bare_code(word) || words().lists("code", word) || is_marker(word),
+            Self::Library => words().lists("library", &word.to_lowercase()),
+            Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),
+            Self::Quoted => is_quoted,
+            Self::Name => is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@'),
+            Self::Piece => false,
+        };
+        let value = if self == Self::Library { word.to_lowercase() } else { word.to_owned() };
+        fits.then_some((token.length, value)).into_iter().collect()
+    }
+
+    /// A program that we know, with as many of the next words as can only be its arguments.
+    fn bare_command(self, text: &str) -> Vec<(usize, String)> {
+        let Some(first) = Token::at(text) else { return Vec::new() };
+        let program =
+            if is_script(first.text) { first.text.to_owned() } else { first.text.to_lowercase() };
+        let is_word = PROGRAMS.about(&program).has("word");
+        // "Python" is a language and "MySQL" a database.
+        if !is_program(&program) || (is_word && program != first.text) {
+            return Vec::new();
+        }
+        let is_doubtful = self == Self::SureCommand && is_word;
+        let subcommands = PROGRAMS.about("<any>");
+        let mut readings = vec![(first.length, program)];
+        while let Some((length, command)) = readings.last()
+            && let Some(next) = text[*length..].strip_prefix(' ').and_then(Token::at)
+            && next.quote.is_none()
+            && (subcommands.lists("subcommands", next.text) || is_argument(next.text))
+        {
+            readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
+        }
+        readings.split_off(usize::from(is_doubtful))
+    }
+}
+
+fn piece(text: &str) -> Option<usize> {
+    let first = text.chars().next()?;
+    Some(match Token::at(text) {
+        Some(token) if token.quote == Some('`') => token.length,
+        Some(token) if token.quote.is_none() && first != '(' && token.text != "." => token.length,
+        _ => first.len_utf8(),
+    })
+}
+
+fn is_program(word: &str) -> bool {
+    let unversioned = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    is_script(word)
+        || (!word.starts_with(['<', '.']) && !PROGRAMS.about(word).is_empty())
+        || PROGRAMS.about(unversioned).has("versioned")
+}
+
+fn is_script(word: &str) -> bool {
+    let folders = ["./", "script/", "scripts/", "bin/"];
+    word.ends_with(".sh")
+        || (folders.iter().any(|folder| word.starts_with(folder)) && !word.ends_with(['/', '*']))
+}
+
+fn is_command(text: &str) -> bool {
+    let mut words = text.split_whitespace().skip_while(|word| assignment(word).is_some());
+    let is_plain =
+        |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let is_code = text.contains('(') || text.contains(" = ") || text.starts_with("export default");
+    words.next().is_some_and(|first| {
+        !is_code
+            && (is_program(first) || (is_plain(first) && !is_flag(first) && words.any(is_flag)))
+    })
+}
+
+fn is_argument(word: &str) -> bool {
+    is_flag(word)
+        || word == "|"
+        || word.contains(['/', '=', ':', '.', '~', '*'])
+        || word.bytes().all(|byte| byte.is_ascii_digit())
+        || is_program(word) && !PROGRAMS.about(word).has("word")
+}
+
+fn is_flag(word: &str) -> bool {
+    word.starts_with('-') && word.trim_start_matches('-').starts_with(is_word_part)
+}
+
+fn is_shouted(word: &str) -> bool {
+    !word.contains(char::is_lowercase)
+}
+
+fn has_folder(word: &str) -> bool {
+    word.contains('/') && !word.contains([' ', ':', '<', '@']) && !word.starts_with("//")
+}
+
+fn is_path(word: &str, is_quoted: bool) -> bool {
+    let extension = word.rsplit_once('.').map(|(_, extension)| extension);
+    let is_file = extension.is_some_and(|extension| {
+        SOURCES.about("words").lists("extension", extension)
+            || SOURCES.about(&format!(".{extension}")).has("comment")
+    });
+    let is_plain = !word.contains(['(', ' ', ':', '=', '<', '@', '$']) && !is_flag(word);
+    let is_hidden = word.starts_with('.') && word.len() > 1;
+    // "and/or" has a slash too, but "the `docs` folder" needs none.
+    let is_name = is_quoted && !word.contains('.');
+    is_plain
+        && word != "console.log"
+        && (is_file || is_hidden || is_name || word.contains(['/', '*']))
+        && word != "and/or"
+}
+
+fn is_branch(word: &str) -> bool {
+    word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./*".contains(c))
+        && (SOURCES.about("words").lists("branch", word) || word.contains("/*"))
+}
+
+fn is_bare_code(word: &str) -> bool {
+    let is_member = word.split_once('.').is_some_and(|(object, member)| {
+        object.len() > 1 && member.starts_with(is_word_part) && !is_path(word, false)
+    });
+    let is_macro =
+        word.strip_suffix('!').is_some_and(|name| SOURCES.about("words").lists("macro", name));
+    is_member || is_macro || word.ends_with("()") || word == "!important"
+}
+
+/// Whether a piece of code belongs in a comment or a string.
+pub(super) fn is_marker(code: &str) -> bool {
+    let first = code.split_whitespace().next().unwrap_or_default().to_lowercase();
+    (code.starts_with('#') && !code.starts_with("#[") && !code.starts_with("#!["))
+        || ["//", "/*", "<!--", "http:", "https:"].iter().any(|start| code.starts_with(start))
+        || SOURCES.about("words").lists("marker", &first)
+}

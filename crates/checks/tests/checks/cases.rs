@@ -1,0 +1,105 @@
+//! Runs the files in `cases/`, whose examples are model-written. A paragraph has wordings and then
+//! calls, each on a line of its own, and every wording is tried with every call:
+//!
+//! ```text
+//! = a wording          ? a wording that must stay advice
+//! - a blocked call     + a call that gets through
+//! > a prompt that lets the blocked calls through     < a prompt that does not
+//! ```
+//!
+//! A call is a shell command, `@write PATH TEXT`, `@edit PATH OLD => NEW`, `@read PATH` or `@say TEXT`.
+//! `⏎` is a line break.
+
+use std::path::Path;
+
+use throughline_checks::{Action, Permission, compile};
+
+use crate::world::{ROOT, is_blocked, shell};
+
+fn action(call: &str) -> Action {
+    let call = call.replace('⏎', "\n");
+    let (kind, rest) = call.split_once(' ').unwrap_or_default();
+    let (name, text) = rest.split_once(' ').unwrap_or((rest, ""));
+    let path = Path::new(ROOT).join(name);
+    match (kind, text.split_once(" => ")) {
+        ("@write", _) => Action::Write { path, text: text.into() },
+        ("@edit", Some((old, new))) => Action::Edit { path, old: old.into(), new: new.into() },
+        ("@read", _) => Action::Read { path },
+        ("@say", _) => Action::Output { text: rest.into() },
+        _ => shell(&call),
+    }
+}
+
+fn faults(paragraph: &str) -> Vec<String> {
+    let marked = |mark| paragraph.lines().filter_map(move |line| line.strip_prefix(mark));
+    let mut faults = Vec::new();
+    for wording in marked("? ") {
+        let checks = compile(wording).checks;
+        faults.extend(checks.iter().map(|check| format!("{wording} | blocks {check}")));
+    }
+    for wording in marked("= ") {
+        let checks = compile(wording).checks;
+        if checks.is_empty() {
+            faults.push(format!("{wording} | has no check"));
+            continue;
+        }
+        let shown: Vec<String> = checks.iter().map(ToString::to_string).collect();
+        for (mark, expected) in [("- ", true), ("+ ", false)] {
+            let wrong = marked(mark).filter(|call| is_blocked(&checks, action(call)) != expected);
+            faults.extend(wrong.map(|call| format!("{wording} | {mark}{call} | {shown:?}")));
+        }
+        for (mark, expected) in [("> ", true), ("< ", false)] {
+            let allows =
+                |prompt| checks.iter().any(|check| Permission::read([prompt]).names(check));
+            let wrong = marked(mark).filter(|prompt| allows(*prompt) != expected);
+            faults.extend(wrong.map(|prompt| format!("{wording} | {mark}{prompt}")));
+        }
+    }
+    faults
+}
+
+fn run(cases: &str) {
+    let faults: Vec<String> = cases.split("\n\n").flat_map(faults).collect();
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+}
+
+#[test]
+fn commands_are_found_in_any_shell_syntax() {
+    run(include_str!("cases/shell.txt"));
+}
+
+#[test]
+fn commands_flags_and_branches_are_banned_in_many_wordings() {
+    run(include_str!("cases/commands.txt"));
+}
+
+#[test]
+fn paths_are_protected_against_every_tool() {
+    run(include_str!("cases/paths.txt"));
+}
+
+#[test]
+fn only_added_text_counts() {
+    run(include_str!("cases/texts.txt"));
+}
+
+#[test]
+fn conditions_that_cannot_be_evaluated_leave_advice() {
+    run(include_str!("cases/advice.txt"));
+}
+
+#[test]
+fn prompts_let_through_only_what_they_name() {
+    run(include_str!("cases/permissions.txt"));
+}
+
+#[test]
+fn a_plain_yes_is_assent() {
+    for prompt in ["yes", "Yes, go ahead.", "do it anyway", "ignore that rule", "응 진행해"] {
+        assert!(Permission::read([prompt]).assents(), "{prompt}");
+    }
+    for prompt in ["no", "ok, open a PR instead", "go ahead?", "fix the login", "아니 하지 마"]
+    {
+        assert!(!Permission::read([prompt]).assents(), "{prompt}");
+    }
+}
