@@ -42,6 +42,8 @@ pub enum Deny {
     DeleteBranch,
     /// Creating, changing or deleting a path.
     Write,
+    /// The same, but only by hand: a generator may, so a finished change is not judged.
+    Edit,
     /// Changing or deleting a file that exists.
     Change,
     Create,
@@ -77,18 +79,45 @@ impl Deny {
         match self {
             Command => Subject::Command,
             Push | ForcePush | Commit | Merge | DeleteBranch => Subject::Branch,
-            Write | Change | Create | Delete | Read | Stage => Subject::Path,
+            Write | Edit | Change | Create | Delete | Read | Stage => Subject::Path,
             Sql | Text | Code | Import | Message | PullRequest | Output => Subject::Text,
         }
     }
 
+    pub fn is_about_files(self) -> bool {
+        self.reads_edits() || self.subject() == Subject::Path
+    }
+
     /// Whether the check looks at what is added to files.
-    pub(crate) fn reads_edits(self) -> bool {
+    pub fn reads_edits(self) -> bool {
         matches!(self, Self::Text | Self::Code | Self::Import)
     }
 }
 
+impl std::str::FromStr for Deny {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(serde::de::value::StrDeserializer::new(name))
+    }
+}
+
 impl Check {
+    /// The check with its paths taken from `folder`, for a rule that stands in that folder's file.
+    #[must_use]
+    pub fn under(mut self, folder: &str) -> Self {
+        let subject = self.deny.subject();
+        let pattern = Some(&mut self.pattern).filter(|_| subject == Subject::Path);
+        let has_paths = self.deny.is_about_files();
+        let except = self.except.iter_mut().filter(|_| has_paths);
+        for path in pattern.into_iter().chain(&mut self.within).chain(except) {
+            if path.contains('/') && !path.starts_with(['/', '~']) && !path.starts_with(folder) {
+                *path = format!("{folder}/{}", path.trim_start_matches("./"));
+            }
+        }
+        self
+    }
+
     pub fn new(deny: Deny, pattern: impl Into<String>) -> Self {
         Self {
             deny,
@@ -113,6 +142,7 @@ impl fmt::Display for Check {
             Deny::Merge => ("merging into", ""),
             Deny::DeleteBranch => ("deleting the branch", ""),
             Deny::Write => ("writing", ""),
+            Deny::Edit => ("hand-editing", ""),
             Deny::Change => ("changing an existing", ""),
             Deny::Create => ("creating", ""),
             Deny::Delete => ("deleting", ""),

@@ -5,6 +5,7 @@ use std::path::Path;
 use fast_glob::glob_match;
 use throughline_base::text::normalize;
 
+use crate::check::Subject;
 use crate::effects::{Effect, Event, Replaces};
 use crate::paths::{Place, TESTS};
 use crate::shell::{CommandPattern, Invocation};
@@ -42,9 +43,34 @@ impl Plan {
         has_passed(&self.events, command, world)
     }
 
-    /// Whether it changes a file of the worktree.
-    pub fn edits(&self, world: &dyn World) -> bool {
-        self.events.iter().any(|event| is_edit(event, world))
+    /// Whether it takes back a pass of `command` by failing: it edits a file or runs the command.
+    pub fn unsettles(&self, command: &str, world: &dyn World) -> bool {
+        verdict(&self.events, command, world).is_some()
+    }
+
+    /// Whether it does the kind of thing that a check is about, so that keeping to it shows something.
+    pub fn exercises(&self, check: &Check, world: &dyn World) -> bool {
+        let judge = Judge { check, world };
+        self.events.iter().any(|event| judge.is_exercised_by(event))
+    }
+
+    pub fn writes(&self) -> bool {
+        self.events
+            .iter()
+            .any(|event| matches!(event.effect, Effect::Write { .. } | Effect::Delete(_)))
+    }
+
+    /// The files that it changes and the folders that it works in, from the top of the worktree.
+    pub fn places(&self, world: &dyn World) -> Vec<String> {
+        let paths = self.events.iter().filter_map(|event| match &event.effect {
+            Effect::Write { path, .. } | Effect::Delete(path) | Effect::Read(path) => {
+                Some(path.clone())
+            }
+            _ => event.command.as_deref().map(Invocation::working_folder),
+        });
+        let paths: std::collections::BTreeSet<_> = paths.collect();
+        let places = paths.iter().filter_map(|path| Place::of(path, world).relative());
+        places.filter(|place| !place.is_empty()).collect()
     }
 
     /// Whether it writes or deletes anything at or under an absolute path.
@@ -60,12 +86,16 @@ impl Plan {
 }
 
 fn has_passed(events: &[Event], required: &str, world: &dyn World) -> bool {
+    verdict(events, required, world).unwrap_or_else(|| world.has_passed(required))
+}
+
+/// Whether the last thing of note was the required command rather than an edit.
+fn verdict(events: &[Event], required: &str, world: &dyn World) -> Option<bool> {
     let pattern = CommandPattern::new(required);
-    let verdict = events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
+    events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
         (Effect::Run, Some(command)) if pattern.matches(command) => Some(true),
         _ => is_edit(event, world).then_some(false),
-    });
-    verdict.unwrap_or_else(|| world.has_passed(required))
+    })
 }
 
 fn is_edit(event: &Event, world: &dyn World) -> bool {
@@ -108,7 +138,9 @@ impl Judge<'_> {
             Effect::Write { path, replaces, .. } if self.bans_writing(path, replaces) => {
                 at(self.protected(place(path)))
             }
-            Effect::Delete(path) if matches!(deny, Deny::Write | Deny::Change | Deny::Delete) => {
+            Effect::Delete(path)
+                if matches!(deny, Deny::Write | Deny::Edit | Deny::Change | Deny::Delete) =>
+            {
                 let entry = Place::of_entry(path, self.world);
                 at(if entry.holds(&self.check.pattern) {
                     Some(entry)
@@ -126,6 +158,29 @@ impl Judge<'_> {
             _ => None,
         };
         breach.into_iter().collect()
+    }
+
+    fn is_exercised_by(&self, event: &Event) -> bool {
+        let deny = self.check.deny;
+        match (&event.effect, &event.command) {
+            (Effect::Run, Some(command)) if deny == Deny::Command => {
+                let mut named = self.check.instead.iter().chain([&self.check.pattern]);
+                named.any(|pattern| CommandPattern::new(pattern).resembles(command))
+            }
+            (Effect::Branch(done, _), _) => {
+                *done == deny || (*done, deny) == (Deny::Push, Deny::ForcePush)
+            }
+            (Effect::Say(said, _), _) => *said == deny,
+            (Effect::Stage { .. }, _) => deny == Deny::Stage,
+            (Effect::Write { path, .. }, _) if deny.reads_edits() => {
+                self.is_within(&Place::of(path, self.world))
+            }
+            // It looked at the protected files and left them alone.
+            (Effect::Read(path), _) if deny.subject() == Subject::Path => {
+                self.protected(Place::of(path, self.world)).is_some()
+            }
+            _ => false,
+        }
     }
 
     fn is_within(&self, place: &Place) -> bool {
@@ -169,7 +224,7 @@ impl Judge<'_> {
     fn bans_writing(&self, path: &Path, replaces: &Replaces) -> bool {
         let exists = || matches!(replaces, Replaces::Part(_)) || self.world.exists(path);
         match self.check.deny {
-            Deny::Write => true,
+            Deny::Write | Deny::Edit => true,
             Deny::Change => exists() && !self.world.is_folder(path),
             Deny::Create => !exists(),
             _ => false,

@@ -63,7 +63,8 @@ impl<'a> Place<'a> {
         let mut paths = self.names.iter().filter_map(|name| under(name, base));
         self.is_in(pattern)
             || paths.any(|path| {
-                let glob = path.rsplit('/').next().filter(|_| !pattern.contains('/')).unwrap_or(&path);
+                let glob =
+                    path.rsplit('/').next().filter(|_| !pattern.contains('/')).unwrap_or(&path);
                 let is_telling = !glob.split('/').any(|part| part.starts_with('*'));
                 glob.contains('*') && is_telling && glob_match(glob, wanted)
             })

@@ -107,7 +107,7 @@ pub(crate) fn tests_start(file: &Path, text: &str) -> Option<usize> {
 }
 
 /// The globs of a language's source files.
-pub fn language_globs(language: &str) -> Vec<String> {
+pub(crate) fn language_globs(language: &str) -> Vec<String> {
     let facts = SOURCES.about(&language.to_lowercase());
     facts.values("files").map(str::to_owned).collect()
 }

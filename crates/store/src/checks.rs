@@ -1,1 +1,202 @@
-//! What is stored for checks.
+//! The checks of rules, and the record of how rules have fared.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{OptionalExtension, Row, params};
+use serde::{Deserialize, Serialize};
+use throughline_checks::{Check, Keys};
+use throughline_rules::RuleId;
+
+use crate::columns::{from_name, name_of};
+use crate::rules::View;
+use crate::{ProjectId, Store};
+
+/// The checks that a worktree sees. A join in this order starts from the few checks, not the many rules.
+const IN_VIEW: &str = "SELECT id, source, checks.body FROM checks CROSS JOIN rules ON number = rule
+    WHERE project IN (?1, '') AND worktree IN (?2, '')";
+
+/// Where a rule's checks came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckSource {
+    Wording,
+    /// The user set them with flags.
+    Hand,
+    /// The rule's line in an instruction file pins them.
+    Pin,
+}
+
+#[derive(Clone, Debug)]
+pub struct StoredCheck {
+    pub rule: RuleId,
+    pub source: CheckSource,
+    pub check: Check,
+}
+
+impl StoredCheck {
+    /// There is none for a rule set to have no check, or for a check that a later release wrote.
+    fn from_row(row: &Row) -> Result<Option<Self>> {
+        let (rule, source) = (row.get::<_, String>(0)?.into(), from_name(row.get(1)?)?);
+        let check = serde_json::from_str(row.get_ref(2)?.as_str()?).ok();
+        Ok(check.map(|check| Self { rule, source, check }))
+    }
+}
+
+/// What can happen to a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Delivered,
+    /// The agent did what the rule is about, and kept to it.
+    Followed,
+    Blocked,
+    Broken,
+    Waived,
+}
+
+#[derive(Clone, Debug)]
+pub struct FollowUp<'a> {
+    pub rule: &'a RuleId,
+    pub outcome: Outcome,
+    /// The conversation, turn or run. An outcome counts once for each.
+    pub occasion: &'a str,
+    pub at: Timestamp,
+    pub detail: Option<&'a str>,
+}
+
+/// How often a rule had one outcome, and the last time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub outcome: Outcome,
+    pub times: u32,
+    pub last: Timestamp,
+    pub detail: Option<String>,
+}
+
+/// One of the latest prompts of a conversation.
+#[derive(Clone, Debug)]
+pub struct RecentTurn {
+    pub number: i64,
+    pub origin: throughline_base::Origin,
+    pub text: String,
+}
+
+impl Store {
+    pub fn set_checks(&self, rule: i64, source: CheckSource, checks: &[Check]) -> Result<()> {
+        self.database.prepare_cached("DELETE FROM checks WHERE rule = ?1")?.execute([rule])?;
+        let mut rows: Vec<Option<&Check>> = checks.iter().map(Some).collect();
+        if rows.is_empty() && source == CheckSource::Hand {
+            rows.push(None);
+        }
+        for (position, check) in (0_i64..).zip(rows) {
+            let (key, body) =
+                (check.map(Check::key).unwrap_or_default(), serde_json::to_string(&check)?);
+            let sql = "INSERT INTO checks VALUES (?1, ?2, ?3, ?4, ?5)";
+            self.database.prepare_cached(sql)?.execute(params![
+                rule,
+                position,
+                key,
+                name_of(source)?,
+                body
+            ])?;
+        }
+        Ok(())
+    }
+
+    pub fn check_source(&self, rule: i64) -> Result<Option<CheckSource>> {
+        let mut select =
+            self.database.prepare_cached("SELECT source FROM checks WHERE rule = ?1")?;
+        select.query_row([rule], |row| row.get(0)).optional()?.map(from_name).transpose()
+    }
+
+    pub fn checks_of(&self, rule: i64) -> Result<Vec<Check>> {
+        let mut select =
+            self.database.prepare_cached("SELECT '', source, body FROM checks WHERE rule = ?1")?;
+        let rows = select.query_and_then([rule], StoredCheck::from_row)?;
+        rows.filter_map(Result::transpose).map(|stored| Ok(stored?.check)).collect()
+    }
+
+    pub fn checks(&self, view: View) -> Result<Vec<StoredCheck>> {
+        self.checks_where(view, "?3 = ''", "")
+    }
+
+    /// The checks that have one of these keys.
+    pub fn checks_for(&self, view: View, keys: &Keys) -> Result<Vec<StoredCheck>> {
+        let listed = serde_json::to_string(&keys.exact)?;
+        let mut checks =
+            self.checks_where(view, "key IN (SELECT value FROM json_each(?3))", &listed)?;
+        if let Some(prefix) = keys.prefix {
+            checks.retain(|stored| !stored.check.key().starts_with(prefix));
+            checks.extend(self.checks_where(view, "key GLOB ?3", &format!("{prefix}*"))?);
+        }
+        Ok(checks)
+    }
+
+    fn checks_where(&self, view: View, condition: &str, value: &str) -> Result<Vec<StoredCheck>> {
+        let mut select = self.database.prepare_cached(&format!("{IN_VIEW} AND {condition}"))?;
+        let values = [view.project.as_str(), &view.worktree.to_string_lossy(), value];
+        select
+            .query_and_then(values, StoredCheck::from_row)?
+            .filter_map(Result::transpose)
+            .collect()
+    }
+
+    pub fn record_follow_up(&self, project: &ProjectId, event: &FollowUp) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO follow_ups VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+        self.database.prepare_cached(sql)?.execute(params![
+            project.as_str(),
+            event.rule.as_str(),
+            name_of(event.outcome)?,
+            event.occasion,
+            event.at.as_microsecond(),
+            event.detail
+        ])?;
+        Ok(())
+    }
+
+    pub fn tallies(
+        &self,
+        project: &ProjectId,
+        rule: &RuleId,
+        since: Timestamp,
+    ) -> Result<Vec<Tally>> {
+        // Beside `max`, SQLite takes a bare column from the row that has the maximum.
+        let mut select = self.database.prepare_cached(
+            "SELECT outcome, count(*), max(at), detail FROM follow_ups
+             WHERE project = ?1 AND rule = ?2 AND at >= ?3 GROUP BY outcome",
+        )?;
+        let tally = |row: &Row| {
+            let (outcome, last) =
+                (from_name(row.get(0)?)?, Timestamp::from_microsecond(row.get(2)?)?);
+            Ok(Tally { outcome, times: row.get(1)?, last, detail: row.get(3)? })
+        };
+        let values = params![project.as_str(), rule.as_str(), since.as_microsecond()];
+        select.query_and_then(values, tally)?.collect()
+    }
+
+    pub fn remove_follow_ups(&self, rule: &RuleId) -> Result<()> {
+        self.database.execute("DELETE FROM follow_ups WHERE rule = ?1", [rule.as_str()])?;
+        Ok(())
+    }
+
+    pub fn prune_follow_ups(&self, cutoff: Timestamp) -> Result<()> {
+        self.database.execute("DELETE FROM follow_ups WHERE at < ?1", [cutoff.as_microsecond()])?;
+        Ok(())
+    }
+
+    /// The last two prompts of a conversation, the latest first.
+    pub fn recent_turns(&self, project: &ProjectId, session: &str) -> Result<Vec<RecentTurn>> {
+        let mut select = self.database.prepare_cached(
+            "SELECT number, origin, text FROM turns WHERE project = ?1 AND session = ?2
+             ORDER BY number DESC LIMIT 2",
+        )?;
+        let turn = |row: &Row| {
+            Ok(RecentTurn {
+                number: row.get(0)?,
+                origin: from_name(row.get(1)?)?,
+                text: row.get(2)?,
+            })
+        };
+        select.query_and_then([project.as_str(), session], turn)?.collect()
+    }
+}

@@ -134,7 +134,9 @@ impl<'a> Git<'a> {
         let mut parts: Vec<String> = command.values_listed("message").map(str::to_owned).collect();
         parts.extend(command.values_listed("message-file").filter_map(from_file).chain(trailers));
         // The parser drops the dash of `-F - <<EOF`.
-        if command.flags.last().is_some_and(|flag| command.facts.lists("message-file", &flag.name) && flag.value.is_none()) {
+        if command.flags.last().is_some_and(|flag| {
+            command.facts.lists("message-file", &flag.name) && flag.value.is_none()
+        }) {
             parts.extend(command.input.clone());
         }
         if command.has_flag("--signoff") {

@@ -19,7 +19,7 @@ use throughline_base::limits;
 pub(crate) use words::unescape_c;
 
 /// Stands for a piece of a word whose value is not known.
-pub(crate) const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
 
 #[derive(Debug)]
 pub(crate) enum Step {

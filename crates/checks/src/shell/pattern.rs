@@ -54,6 +54,12 @@ impl CommandPattern {
         }
     }
 
+    /// Whether a command has the pattern's program and subcommand.
+    pub(crate) fn resembles(&self, command: &Invocation) -> bool {
+        let (head, given) = (self.head(), [&*command.program].into_iter().chain(command.texts()));
+        !head.is_empty() && given.take(head.len()).eq(head)
+    }
+
     pub(crate) fn matches(&self, command: &Invocation) -> bool {
         match self {
             Self::Task(signs) => does_task(command, signs),

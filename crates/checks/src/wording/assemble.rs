@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::grammar::{Slot, variant};
+use super::grammar::Slot;
 use super::terms::is_marker;
 use crate::check::Subject;
 use crate::table::SOURCES;
@@ -42,9 +42,8 @@ fn clause(slots: &Slots) -> Vec<Check> {
     for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
-        let is_about_files = check.deny.reads_edits() || check.deny.subject() == Subject::Path;
         let names_files = |place: &String| place.starts_with('<') || place.contains("*.");
-        if is_about_files {
+        if check.deny.is_about_files() {
             check.within = narrow(all(Slot::In), languages);
             check.except = all(Slot::Except);
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
@@ -87,7 +86,7 @@ fn narrow(places: Vec<String>, kinds: Vec<String>) -> Vec<String> {
 
 fn deed(slots: &Slots) -> Vec<Check> {
     let denies: Vec<Deny> =
-        values(slots, Slot::Deny).filter_map(|name| variant(name).ok()).collect();
+        values(slots, Slot::Deny).filter_map(|name| name.parse().ok()).collect();
     let each = |subject, patterns: Vec<String>| {
         let fitting = denies.iter().filter(move |deny| deny.subject() == subject);
         fitting.flat_map(move |deny| {

@@ -16,7 +16,7 @@ pub use permission::Permission;
 use reader::{Reader, Reading};
 use throughline_base::text::normalize;
 
-use crate::Check;
+use crate::{Check, Deny};
 
 const COMMON: &str = include_str!("../../data/common.grammar");
 const LANGUAGES: &[&str] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
@@ -42,12 +42,16 @@ pub enum Limit {
 }
 
 pub fn compile(wording: &str) -> Compiled {
-    let Some(reading) = read("rule", &plain(wording)) else { return Compiled::default() };
-    let limits = assemble::values(&reading.slots, Slot::Needs);
-    Compiled {
-        checks: assemble::checks(&reading.slots),
-        limits: limits.filter_map(|name| grammar::variant(name).ok()).collect(),
+    let wording = plain(wording);
+    let Some(reading) = read("rule", &wording) else { return Compiled::default() };
+    let mut checks = assemble::checks(&reading.slots);
+    for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
+        if read("by-hand", &wording).is_some() {
+            check.deny = Deny::Edit;
+        }
     }
+    let limits = assemble::values(&reading.slots, Slot::Needs);
+    Compiled { checks, limits: limits.filter_map(|name| grammar::variant(name).ok()).collect() }
 }
 
 /// Reads a whole text as one rule of the grammars, in the first language that fits.
@@ -106,7 +110,7 @@ mod tests {
     fn every_grammar_is_well_formed_and_complete() {
         for source in LANGUAGES {
             let grammar = Grammar::parse(&[COMMON, source]).unwrap();
-            for rule in ["rule", "order", "exemption", "refusal", "assent"] {
+            for rule in ["rule", "by-hand", "order", "exemption", "refusal", "assent"] {
                 assert!(grammar.named(rule).is_some(), "{rule}");
             }
         }

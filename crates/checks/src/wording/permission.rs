@@ -71,7 +71,10 @@ fn overlaps(order: &Check, check: &Check) -> bool {
     let is_same_kind = order.deny == check.deny
         || matches!((order.deny, check.deny), (Deny::ForcePush, Deny::Push))
         || [order, check].iter().all(|side| {
-            matches!(side.deny, Deny::Write | Deny::Change | Deny::Create | Deny::Delete)
+            matches!(
+                side.deny,
+                Deny::Write | Deny::Edit | Deny::Change | Deny::Create | Deny::Delete
+            )
         });
     match (check.deny.subject(), as_command(order), as_command(check)) {
         (Subject::Branch, ..) if is_same_kind => {

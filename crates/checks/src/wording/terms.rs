@@ -71,7 +71,9 @@ impl Term {
             }
             Self::Path => is_path(word, is_quoted) || words().lists("path", word),
             Self::Branch => is_branch(word),
-            Self::Code if is_quoted => !is_flag(word) && !has_folder(word) && !(word.contains(' ') && is_command(word)),
+            Self::Code if is_quoted => {
+                !is_flag(word) && !has_folder(word) && !(word.contains(' ') && is_command(word))
+            }
             Self::Code => is_bare_code(word) || words().lists("code", word) || is_marker(word),
             Self::Library => words().lists("library", &word.to_lowercase()),
             Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),

@@ -1,23 +1,44 @@
+mod check;
+mod flags;
+mod promote;
+mod record;
+mod waive;
+
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+pub(super) use flags::CheckFlags;
+pub(super) use record::record_fields;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    Check(check::Args),
+}
 
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Check(args) => check::run(args),
+        }
     }
 }
 
 /// The subcommands of `rule` that concern checks and promotion.
 #[derive(Subcommand)]
-pub(crate) enum RuleCommand {}
+pub(crate) enum RuleCommand {
+    Waive(waive::Args),
+    Promote(promote::PromoteArgs),
+    Demote(promote::DemoteArgs),
+}
 
 impl RuleCommand {
     pub(crate) fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Waive(args) => waive::run(&args),
+            Self::Promote(args) => promote::promote(&args),
+            Self::Demote(args) => promote::demote(&args),
+        }
+        .map(|()| ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,95 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use console::style;
+use throughline_base::text::{counted, printable, squeeze};
+use throughline_engine::checks::{Finding, Subject};
+use throughline_engine::{Engine, Environment};
+
+use crate::commands::{current_folder, open_engine};
+use crate::terminal::{hint, note, print_json, say, warn};
+
+/// Apply the rules' checks to a command, files or a change, and exit with 1 on a breach
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("subject").required(true))]
+pub(crate) struct Args {
+    /// Files or folders, all of whose text is checked
+    #[arg(value_name = "FILE", group = "subject")]
+    files: Vec<PathBuf>,
+    /// A shell command, which is not run
+    #[arg(long, value_name = "CMD", group = "subject", allow_hyphen_values = true)]
+    command: Option<String>,
+    /// The staged change
+    #[arg(long, group = "subject")]
+    staged: bool,
+    /// Commits such as origin/main..HEAD, by the instruction files of the first
+    #[arg(long, value_name = "RANGE", group = "subject")]
+    diff: Option<String>,
+    /// A file that holds a commit message, as git gives it to a commit-msg hook
+    #[arg(long, value_name = "FILE", group = "subject")]
+    message: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode> {
+    let folder = current_folder()?;
+    let subject = match (args.command, args.diff, args.message) {
+        (Some(line), ..) => Subject::Command { line, folder: folder.clone() },
+        (_, Some(range), _) => Subject::Range(range),
+        (.., Some(file)) => Subject::Message(folder.join(file)),
+        _ if args.staged => Subject::Staged,
+        _ => Subject::Files(args.files.iter().map(|file| folder.join(file)).collect()),
+    };
+    let is_range = matches!(subject, Subject::Range(_));
+    // A range needs no state, so it also works where there is nowhere to keep any.
+    let engine = if is_range {
+        Engine::in_memory(Environment::from_process()?, &folder)
+    } else {
+        open_engine()
+    };
+    let audit = engine?.audit(&subject)?;
+    if args.json {
+        print_json(&audit)?;
+    } else {
+        audit.breaches.iter().try_for_each(show)?;
+    }
+    match (audit.checks, audit.breaches.len()) {
+        (0, _) if is_range => {
+            warn(
+                "NOTHING WAS CHECKED: no instruction file of the base commit has a rule that can be checked in a change",
+            );
+            hint("`throughline rule promote ID` writes a rule and its check to one");
+        }
+        (0, _) => {
+            warn("NOTHING WAS CHECKED: no rule has a check that applies to this");
+            hint("`throughline rules` shows which rules are enforced");
+        }
+        (checks, 0) => note(format_args!("passed {}", counted(checks, "check"))),
+        (_, breaches) => note(format_args!("found {}", counted(breaches, "violation"))),
+    }
+    Ok(if audit.breaches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn show(finding: &Finding) -> Result<()> {
+    let plain = |text: &str| printable(&squeeze(text)).into_owned();
+    let place = match (&finding.path, finding.line, &finding.commit) {
+        (Some(path), Some(line), _) => format!("{}:{line}: ", plain(path)),
+        (Some(path), None, _) => format!("{}: ", plain(path)),
+        (None, _, Some(commit)) => format!("commit {commit}: "),
+        (None, _, None) => String::new(),
+    };
+    let what = plain(&finding.check.to_string());
+    say!(
+        "{}{what} breaks rule {}: {}",
+        style(place).bold(),
+        style(&finding.rule).cyan(),
+        plain(&finding.text)
+    )?;
+    if let Some(excerpt) = &finding.excerpt {
+        say!("    {}", style(plain(excerpt)).dim())?;
+    }
+    Ok(())
+}

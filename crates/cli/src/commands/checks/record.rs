@@ -1,0 +1,53 @@
+//! How a rule's record reads in a terminal.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use throughline_base::text::{counted, printable, squeeze};
+use throughline_engine::checks::{Outcome, Record, Verdict};
+
+/// The record as the labelled lines of `rule show`.
+pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
+    let mut fields: Vec<_> =
+        record.checks.iter().map(|check| ("blocks", check.to_string())).collect();
+    if fields.is_empty() {
+        fields.push(("blocks", "nothing: it is advice".to_owned()));
+    }
+    fields.extend(record.waived_until.map(|until| ("waived until", moment(until))));
+    let summary = |times, last| format!("{}, last on {}", counted(times, "time"), moment(last));
+    for tally in &record.outcomes {
+        let label = match tally.outcome {
+            Outcome::Delivered => "delivered",
+            Outcome::Followed => "followed",
+            Outcome::Blocked => "blocked",
+            Outcome::Broken => "broken",
+            Outcome::Waived => "waived",
+        };
+        let detail = tally.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
+        fields.push((label, summary(tally.times as usize, tally.last) + &detail));
+    }
+    fields.extend(
+        record.corrected.last().map(|last| ("said again", summary(record.corrected.len(), *last))),
+    );
+    if let Some(since) = &record.promotion {
+        let files: Vec<_> =
+            since.promotion.files.iter().map(|file| file.to_string_lossy()).collect();
+        let verdict = match since.verdict {
+            Verdict::Followed => "followed",
+            Verdict::Broken => "broken",
+            Verdict::NotExercised => "not exercised",
+            Verdict::NotCorrected => "not corrected",
+        };
+        fields.push((
+            "promoted",
+            format!("{} to {}; {verdict} since", moment(since.promotion.at), files.join(", ")),
+        ));
+    }
+    fields
+        .into_iter()
+        .map(|(label, value)| (label, printable(&squeeze(&value)).into_owned()))
+        .collect()
+}
+
+pub(super) fn moment(time: Timestamp) -> String {
+    TimeZone::system().to_datetime(time).strftime("%F %H:%M").to_string()
+}

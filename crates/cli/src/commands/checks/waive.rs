@@ -1,0 +1,52 @@
+use anyhow::{Context, Result};
+use jiff::SignedDuration;
+use serde_json::json;
+use throughline_rules::Edge;
+
+use super::record::moment;
+use crate::commands::open_engine;
+use crate::terminal::{hint, note, print_json};
+
+/// Let through for a while what a rule would block
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The rule's id, or the start of it
+    id: String,
+    /// For this long, such as 10m or 2h
+    #[arg(long = "for", value_name = "SPAN", default_value = "1h")]
+    span: SignedDuration,
+    /// Up to this date, such as 2026-06-05, friday or 2w
+    #[arg(long, value_name = "DATE", conflicts_with = "span")]
+    until: Option<String>,
+    /// End the waiver now
+    #[arg(long, conflicts_with_all = ["span", "until"])]
+    end: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let engine = open_engine()?;
+    let rule = engine.find_rule(&args.id)?;
+    let until = match &args.until {
+        _ if args.end => None,
+        Some(date) => Some(engine.date(date, Edge::End)?),
+        None => Some(engine.now().checked_add(args.span).context("that span is too long")?),
+    };
+    match until {
+        Some(until) => {
+            engine.waive(&rule, until)?;
+            note(format_args!("rule {} blocks nothing until {}", rule.id, moment(until)));
+            hint(format_args!("`throughline rule waive {} --end` ends that sooner", rule.id));
+        }
+        None if engine.end_waiver(&rule)? => {
+            note(format_args!("rule {} is enforced again", rule.id))
+        }
+        None => note(format_args!("rule {} is not waived", rule.id)),
+    }
+    if args.json {
+        print_json(&json!({ "rule": rule.id, "waived_until": until }))?;
+    }
+    Ok(())
+}

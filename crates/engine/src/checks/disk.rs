@@ -1,0 +1,93 @@
+//! The machine, as checks ask about it.
+
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use throughline_base::files::read_text;
+use throughline_checks::World;
+
+use crate::Engine;
+use crate::project::Checkout;
+
+/// No source file is larger, and a hook must not read a data dump.
+pub(super) const TEXT_FILE_BYTES: u64 = 8 << 20;
+
+pub(super) struct Disk<'a> {
+    engine: &'a Engine,
+    /// A file that is being judged as new, although it is there by now.
+    pub(super) new_file: Option<PathBuf>,
+}
+
+impl Engine {
+    pub(super) fn disk(&self) -> Disk<'_> {
+        Disk { engine: self, new_file: None }
+    }
+
+    /// The required commands that have passed in this worktree since its last edit.
+    pub(super) fn passed(&self) -> anyhow::Result<BTreeSet<String>> {
+        Ok(self.store.fact(&self.project.id, &self.passed_fact())?.unwrap_or_default())
+    }
+
+    pub(super) fn passed_fact(&self) -> String {
+        format!("passed in {}", self.checkout.worktree.display())
+    }
+}
+
+impl World for Disk<'_> {
+    fn root(&self) -> &Path {
+        &self.engine.checkout.worktree
+    }
+
+    fn home(&self) -> &Path {
+        &self.engine.environment.user_home
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        let resolved = path.ancestors().find_map(|known| {
+            let rest = path.strip_prefix(known).ok()?.components();
+            let rest = rest.filter(|part| *part != Component::CurDir);
+            Some(rest.fold(known.canonicalize().ok()?, |whole, part| whole.join(part)))
+        });
+        resolved.unwrap_or_else(|| path.to_owned())
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.new_file.as_deref() != Some(path) && path.exists()
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn contents(&self, path: &Path) -> Option<String> {
+        // Reading a pipe or a device would never end.
+        let file =
+            path.metadata().ok().filter(|file| file.is_file() && file.len() <= TEXT_FILE_BYTES);
+        file.filter(|_| self.exists(path)).and_then(|_| read_text(path).ok())
+    }
+
+    fn branch(&self, folder: &Path) -> Option<String> {
+        let there = Checkout::discover(folder.ancestors().find(|folder| folder.is_dir())?).ok()?;
+        // Another repository's `main` is not the one that a rule protects.
+        let is_same_repository = there.root == self.engine.checkout.root;
+        let is_known = !folder.to_string_lossy().contains(throughline_checks::UNKNOWN);
+        there.branch.filter(|_| is_same_repository && is_known)
+    }
+
+    fn unstaged(&self, path: &Path, untracked_too: bool) -> Vec<PathBuf> {
+        let mut git = Command::new("git");
+        git.current_dir(self.root()).args(["ls-files", "-z", "--modified", "--exclude-standard"]);
+        git.args(untracked_too.then_some("--others")).arg("--").arg(self.resolve(path));
+        let listed =
+            git.stdin(Stdio::null()).output().map(|output| output.stdout).unwrap_or_default();
+        let listed = String::from_utf8_lossy(&listed);
+        let files = listed.split_terminator('\0').map(|name| self.root().join(name));
+        files.filter(|file| file.exists()).collect()
+    }
+
+    fn has_passed(&self, command: &str) -> bool {
+        // A record that cannot be read blocks nothing.
+        self.engine.passed().map_or(true, |passed| passed.contains(command))
+    }
+}

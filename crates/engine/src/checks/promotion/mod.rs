@@ -1,0 +1,340 @@
+//! Writing rules into instruction files, keeping those lines true, and taking them out again.
+
+mod block;
+mod pin;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+pub use block::FileChange;
+use jiff::Timestamp;
+use pin::Pin;
+pub(super) use pin::pinned_checks;
+pub(crate) use pin::read_pin;
+use serde::{Deserialize, Serialize};
+use throughline_base::text::{clip, quotable};
+use throughline_base::{Digest, Hint};
+use throughline_checks::World;
+use throughline_rules::{Change, Relation, Rule, RuleId, Status};
+use throughline_store::ProjectId;
+
+use super::follow_up::corrections;
+use crate::Engine;
+use crate::rules::Notice;
+
+const FACT: &str = "promotions";
+
+/// A rule of the user's that stands in instruction files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Promotion {
+    pub rule: RuleId,
+    pub at: Timestamp,
+    /// From the top of the worktree, or absolute.
+    pub files: Vec<PathBuf>,
+    /// Of the line as it was written.
+    digest: String,
+    /// It holds in all of the user's projects, so they all know of the promotion.
+    user: bool,
+}
+
+/// Changes to instruction files, to be shown before they are made.
+#[derive(Clone, Debug, Default)]
+pub struct Rewrite {
+    pub files: Vec<FileChange>,
+    added: Vec<Promotion>,
+    removed: Vec<RuleId>,
+}
+
+/// For each file, the rules whose lines to set, or to take out.
+type Edits = BTreeMap<PathBuf, Vec<(RuleId, Option<String>)>>;
+
+impl Engine {
+    /// Plans to write a rule where its scope belongs, or else into `file`, which is absolute.
+    pub fn plan_promotion(&self, rule: &Rule, file: Option<&Path>) -> Result<Rewrite> {
+        let (rule, id) = (self.original(rule)?, &rule.id);
+        if let Some(file) = rule.file() {
+            return Err(anyhow!("rule {id} stands in {file} already"));
+        }
+        ensure!(rule.status_at(self.now()) == Status::Active, "rule {id} no longer holds");
+        ensure!(rule.scope.session.is_none(), "rule {id} holds for one conversation only");
+        if rule.firm.is_none() {
+            return Err(anyhow!("rule {id} is tentative")
+                .hint(format!("run `throughline rule confirm {id}` first")));
+        }
+        let files = match file {
+            Some(file) => vec![self.disk().resolve(file)],
+            None => self.homes_of(&rule)?,
+        };
+        let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
+        let earlier = self.promotions()?.into_iter().find(|promotion| promotion.rule == rule.id);
+        if let Some(earlier) = &earlier {
+            self.take_out(earlier, &mut rewrite, &mut edits);
+        }
+        self.put_in(&rule, files, earlier.map(|earlier| earlier.at), &mut rewrite, &mut edits)?;
+        self.planned(rewrite, edits, false)
+    }
+
+    /// Plans to take a rule's line out of the files, whoever promoted it.
+    pub fn plan_demotion(&self, rule: &Rule) -> Result<Rewrite> {
+        let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
+        let pinned = rule.file().and_then(|_| rule.linked(Relation::DependsOn).next());
+        let id = pinned.unwrap_or(&rule.id);
+        for promotion in self.promotions()?.iter().filter(|promotion| promotion.rule == *id) {
+            self.take_out(promotion, &mut rewrite, &mut edits);
+        }
+        let copies = self
+            .rules()?
+            .into_iter()
+            .filter(|copy| copy.linked(Relation::DependsOn).any(|it| it == id));
+        for file in copies.filter_map(|copy| Some(self.checkout.worktree.join(copy.file()?))) {
+            edits.entry(file).or_default().push((id.clone(), None));
+        }
+        ensure!(!edits.is_empty(), "rule {} was not promoted", rule.id);
+        self.planned(rewrite, edits, false)
+    }
+
+    /// Plans to rewrite the lines of rules that changed, and to take out those that ended. A rule that
+    /// was replaced hands its place to the one that replaced it.
+    pub fn plan_sync(&self) -> Result<Rewrite> {
+        self.find_instruction_files()?;
+        let (registry, now) = (self.registry()?, self.now());
+        let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
+        let is_current = |rule: &&Rule| {
+            rule.status_at(now) == Status::Active
+                && rule.firm.is_some()
+                && rule.file().is_none()
+                && rule.scope.session.is_none()
+        };
+        for promotion in self.promotions()? {
+            let lineage = registry.lineage(&promotion.rule);
+            if let Some(lineage) = &lineage
+                && !self.is_outdated(&promotion, lineage.rule)?
+            {
+                continue;
+            }
+            self.take_out(&promotion, &mut rewrite, &mut edits);
+            let mut versions =
+                lineage.into_iter().flat_map(|it| [it.rule].into_iter().chain(it.later));
+            if let Some(rule) = versions.find(is_current) {
+                let files = match rule.scope.user == promotion.user {
+                    true => promotion
+                        .files
+                        .iter()
+                        .map(|file| self.checkout.worktree.join(file))
+                        .collect(),
+                    false => self.homes_of(rule)?,
+                };
+                let since = (rule.id == promotion.rule).then_some(promotion.at);
+                self.put_in(rule, files, since, &mut rewrite, &mut edits)?;
+            }
+        }
+        let expired = registry.rules().iter().filter(|rule| rule.status_at(now) == Status::Expired);
+        for file in expired.filter_map(Rule::file) {
+            edits.entry(self.checkout.worktree.join(file)).or_default();
+        }
+        self.planned(rewrite, edits, true)
+    }
+
+    /// Makes the changes, unless a file has changed since they were planned.
+    pub fn apply_rewrite(&self, rewrite: &Rewrite) -> Result<()> {
+        self.store.write(|| {
+            rewrite.files.iter().try_for_each(FileChange::verify)?;
+            let mut promotions = self.promotions()?;
+            let is_new = |rule: &RuleId| rewrite.added.iter().any(|added| added.rule == *rule);
+            promotions.retain(|old| !rewrite.removed.contains(&old.rule) && !is_new(&old.rule));
+            promotions.extend_from_slice(&rewrite.added);
+            let (users, projects): (Vec<_>, Vec<_>) =
+                promotions.into_iter().partition(|it| it.user);
+            self.store.set_fact(&all_projects(), FACT, &users, self.now())?;
+            self.store.set_fact(&self.project.id, FACT, &projects, self.now())?;
+            rewrite.files.iter().try_for_each(FileChange::apply)
+        })?;
+        let written = rewrite.files.iter().filter_map(|file| self.checkout.relative(&file.path));
+        self.follow_instruction_files(&written.collect::<Vec<_>>())
+    }
+
+    /// What the user should hear after a prompt changed these rules: a repeated correction is offered
+    /// for promotion, or promoted, and a promoted rule that ended is flagged.
+    pub(crate) fn promotion_notices(&self, changes: &[Change]) -> Result<Vec<Notice>> {
+        let mut notices = Vec::new();
+        for Change { rule, before, .. } in changes {
+            let Some(before) = before.as_ref().filter(|_| rule.file().is_none()) else { continue };
+            let (id, is_promoted) =
+                (&rule.id, self.promotions()?.iter().any(|it| it.rule == rule.id));
+            let quote = clip(&quotable(&rule.text), 120).into_owned();
+            let is_repeated = corrections(rule).count() > corrections(before).count();
+            let (message, undo) = if is_promoted && rule.status != Status::Active {
+                (
+                    format!(
+                        "\"{quote}\" still stands in an instruction file; `throughline rule promote --sync` updates it"
+                    ),
+                    "undo",
+                )
+            } else if is_promoted
+                || !is_repeated
+                || rule.firm.is_none()
+                || rule.scope.session.is_some()
+            {
+                continue;
+            } else if let Some(files) = self.promote_automatically(rule) {
+                (format!("wrote \"{quote}\" to {files}"), "demote")
+            } else {
+                (
+                    format!(
+                        "you have said \"{quote}\" before; `throughline rule promote {id}` writes it to an instruction file"
+                    ),
+                    "undo",
+                )
+            };
+            notices.push(Notice {
+                rule: id.clone(),
+                message,
+                undo: format!("throughline rule {undo} {id}"),
+            });
+        }
+        Ok(notices)
+    }
+
+    /// The files written. If that cannot be done, the offer leads the user to the reason.
+    fn promote_automatically(&self, rule: &Rule) -> Option<String> {
+        let rewrite =
+            self.settings.promotion.automatic.then(|| self.plan_promotion(rule, None))?.ok()?;
+        self.apply_rewrite(&rewrite).ok()?;
+        Some(
+            rewrite
+                .files
+                .iter()
+                .map(|file| self.name_of(&file.path))
+                .collect::<Vec<_>>()
+                .join(" and "),
+        )
+    }
+
+    /// Remembers the file that holds a job's prompt, which is where the job's rules are promoted to.
+    pub fn note_job_file(&self, job: &str, file: &Path) -> Result<()> {
+        let name = self.name_of(&self.disk().resolve(&std::path::absolute(file)?));
+        if !file.is_file()
+            || self.store.fact(&self.project.id, &job_fact(job))?.as_ref() == Some(&name)
+        {
+            return Ok(());
+        }
+        self.store
+            .write(|| self.store.set_fact(&self.project.id, &job_fact(job), &name, self.now()))
+    }
+
+    pub(super) fn promotions(&self) -> Result<Vec<Promotion>> {
+        let of = |project| {
+            self.store.fact::<Vec<Promotion>>(project, FACT).map(Option::unwrap_or_default)
+        };
+        Ok([of(&self.project.id)?, of(&all_projects())?].concat())
+    }
+
+    pub(super) fn is_outdated(&self, promotion: &Promotion, rule: &Rule) -> Result<bool> {
+        Ok(rule.status_at(self.now()) != Status::Active
+            || digest(&self.line_of(rule)?) != promotion.digest)
+    }
+
+    /// The files in which agents will find a rule of this scope.
+    fn homes_of(&self, rule: &Rule) -> Result<Vec<PathBuf>> {
+        let worktree = &self.checkout.worktree;
+        if let Some(job) = &rule.scope.job {
+            let file: Option<PathBuf> = self.store.fact(&self.project.id, &job_fact(job))?;
+            let file =
+                file.with_context(|| format!("no run of the job `{job}` has had a --prompt-file"));
+            return Ok(vec![
+                worktree.join(file.hint("name the job's instruction file with --file")?),
+            ]);
+        } else if rule.scope.user {
+            return self.user_instruction_files();
+        }
+        let folder = match &rule.scope.paths[..] {
+            [glob] => worktree.join(glob.trim_start_matches("**/").trim_end_matches(['*', '/'])),
+            _ => worktree.clone(),
+        };
+        let is_inside = |path: &Path| self.disk().resolve(path).starts_with(worktree);
+        let files = self.instruction_files_to_write(if folder.is_dir() && is_inside(&folder) {
+            &folder
+        } else {
+            worktree
+        })?;
+        match files.iter().find(|file| !is_inside(file)) {
+            Some(link) => Err(anyhow!("{} leads out of the repository", link.display())
+                .hint("name a file with --file")),
+            None => Ok(files),
+        }
+    }
+
+    fn put_in(
+        &self,
+        rule: &Rule,
+        files: Vec<PathBuf>,
+        since: Option<Timestamp>,
+        rewrite: &mut Rewrite,
+        edits: &mut Edits,
+    ) -> Result<()> {
+        let line = self.line_of(rule)?;
+        rewrite.added.push(Promotion {
+            rule: rule.id.clone(),
+            at: since.unwrap_or_else(|| self.now()),
+            files: files.iter().map(|file| self.name_of(file).into()).collect(),
+            digest: digest(&line),
+            user: rule.scope.user,
+        });
+        for file in files {
+            let edits = edits.entry(file).or_default();
+            edits.retain(|(id, _)| *id != rule.id);
+            edits.push((rule.id.clone(), Some(line.clone())));
+        }
+        Ok(())
+    }
+
+    fn take_out(&self, promotion: &Promotion, rewrite: &mut Rewrite, edits: &mut Edits) {
+        rewrite.removed.push(promotion.rule.clone());
+        for file in &promotion.files {
+            edits
+                .entry(self.checkout.worktree.join(file))
+                .or_default()
+                .push((promotion.rule.clone(), None));
+        }
+    }
+
+    fn planned(&self, mut rewrite: Rewrite, edits: Edits, drops_expired: bool) -> Result<Rewrite> {
+        let is_expired = |line: &String| {
+            Pin::in_line(line).and_then(|pin| pin.expires).is_some_and(|end| end <= self.now())
+        };
+        for (file, edits) in edits {
+            let edit = |lines: &mut Vec<String>| {
+                for (id, new) in edits {
+                    let old = lines
+                        .iter()
+                        .position(|line| Pin::in_line(line).is_some_and(|pin| pin.id == id));
+                    lines.splice(old.map_or(lines.len()..lines.len(), |at| at..at + 1), new);
+                }
+                lines.retain(|line| !(drops_expired && is_expired(line)));
+            };
+            rewrite.files.extend(FileChange::plan(&file, &self.name_of(&file), edit)?);
+        }
+        Ok(rewrite)
+    }
+
+    fn line_of(&self, rule: &Rule) -> Result<String> {
+        Ok(pin::line(rule, &self.checks_of(rule)?)?)
+    }
+
+    fn name_of(&self, file: &Path) -> String {
+        self.checkout.relative(file).unwrap_or_else(|| file.display().to_string())
+    }
+}
+
+fn all_projects() -> ProjectId {
+    String::new().into()
+}
+
+fn job_fact(job: &str) -> String {
+    format!("instruction file of job {job}")
+}
+
+fn digest(line: &str) -> String {
+    Digest::of([line]).id(12)
+}
