@@ -128,7 +128,7 @@ impl Engine {
     }
 
     pub fn record_of(&self, rule: &Rule) -> Result<Record> {
-        let rule = self.original(rule)?;
+        let rule = self.governing_rule(rule)?;
         let promotion = self.promotions()?.into_iter().find(|promotion| promotion.rule == rule.id);
         let since = |promotion: Promotion| -> Result<_> {
             Ok(SincePromotion { verdict: self.verdict(&rule, promotion.at)?, promotion })

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use throughline_base::Origin;
 use throughline_base::text::without_briefs;
-use throughline_checks::{Action, Keys, Permission, Plan, WAITING_KEY};
+use throughline_checks::{Action, Deny, Keys, Permission, Plan, WAITING_KEY};
 use throughline_rules::{Place, RuleId, capture};
 use throughline_store::checks::{Outcome, RecentTurn};
 
@@ -101,6 +102,18 @@ impl Engine {
     pub fn banned_habits(&self, job: &str, run: &str, output: &str) -> Result<Vec<String>> {
         let conversation = Conversation { job: Some(job), ..Conversation::new(run) };
         Ok(self.judge_output(output, &conversation)?.iter().map(denial::of_habit).collect())
+    }
+
+    /// Whether actions in the past broke a rule that had been said by then. Nothing is recorded.
+    pub(crate) fn broke_a_rule(&self, actions: &[Action], at: Timestamp) -> Result<bool> {
+        let Ok(plan) = Plan::of(actions, &self.disk()) else { return Ok(false) };
+        let violations = self.violations(&plan, &Place::at(at))?;
+        // What had passed, and which branch was checked out, is not known any more.
+        let is_certain =
+            |it: &&Violation| it.check.unless_passed.is_none() && it.check.deny != Deny::Commit;
+        let was_said =
+            |it: &Violation| it.rule.sources.first().is_some_and(|source| source.at <= at);
+        Ok(violations.iter().filter(is_certain).any(was_said))
     }
 
     fn judge_output(&self, text: &str, conversation: &Conversation) -> Result<Vec<Violation>> {

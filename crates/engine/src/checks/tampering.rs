@@ -118,7 +118,7 @@ impl Engine {
         Ok(false)
     }
 
-    fn has_checks(&self) -> Result<bool> {
+    pub(crate) fn has_checks(&self) -> Result<bool> {
         Ok(!self.store.checks(self.view())?.is_empty())
     }
 }

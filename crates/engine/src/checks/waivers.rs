@@ -15,7 +15,7 @@ const FACT: &str = "waivers";
 impl Engine {
     /// Lets through, in this project, what a rule would block. It is still delivered.
     pub fn waive(&self, rule: &Rule, until: Timestamp) -> Result<()> {
-        let rule = self.original(rule)?;
+        let rule = self.governing_rule(rule)?;
         ensure!(until > self.now(), "a waiver must end in the future");
         if self.checks_of(&rule)?.is_empty() {
             let advice =
@@ -32,7 +32,7 @@ impl Engine {
 
     /// Whether there was a waiver to end.
     pub fn end_waiver(&self, rule: &Rule) -> Result<bool> {
-        let rule = self.original(rule)?;
+        let rule = self.governing_rule(rule)?;
         self.store.write(|| {
             let mut waivers = self.waivers()?;
             let ended = waivers.remove(&rule.id).is_some();
@@ -54,7 +54,7 @@ impl Engine {
     }
 
     /// The user's own rule, if this is its promoted line, and otherwise the rule itself.
-    pub(super) fn original(&self, rule: &Rule) -> Result<Rule> {
+    pub(super) fn governing_rule(&self, rule: &Rule) -> Result<Rule> {
         let registry = self.registry_around(std::slice::from_ref(&rule.id))?;
         Ok(super::rulebook::original_of(rule, &registry).unwrap_or(rule).clone())
     }

@@ -52,7 +52,7 @@ type Edits = BTreeMap<PathBuf, Vec<(RuleId, Option<String>)>>;
 impl Engine {
     /// Plans to write a rule where its scope belongs, or else into `file`, which is absolute.
     pub fn plan_promotion(&self, rule: &Rule, file: Option<&Path>) -> Result<Rewrite> {
-        let (rule, id) = (self.original(rule)?, &rule.id);
+        let (rule, id) = (self.governing_rule(rule)?, &rule.id);
         if let Some(file) = rule.file() {
             return Err(anyhow!("rule {id} stands in {file} already"));
         }
