@@ -83,9 +83,9 @@ impl Conversation {
         let at_first = at_first.unwrap_or_else(|| self.preamble + estimate(system));
         // A conversation may have been resumed with fewer tools.
         let live = without_system_prompt(self.live());
-        last_fall(live)
-            .and_then(|at| unexplained(live, at))
-            .map_or(at_first, |now| now.min(at_first))
+        let since_fall = last_fall(live).and_then(|at| unexplained(live, at));
+        let requests = history.iter().filter_map(|message| Some(message.usage?.input));
+        requests.chain(since_fall).fold(at_first, u64::min)
     }
 
     /// Reported tokens for each estimated one. Vocabularies differ by a third between models.

@@ -15,8 +15,8 @@ mod tail;
 use serde::{Deserialize, Serialize};
 use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
 
+use self::archive::Record;
 pub use self::archive::{Archived, Dropped};
-use self::archive::{Record, Step};
 pub use self::quote::Clip;
 use self::said::Said;
 use self::state::State;
@@ -108,45 +108,81 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let state = State::new(&record.messages);
     let state_text = state.write(request.checkpoints, request.room / 5);
     let rules = quote::section("Rules in force", request.rules);
+    let setting = setting(&record, request);
 
-    let framing = 2 * estimate(OPENING) + estimate(&rules) + estimate(&state_text);
+    let framing = 2 * estimate(OPENING)
+        + [&rules, &state_text, &setting].map(|t| estimate(t)).iter().sum::<u64>();
     let for_words = request.room.saturating_sub(framing + tail.tokens());
     let (words, prompts) = said.write(for_words, tail.repeats_from());
+    let essentials = [rules, words, state_text, setting].concat();
 
-    let aim = aim(&record, request.room);
-    let fixed = framing + estimate(&words);
-    let share = |part: f64| (aim.saturating_sub(fixed) as f64 * part) as u64;
-    tail.extend(share(TAIL_SHARE));
-    let latest = tail.write();
-    let dropped: &[Step] = record.steps_before(tail.start());
+    let spare =
+        aim(&record, request.room).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
+    tail.extend((spare as f64 * TAIL_SHARE) as u64);
+    let mut recalled = Recalled::new(&record, request, &tail, &essentials, spare);
+    // What the dropped steps had no use for goes to keeping more of them whole.
+    if recalled.unspent > spare / 10 {
+        tail.extend(tail.tokens() + recalled.unspent);
+        recalled = Recalled::new(&record, request, &tail, &essentials, spare);
+    }
 
-    let mut left = aim.saturating_sub(fixed + tail.tokens());
-    let (findings, finding_count) = findings::write(
-        &record,
-        dropped,
-        &words,
-        request.past_rules,
-        share(FINDINGS_SHARE).min(left),
-    );
-    left = left.saturating_sub(estimate(&findings));
-    let shown = [&*rules, &words, &state_text, &findings, &latest];
-    let (excerpts, excerpt_count) =
-        excerpts::write(&record, dropped, &shown, request.past_rules, left);
-
-    let (index, archive) = record.archive(tail.archived_to(), tail.is_clipped());
-    let body = [rules, words, state_text, findings, excerpts, latest].concat();
-    let text = format!("{BRIEF_MARK} {OPENING}{index}.\n{}{BRIEF_END}", quote::defuse(&body));
+    let (index, dropped) = record.archive(tail.archived_to(), tail.is_clipped());
+    let body = quote::defuse(&(essentials + &recalled.text));
+    let text = format!("{BRIEF_MARK} {OPENING}{index}.\n{body}{BRIEF_END}");
     let tokens = estimate(&text) + tail.message_tokens();
+    let steps_dropped = record.steps_before(tail.start()).len();
     let cut = tail.into_cut(text);
     let kept = Kept {
         prompts,
         files_changed: state.files_changed(),
-        findings: finding_count,
-        excerpts: excerpt_count,
+        findings: recalled.findings,
+        excerpts: recalled.excerpts,
         messages: cut.planned_for - cut.index,
-        steps_dropped: dropped.len(),
+        steps_dropped,
     };
-    Ok(Plan { cut, dropped: archive, kept, tokens })
+    Ok(Plan { cut, dropped, kept, tokens })
+}
+
+/// The sections that share the spare room with the tail.
+struct Recalled {
+    text: String,
+    findings: usize,
+    excerpts: usize,
+    unspent: u64,
+}
+
+impl Recalled {
+    fn new(
+        record: &Record,
+        request: &Request,
+        tail: &tail::Choice,
+        shown: &str,
+        spare: u64,
+    ) -> Self {
+        let (dropped, latest) = (record.steps_before(tail.start()), tail.write());
+        let left = spare.saturating_sub(tail.tokens());
+        let for_findings = left.min((spare as f64 * FINDINGS_SHARE) as u64);
+        let (found, findings) =
+            findings::write(record, dropped, shown, request.past_rules, for_findings);
+        let left = left.saturating_sub(estimate(&found));
+        let (lines, excerpts) =
+            excerpts::write(record, dropped, &[shown, &found, &latest], request.past_rules, left);
+        let unspent = left.saturating_sub(estimate(&lines));
+        Self { text: [found, lines, latest].concat(), findings, excerpts, unspent }
+    }
+}
+
+/// What the client put beside the first prompt, such as instruction files. A host repeats its own.
+fn setting(record: &Record, request: &Request) -> String {
+    let opening = record.steps.first().filter(|_| matches!(request.tail, Tail::Messages));
+    let Some(step) = opening else { return String::new() };
+    let notes = record.blocks(step).filter_map(|(_, block)| match block {
+        Block::Note(text) if text.starts_with('<') => Some(text.as_str()),
+        _ => None,
+    });
+    let notes = notes.collect::<Vec<_>>().join("\n");
+    let clip = Clip::new(request.room as usize / 2, step.reference());
+    quote::section("What the conversation opened with", &quote::barred(&clip.apply(&notes)))
 }
 
 /// How much of the room to fill once all that must be said has been.

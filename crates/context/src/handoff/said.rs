@@ -108,17 +108,19 @@ impl<'a> Said<'a> {
     /// Prompts from message `repeats_from` on follow the handoff anyway, so their start is enough.
     pub(super) fn write(&self, room: u64, repeats_from: usize) -> (String, usize) {
         let texts = self.turns.iter().map(|turn| turn.text).chain(self.record.inherited.as_deref());
-        let longest = texts.map(str::len).max().unwrap_or(0).max(TYPED);
-        let pastes = std::iter::successors(Some(longest), |&limit| {
-            (limit > TYPED).then(|| (limit * 2 / 3).max(TYPED))
-        });
-        let tighter = [(TYPED, PROPOSAL / 3), (TYPED, LEAST), (TYPED / 3, LEAST), (LEAST, LEAST)];
-        let limits =
-            pastes.map(|prompt| (prompt, PROPOSAL)).chain(tighter).map(|limits| (limits, 0));
-        let omissions = (1..=16).map(|part| ((LEAST, LEAST), self.turns.len() * part / 16));
+        // No text has many more than eight characters to a token.
+        let longest = texts.map(str::len).max().unwrap_or(0).min(room.saturating_mul(8) as usize);
+        let pastes = std::iter::successors(Some(longest), |limit| Some(limit * 2 / 3));
+        // A paste is not worth all that the dropped steps have to say.
+        let pastes = pastes
+            .take_while(|&limit| limit > TYPED)
+            .map(|limit| (limit, PROPOSAL, 0, room / 4 * 3));
+        let typed = [(TYPED, PROPOSAL), (TYPED, PROPOSAL / 3), (TYPED, LEAST), (TYPED / 3, LEAST)];
+        let typed = typed.map(|(prompt, proposal)| (prompt, proposal, 0, room));
+        let omissions = (0..=16).map(|part| (LEAST, LEAST, self.turns.len() * part / 16, room));
 
         let mut attempt = (String::new(), 0);
-        for ((prompt, proposal), omitted) in limits.chain(omissions) {
+        for (prompt, proposal, omitted, room) in pastes.chain(typed).chain(omissions) {
             attempt = self.write_within(Limits { prompt, proposal }, omitted, repeats_from);
             if estimate(&attempt.0) <= room {
                 break;
@@ -127,7 +129,7 @@ impl<'a> Said<'a> {
         attempt
     }
 
-    /// Leaves out `omitted` turns, the oldest but for the first, which usually sets the goal.
+    /// Leaves out `omitted` turns from the middle, since the first ones usually set the goal.
     fn write_within(&self, limits: Limits, omitted: usize, repeats_from: usize) -> (String, usize) {
         let (mut now, mut before, mut count) = (String::new(), String::new(), 0);
         if let Some(summary) = &self.record.inherited {
@@ -135,10 +137,11 @@ impl<'a> Said<'a> {
             before +=
                 &format!("A record of what came first:\n{}", quote::barred(&clip.apply(summary)));
         }
+        let gap = ((self.turns.len() - omitted) / 4).max(1);
         for (index, turn) in self.turns.iter().enumerate() {
             let is_task = Some(index) == self.task;
-            if !is_task && (1..=omitted).contains(&index) {
-                if index == 1 {
+            if !is_task && (gap..gap + omitted).contains(&index) {
+                if index == gap {
                     before += "[Some turns did not fit. They are in the list of dropped steps.]\n";
                 }
                 continue;
@@ -178,7 +181,8 @@ impl<'a> Said<'a> {
         if turn.is_approval && !is_current {
             quoted += "(Past approval, of that proposal only. It approves nothing asked since.)\n";
         }
-        for rule in &turn.past_rules {
+        // Saying a rule again brings it back.
+        for rule in turn.past_rules.iter().filter(|_| !is_current) {
             let rule = quote::line(rule, 120);
             quoted += &format!("(Past: \"{rule}\" no longer holds. Do not follow it.)\n");
         }

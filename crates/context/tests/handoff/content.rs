@@ -127,7 +127,7 @@ fn hundreds_of_prompts_still_fit_with_the_first_and_the_latest() {
     let turn = |chat: Chat, n| chat.user(&format!("Request {n}. {}", filler(8))).agent("Done.");
     let plan = (0..300).fold(Chat::default(), turn).user("The last.").plan(4_000);
     let has = |text| plan.cut.text.contains(text);
-    assert!(has("Request 0.") && has("Request 299.") && has("The last.") && !has("Request 1."));
+    assert!(has("Request 0.") && has("Request 299.") && has("The last.") && !has("Request 150."));
     assert!(plan.tokens <= 4_000, "{}", plan.tokens);
 }
 
@@ -185,6 +185,21 @@ fn findings_and_the_lines_that_hold_names_outlast_their_steps() {
     assert!(section(text, "Lines from").contains("fn parse_header(input: &str) -> Header {"));
     assert!(expand(&plan, section(text, "Lines from"), "").contains(&listing));
     assert_eq!(expand(&plan, text, "dropped steps is ").lines().count(), plan.kept.steps_dropped);
+}
+
+#[test]
+fn room_that_dropped_steps_have_no_use_for_keeps_more_steps_whole() {
+    let plan = Chat::default().user("Go.").busy(100).plan(20_000);
+    assert!((15_000..=20_000).contains(&plan.tokens), "{}", plan.tokens);
+}
+
+#[test]
+fn instructions_that_came_beside_the_first_prompt_stay() {
+    let text = Chat::default()
+        .user("<system-reminder>Indent by four.</system-reminder>Go.")
+        .busy(20)
+        .text();
+    assert!(section(&text, "What the conversation opened").contains("Indent by four."), "{text}");
 }
 
 #[test]

@@ -66,12 +66,17 @@ impl Engine {
                 self.report(subject, &conversation.fill(), Some(conversation))
             }
             Source::Transcript(stored) => {
-                let subject = Subject { host: stored.host.name(), ..subject };
-                if !whole && fs_err::metadata(&stored.path)?.len() > LARGEST_READ_WHOLE {
-                    return self.report(subject, &stored.transcript.fill()?, None);
-                }
-                let conversation = stored.transcript.conversation()?;
-                self.report(subject, &conversation.fill(), Some(&conversation))
+                let is_large = fs_err::metadata(&stored.path)?.len() > LARGEST_READ_WHOLE;
+                let conversation =
+                    (whole || !is_large).then(|| stored.transcript.conversation()).transpose()?;
+                let fill = conversation
+                    .as_ref()
+                    .map_or_else(|| stored.transcript.fill(), |all| Ok(all.fill()))?;
+                self.report(
+                    self.in_host(stored.host, subject, &fill)?,
+                    &fill,
+                    conversation.as_ref(),
+                )
             }
             Source::Recorded(record) => {
                 let reported = record.reported.filter(|&reported| reported <= record.tokens);
@@ -125,6 +130,17 @@ impl Engine {
         })
     }
 
+    /// Where no hook has said when the host would compact by itself, its settings do.
+    fn in_host<'a>(&self, host: Host, subject: Subject<'a>, fill: &'a Fill) -> Result<Subject<'a>> {
+        let subject = Subject { id: &fill.session.id, host: host.name(), ..subject };
+        let known = self.updated(&subject, fill)?;
+        let usual = || {
+            let sizings = host.sizings(&self.environment.user_home, &self.checkout.root).ok()?;
+            sizings.into_iter().find(|sizing| sizing.window == known.window)?.host_limit
+        };
+        Ok(Subject { host_limit: known.host_limit.or_else(usual), ..subject })
+    }
+
     fn recorded_growth(&self, id: &str) -> Result<Option<u64>> {
         let steps = self.store.steps(&self.project.id, id)?;
         // A step that shrank the context came after a handoff.
@@ -143,7 +159,8 @@ impl Engine {
             }
             Source::Transcript(stored) => {
                 let conversation = stored.transcript.conversation()?;
-                let subject = Subject { id: &conversation.session.id, ..subject };
+                let fill = conversation.fill();
+                let subject = self.in_host(stored.host, subject, &fill)?;
                 let handoff =
                     self.plan_handoff(&subject, &conversation, &HandoffOptions::default())?;
                 let dialect = if stored.host == Host::Codex {

@@ -150,6 +150,8 @@ impl Engine {
                 .or(known.host_limit.filter(|_| known.window == window.tokens)),
             tokens: fill.tokens(),
             peak: seen,
+            // What a handoff left was an estimate.
+            floor: known.floor.min(fill.reported.unwrap_or(u64::MAX)),
             updated_at: now,
             ..known
         })

@@ -46,7 +46,12 @@ impl Engine {
         let now = self.now();
         let (active, past): (Vec<_>, Vec<_>) =
             rules.iter().partition(|rule| rule.status_at(now) == Status::Active);
-        let past = past.into_iter().filter(|past| active.iter().all(|rule| rule.text != past.text));
+        // A guess that the user dismissed was no rule, but may well be part of the task.
+        let was_dismissed = |rule: &Rule| {
+            rule.firm.is_none() && rule.ended.as_ref().is_some_and(|end| end.by.is_none())
+        };
+        let past = past.into_iter().filter(|past| !was_dismissed(past));
+        let past = past.filter(|past| active.iter().all(|rule| rule.text != past.text));
         let mut past_rules: Vec<String> = past.map(|rule| rule.text.clone()).collect();
         past_rules.sort();
         past_rules.dedup();

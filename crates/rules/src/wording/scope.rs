@@ -160,7 +160,8 @@ impl Sentence<'_> {
             | ["this", "session" | "conversation", "only", ..] => {
                 scope.session = Some(here.session.to_owned());
             }
-            ["이" | "이번", next, ..] if next.starts_with("세션") || next.starts_with("대화") => {
+            ["이" | "이번", next, ..] if next.starts_with("세션") || next.starts_with("대화") =>
+            {
                 scope.session = Some(here.session.to_owned());
             }
             _ => {}

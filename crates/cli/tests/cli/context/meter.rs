@@ -20,6 +20,13 @@ fn the_same_tokens_read_differently_on_two_windows_of_one_model() {
 }
 
 #[test]
+fn the_gate_comes_no_later_than_the_host_would_compact() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.jsonl", at_140_000().replace("claude-opus-4-6", "claude-opus-5-6"));
+    assert_eq!(sandbox.json(&["context", "t.jsonl", "--json"])["trigger"], 367_000);
+}
+
+#[test]
 fn the_window_that_the_host_reported_is_remembered() {
     let sandbox = Sandbox::new();
     let transcript = sandbox.write("t.jsonl", at_140_000());
