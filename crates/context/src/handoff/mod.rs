@@ -28,6 +28,8 @@ const OPENING: &str = "Handoff. This record replaces the earlier part of the con
     with the task at hand, and do not redo what is done. Later messages override it. \
     `throughline expand REF` prints dropped text; the list of all dropped steps is ";
 
+/// An estimate can be a tenth too low, and the target should be met all the same.
+const FILL: f64 = 0.9;
 /// Of the room that the rules, the user's words and the state leave.
 const TAIL_SHARE: f64 = 0.35;
 const FINDINGS_SHARE: f64 = 0.15;
@@ -192,5 +194,5 @@ fn aim(record: &Record, room: u64) -> u64 {
     let share = if history > room { room as f64 / history as f64 } else { 3.0 / 7.0 };
     // What frames a call differs tenfold between APIs, so only text is counted on to make room.
     let frames: u64 = record.messages.iter().flat_map(Message::calls).map(ToolCall::frame).sum();
-    (history.saturating_sub(frames) as f64 * share) as u64
+    (history.saturating_sub(frames) as f64 * share * FILL) as u64
 }

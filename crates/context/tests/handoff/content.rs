@@ -190,7 +190,7 @@ fn findings_and_the_lines_that_hold_names_outlast_their_steps() {
 #[test]
 fn room_that_dropped_steps_have_no_use_for_keeps_more_steps_whole() {
     let plan = Chat::default().user("Go.").busy(100).plan(20_000);
-    assert!((15_000..=20_000).contains(&plan.tokens), "{}", plan.tokens);
+    assert!((14_000..=20_000).contains(&plan.tokens), "{}", plan.tokens);
 }
 
 #[test]
