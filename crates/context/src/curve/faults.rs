@@ -22,7 +22,7 @@ pub enum Fault {
     RepeatedCall,
     /// The same file read again, with no file changed in between.
     Reread,
-    /// A call that one of our checks denied.
+    /// A call that one of our checks denied, or would have.
     BrokenRule,
     /// The user interrupted, refused a call, or answered with a correction.
     Correction,
@@ -38,7 +38,7 @@ impl Fault {
 pub struct Faults(pub u8);
 
 impl Faults {
-    pub fn insert(&mut self, fault: Fault) {
+    fn insert(&mut self, fault: Fault) {
         self.0 |= 1 << fault as u8;
     }
 
@@ -106,12 +106,19 @@ impl Tracker {
                 }
                 self.replying = role == Role::Assistant;
                 for block in blocks {
-                    if let (Some(fault), Some(step)) = (self.fault(block), self.step()) {
-                        step.faults.insert(fault);
+                    if let Some(fault) = self.fault(block) {
+                        self.mark(fault);
                     }
                 }
             }
             Entry::Session(_) | Entry::Rewound { .. } => {}
+        }
+    }
+
+    /// Adds a fault that the record alone does not show to the latest step.
+    pub fn mark(&mut self, fault: Fault) {
+        if let Some(step) = self.step() {
+            step.faults.insert(fault);
         }
     }
 

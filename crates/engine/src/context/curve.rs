@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::Serialize;
-use throughline_context::curve::{self, Faults, ModelCurve, Sample, Step, Stretch, Tracker};
-use throughline_context::{Entry, WindowSource};
+use throughline_checks::Action;
+use throughline_context::curve::{self, Fault, Faults, ModelCurve, Sample, Step, Stretch, Tracker};
+use throughline_context::{Entry, Message, Session, ToolCall, ToolKind, WindowSource};
 use throughline_hosts::transcript::Detail;
 
 use super::{Source, Subject};
@@ -58,20 +59,26 @@ impl Engine {
     }
 
     fn samples(&self, source: &Source, given_window: Option<u64>) -> Result<Vec<Sample>> {
-        let mut session = String::new();
+        let mut session = Session::default();
         let stretches = match source {
             Source::Messages { conversation, .. } => Tracker::over(conversation).finish(),
             Source::Recorded(record) => self.recorded_stretches(&record.id)?,
             Source::Transcript(stored) => {
-                let mut tracker = Tracker::default();
+                let (mut tracker, has_checks) = (Tracker::default(), self.has_checks()?);
                 stored.transcript.read(Detail::Outline, &mut |entry| match entry {
-                    Entry::Session(changed) => session = changed.id,
+                    Entry::Session(changed) => session = changed,
+                    Entry::Message(message)
+                        if has_checks && self.breaks_a_rule(&message, &session) =>
+                    {
+                        tracker.record(Entry::Message(message));
+                        tracker.mark(Fault::BrokenRule);
+                    }
                     entry => tracker.record(entry),
                 })?;
                 tracker.finish()
             }
         };
-        let known = self.store.conversation(&self.project.id, &session)?;
+        let known = self.store.conversation(&self.project.id, &session.id)?;
         let samples = stretches.into_iter().map(|Stretch { model, window, steps }| {
             let model = model.as_deref();
             let window = window.or(known.as_ref().and_then(|known| known.reported_window(model)));
@@ -81,6 +88,15 @@ impl Engine {
             Sample { model: model.unwrap_or("unknown").to_owned(), window, steps }
         });
         Ok(samples.collect())
+    }
+
+    /// This project's rules say nothing of work elsewhere. A call too complex to judge breaks none.
+    fn breaks_a_rule(&self, message: &Message, session: &Session) -> bool {
+        let folder = session.cwd.as_deref().filter(|cwd| cwd.starts_with(&self.checkout.worktree));
+        let Some((folder, at)) = folder.zip(message.at) else { return false };
+        let actions: Vec<Action> =
+            message.calls().filter_map(|call| action(call, folder)).collect();
+        !actions.is_empty() && self.broke_a_rule(&actions, at).unwrap_or(false)
     }
 
     fn recorded_stretches(&self, id: &str) -> Result<Vec<Stretch>> {
@@ -94,6 +110,19 @@ impl Engine {
             .map(|((model, window), steps)| Stretch { model, window: Some(window), steps })
             .collect())
     }
+}
+
+fn action(call: &ToolCall, folder: &Path) -> Option<Action> {
+    if let Some(command) = call.command() {
+        return Some(Action::Shell { command, folder: folder.to_owned() });
+    }
+    let path = folder.join(call.paths().first().filter(|_| call.kind() == ToolKind::Edit)?);
+    let text = |names: &[&str]| {
+        names.iter().find_map(|&name| call.input[name].as_str()).unwrap_or_default().to_owned()
+    };
+    let (old, new) =
+        (text(&["old_string", "oldString"]), text(&["new_string", "newString", "content"]));
+    Some(Action::Edit { path, old, new })
 }
 
 fn is_host(name: &str) -> bool {
