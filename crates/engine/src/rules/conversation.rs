@@ -133,6 +133,7 @@ impl Engine {
                 .reduce(|rules, request| format!("{rules}\n{request}"));
             let mut notices = self.take_notices()?;
             notices.extend(Notice::all_of(&changes));
+            notices.extend(self.promotion_notices(&changes)?);
             Ok(Answer { brief, notices })
         })
     }
@@ -275,6 +276,8 @@ impl Engine {
         if recall.text.is_empty() {
             return Ok(None);
         }
+        let delivered = recall.delivered.iter().map(|delivered| &delivered.rule.id);
+        self.note_delivered(conversation.session, delivered)?;
         let spent = self.brief_tokens()? + tokens::estimate(&recall.text) as u64;
         self.store.set_fact(&self.project.id, SPENT_FACT, &spent, self.now())?;
         Ok(Some(recall.text))

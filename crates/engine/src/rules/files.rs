@@ -11,6 +11,7 @@ use throughline_rules::instructions::{self, is_instruction_file};
 use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
 
 use crate::Engine;
+use crate::checks::read_pin;
 
 /// Where hosts look for instructions in any folder, and where only at the top of the worktree.
 const FILES_IN_ANY_FOLDER: &[&str] =
@@ -178,7 +179,7 @@ impl Engine {
                 .into_iter()
                 .filter(|line| said.insert((line.text.clone(), globs.clone())))
             {
-                let rule = Rule::from_file(FileLine {
+                let mut rule = Rule::from_file(FileLine {
                     text: &line.text,
                     path: &name,
                     line: line.line,
@@ -186,6 +187,9 @@ impl Engine {
                     scope: Scope { paths: globs.clone(), ..Scope::default() },
                     at: self.now(),
                 });
+                if let Some(pin) = &line.comment {
+                    read_pin(pin, &mut rule);
+                }
                 rules.push(FileRule { rule, pin: line.comment });
             }
         }

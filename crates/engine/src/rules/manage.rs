@@ -162,6 +162,7 @@ impl Engine {
                     self.save_rule(stored.rule, None)?;
                 }
             }
+            self.store.remove_follow_ups(&rule.id)?;
             self.store.remove_events_of(&self.project.id, rule)?;
             // A single word could be anything, down to the name of a field.
             if rule.text.contains(' ') {

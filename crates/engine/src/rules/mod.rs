@@ -91,9 +91,7 @@ impl Engine {
     }
 
     fn save_rule(&self, rule: Rule, pin: Option<&str>) -> Result<()> {
-        let _stored = self.store.save_rule(self.view(), rule)?;
-        let _ = pin;
-        Ok(())
+        self.rule_saved(&self.store.save_rule(self.view(), rule)?, pin)
     }
 }
 

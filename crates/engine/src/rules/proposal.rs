@@ -193,7 +193,7 @@ impl Engine {
             .filter_map(|link| registry.get(&link.rule))
             .filter(|rule| rule.status == Status::Active);
         for rule in change.before.iter().chain([after]).chain(overridden) {
-            if rule.firm.is_some() && false {
+            if self.is_enforced(rule)? {
                 return Ok(true);
             }
         }

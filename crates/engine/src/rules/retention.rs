@@ -19,6 +19,7 @@ impl Engine {
             .saturating_mul(self.settings.privacy.keep_turns_days.try_into().unwrap_or(i32::MAX));
         if let Some(cutoff) = last.and_then(|last| last.min(now).checked_sub(kept).ok()) {
             self.store.prune_turns(&self.project.id, cutoff)?;
+            self.store.prune_follow_ups(cutoff)?;
             self.store.prune_facts("conversation ", cutoff)?;
         }
         self.store.set_fact(&self.project.id, PRUNED_FACT, &now, now)

@@ -1,24 +1,88 @@
 //! How rules read in a terminal.
 
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 use console::style;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
-use throughline_rules::{Rule, Scope, Status};
+use throughline_checks::Check;
+use throughline_engine::Engine;
+use throughline_engine::rules::RuleSummary;
+use throughline_rules::{Rule, RuleId, Scope, Status};
 
-/// A rule as one row of a list.
-pub(super) fn line(rule: &Rule, now: Timestamp) -> String {
-    let mut limits = limits(&rule.scope, rule.starts, rule.expires);
-    limits.extend((rule.priority != 0).then(|| format!("priority {}", rule.priority)));
-    let limits =
-        if limits.is_empty() { String::new() } else { format!("  ({})", limits.join(", ")) };
-    format!(
-        "{}  {:<10}  {}{}",
-        style(&rule.id).cyan(),
-        standing(rule, now),
-        quote(rule),
-        style(limits).dim()
-    )
+use crate::terminal::{print_json, say};
+
+/// Shows rules as they stand at one moment.
+pub(super) struct Presenter {
+    now: Timestamp,
+    checks: BTreeMap<RuleId, Vec<Check>>,
+}
+
+/// A rule in the JSON of `rules` and `rule`.
+#[derive(Serialize)]
+pub(super) struct Described<'a> {
+    #[serde(flatten)]
+    rule: RuleSummary,
+    enforced: bool,
+    checks: &'a [Check],
+}
+
+impl Presenter {
+    pub(super) fn new(engine: &Engine) -> Result<Self> {
+        Ok(Self { now: engine.now(), checks: engine.checks_by_rule()? })
+    }
+
+    pub(super) fn describe(&self, rule: &Rule) -> Described<'_> {
+        let checks = self.checks.get(&rule.id).map_or(&[][..], Vec::as_slice);
+        Described {
+            rule: RuleSummary::new(rule, self.now),
+            enforced: self.is_enforced(rule),
+            checks,
+        }
+    }
+
+    /// A rule as one row of a list.
+    pub(super) fn line(&self, rule: &Rule) -> String {
+        let mut notes = limits(&rule.scope, rule.starts, rule.expires);
+        notes.extend((rule.priority != 0).then(|| format!("priority {}", rule.priority)));
+        notes.extend(rule.file().map(|path| printable(path).into_owned()));
+        let notes =
+            if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
+        format!(
+            "{}  {:<10}  {}{}",
+            style(&rule.id).cyan(),
+            self.standing(rule),
+            quote(rule),
+            style(notes).dim()
+        )
+    }
+
+    pub(super) fn print(&self, rules: &[Rule], json: bool) -> Result<()> {
+        if json {
+            return print_json(&rules.iter().map(|rule| self.describe(rule)).collect::<Vec<_>>());
+        }
+        rules.iter().try_for_each(|rule| Ok(say!("{}", self.line(rule))?))
+    }
+
+    fn is_enforced(&self, rule: &Rule) -> bool {
+        rule.status_at(self.now) == Status::Active
+            && rule.firm.is_some()
+            && self.checks.contains_key(&rule.id)
+    }
+
+    fn standing(&self, rule: &Rule) -> &'static str {
+        match rule.status_at(self.now) {
+            Status::Active if self.is_enforced(rule) => "enforced",
+            Status::Active if rule.firm.is_some() => "advice",
+            Status::Active => "tentative",
+            Status::Superseded => "superseded",
+            Status::Retired => "retired",
+            Status::Expired => "expired",
+        }
+    }
 }
 
 pub(super) fn quote(rule: &Rule) -> String {
@@ -27,16 +91,6 @@ pub(super) fn quote(rule: &Rule) -> String {
 
 pub(super) fn day(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).date().to_string()
-}
-
-pub(super) fn standing(rule: &Rule, now: Timestamp) -> &'static str {
-    match rule.status_at(now) {
-        Status::Active if rule.firm.is_some() => "firm",
-        Status::Active => "tentative",
-        Status::Superseded => "superseded",
-        Status::Retired => "retired",
-        Status::Expired => "expired",
-    }
 }
 
 /// Where and when the rule holds, if not everywhere in the project and for good.
@@ -65,7 +119,7 @@ pub(super) fn limits(
 }
 
 /// The name that a variant has in JSON, as words.
-pub(super) fn words(variant: impl serde::Serialize) -> String {
+pub(super) fn words(variant: impl Serialize) -> String {
     let name = serde_json::to_value(variant).unwrap_or_default();
     name.as_str().unwrap_or_default().replace('-', " ")
 }

@@ -1,10 +1,9 @@
 use anyhow::Result;
-use throughline_engine::rules::RuleSummary;
 use throughline_rules::Status;
 
-use super::display;
+use super::display::Presenter;
 use crate::commands::open_engine;
-use crate::terminal::{hint, note, print_json, say};
+use crate::terminal::{hint, note};
 
 /// List the project's rules
 #[derive(clap::Args)]
@@ -25,18 +24,12 @@ pub(super) fn run(args: &Args) -> Result<()> {
     rules.retain(|rule| {
         args.all || (rule.status_at(now) == Status::Active && rule.scope.session.is_none())
     });
-    if args.json {
-        return print_json(
-            &rules.iter().map(|rule| RuleSummary::new(rule, now)).collect::<Vec<_>>(),
-        );
+    if !args.json {
+        rules.sort_by_key(|rule| (rule.status_at(now) != Status::Active, rule.firm.is_none()));
+        if rules.is_empty() {
+            note("this project has no rules yet");
+            hint("`throughline learn` reads its history; `throughline rule add TEXT` adds one");
+        }
     }
-    if rules.is_empty() {
-        note("this project has no rules yet");
-        hint("`throughline learn` reads its history; `throughline rule add TEXT` adds one");
-    }
-    rules.sort_by_key(|rule| (rule.status_at(now) != Status::Active, rule.firm.is_none()));
-    for rule in &rules {
-        say!("{}", display::line(rule, now))?;
-    }
-    Ok(())
+    Presenter::new(&engine)?.print(&rules, args.json)
 }

@@ -3,9 +3,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 use throughline_engine::Engine;
-use throughline_engine::rules::{Applied, Draft, RuleSummary};
+use throughline_engine::rules::{Applied, Draft};
 use throughline_rules::{Edit, Rule, RuleId};
 
+use super::display::Presenter;
 use super::flags::ScopeFlags;
 use super::{display, show};
 use crate::commands::{checks, open_engine};
@@ -72,6 +73,8 @@ pub(crate) struct Wording {
     json: bool,
     #[command(flatten)]
     scope: ScopeFlags,
+    #[command(flatten)]
+    check: checks::CheckFlags,
 }
 
 /// Change a rule's wording, scope, dates or priority
@@ -98,6 +101,8 @@ pub(crate) struct EditArgs {
     /// With no start or end
     #[arg(long, conflicts_with_all = ["starts", "expires"])]
     always: bool,
+    #[command(flatten)]
+    check: checks::CheckFlags,
 }
 
 impl Command {
@@ -135,7 +140,7 @@ impl Wording {
             priority: self.priority,
             replaces: replaced.map(|old| old.id),
         })?;
-        report(engine, &applied, self.json)
+        report(engine, &apply_check(engine, applied, &self.check)?, self.json)
     }
 }
 
@@ -150,12 +155,7 @@ impl Target {
 
     fn undo(&self, engine: &Engine) -> Result<()> {
         let rules = engine.undo(&engine.find_rule(&self.id)?)?;
-        if self.json {
-            return print_json(
-                &rules.iter().map(|rule| RuleSummary::new(rule, engine.now())).collect::<Vec<_>>(),
-            );
-        }
-        rules.iter().try_for_each(|rule| Ok(say!("{}", display::line(rule, engine.now()))?))
+        Presenter::new(engine)?.print(&rules, self.json)
     }
 }
 
@@ -175,7 +175,9 @@ impl EditArgs {
                 .transpose()?
                 .map(|rule| rule.id),
         };
-        self.target.change(engine, |engine, id| engine.edit_rule(id, edit))
+        self.target.change(engine, |engine, id| {
+            apply_check(engine, engine.edit_rule(id, edit)?, &self.check)
+        })
     }
 }
 
@@ -187,10 +189,23 @@ fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
     Ok(())
 }
 
+fn apply_check(
+    engine: &Engine,
+    mut applied: Applied,
+    flags: &checks::CheckFlags,
+) -> Result<Applied> {
+    if let Some(choice) = flags.choice() {
+        engine.choose_checks(&applied.rule, choice)?;
+        applied.rule = engine.find_rule(applied.rule.id.as_str())?;
+    }
+    Ok(applied)
+}
+
 fn report(engine: &Engine, applied: &Applied, json: bool) -> Result<()> {
     applied.notices.iter().for_each(note);
+    let presenter = Presenter::new(engine)?;
     if json {
-        return print_json(&RuleSummary::new(&applied.rule, engine.now()));
+        return print_json(&presenter.describe(&applied.rule));
     }
-    Ok(say!("{}", display::line(&applied.rule, engine.now()))?)
+    Ok(say!("{}", presenter.line(&applied.rule))?)
 }

@@ -6,16 +6,19 @@ use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_engine::Engine;
+use throughline_engine::checks::Record;
 use throughline_engine::rules::RuleSummary;
 use throughline_rules::{ChangeKind, Firmness, Rule};
 
-use super::display::{self, day, words};
+use super::display::{Described, Presenter, day, words};
+use crate::commands::checks::record_fields;
 use crate::terminal::{print_json, say};
 
 #[derive(Serialize)]
-struct Shown {
+struct Shown<'a> {
     #[serde(flatten)]
-    rule: RuleSummary,
+    rule: Described<'a>,
+    record: Record,
     lineage: Vec<Relative>,
     history: Vec<Event>,
 }
@@ -51,17 +54,19 @@ pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
         .rule_history(rule)?
         .into_iter()
         .map(|event| Event { at: event.at, kind: event.kind });
+    let (presenter, record) = (Presenter::new(engine)?, engine.record_of(rule)?);
     if json {
         let lineage = relatives
             .map(|(relation, rule)| Relative { relation, rule: RuleSummary::new(rule, now) });
         return print_json(&Shown {
-            rule: RuleSummary::new(rule, now),
+            rule: presenter.describe(rule),
+            record,
             lineage: lineage.collect(),
             history: history.collect(),
         });
     }
 
-    say!("{}\n", display::line(rule, now))?;
+    say!("{}\n", presenter.line(rule))?;
     match rule.firm {
         Some(firmness) => field("firm", why_firm(firmness))?,
         None => field("likelihood", format_args!("{:.0}%", rule.likelihood * 100.0))?,
@@ -76,7 +81,10 @@ pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
         field("said", format_args!("{}  {}", day(source.at), printable(&squeeze(&place))))?;
     }
     for (relation, rule) in relatives {
-        field(&relation.replace('-', " "), display::line(rule, now))?;
+        field(&relation.replace('-', " "), presenter.line(rule))?;
+    }
+    for (name, value) in record_fields(&record) {
+        field(name, printable(&value))?;
     }
     for event in history {
         field(&words(event.kind), day(event.at))?;
