@@ -73,6 +73,8 @@ pub enum Moment {
         /// How many bytes of handoff may follow, in a host that always writes its own summary.
         room: Option<usize>,
     },
+    /// The turn has ended because of [`Decision::Pause`], and the work must go on.
+    Paused,
     /// The agent has finished its answer.
     Stop {
         output: Option<String>,

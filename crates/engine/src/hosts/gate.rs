@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use throughline_context::{Fill, Message, Verdict};
+use throughline_context::handoff::Tail;
+use throughline_context::{Conversation, Fill, Message, Verdict};
 use throughline_hosts::{Decision, Reply};
 use throughline_runs::CurrentRun;
 
@@ -91,8 +92,7 @@ impl Flow<'_> {
         let handoff = StoredHandoff { text, through: latest_reply.map(str::to_owned) };
         let Engine { store, project, .. } = self.engine;
         store.write(|| {
-            store.set_fact(&project.id, &self.fact("handoff"), &handoff, self.engine.now())?;
-            self.update(|carried| carried.paused = handoff.through.is_none())
+            store.set_fact(&project.id, &self.fact("handoff"), &handoff, self.engine.now())
         })?;
         reply.decision = Some(match handoff.through {
             Some(through) => Decision::Cut { text: handoff.text, through },
@@ -101,16 +101,11 @@ impl Flow<'_> {
         Ok(())
     }
 
-    /// Starts the next turn from the handoff, if this one was ended for that.
-    pub(super) fn resume_after_pause(&self, reply: &mut Reply) -> Result<bool> {
-        if !self.carried()?.paused {
-            return Ok(false);
-        }
+    /// Starts the next turn from the handoff.
+    pub(super) fn resume_after_pause(&self, reply: &mut Reply) -> Result<()> {
         let handoff = self.stored_handoff()?.context("the handoff is no longer stored")?;
         reply.decision = Some(Decision::HandOff { text: handoff.text, keep: 0 });
-        self.update(|carried| carried.paused = false)?;
-        self.engine.store.remove_fact(&self.engine.project.id, &self.fact("handoff"))?;
-        Ok(true)
+        self.engine.store.remove_fact(&self.engine.project.id, &self.fact("handoff"))
     }
 
     /// What follows a compaction: nothing after our own handoff, and otherwise the rules.
@@ -120,6 +115,8 @@ impl Flow<'_> {
         if was_ours {
             return Ok(None);
         }
+        // The transcript may not show the compaction yet.
+        self.engine.meter(&self.subject(), &Fill::default())?;
         let room = room.filter(|_| self.hands_off() && self.event.transcript.is_some());
         match room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten() {
             Some(handoff) => Ok(Some(handoff)),
@@ -130,11 +127,8 @@ impl Flow<'_> {
     /// A handoff of at most `bytes`, to follow the host's summary.
     fn short_handoff(&self, bytes: usize) -> Result<Option<String>> {
         let most_tokens = Some((bytes / BYTES_PER_TOKEN) as u64);
-        let options = HandoffOptions {
-            tail: throughline_context::handoff::Tail::Host(&[]),
-            most_tokens,
-            ..HandoffOptions::default()
-        };
+        let options =
+            HandoffOptions { tail: Tail::Host(&[]), most_tokens, ..HandoffOptions::default() };
         let handoff = self.engine.plan_handoff(&self.subject(), &self.record()?, &options)?;
         self.engine.record_handoff(&self.subject(), &handoff)?;
         Ok(Some(handoff.cut.text).filter(|text| text.len() <= bytes))
@@ -148,7 +142,7 @@ impl Flow<'_> {
         Ok((handed_off.text, handed_off.keep))
     }
 
-    fn record(&self) -> Result<throughline_context::Conversation> {
+    fn record(&self) -> Result<Conversation> {
         (self.hook.before_handoff)();
         let stored = self.event.transcript.as_ref().context("the host keeps no transcript")?;
         stored.transcript.conversation()

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use throughline_base::Origin;
+use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use throughline_checks::Action;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
 use throughline_runs::CurrentRun;
@@ -45,8 +45,7 @@ pub(super) struct Carried {
     pub(super) owes_brief: bool,
     /// The compaction under way is our handoff, which has the rules in it.
     pub(super) handed_off: bool,
-    /// The turn was ended so that the stored handoff can follow.
-    pub(super) paused: bool,
+
     /// Names the host's latest summary.
     pub(super) summary: Option<String>,
 }
@@ -61,6 +60,11 @@ impl Hook<'_> {
             (&run, &self.event.moment, &self.event.subagent)
         {
             reply.brief = self.tolerate(run.take_brief(&self.event.session, Some(sent))).flatten();
+        }
+        // Nor may a failing store leave a turn that we ended unfinished.
+        if self.event.moment == Moment::Paused {
+            let order = format!("{BRIEF_MARK} Carry on with the task at hand.{BRIEF_END}");
+            reply.decision = Some(Decision::Correct(order));
         }
         let engine = self.tolerate(self.open(run.is_some())).flatten();
         if let Some(engine) = &engine {
@@ -124,13 +128,16 @@ impl Flow<'_> {
             }
             Moment::BeforeTool(actions) if actions.is_empty() => {}
             Moment::BeforeTool(actions) => {
+                let denial = self.with_rules(None, |it| engine.guard(it, actions))?;
+                reply.decision = denial.map(Decision::Deny);
                 if let (Some(run), Some(step), None) =
                     (self.run, describe(actions), &reply.decision)
                 {
                     run.note_step(&engine.redactor.redact(&step))?;
                 }
             }
-            Moment::AfterTool { actions, .. } => {
+            Moment::AfterTool { actions, succeeded } => {
+                self.with_rules(None, |it| engine.note_tool_result(it, actions, *succeeded))?;
                 let tokens = self.meter();
                 add_brief(reply, self.owed_rules()?);
                 let paths: Vec<PathBuf> =
@@ -138,13 +145,15 @@ impl Flow<'_> {
                 add_brief(reply, self.with_rules(tokens, |it| engine.touch(it, &paths))?);
                 add_notices(reply, engine.take_notices()?);
             }
-            Moment::Stop { .. } => {
-                if self.resume_after_pause(reply)? {
-                    return Ok(());
+            Moment::Stop { output, was_prolonged } => {
+                if let Some(output) = output {
+                    let correction = self.with_rules(None, |it| engine.note_output(it, output))?;
+                    reply.decision = correction.filter(|_| !was_prolonged).map(Decision::Correct);
                 }
                 self.meter();
                 add_notices(reply, engine.take_notices()?);
             }
+            Moment::Paused => self.resume_after_pause(reply)?,
             Moment::Calibrate(sizings) => {
                 reply.decision = Some(Decision::Triggers(engine.triggers(sizings)?));
                 self.note_firing(Firing::Handoff)?;

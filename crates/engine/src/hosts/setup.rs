@@ -88,12 +88,8 @@ impl Engine {
             });
             let others_stay = plan.connections.iter().any(|it| it.host == host);
             let removal = if others_stay { Removal::Local } else { Removal::All };
-            let mut disconnect =
-                |reach| plan.draft.disconnect(host, &self.site(host, reach, program)?, removal);
-            let mut done = disconnect(Reach::Project);
-            if removal == Removal::All {
-                done = done.and_then(|()| disconnect(Reach::User));
-            }
+            let site = self.site(host, Reach::Project, program);
+            let done = site.and_then(|site| plan.draft.disconnect(host, site, removal));
             // Settings that cannot be read are no concern of ours if we never touched them.
             if was_recorded {
                 done?;

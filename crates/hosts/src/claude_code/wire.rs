@@ -26,6 +26,7 @@ struct Payload {
     context_window: Option<ContextWindow>,
     source: Option<String>,
     prompt: Option<String>,
+    #[serde(alias = "generation_id")]
     prompt_id: Option<String>,
     #[serde(default)]
     tool_name: String,

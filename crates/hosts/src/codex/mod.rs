@@ -39,15 +39,6 @@ const TIMEOUT_SECONDS: u64 = 15;
 const USUAL_WINDOW: u64 = 272_000;
 /// Codex reports, and fills, only this much of a model's window.
 const USABLE_PERCENT: u64 = 95;
-/// Codex gives an MCP server only the variables that it is told to.
-const SERVER_VARIABLES: [&str; 6] = [
-    "THROUGHLINE_HOME",
-    "THROUGHLINE_PROJECT",
-    "THROUGHLINE_JOB",
-    "THROUGHLINE_RUN_FOLDER",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-];
 
 pub(crate) struct Codex;
 
@@ -76,7 +67,7 @@ impl Adapter for Codex {
             fields: vec![
                 field("command", &site.program),
                 field("args", toml_edit::Array::from_iter(["mcp"])),
-                field("env_vars", toml_edit::Array::from_iter(SERVER_VARIABLES)),
+                field("env_vars", toml_edit::Array::from_iter(install::VARIABLES)),
                 field("default_tools_approval_mode", "approve"),
             ],
         };

@@ -12,7 +12,7 @@ use throughline_context::Window;
 
 use self::transcript::{Chat, project_of};
 use crate::host::{About, Adapter};
-use crate::install::{Addition, NAME, Part, Site};
+use crate::install::{Addition, NAME, Part, Site, VARIABLES};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
 use crate::stored::{Head, records};
 use crate::{Event, Fault, Host, Reply, Sizing, Stored};
@@ -28,6 +28,7 @@ const EVENTS: [(&str, Option<&str>); 5] = [
 ];
 const TIMEOUT_MILLISECONDS: u64 = 15_000;
 
+const ALLOWED_VARIABLES: &str = "/security/environmentVariableRedaction/allowed";
 const THRESHOLD: &str = "/model/compressionThreshold";
 /// The share of the window at which Gemini CLI compresses by itself.
 const DEFAULT_THRESHOLD: f64 = 0.5;
@@ -60,8 +61,12 @@ impl Adapter for GeminiCli {
         let hooks = EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone()));
         let backstop =
             Addition::JsonSetting { pointer: THRESHOLD.into(), value: BACKSTOP_THRESHOLD.into() };
-        let additions = hooks.into_iter().chain([site.mcp_server(json!({})), backstop]).collect();
-        let purpose = "hooks, MCP server, and its own compression moved to 80% in every project";
+        // In GitHub Actions it withholds every variable that is not listed.
+        let variables =
+            Addition::JsonSetting { pointer: ALLOWED_VARIABLES.into(), value: json!(VARIABLES) };
+        let additions =
+            hooks.into_iter().chain([site.mcp_server(json!({})), variables, backstop]).collect();
+        let purpose = "hooks, the variables that they may see, MCP server, and its own compression moved to 80% in every project";
         Ok(vec![Part::shared(self.folder(&site.home).join("settings.json"), purpose, additions)])
     }
 

@@ -68,18 +68,16 @@ pub(super) fn project_of(folder: &Path) -> Option<PathBuf> {
     Some(files::read_text(&folder.join(".project_root")).ok()?.trim().into())
 }
 
-pub(super) fn last_answer(path: &Path) -> Option<String> {
-    let mut answer = None;
+/// The last reply that has usage, and what follows it.
+pub(super) fn latest_step(path: &Path) -> Vec<Message> {
+    let mut messages = Vec::new();
     let mut remember = |entry| {
         if let Entry::Message(message) = entry {
-            answer = message.blocks.into_iter().find_map(|block| match block {
-                Block::Text(text) => Some(text),
-                _ => None,
-            });
+            messages.push(message);
         }
     };
-    read_from_last_reply(path, &mut remember).ok()?;
-    answer
+    // Whoever reads the transcript next will report a fault in it.
+    if read_from_last_reply(path, &mut remember).unwrap_or(false) { messages } else { Vec::new() }
 }
 
 /// A shell result gives an exit code, after the output, only if it is not zero.

@@ -7,10 +7,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use throughline_base::{Digest, Origin};
 use throughline_checks::Action;
+use throughline_context::{Block, Message};
 
-use super::transcript::{SUMMARY_TAG, reports_failure};
+use super::transcript::{SUMMARY_TAG, latest_step, reports_failure};
 use crate::command_hook::Call;
 use crate::{Decision, Event, Moment, Reply};
+
+/// What stands in for the model's reply when a turn is ended for a handoff.
+const PAUSE: &str = "(throughline hands off here)";
 
 #[derive(Deserialize)]
 struct Payload {
@@ -19,6 +23,8 @@ struct Payload {
     cwd: PathBuf,
     transcript_path: Option<PathBuf>,
     prompt: Option<String>,
+    #[serde(default)]
+    prompt_response: String,
     #[serde(default)]
     tool_name: String,
     #[serde(default)]
@@ -42,6 +48,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let transcript = payload.transcript_path.filter(|path| path.is_file()).map(super::stored);
     let actions =
         || actions(&payload.tool_name, &Call { input: &payload.tool_input, folder: &payload.cwd });
+    let latest_step = || transcript.as_ref().map(|it| latest_step(&it.path)).unwrap_or_default();
     let mut sizing = None;
     let moment = match &*payload.hook_event_name {
         // Nothing tells a headless prompt from a typed one.
@@ -56,6 +63,8 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
             let has_ended = payload.tool_input["is_background"] != true;
             Moment::AfterTool { actions: actions(), succeeded: has_ended.then_some(!failed) }
         }
+        // While a call is open, any request is a subagent's.
+        "BeforeModel" if has_open_call(&latest_step()) => return Ok(None),
         "BeforeModel" => {
             let request = payload.llm_request.context("there is no llm_request")?;
             sizing = Some(super::sizing(home, &payload.cwd, request.model.as_deref())?);
@@ -64,9 +73,10 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
             let summary = summary.map(|text| Digest::of([text]).id(12));
             Moment::BeforeStep { fill: None, latest_reply: None, summary }
         }
+        "AfterAgent" if payload.prompt_response.trim_end().ends_with(PAUSE) => Moment::Paused,
         // `prompt_response` repeats parts of the answer, so it is read from the transcript.
         "AfterAgent" => Moment::Stop {
-            output: transcript.as_ref().and_then(|it| super::transcript::last_answer(&it.path)),
+            output: latest_step().pop().and_then(answer_in),
             was_prolonged: payload.stop_hook_active,
         },
         _ => return Ok(None),
@@ -79,6 +89,18 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         transcript: transcript.filter(|_| !matches!(moment, Moment::AfterTool { .. })),
         ..Event::new(payload.hook_event_name, payload.session_id, payload.cwd, moment)
     }))
+}
+
+fn has_open_call(step: &[Message]) -> bool {
+    step.iter().flat_map(Message::calls).count() > step.iter().flat_map(Message::results).count()
+        && step.last().is_some_and(|last| last.prompts().next().is_none())
+}
+
+fn answer_in(message: Message) -> Option<String> {
+    message.blocks.into_iter().find_map(|block| match block {
+        Block::Text(text) => Some(text),
+        _ => None,
+    })
 }
 
 fn actions(tool: &str, call: &Call) -> Vec<Action> {
@@ -103,8 +125,8 @@ pub(super) fn answer(reply: Reply) -> Value {
             answer
         }
         Some(Decision::Pause) => {
-            let content = json!({ "role": "model", "parts": ["Handing off."] });
-            let mut answer = deny("throughline hands off at the gate");
+            let content = json!({ "role": "model", "parts": [PAUSE] });
+            let mut answer = deny(PAUSE);
             answer["hookSpecificOutput"]["llm_response"] =
                 json!({ "candidates": [{ "content": content, "finishReason": "STOP" }] });
             answer

@@ -31,7 +31,7 @@ pub(crate) enum Addition {
         matcher: Option<String>,
         handler: Value,
     },
-    /// An object that bears our name.
+    /// An MCP server that bears our name.
     JsonObject {
         pointer: String,
         members: Value,
@@ -41,7 +41,7 @@ pub(crate) enum Addition {
         pointer: String,
         value: Value,
     },
-    /// A table that bears our name.
+    /// Like `JsonObject`.
     TomlTable {
         path: Vec<String>,
         fields: Vec<Field>,
@@ -71,7 +71,10 @@ impl Addition {
     pub(super) fn updates(&self, older: &Self) -> bool {
         match (self, older) {
             (Self::File { .. }, Self::File { .. }) => true,
-            (Self::Hook { event, .. }, Self::Hook { event: old, .. }) => event == old,
+            (
+                Self::Hook { event, matcher, .. },
+                Self::Hook { event: old, matcher: old_matcher, .. },
+            ) => (event, matcher) == (old, old_matcher),
             (Self::JsonObject { pointer, .. }, Self::JsonObject { pointer: old, .. }) => {
                 pointer == old
             }
@@ -102,6 +105,7 @@ impl Addition {
         Ok(containers)
     }
 
+    /// In an entry that is there already, only the command is put right: the user may have tuned the rest.
     pub(crate) fn add(&self, text: &mut String) -> Result<()> {
         if !self.containers().is_empty() && json::is_blank(text)? {
             text.insert_str(0, EMPTY_OBJECT);
@@ -129,18 +133,20 @@ impl Addition {
                 if json::value_of(text)?.pointer(pointer).is_none() {
                     return Json(text).insert(pointer, members.clone());
                 }
-                for (key, value) in members.as_object().into_iter().flatten() {
-                    Json(text).set(&format!("{pointer}/{key}"), value.clone())?;
-                }
+                Json(text).set(&format!("{pointer}/command"), members["command"].clone())?;
             }
             Self::JsonSetting { pointer, value } => {
                 if json::value_of(text)?.pointer(pointer).is_none() {
                     Json(text).insert(pointer, value.clone())?;
                 }
             }
-            Self::TomlTable { path, fields } | Self::TomlRecord { path, fields } => {
-                Toml(text).set_table(path, fields)?;
+            Self::TomlTable { path, fields } => {
+                let is_new = toml::item_at(toml::parse(text)?.as_item(), path).is_none();
+                let fields: Vec<_> =
+                    fields.iter().filter(|(key, _)| is_new || key == "command").cloned().collect();
+                Toml(text).set_table(path, &fields)?;
             }
+            Self::TomlRecord { path, fields } => Toml(text).set_table(path, fields)?,
             Self::TomlSetting { field } => {
                 if !toml::parse(text)?.contains_key(&field.0) {
                     Toml(text).prepend(field);

@@ -115,7 +115,7 @@ impl Draft {
 
     /// Takes out what the receipts list, and whatever else is recognisably ours: the receipts may
     /// have been lost, or the project moved.
-    pub fn disconnect(&mut self, host: Host, site: &Site, removal: Removal) -> Result<()> {
+    pub fn disconnect(&mut self, host: Host, mut site: Site, removal: Removal) -> Result<()> {
         let root = site.project.as_ref().map(|project| &project.root);
         let goes = |receipt: &Receipt| {
             receipt.host == host
@@ -123,8 +123,14 @@ impl Draft {
         };
         let mut removed: BTreeMap<_, _> =
             self.receipts.files.extract_if(.., |_, receipt| goes(receipt)).collect();
-        let mut parts = host.adapter().parts(site)?;
-        parts.retain(|part| removal == Removal::All || part.is_local);
+        let mut parts = host.adapter().parts(&site)?;
+        match removal {
+            Removal::Local => parts.retain(|part| part.is_local),
+            Removal::All => {
+                site.project = None;
+                parts.extend(host.adapter().parts(&site)?);
+            }
+        }
         for part in parts {
             let (certain, doubtful): (Vec<_>, _) =
                 part.additions.into_iter().partition(|addition| !addition.may_be_the_users());

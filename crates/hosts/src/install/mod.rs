@@ -21,6 +21,20 @@ pub use draft::{Change, ChangeKind, Draft, Receipts, Removal};
 /// What our program, our MCP server and our plugins are called.
 pub const NAME: &str = "throughline";
 
+/// What a hook, the MCP server and a run's commands read, for hosts that pass on only what is listed.
+pub(crate) const VARIABLES: [&str; 10] = [
+    "THROUGHLINE_ATTENDED",
+    "THROUGHLINE_HOME",
+    "THROUGHLINE_HOOKS",
+    "THROUGHLINE_JOB",
+    "THROUGHLINE_PROJECT",
+    "THROUGHLINE_RUN",
+    "THROUGHLINE_RUN_FOLDER",
+    "THROUGHLINE_SLOT",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
+
 /// Where and how a host is connected.
 pub struct Site {
     /// The user's home folder.

@@ -81,8 +81,12 @@ impl WithParts {
             sink(Entry::Compacted);
             return sink(Entry::Message(message(Role::User, vec![Block::Summary(summary)])));
         }
+        let blocks: Vec<_> = self.parts.iter().filter_map(said).collect();
+        // A reply is stored before it is asked for.
+        if blocks.is_empty() && self.usage().is_none() {
+            return;
+        }
         sink(Entry::Model { name: text(&self.info["modelID"]), window: None });
-        let blocks = self.parts.iter().filter_map(said).collect();
         sink(Entry::Message(Message { usage: self.usage(), ..message(Role::Assistant, blocks) }));
         let results: Vec<_> = self.parts.iter().filter_map(result).collect();
         if !results.is_empty() {

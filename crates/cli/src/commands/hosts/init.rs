@@ -2,16 +2,19 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use throughline_base::Hint;
-use throughline_base::text::counted;
+use throughline_base::text::{clip, counted, squeeze};
 use throughline_engine::Engine;
 use throughline_engine::hosts::{Reach, own_program};
 use throughline_engine::rules::{Learned, Material};
 use throughline_hosts::Host;
+use throughline_rules::Status;
 
 use super::plan;
 use crate::commands::open_engine;
 use crate::commands::rules::learn_with_progress;
 use crate::terminal::{confirm, hint, note, print_json};
+
+const ENFORCED_SHOWN: usize = 10;
 
 /// Connect agent CLIs to this project, and learn from its history
 #[derive(clap::Args)]
@@ -52,6 +55,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         if !args.no_learn {
             report["learned"] = serde_json::to_value(offer_to_learn(&engine, args.yes)?)?;
         }
+        tell_what_is_enforced(&engine)?;
         if !engine.unsettled_kin()?.is_empty() {
             hint("this looks like a clone of a known project; `throughline project` links the two");
         }
@@ -90,4 +94,20 @@ fn offer_to_learn(engine: &Engine, yes: bool) -> Result<Option<Learned>> {
         return Ok(None);
     }
     learn_with_progress(engine, vec![Material::Project]).map(Some)
+}
+
+fn tell_what_is_enforced(engine: &Engine) -> Result<()> {
+    let (checked, mut active) = (engine.checks_by_rule()?, engine.rules()?);
+    active.retain(|rule| rule.status_at(engine.now()) == Status::Active);
+    let enforced = active.extract_if(.., |rule| checked.contains_key(&rule.id)).collect::<Vec<_>>();
+    for rule in enforced.iter().take(ENFORCED_SHOWN) {
+        note(format_args!("enforced: {} {}", rule.id, clip(&squeeze(&rule.text), 100)));
+    }
+    if !(enforced.is_empty() && active.is_empty()) {
+        let (enforced, advising) = (counted(enforced.len(), "rule"), active.len());
+        note(format_args!(
+            "{enforced} enforced, {advising} only advising; `throughline rules` lists them"
+        ));
+    }
+    Ok(())
 }

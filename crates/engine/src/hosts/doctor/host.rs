@@ -1,4 +1,4 @@
-//! Whether each host really works with throughline, and what to do if it does not.
+//! The examination of one connected host.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -6,128 +6,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
-use throughline_base::hint_of;
-use throughline_base::text::counted;
 use throughline_hosts::install::Draft;
-use throughline_hosts::{Host, find_program};
+use throughline_hosts::{Host, Sizing, find_program};
 
-use super::connections::{Connection, Connections};
-use super::hook::Firing;
-use super::{Reach, log};
+use super::{Depth, Finding, Topic, init, minute};
+use crate::Engine;
 use crate::context::HandoffMode;
-use crate::{Access, Engine, Environment};
+use crate::hosts::Reach;
+use crate::hosts::connections::{Connection, Connections};
+use crate::hosts::hook::Firing;
 
-/// How long a fault in the log stays news.
-const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
-const FAULTS_SHOWN: usize = 3;
 /// A host may record a prompt this much later than its hook ran.
 const RECORDING_LAG: SignedDuration = SignedDuration::from_mins(5);
 const VERSION_PATIENCE: Duration = Duration::from_secs(20);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Finding {
-    /// `None` for what concerns all hosts.
-    pub host: Option<Host>,
-    pub topic: Topic,
-    pub level: Level,
-    pub message: String,
-    /// There is one for every warning and fault.
-    pub fix: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Topic {
-    Installed,
-    Trusted,
-    Fired,
-    Handoff,
-    Version,
-    Store,
-    Log,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Level {
-    Ok,
-    Warning,
-    Fault,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Depth {
-    /// Reads only settings and the log.
-    Quick,
-    /// Also starts each host for its version, and reads its latest conversation and the whole store.
-    Thorough,
-}
-
-/// Examines the project that `folder` is in, even if its store cannot be opened.
-pub fn diagnose(environment: Environment, folder: &Path) -> Result<Vec<Finding>> {
-    match Engine::open(environment.clone(), folder, Access::Command) {
-        Ok(engine) => engine.findings(Depth::Thorough),
-        Err(error) => {
-            let mut findings = Engine::in_memory(environment, folder)?.findings(Depth::Quick)?;
-            findings.retain(|finding| finding.topic != Topic::Fired);
-            findings.push(Finding::of_error(Topic::Store, &error));
-            Ok(findings)
-        }
-    }
-}
-
-impl Finding {
-    fn ok(topic: Topic, message: impl Into<String>) -> Self {
-        Self { host: None, topic, level: Level::Ok, message: message.into(), fix: None }
-    }
-
-    fn warning(topic: Topic, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Warning, fix: Some(fix.into()), ..Self::ok(topic, message) }
-    }
-
-    fn fault(topic: Topic, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Fault, ..Self::warning(topic, message, fix) }
-    }
-
-    fn of_error(topic: Topic, error: &anyhow::Error) -> Self {
-        let fix = hint_of(error).unwrap_or("correct that and run `throughline doctor` again");
-        Self::fault(topic, format!("{error:#}"), fix)
-    }
-}
-
 impl Engine {
-    /// What is right and wrong with each host that is connected or installed, and then with the rest.
-    pub fn findings(&self, depth: Depth) -> Result<Vec<Finding>> {
-        let connections: Connections = Connections::load(&self.environment)?;
-        let mut findings = Vec::new();
-        for host in Host::ALL {
-            let of_host = match connections.find(host, &self.checkout, Some(&self.project.id)) {
-                Some(connection) => (self.examine(connection, &connections, depth))
-                    .unwrap_or_else(|error| vec![Finding::of_error(Topic::Installed, &error)]),
-                None if host.is_installed(&self.environment.user_home) => {
-                    vec![Finding::warning(
-                        Topic::Installed,
-                        "not connected to this project",
-                        init(host),
-                    )]
-                }
-                None => Vec::new(),
-            };
-            findings.extend(of_host.into_iter().map(|it| Finding { host: Some(host), ..it }));
-        }
-        if findings.is_empty() {
-            let fix = "install one and run `throughline init`";
-            findings.push(Finding::warning(Topic::Installed, "no host was found", fix));
-        }
-        if depth == Depth::Thorough {
-            findings.push(self.examine_store());
-        }
-        findings.extend(self.examine_log());
-        Ok(findings)
-    }
-
-    fn examine(
+    pub(super) fn examine(
         &self,
         connection: &Connection,
         all: &Connections,
@@ -233,51 +127,13 @@ impl Engine {
         })
     }
 
-    fn latest_sizing(&self, host: Host) -> Result<Option<throughline_hosts::Sizing>> {
+    fn latest_sizing(&self, host: Host) -> Result<Option<Sizing>> {
         let latest = self.conversations(100)?.into_iter().find(|it| it.host == host.name());
-        Ok(latest.map(|it| throughline_hosts::Sizing {
+        Ok(latest.map(|it| Sizing {
             model: it.model,
             window: it.window,
             host_limit: it.host_limit,
         }))
-    }
-
-    fn examine_store(&self) -> Finding {
-        let place = self.environment.home.display();
-        match self.store.damage().unwrap_or_else(|error| Some(error.to_string())) {
-            None => Finding::ok(Topic::Store, format!("the store in {place} is sound")),
-            Some(damage) => Finding::fault(
-                Topic::Store,
-                format!("the store in {place} is damaged: {damage}"),
-                "restore it from a backup, or move it away and run `throughline learn`",
-            ),
-        }
-    }
-
-    fn examine_log(&self) -> Vec<Finding> {
-        let mut entries = log::entries(&self.environment);
-        entries.retain(|entry| self.now().duration_since(entry.at) < RECENT);
-        let mut findings = Vec::new();
-        while findings.len() < FAULTS_SHOWN
-            && let Some(latest) = entries.pop()
-        {
-            let repeats = entries.extract_if(.., |it| it.error == latest.error).count();
-            let times = counted(repeats + 1, "time");
-            let message = format!(
-                "a {} hook failed {times}, last at {}: {}",
-                latest.host,
-                minute(latest.at),
-                latest.error
-            );
-            let path = self.environment.home.join(log::FILE_NAME);
-            let fix =
-                latest.hint.unwrap_or(format!("if it goes on, report it with {}", path.display()));
-            findings.push(Finding::warning(Topic::Log, message, fix));
-        }
-        if findings.is_empty() {
-            findings.push(Finding::ok(Topic::Log, "no hook has logged a fault this week"));
-        }
-        findings
     }
 }
 
@@ -315,14 +171,6 @@ fn version_of(program: &Path) -> Option<String> {
     let is_version =
         |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
     output.split_whitespace().find(is_version).map(str::to_owned)
-}
-
-fn init(host: Host) -> String {
-    format!("run `throughline init --host {host}`")
-}
-
-fn minute(at: Timestamp) -> String {
-    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
 /// `140,000`.

@@ -1,0 +1,119 @@
+//! Whether each host really works with throughline, and what to do if it does not.
+
+mod finding;
+mod host;
+
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use throughline_base::text::counted;
+use throughline_hosts::Host;
+
+use super::connections::Connections;
+use super::log;
+use crate::{Access, Engine, Environment};
+pub use finding::{Finding, Level, Topic};
+
+/// How long a fault in the log stays news.
+const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+const FAULTS_SHOWN: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Reads only settings and the log.
+    Quick,
+    /// Also starts each host for its version, and reads its latest conversation and the whole store.
+    Thorough,
+}
+
+/// Examines the project that `folder` is in, even if its store cannot be opened.
+pub fn diagnose(environment: Environment, folder: &Path) -> Result<Vec<Finding>> {
+    match Engine::open(environment.clone(), folder, Access::Command) {
+        Ok(engine) => engine.findings(Depth::Thorough),
+        Err(error) => {
+            let mut findings = Engine::in_memory(environment, folder)?.findings(Depth::Quick)?;
+            findings.retain(|finding| finding.topic != Topic::Fired);
+            findings.push(Finding::of_error(Topic::Store, &error));
+            Ok(findings)
+        }
+    }
+}
+
+impl Engine {
+    /// What is right and wrong with each host that is connected or installed, and then with the rest.
+    pub fn findings(&self, depth: Depth) -> Result<Vec<Finding>> {
+        let connections: Connections = Connections::load(&self.environment)?;
+        let mut findings = Vec::new();
+        for host in Host::ALL {
+            let of_host = match connections.find(host, &self.checkout, Some(&self.project.id)) {
+                Some(connection) => (self.examine(connection, &connections, depth))
+                    .unwrap_or_else(|error| vec![Finding::of_error(Topic::Installed, &error)]),
+                None if host.is_installed(&self.environment.user_home) => {
+                    vec![Finding::warning(
+                        Topic::Installed,
+                        "not connected to this project",
+                        init(host),
+                    )]
+                }
+                None => Vec::new(),
+            };
+            findings.extend(of_host.into_iter().map(|it| Finding { host: Some(host), ..it }));
+        }
+        if findings.is_empty() {
+            let fix = "install one and run `throughline init`";
+            findings.push(Finding::warning(Topic::Installed, "no host was found", fix));
+        }
+        if depth == Depth::Thorough {
+            findings.push(self.examine_store());
+        }
+        findings.extend(self.examine_log());
+        Ok(findings)
+    }
+
+    fn examine_store(&self) -> Finding {
+        let place = self.environment.home.display();
+        match self.store.damage().unwrap_or_else(|error| Some(error.to_string())) {
+            None => Finding::ok(Topic::Store, format!("the store in {place} is sound")),
+            Some(damage) => Finding::fault(
+                Topic::Store,
+                format!("the store in {place} is damaged: {damage}"),
+                "restore it from a backup, or move it away and run `throughline learn`",
+            ),
+        }
+    }
+
+    fn examine_log(&self) -> Vec<Finding> {
+        let mut entries = log::entries(&self.environment);
+        entries.retain(|entry| self.now().duration_since(entry.at) < RECENT);
+        let mut findings = Vec::new();
+        while findings.len() < FAULTS_SHOWN
+            && let Some(latest) = entries.pop()
+        {
+            let repeats = entries.extract_if(.., |it| it.error == latest.error).count();
+            let times = counted(repeats + 1, "time");
+            let message = format!(
+                "a {} hook failed {times}, last at {}: {}",
+                latest.host,
+                minute(latest.at),
+                latest.error
+            );
+            let path = self.environment.home.join(log::FILE_NAME);
+            let fix =
+                latest.hint.unwrap_or(format!("if it goes on, report it with {}", path.display()));
+            findings.push(Finding::warning(Topic::Log, message, fix));
+        }
+        if findings.is_empty() {
+            findings.push(Finding::ok(Topic::Log, "no hook has logged a fault this week"));
+        }
+        findings
+    }
+}
+
+fn init(host: Host) -> String {
+    format!("run `throughline init --host {host}`")
+}
+
+fn minute(at: Timestamp) -> String {
+    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
