@@ -89,3 +89,16 @@ fn chat_logs_and_request_bodies_belong_to_no_host() {
     }
     assert_eq!(capture("claude-code/interactive.jsonl").host, Host::ClaudeCode);
 }
+
+#[test]
+fn the_versions_called_tested_are_those_that_the_tests_install() {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/hosts/package.json");
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&fs_err::read(manifest).unwrap()).unwrap();
+    let pinned = manifest["dependencies"].as_object().unwrap();
+    for host in Host::ALL.into_iter().filter(|host| host.has_hooks()) {
+        let (_, version) =
+            pinned.iter().find(|(package, _)| package.contains(host.name())).unwrap();
+        assert_eq!(version.as_str(), host.tested_version());
+    }
+}

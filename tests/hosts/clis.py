@@ -1,0 +1,238 @@
+"""How each agent CLI is pointed at a scripted API and run headless."""
+
+import os
+from pathlib import Path
+
+import apis
+from apis import Step
+
+MODULES = Path(os.environ["LAB_MODULES"])
+
+
+class Cli:
+    name: str  # as `init --host` takes it
+    program: str
+    executable: str  # a pattern under node_modules
+    api_type: type
+    trigger: int  # the tokens at which the handoff is due
+
+    def __init__(self, lab):
+        self.lab, self.api = lab, self.api_type()
+        lab.addCleanup(self.api.server_close)
+        lab.addCleanup(self.api.shutdown)
+        (lab.bin / self.program).symlink_to(min(MODULES.glob(self.executable)))
+        self.configure()
+
+    def configure(self):
+        raise NotImplementedError
+
+    def command(self, prompt, resume=False):
+        raise NotImplementedError
+
+    def ask(self, prompt, *steps, resume=False, cwd=None):
+        """Runs one turn, in which the model takes these steps."""
+        self.api.scripts["main"] = list(steps)
+        return self.lab.execute(*self.command(prompt, resume), cwd=cwd)
+
+
+class ClaudeCode(Cli):
+    name, program, api_type, trigger = "claude-code", "claude", apis.Anthropic, 140_000
+    executable = "@anthropic-ai/claude-code-linux-*/claude"
+    model = (
+        "claude-sonnet-4-5"  # has a window of 200,000 tokens; None is the default model
+    )
+
+    def configure(self):
+        self.lab.env.update(
+            ANTHROPIC_BASE_URL=self.api.url,
+            ANTHROPIC_API_KEY="dummy-key",
+            CLAUDE_CODE_TMPDIR=self.lab.env["TMPDIR"],
+            CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+            DISABLE_TELEMETRY="1",
+            DISABLE_AUTOUPDATER="1",
+        )
+
+    def command(self, prompt, resume=False):
+        options = ["--model", self.model] * bool(self.model) + ["--continue"] * resume
+        allowed = [
+            "--permission-mode",
+            "dontAsk",
+            "--allowedTools",
+            "Bash,Read,Write,Edit",
+        ]
+        return ["claude", "-p", *([prompt] if prompt else []), *options, *allowed]
+
+    def shell(self, command, **step):
+        return Step(calls=[("Bash", {"command": command})], **step)
+
+    def create(self, path, text, **step):
+        return Step(
+            calls=[
+                ("Write", {"file_path": str(self.lab.project / path), "content": text})
+            ],
+            **step,
+        )
+
+    def delegate(self, task):
+        call = {
+            "description": "Help",
+            "prompt": task,
+            "subagent_type": "general-purpose",
+            "run_in_background": False,
+        }
+        return Step(calls=[("Agent", call)])
+
+
+class Codex(Cli):
+    name, program, api_type, trigger = "codex", "codex", apis.Responses, 180_880
+    executable = "@openai/codex/bin/codex.js"
+    sandbox = "danger-full-access"
+
+    def configure(self):
+        self.lab.env["MOCK_KEY"] = "dummy-key"
+        config = f"""\
+model = "gpt-5.5"
+model_provider = "mock"
+approval_policy = "never"
+check_for_update_on_startup = false
+analytics.enabled = false
+
+[features]
+plugins = false
+apps = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "{self.api.url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+"""
+        self.lab.write("../.codex/config.toml", config)
+
+    def command(self, prompt, resume=False):
+        return [
+            "codex",
+            "exec",
+            "--json",
+            "--sandbox",
+            self.sandbox,
+            *["resume", "--last"] * resume,
+            prompt,
+        ]
+
+    def shell(self, command, **step):
+        return Step(calls=[("exec_command", {"cmd": command})], **step)
+
+    def create(self, path, text, **step):
+        return Step(calls=[("apply_patch", patch({path: text}))], **step)
+
+
+class GeminiCli(Cli):
+    name, program, api_type, trigger = "gemini-cli", "gemini", apis.Gemini, 524_288
+    executable = "@google/gemini-cli/bundle/gemini.js"
+
+    def configure(self):
+        self.lab.env.update(
+            GEMINI_API_KEY="dummy-key",
+            GOOGLE_GEMINI_BASE_URL=self.api.url,
+            GEMINI_CLI_TRUST_WORKSPACE="true",
+            GEMINI_CLI_NO_RELAUNCH="true",
+            GITHUB_SHA="0",  # as in GitHub Actions, where it is strictest with variables
+        )
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {
+                "enableAutoUpdate": False,
+                "enableAutoUpdateNotification": False,
+            },
+        }
+        self.lab.write("../.gemini/settings.json", settings)
+
+    def command(self, prompt, resume=False):
+        return [
+            "gemini",
+            "--approval-mode",
+            "yolo",
+            "-m",
+            "gemini-2.5-pro",
+            *["--resume", "latest"] * resume,
+            "-p",
+            prompt,
+        ]
+
+    def shell(self, command, **step):
+        return Step(calls=[("run_shell_command", {"command": command})], **step)
+
+    def create(self, path, text, **step):
+        return Step(
+            calls=[("write_file", {"file_path": path, "content": text})], **step
+        )
+
+
+class OpenCode(Cli):
+    name, program, api_type, trigger = (
+        "opencode",
+        "opencode",
+        apis.ChatCompletions,
+        140_000,
+    )
+    executable = "opencode-linux-*/bin/opencode"
+
+    def configure(self):
+        unwanted = (
+            "AUTOUPDATE",
+            "MODELS_FETCH",
+            "LSP_DOWNLOAD",
+            "DEFAULT_PLUGINS",
+            "SHARE",
+        )
+        self.lab.env.update(
+            {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted},
+            npm_config_offline="true",
+        )
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.api.url}/v1", "apiKey": "dummy-key"},
+            # With this name the model edits through patches.
+            "models": {"gpt-5.5": {"limit": {"context": 200_000, "output": 8_000}}},
+        }
+        settings = {
+            "model": "mock/gpt-5.5",
+            "enabled_providers": ["mock"],
+            "provider": {"mock": provider},
+        }
+        self.lab.write("../.config/opencode/opencode.json", settings)
+
+    def command(self, prompt, resume=False):
+        return [
+            "opencode",
+            "run",
+            "--format",
+            "json",
+            *(["--continue"] if resume else ["--title", "Test"]),
+            prompt,
+        ]
+
+    def shell(self, command, **step):
+        return Step(
+            calls=[("bash", {"command": command, "description": "Step"})], **step
+        )
+
+    def create(self, path, text, **step):
+        return Step(calls=[("apply_patch", {"patchText": patch({path: text})})], **step)
+
+    def delegate(self, task):
+        return Step(
+            calls=[
+                (
+                    "task",
+                    {"description": "Help", "prompt": task, "subagent_type": "general"},
+                )
+            ]
+        )
+
+
+def patch(files):
+    added = "".join(f"*** Add File: {path}\n+{text}\n" for path, text in files.items())
+    return f"*** Begin Patch\n{added}*** End Patch\n"

@@ -1,0 +1,290 @@
+import json
+import sqlite3
+from contextlib import closing
+
+import clis
+from apis import SUMMARY, Step
+from every_host import RULE, TASK, EveryHost, handoff_in
+from lab import Lab
+
+MOD = "../.claude/skills/throughline/hooks/register.js"
+
+
+class ClaudeCode(EveryHost, Lab):
+    cli, other = clis.ClaudeCode, clis.Codex
+    always_summarises, mcp_mark = False, "throughline__recall"
+
+    def converse(self, host, prompts):
+        """One conversation of many turns, each sent when the one before it has ended."""
+        streaming = [
+            "--input-format",
+            "stream-json",
+            "--output-format",
+            "stream-json",
+            "--verbose",
+        ]
+        with self.start(*host.command(None), *streaming) as process:
+            for prompt in prompts:
+                message = {
+                    "type": "user",
+                    "message": {"role": "user", "content": prompt},
+                }
+                print(json.dumps(message), file=process.stdin, flush=True)
+                next(
+                    line
+                    for line in process.stdout
+                    if json.loads(line)["type"] == "result"
+                )
+            process.communicate()
+
+    def compactions(self):
+        """Thousands of tokens in context at each compaction of the latest conversation."""
+        transcripts = (self.home / ".claude/projects").glob("*/*.jsonl")
+        lines = (
+            max(transcripts, key=lambda path: path.stat().st_mtime)
+            .read_text()
+            .splitlines()
+        )
+        boundaries = [
+            record
+            for record in map(json.loads, lines)
+            if record.get("subtype") == "compact_boundary"
+        ]
+        return [record["compactMetadata"]["preTokens"] // 1000 for record in boundaries]
+
+    def ramp(self, host, *thousands, before=None):
+        """One turn whose usage passes through these figures. `before` runs ahead of the last."""
+        steps = [
+            host.shell(f"echo step {n}", tokens=n * 1000) for n in (20, 21, *thousands)
+        ]
+        steps[-1].before = before
+        host.ask(TASK, *steps)
+
+    def test_a_rule_outlives_sixty_turns_and_a_replaced_one_does_not(self):
+        host = self.connect(self.cli)
+        chatter = [
+            f"What does line {number} of the changelog say?" for number in range(60)
+        ]
+        npm, pnpm = "Always use npm.", "Use pnpm from now on."
+        self.converse(host, [RULE, npm, *chatter[:30], pnpm, *chatter[30:]])
+        host.ask(
+            "Add a new authentication flow.", host.delegate("Write the login endpoint.")
+        )
+        for request in (host.api.sent(), host.api.sent(lane="subagent")):
+            self.assert_has(request, RULE, pnpm)
+            self.assert_lacks(request, npm)
+        self.throughline("learn")
+        self.assertEqual([len(rule["sources"]) for rule in self.data("rules")], [1, 1])
+
+    def test_an_unattended_prompt_makes_no_project_rule(self):
+        host = self.connect(self.cli)
+        del self.env["THROUGHLINE_ATTENDED"]
+        host.ask(RULE)
+        host.ask("Add a new authentication flow.")
+        self.assert_lacks(host.api.sent(), RULE)
+
+    def test_a_later_worktree_is_connected_and_another_project_is_not(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", RULE)
+        self.execute("git", "worktree", "add", "-q", "../later")
+        self.execute("git", "init", "-q", "../other")
+        self.write("../later/src/a.txt", "a")
+        for folder, is_connected in (
+            ("later", True),
+            ("later/src", True),
+            ("other", False),
+        ):
+            host.ask(
+                "Add an endpoint.",
+                host.shell("true", tokens=141_000),
+                cwd=self.home / folder,
+            )
+            self.assertEqual(RULE in host.api.sent(), is_connected, folder)
+            self.assertEqual(self.compactions(), [141] * is_connected, folder)
+
+    def test_a_million_token_model_is_handed_off_where_it_would_compact(self):
+        host = self.connect(self.cli)
+        host.model = None
+        self.ramp(host, 141, 366, 368)
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]),
+            ([368], []),
+            self.logged(),
+        )
+        host.model = "claude-opus-4-6[1m]"
+        self.ramp(host, 368, 699, 701)
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]),
+            ([701], []),
+            self.logged(),
+        )
+
+    def test_a_cap_set_after_init_is_followed(self):
+        host = self.connect(self.cli)
+        self.configure("[context]\ncap = 60000\n")
+        self.ramp(host, 59, 61)
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]),
+            ([61], []),
+            self.logged(),
+        )
+
+    def test_ten_handoffs_in_a_row_lose_nothing(self):
+        host = self.connect(self.cli)
+        prompts = [
+            "Hello.",
+            RULE,
+            *(f"Now write part {number} of the export." for number in range(10)),
+        ]
+        host.api.scripts["main"] = [Step("Hello."), Step("Noted.")]
+        for number in range(10):
+            full = host.shell(
+                f"echo $((100 + {number})) rows",
+                tokens=141_000,
+                thinking="STALE_THOUGHT",
+            )
+            full.calls *= 2
+            host.api.scripts["main"] += [
+                host.create(f"part{number}.py", "pass"),
+                full,
+                host.shell("true"),
+                Step("Written."),
+            ]
+        self.converse(host, prompts)
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]),
+            ([141] * 10, []),
+            self.logged(),
+        )
+        self.assert_has(
+            handoff_in(host.api.sent()),
+            *prompts,
+            *(f"part{number}.py" for number in range(10)),
+        )
+        self.assert_has(host.api.sent(), "109 rows")
+        self.assert_lacks(host.api.sent(), "STALE_THOUGHT")
+        for request in host.api.requests["main"]:
+            blocks = [
+                block
+                for it in request["messages"]
+                if isinstance(it["content"], list)
+                for block in it["content"]
+            ]
+            calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
+            self.assertCountEqual(
+                calls,
+                [
+                    block["tool_use_id"]
+                    for block in blocks
+                    if block["type"] == "tool_result"
+                ],
+            )
+
+    def test_a_prompt_that_meets_a_full_context_is_kept(self):
+        host = self.connect(self.cli)
+        host.ask(TASK, host.shell("true"), Step("Built.", tokens=141_000))
+        host.ask("Now add a header row.", resume=True)
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]),
+            ([141], []),
+            self.logged(),
+        )
+        self.assert_has(host.api.sent(), TASK, "Now add a header row.")
+
+    def test_a_subagent_is_handed_off_too(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", RULE)
+        host.api.scripts["subagent"] = [
+            host.shell("echo one"),
+            host.shell("echo two", tokens=141_000),
+        ]
+        host.ask(TASK, host.delegate("Write the CSV encoder."))
+        self.assertEqual(host.api.requests["summary"], [], self.logged())
+        self.assert_has(
+            handoff_in(host.api.sent(lane="subagent")), RULE, "Write the CSV encoder."
+        )
+
+    def test_compact_is_a_handoff_unless_it_has_instructions(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", RULE)
+        self.ramp(host, 100)
+        host.ask("/compact", resume=True)
+        self.assertEqual(
+            (len(self.compactions()), host.api.requests["summary"]),
+            (1, []),
+            self.logged(),
+        )
+        host.ask("Go on.", host.shell("true"), resume=True)
+        host.ask("/compact keep the column names", resume=True)
+        self.assert_has(host.api.sent(lane="summary"), "keep the column names")
+        host.ask("Go on.", resume=True)
+        self.assert_has(host.api.sent(), SUMMARY, RULE)
+
+    def falls_back(self, spoil, gives_brief):
+        """Spoils something just before the gate, after which the host's own summary must run."""
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", RULE)
+        self.ramp(host, 139, 141, before=spoil)
+        self.assertEqual(self.compactions(), [141])
+        self.assert_has(host.api.sent(), SUMMARY)
+        self.assertEqual(RULE in host.api.sent(), gives_brief, self.logged())
+
+    def test_a_setting_keeps_the_hosts_summary(self):
+        self.falls_back(
+            lambda: self.configure('[context]\nhandoff = "host"\n'), gives_brief=True
+        )
+
+    def test_the_summary_runs_if_the_binary_is_missing(self):
+        self.falls_back((self.bin / "throughline").unlink, gives_brief=False)
+
+    def test_the_summary_runs_if_the_binary_prints_nothing(self):
+        def silence():
+            (self.bin / "throughline").unlink()
+            (self.bin / "throughline").symlink_to("/bin/true")
+
+        self.falls_back(silence, gives_brief=False)
+
+    def test_the_summary_runs_if_the_store_is_locked(self):
+        def lock():
+            store = sqlite3.connect(self.state / "store.db", check_same_thread=False)
+            self.enterContext(closing(store)).execute("BEGIN IMMEDIATE")
+
+        self.falls_back(lock, gives_brief=False)
+        self.assert_has(self.logged(), "locked")
+
+    def test_the_summary_runs_if_the_records_are_unknown(self):
+        def rename_records():
+            for path in (self.home / ".claude/projects").glob("*/*.jsonl"):
+                path.write_text(
+                    path.read_text().replace('"type":"user"', '"type":"human-v2"')
+                )
+
+        self.falls_back(rename_records, gives_brief=True)
+        self.assert_has(self.logged(), "cannot hand off")
+
+    def test_the_summary_runs_at_the_gate_if_mods_do_not_load(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", RULE)
+        self.write(MOD, "throw new Error('mods are off');")
+        for model, below, above in ((host.model, 139, 141), (None, 366, 368)):
+            host.model = model
+            self.ramp(host, below, above)
+            self.assertEqual(self.compactions(), [above])
+            self.assert_has(host.api.sent(), SUMMARY, RULE)
+        self.assertEqual(self.findings(host, code=1)["handoff"], "warning")
+
+    def test_the_mod_is_valid(self):
+        self.connect(self.cli)
+        self.execute(
+            "claude",
+            "plugin",
+            "validate",
+            str((self.project / MOD).resolve().parents[1]),
+        )
+
+    def test_doctor_reports_hooks_that_do_not_fire(self):
+        host = self.connect(self.cli)
+        self.execute(
+            *host.command("Say hello."), "--settings", '{"disableAllHooks": true}'
+        )
+        self.assertEqual(self.findings(host, code=1)["fired"], "fault")

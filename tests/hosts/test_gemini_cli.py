@@ -1,0 +1,56 @@
+import clis
+from apis import SUMMARY, Step
+from every_host import RULE, TASK, EveryHost, handoff_in
+from lab import Lab
+
+
+class GeminiCli(EveryHost, Lab):
+    cli, other = clis.GeminiCli, clis.ClaudeCode
+    always_summarises, mcp_mark = False, "mcp_throughline_recall"
+
+    def test_a_second_handoff_is_built_from_the_whole_record(self):
+        host = self.connect(self.cli)
+        full = host.trigger + 1_000
+        host.ask(
+            TASK,
+            host.shell("true"),
+            host.create("first.py", "pass", tokens=full),
+            host.shell("true"),
+            host.create("second.py", "pass", tokens=full),
+        )
+        self.assertEqual(len(host.api.requests["main"][-1]["contents"]), 1)
+        self.assert_has(handoff_in(host.api.sent()), TASK, "first.py", "second.py")
+        self.assertEqual(self.data("rules"), [])
+
+    def test_a_prompt_that_meets_a_full_context_is_kept(self):
+        host = self.connect(self.cli)
+        host.ask(TASK, host.shell("true"), Step("Built.", tokens=host.trigger + 1_000))
+        host.ask("Now add a header row.", resume=True)
+        self.assert_has(handoff_in(host.api.sent()), TASK, "Now add a header row.")
+
+    def test_the_rules_follow_the_hosts_own_summary(self):
+        host = self.connect(self.cli)
+        self.configure('[context]\nhandoff = "host"\n')
+        self.throughline("rule", "add", RULE)
+        host.ask(TASK, host.shell("seq 900"))
+        host.ask(
+            "Go on.",
+            host.shell("echo one", tokens=900_000),
+            host.shell("echo two"),
+            resume=True,
+        )
+        self.assert_has(host.api.sent(), SUMMARY, RULE)
+
+    def test_the_agent_is_corrected_and_the_correction_is_no_rule(self):
+        host = self.connect(self.cli)
+        rule = 'Never say "delve" in your replies.'
+        self.throughline("rule", "add", rule)
+        host.ask(TASK, Step("Let us delve into it."), Step("Let us delve deeper."))
+        self.assertEqual(len(host.api.requests["main"]), 2)
+        self.assertEqual([len(rule["sources"]) for rule in self.data("rules")], [1])
+
+    def test_a_missing_binary_blocks_no_tool(self):
+        host = self.connect(self.cli)
+        (self.bin / "throughline").unlink()
+        host.ask(TASK, host.shell("touch made"))
+        self.assertTrue((self.project / "made").exists())
