@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use throughline_base::{BRIEF_MARK, Digest, files};
 
+use crate::mailbox::Caller;
+
 pub(crate) const JOB_VARIABLE: &str = "THROUGHLINE_JOB";
 pub(crate) const FOLDER_VARIABLE: &str = "THROUGHLINE_RUN_FOLDER";
 
@@ -22,13 +24,15 @@ pub(crate) mod file {
     /// One a line, oldest first.
     pub(crate) const CHECKPOINTS: &str = "checkpoints";
     pub(crate) const LAST_STEP: &str = "last-step";
+    pub(crate) const MANIFEST: &str = "manifest.json";
+    pub(crate) const WRAPPER_LOCK: &str = "wrapper.lock";
 }
 
 /// The run that this process is part of.
 #[derive(Clone, Debug)]
 pub struct CurrentRun {
     job: String,
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
 }
 
 impl CurrentRun {
@@ -77,6 +81,11 @@ impl CurrentRun {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             written => Ok(written?),
         }
+    }
+
+    /// Returns once the wrapper has the checkpoint in the ledger.
+    pub fn add_checkpoint(&self, text: &str) -> Result<()> {
+        Caller::new(self)?.checkpoint(text)
     }
 
     fn lines(&self, name: &str) -> Result<Vec<String>> {

@@ -1,5 +1,61 @@
 //! The supervisor of scheduled runs.
+//!
+//! [`run`] wraps a job's command and [`once`] an effect's. Both record their intent in the ledger
+//! before they start anything, and neither leaves a process behind when it is killed. During a run
+//! only the wrapper touches the ledger: its command's processes reach it through a mailbox.
 
+mod brief;
 mod current;
+mod declared;
+mod desk;
+mod folder;
+mod health;
+mod mailbox;
+mod once;
+mod output;
+mod process;
+mod recorder;
+mod results;
+mod schedule;
+mod wrapper;
 
+pub use brief::Briefing;
 pub use current::CurrentRun;
+pub use declared::DeclaredEffect;
+pub use health::{JobHealth, JobStatus, Streak, current_slot};
+pub use mailbox::check_checkpoint;
+pub use once::{OncePlan, once, once_in_run};
+pub use process::{GUARD_COMMAND, guard};
+pub use recorder::Recorder;
+pub use schedule::{Every, parse_span};
+pub use wrapper::{JobRules, RunPlan, notify_failure, run};
+
+/// The exit code for work that is under way elsewhere, or whose outcome is unknown or unconfirmed.
+/// It is `EX_TEMPFAIL`.
+const UNSETTLED: u8 = 75;
+
+/// How a `run` or a `once` ended.
+#[derive(Clone, Debug, Default)]
+pub struct Conclusion {
+    pub exit_code: u8,
+    /// What to tell the user. A plain success has nothing to say.
+    pub message: Option<String>,
+    pub hint: Option<String>,
+    /// The last run that the wrapper started, and how it ended.
+    pub run: Option<(throughline_ledger::Id, throughline_ledger::Outcome)>,
+}
+
+impl Conclusion {
+    fn new(exit_code: u8, message: impl Into<String>) -> Self {
+        Self { exit_code, message: Some(message.into()), ..Self::default() }
+    }
+
+    fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+/// Locks data that stays sound even if another thread panicked with it.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,145 @@
+//! The short order that a run gets first.
+
+mod past;
+#[cfg(test)]
+mod tests;
+
+use std::env;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use throughline_base::text::{clip, quotable};
+use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
+use throughline_ledger::{EffectState, History, JobName, Slot};
+
+use crate::DeclaredEffect;
+use crate::process::command_line;
+use past::Past;
+
+/// All before the job's rules stays under this.
+const MAX_ORDER_BYTES: usize = 1_500;
+const NAME_BYTES: usize = 60;
+const COMMANDS_BYTES: usize = 420;
+
+/// What goes into a brief besides the job's history.
+#[derive(Clone, Debug)]
+pub struct Briefing<'a> {
+    pub job: &'a JobName,
+    pub slot: Option<&'a Slot>,
+    pub effects: &'a [DeclaredEffect],
+    /// The job's rules, as a brief of their own.
+    pub rules: &'a str,
+    /// How the agent can call throughline.
+    pub program: &'a str,
+}
+
+/// The order in which lines get room.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Vital,
+    Useful,
+    Extra,
+}
+
+impl Briefing<'_> {
+    /// `throughline` if the `PATH` leads to this very program, which under cron it seldom does.
+    pub fn own_program() -> String {
+        let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
+        let Ok(own) = env::current_exe() else { return "throughline".to_owned() };
+        let found = env::split_paths(&env::var_os("PATH").unwrap_or_default())
+            .find_map(|folder| identity(&folder.join("throughline")));
+        if found == identity(&own) { "throughline".to_owned() } else { command_line(&[own]) }
+    }
+
+    pub fn write(&self, history: &History) -> String {
+        let past = Past::new(history, self.slot);
+        let slot = self
+            .slot
+            .map(|slot| format!(", slot {}", quote(slot.as_str(), NAME_BYTES)))
+            .unwrap_or_default();
+        let lines = [
+            (
+                Need::Vital,
+                Some(format!("{BRIEF_MARK} Job {}{slot}.", quote(self.job.as_str(), NAME_BYTES))),
+            ),
+            (Need::Vital, Some(past.last_run())),
+            (Need::Vital, past.resumption()),
+            (Need::Useful, past.unknown_effects()),
+            (Need::Useful, past.done_effects()),
+            (Need::Extra, past.checkpoints()),
+            (Need::Extra, past.last_step()),
+            (Need::Extra, past.recurrence()),
+            (Need::Extra, past.broken_rules()),
+            (Need::Vital, self.effect_commands(&past)),
+            (
+                Need::Vital,
+                Some(format!(
+                    "After each step that you finish, run: {} checkpoint 'what is now done'",
+                    self.program
+                )),
+            ),
+        ];
+        let order = fit(lines.into_iter().filter_map(|(need, line)| Some((need, line?))).collect());
+        let rules =
+            self.rules.trim().trim_start_matches(BRIEF_MARK).trim_end_matches(BRIEF_END).trim();
+        [&order, rules, BRIEF_END]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    fn effect_commands(&self, past: &Past) -> Option<String> {
+        let is_done = |declared: &DeclaredEffect| {
+            past.own_effects(EffectState::Done).any(|effect| effect.key == declared.key)
+        };
+        let open: Vec<_> = self.effects.iter().filter(|declared| !is_done(declared)).collect();
+        open.first()?;
+        let call = |effect: &DeclaredEffect| {
+            let key = quotable(&command_line(&[effect.key.as_str()]));
+            format!("{} once {key}", self.program)
+        };
+        let spelled_out = |effect: &&DeclaredEffect| match is_plain(&effect.command) {
+            true => format!("{} -- {}", call(effect), effect.command),
+            false => call(effect),
+        };
+        let heading =
+            "These must happen only once. Do each with exactly this command, and in no other way:";
+        let list = |calls: Vec<String>| {
+            Some(calls.join("\n")).filter(|calls| calls.len() <= COMMANDS_BYTES)
+        };
+        let calls = list(open.iter().map(spelled_out).collect())
+            .or_else(|| list(open.iter().map(|effect| call(effect)).collect()));
+        let calls = calls.unwrap_or_else(|| {
+            let keys: Vec<_> = open.iter().map(|effect| effect.key.as_str()).collect();
+            format!(
+                "{} once KEY, for each KEY of: {}",
+                self.program,
+                quotable(&command_line(&keys))
+            )
+        });
+        Some(format!("{heading}\n{calls}"))
+    }
+}
+
+/// Whether the command means the same after `--` as it does to a shell, and holds no secret.
+fn is_plain(command: &str) -> bool {
+    let is_ordinary = |c: char| c.is_alphanumeric() || " ./_-:@,+".contains(c);
+    command.chars().all(is_ordinary) && Redactor::default().redact(command) == command
+}
+
+/// Keeps the lines that fit, the most needed first, in their own order.
+fn fit(lines: Vec<(Need, String)>) -> String {
+    let mut by_need: Vec<_> = lines.iter().enumerate().collect();
+    by_need.sort_by_key(|(_, (need, _))| *need);
+    let mut room = MAX_ORDER_BYTES - BRIEF_END.len() - 2;
+    by_need.retain(|(_, (_, line))| {
+        room.checked_sub(line.len() + 1).map(|left| room = left).is_some()
+    });
+    by_need.sort_by_key(|(position, _)| *position);
+    by_need.iter().map(|(_, (_, line))| line.as_str()).collect::<Vec<_>>().join("\n")
+}
+
+fn quote(text: &str, max_bytes: usize) -> String {
+    format!("\"{}\"", clip(&quotable(text).replace('"', "'"), max_bytes))
+}

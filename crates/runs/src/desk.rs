@@ -1,0 +1,46 @@
+//! Where `once` records an effect: in the ledger itself, or through its run's wrapper.
+
+use anyhow::{Result, anyhow};
+use throughline_base::Hint;
+use throughline_ledger::{Claim, Effect, EffectState, SettledBy};
+
+use crate::Recorder;
+use crate::process::Family;
+
+const COMMAND_BYTES: usize = 500;
+
+/// The calls of [`throughline_ledger::Ledger`] on effects.
+pub(crate) trait Desk {
+    fn claim(&self, intent: &Effect) -> Result<Claim>;
+    fn finish(&self, result: &Effect) -> Result<()>;
+    fn settle(&self, unknown: &Effect, state: EffectState, by: SettledBy) -> Result<bool>;
+}
+
+impl Desk for Recorder {
+    fn claim(&self, intent: &Effect) -> Result<Claim> {
+        // A redacted key could equal another, so the only safe course is to refuse it.
+        if self.redact(intent.key.as_str()) != intent.key.as_str() {
+            return Err(anyhow!("the key looks like a secret, and would be stored for good")
+                .hint("use a plain name, or a hash"));
+        }
+        let command = self.line(&intent.command, COMMAND_BYTES);
+        let claim = self.ledger.claim_effect(&Effect {
+            command,
+            started_at: self.now(),
+            ..intent.clone()
+        })?;
+        if let Claim::Unknown(earlier) = &claim {
+            // No verdict holds while a process of that attempt could still finish the work.
+            Family::marked(&earlier.attempt).kill()?;
+        }
+        Ok(claim)
+    }
+
+    fn finish(&self, result: &Effect) -> Result<()> {
+        self.ledger.finish_effect(&Effect { ended_at: Some(self.now()), ..result.clone() })
+    }
+
+    fn settle(&self, unknown: &Effect, state: EffectState, by: SettledBy) -> Result<bool> {
+        self.ledger.settle_effect(unknown, state, by)
+    }
+}

@@ -1,0 +1,249 @@
+//! Running a command at most once.
+
+use std::ffi::OsString;
+use std::io;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use throughline_base::{Hint, Redactor, text};
+use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy};
+
+use crate::desk::Desk;
+use crate::mailbox::Caller;
+use crate::process::{self, Exit, Limits, Supervisor, command_line};
+use crate::{Conclusion, CurrentRun, Recorder, UNSETTLED};
+
+const GRACE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug)]
+pub struct OncePlan {
+    pub key: EffectKey,
+    /// Empty for the command that the job declared.
+    pub command: Vec<OsString>,
+    /// A shell command that exits 0 if the effect has happened, and 1 if it has not.
+    pub verify: Option<String>,
+    /// The exit codes that mean that the command had no effect.
+    pub retry_on: Vec<i32>,
+    pub timeout: Option<Duration>,
+    pub lease: Duration,
+}
+
+/// Runs an effect that belongs to the project.
+pub fn once(plan: &OncePlan, recorder: &Recorder) -> Result<Conclusion> {
+    let supervisor = Supervisor::holding(&recorder.ledger, plan.lease)?;
+    Once { plan, desk: recorder, supervisor, is_in_run: false }.run()
+}
+
+/// Runs an effect from inside a run, whose wrapper keeps the record.
+pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
+    let caller = Caller::new(run).context("nothing was run")?;
+    if let Some(declared) = caller.manifest.effects.iter().find(|effect| effect.key == plan.key) {
+        plan.verify = plan.verify.or_else(|| declared.verify.clone());
+        if plan.command.is_empty() {
+            plan.command = ["/bin/sh", "-c", &declared.command].map(OsString::from).to_vec();
+        }
+    }
+    Once { plan: &plan, desk: &caller, supervisor: Supervisor::new()?, is_in_run: true }.run()
+}
+
+struct Once<'a> {
+    plan: &'a OncePlan,
+    desk: &'a dyn Desk,
+    supervisor: Supervisor,
+    is_in_run: bool,
+}
+
+impl Once<'_> {
+    fn run(&self) -> Result<Conclusion> {
+        let key = &self.plan.key;
+        let (program, arguments) = self
+            .plan
+            .command
+            .split_first()
+            .with_context(|| format!("no command was given or declared for `{key}`"))
+            .hint("put the command after `--`")?;
+        let intent = intent(key.clone(), &self.plan.command)?;
+        loop {
+            let refusal = match self
+                .desk
+                .claim(&intent)
+                .context("nothing was run, because the intent could not be recorded")?
+            {
+                Claim::Granted => {
+                    let mut command = Command::new(program);
+                    command.args(arguments);
+                    return Ok(self.perform(command, intent));
+                }
+                Claim::Done(done) => {
+                    Some(Conclusion::new(0, format!("skipped `{key}`: {}", describe_done(&done))))
+                }
+                Claim::UnderWay(other) => Some(Conclusion::new(
+                    UNSETTLED,
+                    format!("skipped `{key}`: it has been under way since {:.0}", other.started_at),
+                )),
+                Claim::Unknown(earlier) => self.settle(&earlier, false)?,
+                Claim::Frozen(earlier) => self.settle(&earlier, true)?,
+            };
+            // Once it is settled, by us or by someone quicker, the ledger decides afresh.
+            if let Some(refusal) = refusal {
+                return Ok(refusal);
+            }
+        }
+    }
+
+    /// Tries to find out what became of an earlier attempt. Returns the refusal if that fails.
+    fn settle(&self, earlier: &Effect, may_still_run: bool) -> Result<Option<Conclusion>> {
+        let refuse = |more: &str| Ok(Some(self.refuse(earlier, more)));
+        let (state, by) = match &self.plan.verify {
+            _ if earlier.exit_code.is_some_and(|code| self.plan.retry_on.contains(&code)) => {
+                (EffectState::NotDone, SettledBy::RetryOn)
+            }
+            None => return refuse(""),
+            Some(script) => match self.verify(script)? {
+                Exit { stop: None, code: Some(0), .. } => (EffectState::Done, SettledBy::Verify),
+                Exit { stop: None, code: Some(1), .. } if may_still_run => {
+                    return refuse(
+                        "; its runner is frozen but still connected, and may yet finish it",
+                    );
+                }
+                Exit { stop: None, code: Some(1), .. } => (EffectState::NotDone, SettledBy::Verify),
+                exit => {
+                    return refuse(&format!(
+                        "; --verify ended with {}, and only 0 and 1 are answers",
+                        exit.shell_code()
+                    ));
+                }
+            },
+        };
+        self.desk
+            .settle(earlier, state, by)
+            .context("nothing was run, because the verdict could not be recorded")?;
+        Ok(None)
+    }
+
+    fn verify(&self, script: &str) -> Result<Exit> {
+        let mut command = process::shell(script);
+        // Standard output is the effect's alone.
+        command.stdout(io::stderr());
+        Ok(self.supervisor.run(command, &Id::random()?, self.limits()))
+    }
+
+    fn perform(&self, command: Command, intent: Effect) -> Conclusion {
+        let key = &self.plan.key;
+        let program = command.get_program().display().to_string();
+        // A signal or a lost lease may have come while the claim was being recorded.
+        let started = match self.supervisor.interruption() {
+            Some(stop) => Err((
+                Exit { stop: Some(stop), ..Exit::default() },
+                "it was stopped first".to_owned(),
+            )),
+            None => self.supervisor.spawn(command, &intent.attempt).map_err(|error| {
+                (Exit::unstarted(&error), format!("cannot start {program}: {error}"))
+            }),
+        };
+        let (result, conclusion) = match started {
+            Ok(running) => {
+                self.judge(intent, self.supervisor.wait(running, self.limits(), || false))
+            }
+            Err((exit, why)) => (
+                Effect { state: EffectState::NotDone, ..intent },
+                Conclusion::new(exit.shell_code(), format!("`{key}` was not run: {why}")),
+            ),
+        };
+        match self.desk.finish(&result) {
+            Ok(()) => conclusion,
+            Err(error) => {
+                let message = format!(
+                    "`{key}` ended with {}, but its outcome stays unknown: {error:#}",
+                    conclusion.exit_code
+                );
+                Conclusion::new(UNSETTLED, message).with_hint(self.advice())
+            }
+        }
+    }
+
+    fn judge(&self, intent: Effect, exit: Exit) -> (Effect, Conclusion) {
+        // The code of a command that we stopped says nothing of how far it got.
+        let exit_code = exit.code.filter(|_| exit.stop.is_none());
+        let (key, code) = (&self.plan.key, exit.shell_code());
+        let (state, settled_by, conclusion) = match exit_code {
+            Some(0) => (EffectState::Done, None, Conclusion::default()),
+            Some(listed) if self.plan.retry_on.contains(&listed) => (
+                EffectState::NotDone,
+                Some(SettledBy::RetryOn),
+                Conclusion::new(code, format!("`{key}` exited {code} and may be tried again")),
+            ),
+            _ => {
+                let message = format!(
+                    "`{key}` ended with {code}, so its outcome is unknown and it will not be run again"
+                );
+                (
+                    EffectState::Unknown,
+                    None,
+                    Conclusion::new(code, message).with_hint(self.advice()),
+                )
+            }
+        };
+        (Effect { state, exit_code, settled_by, ..intent }, conclusion)
+    }
+
+    fn refuse(&self, earlier: &Effect, more: &str) -> Conclusion {
+        let how = earlier
+            .exit_code
+            .map_or_else(|| "was cut off".to_owned(), |code| format!("exited {code}"));
+        let message = format!(
+            "refused `{}`: its outcome is unknown, because the attempt at {:.0} {how} and may have had its effect{more}",
+            earlier.key, earlier.started_at
+        );
+        Conclusion::new(UNSETTLED, message).with_hint(self.advice())
+    }
+
+    fn advice(&self) -> String {
+        if self.is_in_run {
+            return "do not do it another way; say in your report that a person must check it"
+                .to_owned();
+        }
+        let settle = command_line(&["throughline", "settle", self.plan.key.as_str()]);
+        format!(
+            "find out whether it happened, then run `{settle}` with --done or --not-done; or pass --verify"
+        )
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { timeout: self.plan.timeout, grace: GRACE }
+    }
+}
+
+/// A new attempt. The desk fills in the time, and a wrapper the job and slot.
+pub(crate) fn intent(key: EffectKey, command: &[OsString]) -> Result<Effect> {
+    const ROOM_FOR_REDACTION: usize = 16 * 1024;
+    Ok(Effect {
+        key,
+        state: EffectState::Running,
+        job: None,
+        slot: None,
+        run: None,
+        attempt: Id::random()?,
+        command: text::clip(
+            &Redactor::default().redact(&command_line(command)),
+            ROOM_FOR_REDACTION,
+        )
+        .into_owned(),
+        exit_code: None,
+        settled_by: None,
+        started_at: Timestamp::UNIX_EPOCH,
+        ended_at: None,
+    })
+}
+
+fn describe_done(effect: &Effect) -> String {
+    let slot = effect.slot.as_ref().map(|slot| format!(" for slot {slot}")).unwrap_or_default();
+    let witness = match effect.settled_by {
+        Some(SettledBy::Verify) => ", as --verify found",
+        Some(SettledBy::Person) => ", as a person confirmed",
+        Some(SettledBy::RetryOn) | None => "",
+    };
+    format!("it was already done{slot} at {:.0}{witness}", effect.started_at)
+}

@@ -1,0 +1,65 @@
+//! The ledger, with the clock and the redaction that all its records pass through.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::env;
+
+use jiff::Timestamp;
+use throughline_base::{REDACTED, Redactor, text};
+use throughline_ledger::Ledger;
+
+/// The last words of the names of environment variables that hold secrets.
+const SECRET_NAMES: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASS"];
+/// A shorter value is more likely a setting, and would be found in ordinary words.
+const MIN_SECRET_BYTES: usize = 8;
+
+#[derive(Clone)]
+pub struct Recorder {
+    pub(crate) ledger: Ledger,
+    fixed_time: Option<Timestamp>,
+    redactor: Redactor,
+    /// A job's own secrets, which no pattern may know. Longest first, since one may hold another.
+    secrets: Vec<String>,
+}
+
+impl Recorder {
+    pub fn new(
+        ledger: Ledger,
+        fixed_time: Option<Timestamp>,
+        redactor: Redactor,
+        ledger_password: Option<&str>,
+    ) -> Self {
+        let variables = env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let mut secrets: Vec<_> = variables
+            .filter(|(name, value)| {
+                value.len() >= MIN_SECRET_BYTES
+                    && SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
+            })
+            .map(|(_, value)| value)
+            .chain(ledger_password.filter(|password| !password.is_empty()).map(str::to_owned))
+            .collect();
+        secrets.sort_by_key(|secret| Reverse(secret.len()));
+        Self { ledger, fixed_time, redactor, secrets }
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        self.fixed_time.unwrap_or_else(Timestamp::now)
+    }
+
+    pub(crate) fn redact(&self, text: &str) -> String {
+        let mut text = Cow::Borrowed(text);
+        for secret in &self.secrets {
+            if text.contains(secret) {
+                text = text.replace(secret, REDACTED).into();
+            }
+        }
+        self.redactor.redact(&text).into_owned()
+    }
+
+    /// Redacted, then cut to one line of at most `max_bytes`. Cutting first could hide a secret's shape.
+    pub(crate) fn line(&self, text: &str, max_bytes: usize) -> String {
+        text::clip(&text::squeeze(&text::normalize(&self.redact(text))), max_bytes).into_owned()
+    }
+}

@@ -1,0 +1,70 @@
+use std::path::Path;
+
+use super::*;
+use crate::output::Tail;
+
+fn captured(name: &str) -> Vec<u8> {
+    fs_err::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/results").join(name)).unwrap()
+}
+
+fn read(stdout: &[u8], stderr: &[u8], chunk_bytes: usize) -> Report {
+    let (mut reader, mut tail) = (Reader::default(), Tail::default());
+    stdout.chunks(chunk_bytes).for_each(|chunk| reader.add(chunk));
+    tail.add(stdout);
+    tail.add(stderr);
+    reader.finish(&tail.text())
+}
+
+fn kind(obstacle: Option<Obstacle>) -> String {
+    obstacle
+        .map_or("-".into(), |obstacle| obstacle.fault.map_or("?".into(), |fault| fault.to_string()))
+}
+
+#[test]
+fn what_the_hosts_print_is_read_however_it_is_split() {
+    for [name, stopped_by, denial, cost] in
+        fault::rows(include_str!("../../tests/results/expected.tsv"))
+    {
+        let output = captured(name);
+        for chunk_bytes in [1, 7, 1 << 16] {
+            let report = if name.ends_with(".out") {
+                read(&output, b"", chunk_bytes)
+            } else {
+                read(b"", &output, chunk_bytes)
+            };
+            assert_eq!(
+                [kind(report.stopped_by), kind(report.denial)],
+                [stopped_by, denial],
+                "{name}"
+            );
+            assert_eq!(report.cost_usd, cost.parse().ok(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_agents_words_and_last_step_are_told_from_the_rest() {
+    let report = read(&captured("codex-done.out"), b"", 4096);
+    assert_eq!(report.speech, "Created hello.txt.\nDone.\n");
+    assert_eq!(report.last_step.as_deref(), Some("/bin/bash -lc false"));
+}
+
+#[test]
+fn a_result_is_found_in_an_array_and_after_an_oversized_line() {
+    let result = String::from_utf8(captured("claude-code-denied.out")).unwrap();
+    let output =
+        format!("{{{}\n[{{\"type\":\"system\"}},{}]", "x".repeat(MAX_LINE_BYTES), result.trim());
+    assert_eq!(kind(read(output.as_bytes(), b"", 1 << 16).denial), "permission");
+}
+
+#[test]
+fn other_programs_json_and_quoted_signs_mean_nothing() {
+    let output = br#"{"type":"result","status":"error"}
+{"type":"error","message":"logged and survived"}
+[1, 2
+see {"type":"turn.failed"} and "UserPromptSubmit operation blocked by hook"
+API Error: 529, but the retry worked
+done"#;
+    let report = read(output, b"[WARNING] Agent execution blocked: a handoff", 5);
+    assert_eq!((report.stopped_by, report.denial), (None, None));
+}

@@ -1,0 +1,209 @@
+//! One run of the command, with the mailbox open and its progress saved along the way.
+
+use std::collections::BTreeSet;
+use std::process::Stdio;
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use throughline_ledger::{Effect, EffectKey, EffectState, History, NewRun, Progress};
+
+use super::verdict::{Evidence, Verdict};
+use super::{Wrapper, launch};
+use crate::current::file;
+use crate::folder::{self, RunFolder};
+use crate::mailbox::Clerk;
+use crate::output::{Relay, stored_tail};
+use crate::process::{self, Exit};
+use crate::{Recorder, lock, once};
+
+const STEP_BYTES: usize = 200;
+/// Enough of a step to redact it before it is cut.
+const STEP_FILE_BYTES: u64 = 16 * 1024;
+
+pub(super) struct Attempt<'a> {
+    wrapper: &'a Wrapper<'a>,
+    history: &'a History,
+    watch: Watch<'a>,
+    writers: Vec<JoinHandle<()>>,
+}
+
+/// The part of an attempt that its second thread shares.
+struct Watch<'a> {
+    recorder: &'a Recorder,
+    run: &'a NewRun,
+    relay: Relay,
+    last_step: Mutex<Option<String>>,
+}
+
+impl<'a> Attempt<'a> {
+    pub(super) fn new(wrapper: &'a Wrapper<'a>, run: &'a NewRun, history: &'a History) -> Self {
+        let watch = Watch {
+            recorder: wrapper.recorder,
+            run,
+            relay: Relay::default(),
+            last_step: Mutex::default(),
+        };
+        Self { wrapper, history, watch, writers: Vec::new() }
+    }
+
+    /// Fails only before the command has started.
+    pub(super) fn perform(&mut self, brief: &str) -> Result<Verdict> {
+        let (wrapper, watch) = (self.wrapper, &self.watch);
+        let Wrapper { plan, recorder, supervisor, console, .. } = wrapper;
+        let folder = RunFolder::create(&watch.run.id, &plan.effects)?;
+        folder.write(file::BRIEF, format!("{brief}\n"))?;
+        folder.write(file::RULES, wrapper.rules.ids.join("\n"))?;
+        let mut command = launch::command(plan, brief, &folder)?;
+        folder.enrol(&mut command, watch.run);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+
+        if let Some(stop) = supervisor.interruption() {
+            return Ok(Verdict::of(
+                &Evidence {
+                    exit: Exit { stop: Some(stop), ..Exit::default() },
+                    ..Evidence::default()
+                },
+                recorder,
+            ));
+        }
+        let program = command.get_program().to_owned();
+        let mut running = match supervisor.spawn(command, &watch.run.id) {
+            Ok(running) => running,
+            Err(error) => return Ok(Verdict::unspawned(&program, &error, recorder)),
+        };
+        self.writers = watch.relay.attach(&mut running.child, console);
+
+        let clerk = Clerk::new(recorder, watch.run, &folder);
+        let (exit, verification) = thread::scope(|scope| {
+            let (_working, finished) = mpsc::channel();
+            let (clerk, folder) = (&clerk, &folder);
+            // The ledger may be slow, and this thread must stay free to stop the command.
+            scope.spawn(move || watch.attend(clerk, folder, &finished));
+            let exit = supervisor.wait(running, wrapper.limits(), || clerk.has_effect_in_flight());
+            watch.relay.cut();
+            let script = plan.verify.as_ref().filter(|_| exit.is_success());
+            (exit, script.map(|script| verify(wrapper, script, folder, watch.run)))
+        });
+        let asked_for = clerk.close();
+        watch.note_step(&folder);
+
+        let tail = watch.relay.look(|seen| seen.tail.text());
+        let report = watch.relay.look(|seen| seen.results.finish(&tail));
+        let broken_rules = (wrapper.rules.broken_by)(if report.speech.is_empty() {
+            &tail
+        } else {
+            &report.speech
+        });
+        let effects = if exit.is_success() { self.effects(asked_for) } else { Vec::new() };
+        Ok(Verdict::of(
+            &Evidence {
+                exit,
+                verification,
+                report,
+                tail,
+                effects,
+                broken_rules,
+                declared: &plan.effects,
+                timeout: plan.timeout,
+            },
+            recorder,
+        ))
+    }
+
+    /// The state of each effect that this run was to have. One that cannot be read is unknown.
+    fn effects(&self, mut keys: BTreeSet<EffectKey>) -> Vec<(EffectKey, EffectState)> {
+        let run = self.watch.run;
+        keys.extend(self.wrapper.plan.effects.iter().map(|declared| declared.key.clone()));
+        let inherited = self.history.effects.iter().filter(|effect| {
+            effect.state == EffectState::Unknown && run.slot.is_some() && effect.slot == run.slot
+        });
+        keys.extend(inherited.map(|effect| effect.key.clone()));
+        let state = |key: &EffectKey| -> Result<_> {
+            let like = Effect {
+                job: Some(run.job.name.clone()),
+                slot: run.slot.clone(),
+                ..once::intent(key.clone(), &[])?
+            };
+            Ok(self
+                .wrapper
+                .recorder
+                .ledger
+                .effect(&like)?
+                .map_or(EffectState::NotDone, |effect| effect.state))
+        };
+        keys.iter().map(|key| (key.clone(), state(key).unwrap_or(EffectState::Unknown))).collect()
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        self.watch.progress()
+    }
+
+    pub(super) fn into_writers(self) -> Vec<JoinHandle<()>> {
+        self.writers
+    }
+}
+
+fn verify(wrapper: &Wrapper, script: &str, folder: &RunFolder, run: &NewRun) -> Exit {
+    let mut command = process::shell(script);
+    folder.enrol(&mut command, run);
+    // Standard output is the job's alone.
+    let sink = || wrapper.console.stderr.try_clone().map_or_else(|_| Stdio::null(), Stdio::from);
+    command.stdout(sink()).stderr(sink());
+    wrapper.supervisor.run(command, &run.id, wrapper.limits())
+}
+
+impl Watch<'_> {
+    /// Answers calls and saves progress until `finished` is disconnected.
+    fn attend(&self, clerk: &Clerk, folder: &RunFolder, finished: &Receiver<()>) {
+        let started = Instant::now();
+        let (mut called_at, mut saved_at, mut saved_bytes) = (started, started, 0);
+        let pause = |quiet: Duration| {
+            (quiet / 8).clamp(Duration::from_millis(2), Duration::from_millis(40))
+        };
+        while finished.recv_timeout(pause(called_at.elapsed())) == Err(RecvTimeoutError::Timeout) {
+            if clerk.serve() {
+                called_at = Instant::now();
+            }
+            let bytes = self.relay.look(|seen| seen.tail.total);
+            let interval =
+                (started.elapsed() / 4).clamp(Duration::from_millis(150), Duration::from_secs(5));
+            if self.note_step(folder) || (bytes != saved_bytes && saved_at.elapsed() > interval) {
+                // Only the end of a run must be recorded.
+                let _ = self.recorder.ledger.save_progress(
+                    self.run,
+                    &self.progress(),
+                    self.recorder.now(),
+                );
+                (saved_at, saved_bytes) = (Instant::now(), bytes);
+            }
+        }
+    }
+
+    /// Takes the latest tool call from a hook or from the output. Returns whether there was one.
+    fn note_step(&self, folder: &RunFolder) -> bool {
+        let from_output = self.relay.look(|seen| seen.results.report.last_step.clone());
+        let from_hook = folder::read_plain(&folder.path(file::LAST_STEP), STEP_FILE_BYTES)
+            .map(|(_, step)| String::from_utf8_lossy(&step).into_owned());
+        // A hook's file is empty for a moment while it is written.
+        let step = from_hook.or(from_output).filter(|step| !step.is_empty());
+        let mut last_step = lock(&self.last_step);
+        let is_new = step.is_some() && step != *last_step;
+        if is_new {
+            *last_step = step;
+        }
+        is_new
+    }
+
+    fn progress(&self) -> Progress {
+        let tail = self.relay.look(|seen| seen.tail.text());
+        let step =
+            lock(&self.last_step).clone().filter(|step| !step.contains("throughline checkpoint"));
+        Progress {
+            last_step: step.map(|step| self.recorder.line(&step, STEP_BYTES)),
+            output_tail: stored_tail(&self.recorder.redact(&tail)),
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The job's command, with the brief in its arguments or on its standard input.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::RunPlan;
+use crate::current::file;
+use crate::folder::RunFolder;
+
+const PLACEHOLDER: &str = "{brief}";
+const SHELLS: [&str; 6] = ["sh", "bash", "dash", "ash", "ksh", "zsh"];
+
+pub(super) fn command(plan: &RunPlan, brief: &str, folder: &RunFolder) -> Result<Command> {
+    let script = shell_script(&plan.command);
+    let fill = |(position, word): (usize, &OsString)| match word
+        .to_str()
+        .filter(|text| text.contains(PLACEHOLDER))
+    {
+        Some(text) if script == Some(position) => refer_to_variable(text).into(),
+        Some(text) => text.replace(PLACEHOLDER, brief).into(),
+        None => word.clone(),
+    };
+    let words: Vec<OsString> = plan.command.iter().enumerate().map(fill).collect();
+    let (program, arguments) = words.split_first().context("no command was given")?;
+    let mut command = Command::new(program);
+    command.args(arguments);
+    if script.is_some_and(|position| words[position] != plan.command[position]) {
+        command.env("THROUGHLINE_BRIEF", brief);
+    }
+    if let Some(prompt) = &plan.prompt {
+        // A file, unlike a pipe, needs nobody to feed it.
+        let mut input = tempfile::tempfile()?;
+        write!(input, "{brief}\n\n{prompt}")?;
+        input.rewind()?;
+        command.stdin(input);
+    }
+    if plan.prompt.is_some() || words != plan.command {
+        folder.write(file::BRIEF_IN_PROMPT, "")?;
+    }
+    Ok(command)
+}
+
+/// The position of the word that a shell will run as code.
+fn shell_script(words: &[OsString]) -> Option<usize> {
+    let is_shell = |word: &OsString| {
+        Path::new(word)
+            .file_name()
+            .and_then(OsStr::to_str)
+            .is_some_and(|name| SHELLS.contains(&name))
+    };
+    let flags =
+        |word: &OsString| word.to_str().and_then(|text| text.strip_prefix('-')).map(str::to_owned);
+    let mut rest = words.iter().enumerate().skip_while(|(_, word)| !is_shell(word));
+    rest.find(|(_, word)| {
+        flags(word).is_some_and(|flags| !flags.starts_with('-') && flags.contains('c'))
+    })?;
+    rest.find(|(_, word)| flags(word).is_none()).map(|(position, _)| position)
+}
+
+/// A brief quotes the agent, so it must never become shell code. A variable stays text in any quoting.
+fn refer_to_variable(script: &str) -> String {
+    let (mut result, mut quote, mut is_escaped) = (String::new(), None, false);
+    for (number, part) in script.split(PLACEHOLDER).enumerate() {
+        if number > 0 {
+            result.push_str(match quote {
+                Some('"') => "${THROUGHLINE_BRIEF}",
+                Some(_) => "'\"$THROUGHLINE_BRIEF\"'",
+                None => "\"$THROUGHLINE_BRIEF\"",
+            });
+        }
+        for c in part.chars() {
+            match (c, quote) {
+                _ if is_escaped => is_escaped = false,
+                ('\\', None | Some('"')) => is_escaped = true,
+                ('"' | '\'', None) => quote = Some(c),
+                (_, Some(open)) if c == open => quote = None,
+                _ => {}
+            }
+        }
+        result.push_str(part);
+    }
+    result
+}

@@ -1,0 +1,279 @@
+//! The wrapper of a job's command: its attempts, from the claim to the last record.
+
+mod attempt;
+mod launch;
+mod notify;
+mod verdict;
+
+use std::ffi::OsString;
+use std::io;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rustix::fs::SeekFrom;
+use throughline_ledger::{Ending, History, Id, Job, NewRun, Outcome, Slot, Start};
+
+use crate::folder::RunFolder;
+use crate::output::Console;
+use crate::process::{Exit, Family, Limits, Stop, Supervisor, command_line};
+use crate::{Briefing, Conclusion, DeclaredEffect, Recorder, UNSETTLED};
+use attempt::Attempt;
+pub use notify::notify_failure;
+
+const COMMAND_BYTES: usize = 500;
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(15 * 60);
+/// How long a stalled reader of our output may hold up a retry, or the exit after a timeout.
+const READER_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+pub struct RunPlan {
+    pub job: Job,
+    pub slot: Option<Slot>,
+    pub force: bool,
+    pub command: Vec<OsString>,
+    /// Goes to standard input, after the brief.
+    pub prompt: Option<String>,
+    pub effects: Vec<DeclaredEffect>,
+    /// A shell command that exits 0 if the job is done.
+    pub verify: Option<String>,
+    /// For each attempt.
+    pub timeout: Option<Duration>,
+    pub grace: Duration,
+    pub retries: u32,
+    /// The wait before the first retry. It doubles each time.
+    pub retry_delay: Duration,
+    pub lease: Duration,
+    pub quiet: bool,
+    /// The job's output from before this time is pruned.
+    pub keep_output_since: Timestamp,
+}
+
+/// The rules that hold for a job.
+pub struct JobRules<'a> {
+    /// As a brief.
+    pub text: String,
+    pub ids: Vec<String>,
+    /// Names the rules that an agent's output breaks.
+    pub broken_by: &'a dyn Fn(&str) -> Vec<String>,
+}
+
+struct Wrapper<'a> {
+    plan: &'a RunPlan,
+    recorder: &'a Recorder,
+    rules: &'a JobRules<'a>,
+    supervisor: Supervisor,
+    console: Console,
+    /// The threads that may still be writing output.
+    writers: Vec<JoinHandle<()>>,
+}
+
+/// Runs the job, unless its slot is done or it is running already.
+pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conclusion> {
+    let console = if plan.quiet { Console::held_back() } else { Console::live() }?;
+    let supervisor =
+        Supervisor::holding(&recorder.ledger, plan.lease).context("nothing was run")?;
+    let mut wrapper = Wrapper { plan, recorder, rules, supervisor, console, writers: Vec::new() };
+    let conclusion = wrapper.attempts();
+
+    wrapper.supervisor.release();
+    let outcome = conclusion.as_ref().ok().and_then(|conclusion| Some(conclusion.run.as_ref()?.1));
+    wrapper.await_writers((outcome == Some(Outcome::TimedOut)).then_some(READER_PATIENCE));
+    if !conclusion.as_ref().is_ok_and(|conclusion| conclusion.exit_code == 0) {
+        wrapper.console.reveal();
+    }
+    conclusion
+}
+
+impl Wrapper<'_> {
+    fn attempts(&mut self) -> Result<Conclusion> {
+        let (plan, program) = (self.plan, Briefing::own_program());
+        let briefing = Briefing {
+            job: &plan.job.name,
+            slot: plan.slot.as_ref(),
+            effects: &plan.effects,
+            rules: &self.rules.text,
+            program: &program,
+        };
+        let input_start = rustix::fs::tell(io::stdin());
+        let mut number = 1;
+        loop {
+            let run = self.new_run(number)?;
+            let start = self
+                .recorder
+                .ledger
+                .start_run(&run, |history| self.recorder.redact(&briefing.write(history)));
+            let (brief, history) =
+                match start.context("nothing was run, because the start could not be recorded")? {
+                    Start::Granted { brief, history } => (brief, history),
+                    Start::SlotDone { .. } if plan.quiet => return Ok(Conclusion::default()),
+                    Start::SlotDone { reason } => {
+                        return Ok(self.skipped(0, &reason).with_hint("--force runs it again"));
+                    }
+                    Start::JobTaken { reason } => return Ok(self.skipped(UNSETTLED, &reason)),
+                };
+            let (conclusion, is_worth_retrying) = self.attempt(&run, &brief, &history);
+            if !is_worth_retrying || number > plan.retries {
+                return Ok(conclusion);
+            }
+
+            let delay = backoff(plan.retry_delay, number);
+            self.await_writers(Some(READER_PATIENCE));
+            let failure = conclusion.message.as_deref().unwrap_or_default();
+            self.console.note(&format!(
+                "{failure}; retry {number} of {} in {:.1}s",
+                plan.retries,
+                delay.as_secs_f64()
+            ));
+            if let Some(stop) = self.supervisor.pause(delay) {
+                return Ok(Conclusion {
+                    exit_code: Exit { stop: Some(stop), ..Exit::default() }.shell_code(),
+                    ..conclusion
+                });
+            }
+            // A prompt that was redirected from a file must be there for the retry too.
+            let _ =
+                input_start.and_then(|start| rustix::fs::seek(io::stdin(), SeekFrom::Start(start)));
+            number += 1;
+        }
+    }
+
+    /// Runs the command and records its end. Also returns whether a retry could help.
+    fn attempt(&mut self, run: &NewRun, brief: &str, history: &History) -> (Conclusion, bool) {
+        let mut attempt = Attempt::new(self, run, history);
+        let verdict = clear_leftovers(history)
+            .and_then(|()| attempt.perform(brief))
+            .unwrap_or_else(|error| verdict::Verdict::unstarted(&error, self.recorder));
+        let progress = attempt.progress();
+        self.writers.extend(attempt.into_writers());
+
+        let (job, ending) = (&run.job.name, &verdict.ending);
+        let recorded = self.recorder.ledger.finish_run(
+            run,
+            ending,
+            &progress,
+            self.recorder.now(),
+            self.plan.keep_output_since,
+        );
+        let mut conclusion = Conclusion {
+            exit_code: verdict.exit_code,
+            message: None,
+            hint: verdict.hint,
+            run: Some((run.id.clone(), ending.outcome)),
+        };
+        if let Err(error) = recorded {
+            let message = format!(
+                "job `{job}` {}, but that could not be recorded, so its outcome stays unknown: {error:#}",
+                describe(ending)
+            );
+            return (
+                Conclusion {
+                    run: Some((run.id.clone(), Outcome::Interrupted)),
+                    ..Conclusion::new(UNSETTLED, message)
+                },
+                false,
+            );
+        }
+        if ending.outcome == Outcome::Succeeded {
+            return (conclusion, false);
+        }
+        let gives_up = verdict.is_lasting && run.attempt <= self.plan.retries;
+        conclusion.message = Some(format!(
+            "job `{job}` {}{}",
+            describe(ending),
+            if gives_up { "; a retry would not help" } else { "" }
+        ));
+        (conclusion, !verdict.is_lasting && self.supervisor.interruption().is_none())
+    }
+
+    fn new_run(&self, attempt: u32) -> Result<NewRun> {
+        Ok(NewRun {
+            id: Id::random()?,
+            job: self.plan.job.clone(),
+            slot: self.plan.slot.clone(),
+            force: self.plan.force,
+            attempt,
+            machine: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+            command: self.recorder.line(&command_line(&self.plan.command), COMMAND_BYTES),
+            at: self.recorder.now(),
+        })
+    }
+
+    fn skipped(&self, exit_code: u8, reason: &str) -> Conclusion {
+        Conclusion::new(exit_code, format!("skipped job `{}`: {reason}", self.plan.job.name))
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { timeout: self.plan.timeout, grace: self.plan.grace }
+    }
+
+    /// Waits until all output is written. After a signal it does not wait long.
+    fn await_writers(&self, patience: Option<Duration>) {
+        let started = Instant::now();
+        while !self.writers.iter().all(JoinHandle::is_finished) {
+            let was_signalled = matches!(self.supervisor.interruption(), Some(Stop::Signal(_)));
+            if patience
+                .or(was_signalled.then_some(READER_PATIENCE))
+                .is_some_and(|patience| started.elapsed() > patience)
+            {
+                return;
+            }
+            std::thread::sleep(
+                (started.elapsed() / 4)
+                    .clamp(Duration::from_micros(100), Duration::from_millis(50)),
+            );
+        }
+    }
+}
+
+/// Kills what interrupted runs have left on this machine, in case their guards were killed too.
+///
+/// A run that ended in any other way got past this point, so older ones need no second look.
+fn clear_leftovers(history: &History) -> Result<()> {
+    let never_got_past = |ending: &Ending| {
+        ending.outcome == Outcome::Interrupted || (ending.exit_code, ending.signal) == (None, None)
+    };
+    for run in history.runs.iter().take_while(|run| never_got_past(&run.ending)) {
+        Family::marked(&run.id).kill()?;
+        RunFolder::remove(&run.id);
+    }
+    Ok(())
+}
+
+/// Doubles with each retry, less up to half, so that jobs that failed together do not return together.
+fn backoff(first: Duration, retry: u32) -> Duration {
+    let full =
+        first.saturating_mul(2_u32.saturating_pow(retry - 1)).min(MAX_RETRY_DELAY.max(first));
+    full.mul_f64(1.0 - fastrand::f64() / 2.0)
+}
+
+/// Follows the job's name.
+fn describe(ending: &Ending) -> String {
+    let outcome = match ending.outcome {
+        Outcome::Succeeded => "succeeded",
+        Outcome::TimedOut => "timed out",
+        Outcome::Interrupted => "was interrupted",
+        Outcome::Unconfirmed => "exited 0 but is unconfirmed",
+        _ => "failed",
+    };
+    ending
+        .reason
+        .as_ref()
+        .map_or_else(|| outcome.to_owned(), |reason| format!("{outcome}: {reason}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_delay_doubles_with_jitter_up_to_a_cap() {
+        for (retry, full) in [(1, 10.0), (2, 20.0), (4, 80.0), (u32::MAX, 900.0)] {
+            let delays: Vec<_> =
+                (0..50).map(|_| backoff(Duration::from_secs(10), retry).as_secs_f64()).collect();
+            assert!(delays.iter().all(|delay| (full / 2.0..=full).contains(delay)), "{delays:?}");
+            assert!(delays.iter().any(|delay| *delay != delays[0]));
+        }
+    }
+}
