@@ -16,23 +16,13 @@ impl Ledger {
         Ok(rules.into_iter().collect())
     }
 
-    /// Saves each rule that has a body, and erases each that has none.
-    pub fn change_job_rules(&self, changes: &[(String, Option<String>)]) -> Result<()> {
+    /// Adds or replaces serialized rules.
+    pub fn save_job_rules(&self, rules: &BTreeMap<String, String>) -> Result<()> {
+        let rows: Vec<_> =
+            rules.iter().map(|(id, body)| values![self.project, id, body].to_vec()).collect();
+        let replace = "ON CONFLICT (project, id) DO UPDATE SET body = excluded.body";
         self.write_project(|transaction| {
-            for (id, body) in changes {
-                transaction.execute(
-                    "DELETE FROM job_rules WHERE project = $1 AND id = $2",
-                    &values![self.project, id],
-                )?;
-                if let Some(body) = body {
-                    transaction.insert(
-                        "job_rules (project, id, body)",
-                        &[values![self.project, id, body].to_vec()],
-                        "",
-                    )?;
-                }
-            }
-            Ok(())
+            transaction.insert("job_rules (project, id, body)", &rows, replace).map(drop)
         })
     }
 }

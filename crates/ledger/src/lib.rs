@@ -78,6 +78,11 @@ impl Ledger {
         })
     }
 
+    /// The key of the project.
+    pub fn project(&self) -> &str {
+        &self.project
+    }
+
     /// Another project's part of the same ledger.
     pub fn for_project(&self, project: &str) -> Self {
         Self { project: project.to_owned(), ..self.clone() }

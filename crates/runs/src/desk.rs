@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use throughline_base::Hint;
-use throughline_ledger::{Claim, Effect, EffectState, SettledBy};
+use throughline_ledger::{Claim, Effect, EffectState, Ledger, SettledBy};
 
 use crate::Recorder;
 use crate::process::Family;
@@ -22,6 +22,11 @@ impl Desk for Recorder {
         if self.redact(intent.key.as_str()) != intent.key.as_str() {
             return Err(anyhow!("the key looks like a secret, and would be stored for good")
                 .hint("use a plain name, or a hash"));
+        }
+        if intent.slot.is_none() {
+            self.refuse_if_kin(&format!("the effect `{}`", intent.key), |kin| {
+                Ok(kin.effect(intent)?.is_some())
+            })?;
         }
         let command = self.line(&intent.command, COMMAND_BYTES);
         let claim = self.ledger.claim_effect(&Effect {
@@ -43,4 +48,10 @@ impl Desk for Recorder {
     fn settle(&self, unknown: &Effect, state: EffectState, by: SettledBy) -> Result<bool> {
         self.ledger.settle_effect(unknown, state, by)
     }
+}
+
+/// Records a person's finding on an unknown effect. Returns false if it is no longer unknown.
+pub fn settle(ledger: &Ledger, unknown: &Effect, state: EffectState) -> Result<bool> {
+    Family::marked(&unknown.attempt).kill()?;
+    ledger.settle_effect(unknown, state, SettledBy::Person)
 }

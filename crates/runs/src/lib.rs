@@ -22,6 +22,7 @@ mod wrapper;
 pub use brief::Briefing;
 pub use current::CurrentRun;
 pub use declared::DeclaredEffect;
+pub use desk::settle;
 pub use health::{JobHealth, JobStatus, Streak, current_slot};
 pub use mailbox::check_checkpoint;
 pub use once::{OncePlan, once, once_in_run};

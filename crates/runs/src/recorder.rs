@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::env;
 
+use anyhow::{Result, anyhow};
 use jiff::Timestamp;
-use throughline_base::{REDACTED, Redactor, text};
+use throughline_base::{Hint, REDACTED, Redactor, text};
 use throughline_ledger::Ledger;
 
 /// The last words of the names of environment variables that hold secrets.
@@ -20,6 +21,7 @@ pub struct Recorder {
     redactor: Redactor,
     /// A job's own secrets, which no pattern may know. Longest first, since one may hold another.
     secrets: Vec<String>,
+    kin: Vec<String>,
 }
 
 impl Recorder {
@@ -41,7 +43,30 @@ impl Recorder {
             .chain(ledger_password.filter(|password| !password.is_empty()).map(str::to_owned))
             .collect();
         secrets.sort_by_key(|secret| Reverse(secret.len()));
-        Self { ledger, fixed_time, redactor, secrets }
+        Self { ledger, fixed_time, redactor, secrets, kin: Vec::new() }
+    }
+
+    /// Names the projects of which this one may be a clone. What they have done is refused here.
+    pub fn with_kin(self, kin: Vec<String>) -> Self {
+        Self { kin, ..self }
+    }
+
+    pub(crate) fn refuse_if_kin(
+        &self,
+        what: &str,
+        knows: impl Fn(&Ledger) -> Result<bool>,
+    ) -> Result<()> {
+        for project in &self.kin {
+            if knows(&self.ledger.for_project(project))? {
+                let error = anyhow!(
+                    "this checkout looks like a clone or a copy of project {project}, which already has {what}"
+                );
+                return Err(error.hint(format!(
+                    "run `throughline project link {project}` to share its ledger or `throughline project separate` to start afresh, or set THROUGHLINE_PROJECT"
+                )));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn now(&self) -> Timestamp {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::text;
-use throughline_runs::CurrentRun;
+use throughline_runs::{CurrentRun, check_checkpoint};
 
 use crate::Engine;
 
@@ -23,12 +23,12 @@ fn fact_name(conversation: Option<&str>) -> String {
 }
 
 impl Engine {
-    /// Keeps a checkpoint of an interactive conversation.
-    pub fn add_conversation_checkpoint(
-        &self,
-        conversation: Option<&str>,
-        note: &str,
-    ) -> Result<()> {
+    /// Keeps a checkpoint of the run that this process is in, or else of a conversation.
+    pub fn checkpoint(&self, conversation: Option<&str>, note: &str) -> Result<()> {
+        if let Some(run) = CurrentRun::from_environment() {
+            return run.add_checkpoint(note);
+        }
+        check_checkpoint(note)?;
         let text = text::squeeze(&self.redactor.redact(&text::normalize(note)));
         self.store.write(|| {
             let mut notes = self.notes(conversation)?;

@@ -1,5 +1,68 @@
 //! Scheduled runs.
 
 mod checkpoints;
+mod effects;
+mod job_rules;
+mod jobs;
+mod transfer;
 
-pub use throughline_runs::CurrentRun;
+use std::env;
+
+use anyhow::{Context, Result};
+use throughline_ledger::{Address, Ledger};
+pub use throughline_ledger::{
+    Effect, EffectFilter, EffectState, JobName, Outcome, ProjectRecords, Run,
+};
+use throughline_runs::Recorder;
+pub use throughline_runs::{CurrentRun, JobHealth, JobStatus};
+
+use crate::Engine;
+pub use job_rules::Feedback;
+pub use transfer::Copied;
+
+const LEDGER_VARIABLE: &str = "THROUGHLINE_LEDGER";
+
+/// The shared ledger, if one is named. It is read here so that hooks never parse it.
+fn shared_address() -> Result<Option<Address>> {
+    let Some(url) = env::var_os(LEDGER_VARIABLE).filter(|url| !url.is_empty()) else {
+        return Ok(None);
+    };
+    Address::parse(&url.to_string_lossy())
+        .map(Some)
+        .with_context(|| format!("cannot use {LEDGER_VARIABLE}"))
+}
+
+impl Engine {
+    /// This project's part of the ledger that is in use.
+    fn ledger(&self) -> Result<Ledger> {
+        match shared_address()? {
+            Some(address) => Ledger::shared(&address, &self.shared_ledger_key()?),
+            None => self.local_ledger(),
+        }
+    }
+
+    fn local_ledger(&self) -> Result<Ledger> {
+        Ledger::local(&self.environment.home, self.project.id.as_str())
+    }
+
+    fn shared_ledger_key(&self) -> Result<String> {
+        Ok(self
+            .shared_project_key()?
+            .unwrap_or_else(|| format!("path:{}", self.checkout.root.display())))
+    }
+
+    /// Whether a shared ledger knows this project only by its path, which may differ between machines.
+    pub fn is_shared_by_path(&self) -> Result<bool> {
+        Ok(shared_address()?.is_some() && self.shared_project_key()?.is_none())
+    }
+
+    fn recorder(&self, ledger: Ledger) -> Result<Recorder> {
+        let address = shared_address()?;
+        // In a shared ledger a clone has the same key, so there is nothing to settle.
+        let kin = if address.is_some() { Vec::new() } else { self.unsettled_kin()? };
+        let password = address.as_ref().and_then(Address::password);
+        let recorder =
+            Recorder::new(ledger, self.environment.fixed_time, self.redactor.clone(), password);
+        Ok(recorder.with_kin(kin.iter().map(|project| project.id.to_string()).collect()))
+    }
+}

@@ -8,7 +8,7 @@ crate::on_both_ledgers!(
     an_export_is_imported_whole_and_only_once,
     a_merge_keeps_the_more_cautious_state_of_an_effect,
     a_project_is_absorbed_only_when_idle,
-    job_rules_are_saved_replaced_and_erased,
+    job_rules_are_saved_and_replaced,
 );
 
 fn an_export_is_imported_whole_and_only_once(site: &Site) {
@@ -63,9 +63,9 @@ fn a_project_is_absorbed_only_when_idle(site: &Site) {
     assert!(!is_granted(&site.runner(), &new_run(Some("monday"))));
 }
 
-fn job_rules_are_saved_replaced_and_erased(site: &Site) {
-    let change = |id: &str, body: Option<&str>| (id.to_owned(), body.map(str::to_owned));
-    site.reader().change_job_rules(&[change("a", Some("old")), change("b", Some("gone"))]).unwrap();
-    site.reader().change_job_rules(&[change("a", Some("new")), change("b", None)]).unwrap();
-    assert_eq!(site.reader().job_rules().unwrap(), [("a".to_owned(), "new".to_owned())].into());
+fn job_rules_are_saved_and_replaced(site: &Site) {
+    let rule = |id: &str, body: &str| (id.to_owned(), body.to_owned());
+    site.reader().save_job_rules(&[rule("a", "old"), rule("b", "kept")].into()).unwrap();
+    site.reader().save_job_rules(&[rule("a", "new")].into()).unwrap();
+    assert_eq!(site.reader().job_rules().unwrap(), [rule("a", "new"), rule("b", "kept")].into());
 }

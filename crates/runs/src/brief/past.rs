@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use throughline_base::text::{clip, quotable};
 use throughline_ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot};
 
 use super::{NAME_BYTES, quote};
@@ -154,8 +155,9 @@ impl<'a> Past<'a> {
     }
 
     pub(super) fn broken_rules(&self) -> Option<String> {
-        let broken = list(self.last?.ending.broken_rules.iter().map(String::as_str))?;
-        Some(format!("Its output broke these rules, so keep to them this time: {broken}."))
+        let orders = &self.last?.ending.broken_rules;
+        orders.first()?;
+        Some(clip(&quotable(&orders.join(" ")), LIST_BYTES).into_owned())
     }
 }
 

@@ -92,11 +92,10 @@ impl<'a> Attempt<'a> {
 
         let tail = watch.relay.look(|seen| seen.tail.text());
         let report = watch.relay.look(|seen| seen.results.finish(&tail));
-        let broken_rules = (wrapper.rules.broken_by)(if report.speech.is_empty() {
-            &tail
-        } else {
-            &report.speech
-        });
+        let broken_rules = (wrapper.rules.broken_by)(
+            &watch.run.id,
+            if report.speech.is_empty() { &tail } else { &report.speech },
+        );
         let effects = if exit.is_success() { self.effects(asked_for) } else { Vec::new() };
         Ok(Verdict::of(
             &Evidence {

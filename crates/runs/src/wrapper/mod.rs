@@ -11,9 +11,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use rustix::fs::SeekFrom;
-use throughline_ledger::{Ending, History, Id, Job, NewRun, Outcome, Slot, Start};
+use throughline_ledger::{Ending, History, Id, Job, Ledger, NewRun, Outcome, Slot, Start};
 
 use crate::folder::RunFolder;
 use crate::output::Console;
@@ -46,8 +46,8 @@ pub struct RunPlan {
     pub retry_delay: Duration,
     pub lease: Duration,
     pub quiet: bool,
-    /// The job's output from before this time is pruned.
-    pub keep_output_since: Timestamp,
+    /// How long the job's output is kept.
+    pub keep_output: SignedDuration,
 }
 
 /// The rules that hold for a job.
@@ -55,8 +55,8 @@ pub struct JobRules<'a> {
     /// As a brief.
     pub text: String,
     pub ids: Vec<String>,
-    /// Names the rules that an agent's output breaks.
-    pub broken_by: &'a dyn Fn(&str) -> Vec<String>,
+    /// Gives an order for each rule that a run's output breaks.
+    pub broken_by: &'a dyn Fn(&Id, &str) -> Vec<String>,
 }
 
 struct Wrapper<'a> {
@@ -71,6 +71,9 @@ struct Wrapper<'a> {
 
 /// Runs the job, unless its slot is done or it is running already.
 pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conclusion> {
+    let job = &plan.job.name;
+    let has_job = |kin: &Ledger| Ok(kin.jobs()?.iter().any(|known| known.name == *job));
+    recorder.refuse_if_kin(&format!("the job `{job}`"), has_job).context("nothing was run")?;
     let console = if plan.quiet { Console::held_back() } else { Console::live() }?;
     let supervisor =
         Supervisor::holding(&recorder.ledger, plan.lease).context("nothing was run")?;
@@ -149,12 +152,13 @@ impl Wrapper<'_> {
         self.writers.extend(attempt.into_writers());
 
         let (job, ending) = (&run.job.name, &verdict.ending);
+        let keep_since = run.at.checked_sub(self.plan.keep_output).unwrap_or(Timestamp::MIN);
         let recorded = self.recorder.ledger.finish_run(
             run,
             ending,
             &progress,
             self.recorder.now(),
-            self.plan.keep_output_since,
+            keep_since,
         );
         let mut conclusion = Conclusion {
             exit_code: verdict.exit_code,

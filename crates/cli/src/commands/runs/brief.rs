@@ -1,0 +1,57 @@
+use anyhow::{Context, Result, anyhow};
+use serde_json::json;
+use throughline_base::Hint;
+use throughline_engine::Engine;
+use throughline_ledger::{JobName, Slot};
+use throughline_runs::CurrentRun;
+
+use crate::commands::open_engine;
+use crate::terminal::{note, print_json, say};
+
+/// Show the brief that a job's next run would get; inside a run, its own
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The job [default: the project's only one]
+    #[arg(long)]
+    job: Option<JobName>,
+    /// The next run's slot [default: the current one, or else the last run's]
+    #[arg(long, value_name = "KEY")]
+    slot: Option<Slot>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(Args { job, slot, json }: Args) -> Result<()> {
+    let is_asked_for = |run: &CurrentRun| {
+        slot.is_none() && job.as_ref().is_none_or(|job| job.as_str() == run.job())
+    };
+    let (job, text) = match CurrentRun::from_environment().filter(is_asked_for) {
+        Some(run) => (
+            Some(run.job().parse()?),
+            run.brief()?.context("the run that started this process has ended")?,
+        ),
+        None => {
+            let engine = open_engine()?;
+            let job = job.map_or_else(|| only_job(&engine), |job| Ok(Some(job)))?;
+            let text = job.as_ref().map(|job| engine.job_brief(job, slot)).transpose()?;
+            (job, text.unwrap_or_default())
+        }
+    };
+    match job {
+        _ if json => print_json(&json!({ "job": job, "text": text.trim_end() }))?,
+        Some(_) => say!("{}", text.trim_end())?,
+        None => note("no job has run in this project"),
+    }
+    Ok(())
+}
+
+fn only_job(engine: &Engine) -> Result<Option<JobName>> {
+    let mut names: Vec<_> = engine.jobs()?.into_iter().map(|job| job.name).collect();
+    if names.len() > 1 {
+        let names: Vec<_> = names.iter().map(JobName::as_str).collect();
+        return Err(anyhow!("this project has several jobs: {}", names.join(", "))
+            .hint("pick one with --job"));
+    }
+    Ok(names.pop())
+}

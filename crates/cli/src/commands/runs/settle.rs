@@ -1,0 +1,42 @@
+use anyhow::{Result, anyhow};
+use clap::ArgGroup;
+use throughline_base::Hint;
+use throughline_ledger::{EffectKey, EffectState, JobName, Slot};
+use throughline_runs::CurrentRun;
+
+use crate::commands::open_engine;
+use crate::terminal::note;
+
+/// Say whether an effect with an unknown outcome happened
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("finding").required(true))]
+pub(crate) struct Args {
+    /// The effect's key
+    key: EffectKey,
+    /// It happened: `once` will skip it
+    #[arg(long, group = "finding")]
+    done: bool,
+    /// It did not happen: `once` will run it again
+    #[arg(long, group = "finding")]
+    not_done: bool,
+    /// The job, if the key is unknown in several
+    #[arg(long)]
+    job: Option<JobName>,
+    /// The slot, if the key is unknown in several
+    #[arg(long, value_name = "KEY")]
+    slot: Option<Slot>,
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    if CurrentRun::from_environment().is_some() {
+        return Err(anyhow!("a run cannot settle an effect by its own word")
+            .hint("say in your report that a person must check it"));
+    }
+    let state = if args.done { EffectState::Done } else { EffectState::NotDone };
+    let effect = open_engine()?.settle_effect(&args.key, args.job, args.slot.as_ref(), state)?;
+    let slot = effect.slot.map(|slot| format!(" for slot {slot}")).unwrap_or_default();
+    let consequence =
+        if args.done { "is done, and will be skipped" } else { "is not done, and may run again" };
+    note(format_args!("`{}`{slot} {consequence}", effect.key));
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! Running a job, and looking at its past.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use throughline_ledger::{Id, Job, JobName, Run, Slot};
+use throughline_runs::{Briefing, Conclusion, JobHealth, JobRules, RunPlan, current_slot};
+
+use crate::Engine;
+
+impl Engine {
+    /// Runs a job's command under the wrapper. The calling binary must also serve as its guard.
+    pub fn run_job(&self, plan: &RunPlan) -> Result<Conclusion> {
+        let job = &plan.job.name;
+        let prepare = || -> Result<_> {
+            let ledger = self.ledger()?;
+            self.exchange_job_rules(&ledger)?;
+            let arguments = plan.command.iter().skip(1).map(|word| word.to_string_lossy());
+            let task: Vec<_> = arguments.chain(plan.prompt.as_deref().map(Into::into)).collect();
+            Ok((self.recall_for_job(job, task.join(" "))?, self.recorder(ledger)?))
+        };
+        let (recalled, recorder) = prepare().context("nothing was run")?;
+        // A failing check must not cost the run its record.
+        let broken_by = |run: &Id, output: &str| {
+            self.banned_habits(job.as_str(), run.as_str(), output).unwrap_or_default()
+        };
+        let ids = recalled.rules.iter().map(|recalled| recalled.rule.id.to_string()).collect();
+        throughline_runs::run(
+            plan,
+            &recorder,
+            &JobRules { text: recalled.text, ids, broken_by: &broken_by },
+        )
+    }
+
+    /// The brief that a run would get now, but for the effects that its command line declares.
+    ///
+    /// Without a `slot`, it is for the current slot of the job's schedule, or else its last run's.
+    pub fn job_brief(&self, job: &JobName, slot: Option<Slot>) -> Result<String> {
+        let ledger = self.ledger()?;
+        self.exchange_job_rules(&ledger)?;
+        let known = ledger.jobs()?.into_iter().find(|known| known.name == *job);
+        let last = ledger.history(job, None)?.runs.into_iter().next();
+        let scheduled = known.map(|known| current_slot(&known, self.now())).transpose()?.flatten();
+        let slot = slot.or(scheduled).or(last.as_ref().and_then(|run| run.slot.clone()));
+
+        let rules = self.recall_for_job(job, last.map(|run| run.command).unwrap_or_default())?.text;
+        let briefing = Briefing {
+            job,
+            slot: slot.as_ref(),
+            effects: &[],
+            rules: &rules,
+            program: &Briefing::own_program(),
+        };
+        Ok(briefing.write(&ledger.history(job, slot.as_ref())?))
+    }
+
+    pub fn jobs(&self) -> Result<Vec<Job>> {
+        self.ledger()?.jobs()
+    }
+
+    /// The latest runs of the project or of one job, newest first.
+    pub fn runs(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
+        self.ledger()?.runs(job, limit)
+    }
+
+    /// How each job, or the one named, is doing. `overdue_after` takes the place of its schedule.
+    pub fn job_health(
+        &self,
+        job: Option<&JobName>,
+        overdue_after: Option<Duration>,
+    ) -> Result<Vec<JobHealth>> {
+        let ledger = self.ledger()?;
+        let jobs = ledger.jobs()?;
+        let chosen = jobs.iter().filter(|known| job.is_none_or(|job| known.name == *job));
+        chosen.map(|job| JobHealth::of(&ledger, job, self.now(), overdue_after)).collect()
+    }
+}
