@@ -21,7 +21,7 @@ pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
         join(verdicts, &mut rules);
         rules.extend(lead.and_then(|lead| with_items(message, &judge, &lead, items, line.setting)));
     }
-    rules.retain(|rule| rule.is_rule() && fits_a_rule(&message[rule.span.clone()]));
+    rules.retain(|rule| rule.is_rule && fits_a_rule(&message[rule.span.clone()]));
     rules
 }
 
@@ -48,11 +48,11 @@ fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
     for next in verdicts {
         match &mut current {
             Some(open) if next.bond == Bond::Limits && open.firm != Some(Firmness::User) => {
-                current = None
-            }
+                current = None; }
             Some(open) if belongs(open, &next) => {
                 open.span.end = next.span.end;
                 open.likelihood = open.likelihood.max(next.likelihood);
+                open.is_rule |= next.is_rule;
                 open.firm = open.firm.or(next.firm);
             }
             _ => rules.extend(current.replace(next)),
@@ -65,8 +65,8 @@ fn belongs(open: &Verdict, next: &Verdict) -> bool {
     let is_remembered = |verdict: &Verdict| verdict.firm == Some(Firmness::User);
     match next.bond {
         Bond::Errand | Bond::Introduces => false,
-        Bond::Qualifies => open.is_rule() || (next.is_rule() && open.bond != Bond::Errand),
-        Bond::LeansBack => next.is_rule() || is_remembered(open),
-        Bond::Free | Bond::Limits => is_remembered(open) && !is_remembered(next) && !next.is_rule(),
+        Bond::Qualifies => open.is_rule || (next.is_rule && open.bond != Bond::Errand),
+        Bond::LeansBack => next.is_rule || is_remembered(open),
+        Bond::Free | Bond::Limits => is_remembered(open) && !is_remembered(next) && !next.is_rule,
     }
 }

@@ -40,11 +40,14 @@ impl Tagged {
         for token in
             tokens(text).filter(|token| !matches!(token.kind, Kind::Mark('*' | '_' | '\u{feff}')))
         {
+            // Stars are no words, but they stay with theirs: "**never**", "*.log".
+            let before = text[..token.span.start].trim_end_matches(['*', '_']).len();
+            let after = text.len() - text[token.span.end..].trim_start_matches(['*', '_']).len();
             let start = folded.len();
             fold(token.kind, &text[token.span.clone()], &mut folded);
             words.push(Word {
                 kind: token.kind,
-                span: span.start + token.span.start..span.start + token.span.end,
+                span: span.start + before..span.start + after,
                 cues: Cues::default(),
                 continues: false,
                 folded: start..folded.len(),
@@ -109,11 +112,15 @@ impl<'a> Clause<'a> {
 
     /// Without "also" and "ok" before it, or a comma after it.
     pub(super) fn tidy(self) -> Self {
-        let clause = self.after(&[Cue::Filler]);
-        let is_loose = |word: &&Word| matches!(word.kind, Kind::Mark(',' | ';' | '-' | '–' | '—'));
-        clause
-            .split_at(clause.words.len() - clause.words.iter().rev().take_while(is_loose).count())
-            .0
+        let is_pause = |word: &Word| matches!(word.kind, Kind::Mark(',' | ';' | '-' | '–' | '—'));
+        let is_idle = |word: &&Word| {
+            is_pause(word)
+                || matches!(word.kind, Kind::Mark(':' | '.'))
+                || word.cues.has(Cue::Filler)
+        };
+        let clause = self.split_at(self.words.iter().take_while(is_idle).count()).1;
+        let loose = clause.words.iter().rev().take_while(|word| is_pause(word)).count();
+        clause.split_at(clause.words.len() - loose).0
     }
 
     pub(super) fn cues(self) -> Cues {

@@ -1,4 +1,4 @@
-//! The grammar of directives: what form a clause has, and whether its wording leaves any doubt.
+//! The parts of a directive: its preamble, its condition, its verb, and what it leans on.
 
 use super::clause::{Clause, Word};
 use super::cue::Cue::{self, *};
@@ -8,68 +8,6 @@ use super::token::Kind;
 /// What may stand before the verb of an order.
 const PREAMBLE: &[Cue] =
     &[Filler, Softener, Joint, Request, Wish, Ensure, Proposal, Standing, Stress, Marker];
-
-/// Wording that ties a clause to the moment, or to someone else.
-pub(super) const DOUBT: &[Cue] = &[OneTurn, Hedge, Speech, Revoke];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    Question,
-    /// "Don't use mocks."
-    Ban,
-    /// "Fix the build."
-    Task,
-    /// "Use pnpm."
-    Order,
-    /// "Handlers must validate their input."
-    Obligation,
-    /// "We went with SQLite."
-    Decision,
-    /// "I'd like small commits."
-    Wish,
-    /// "Inline SQL is fine in reports."
-    Permission,
-    /// "The page is blank", "I ran it twice".
-    Report,
-    /// "Templates are Jinja."
-    Remark,
-}
-
-impl Form {
-    pub(super) fn of(clause: Clause) -> Self {
-        let main = main_clause(clause);
-        let (all, first, last) = (main.cues(), head(main).first_cues(), main.last_cues());
-        let verb = if last.has(OrderEnding) { last } else { first };
-        if is_question(clause) {
-            Self::Question
-        } else if first.has(Absolute)
-            && !first.has(Banned)
-            && !opens_with_absolute(clause)
-            && !last.has(OrderEnding)
-            && !all.has_any(&[Banned, Duty])
-        {
-            Self::Report
-        } else if first.has(Ban) || all.has(Banned) {
-            Self::Ban
-        } else if verb.has(TaskVerb) && !all.has(Duty) {
-            Self::Task
-        } else if gives_order(main) {
-            Self::Order
-        } else if all.has(Duty) {
-            Self::Obligation
-        } else if all.has(Decision) {
-            Self::Decision
-        } else if all.has_any(&[Wish, Preference]) {
-            Self::Wish
-        } else if all.has(Permit) {
-            Self::Permission
-        } else if narrates(main) {
-            Self::Report
-        } else {
-            Self::Remark
-        }
-    }
-}
 
 /// The clause from its verb or subject on.
 pub(super) fn head(clause: Clause) -> Clause {
@@ -91,100 +29,8 @@ pub(super) fn main_clause(clause: Clause) -> Clause {
     comma.or_else(directive).map_or(clause, |index| opening.split_at(index).1)
 }
 
-fn gives_order(clause: Clause) -> bool {
-    let verb = head(clause).after(&[Absolute, Only]);
-    // "Commit messages are short" starts with a noun that could be a verb.
-    let is_subject =
-        verb.words.iter().skip(1).take(2).any(|word| word.cues.has_any(&[Copula, Duty]));
-    // No list has every verb: "Interleave the runs".
-    let takes_object = matches!(verb.words, [word, next, ..] if word.kind == Kind::Word && word.cues.is_empty() && next.cues.has_any(&[Definite, Indefinite]));
-    takes_object
-        || (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
-        || clause.last_cues().has(OrderEnding)
-        || clause.after(&[Filler, Softener, Joint, Standing]).first_cues().has(Ensure)
-}
-
-/// Whether the clause tells of a fault, or of something that happened or is happening.
-fn narrates(clause: Clause) -> bool {
-    let is_event = |pair: &[Word]| {
-        let (before, word) = (pair[0].cues, pair[1].cues);
-        // "Prices are rounded" is a passive and "is rounding" an event.
-        (word.has(Past)
-            && !before.has_any(&[Copula, Habit, Absolute, Preposition, Definite, Indefinite])
-            && !word.has(Habit))
-            || (word.has(Ongoing) && before.has_any(&[Copula, Negation]))
-    };
-    clause.cues().has(Trouble)
-        || head(clause).first_cues().has(Speaker)
-        || clause.words.windows(2).take(4).any(is_event)
-}
-
-fn is_question(clause: Clause) -> bool {
-    let cues = clause.cues();
-    let opens_question = |part: Clause| head(part).first_cues().has(Asking);
-    if cues.has(Rebuke) || (cues.has(Request) && !opens_question(clause)) {
-        return false;
-    }
-    // "It always takes a while, is that normal"
-    let last_comma = clause.words.iter().rposition(|word| word.kind == Kind::Mark(','));
-    let tag = last_comma.map(|comma| head(clause.split_at(comma).1));
-    clause.ends_with('?')
-        || clause.ends_with('？')
-        || opens_question(clause)
-        || tag.is_some_and(|tag| {
-            tag.words.get(1).is_some_and(|word| word.continues && word.cues.has(Asking))
-        })
-        || clause.last_cues().has(AskingEnding)
-}
-
-/// Whether any word of the clause reaches beyond the work in hand.
-pub(super) fn generalises(clause: Clause) -> bool {
-    // "Every handler" and "your function names", but not "all the tests".
-    let names_a_kind = |words: &[Word]| {
-        let mut noun =
-            words[1..].iter().take(2).take_while(|word| !word.cues.has_any(&[Definite, Pointer]));
-        words[0].cues.has_any(&[Universal, Addressee])
-            && !words[0].cues.has(Subject)
-            && noun.any(|word| word.cues.has(Practice))
-    };
-    clause
-        .cues()
-        .has_any(&[Standing, Absolute, Trigger, Convention, Enshrine, Rebuke, Decision, Marker])
-        || (0..clause.words.len()).any(|index| names_a_kind(&clause.words[index..]))
-}
-
-/// Whether the wording alone says that the clause is an instruction and that it lasts.
-pub(super) fn leaves_no_doubt(clause: Clause) -> bool {
-    let (form, cues) = (Form::of(clause), clause.cues());
-    if form == Form::Question || cues.has_any(DOUBT) {
-        return false;
-    }
-    let subject = head(main_clause(clause)).first_cues();
-    let opens_with_trigger = head(clause).first_cues().has(Trigger);
-    let is_lasting = match form {
-        // In "find out why it never starts" and "it need not always run", the word binds nobody.
-        Form::Task => opens_with_absolute(clause) || opens_with_trigger,
-        Form::Report | Form::Remark | Form::Permission => opens_with_absolute(clause),
-        _ if cues.has(Trouble) => opens_with_absolute(clause) || cues.has(Rebuke),
-        Form::Obligation | Form::Wish => {
-            opens_with_trigger || cues.has_any(&[Absolute, Convention, Rebuke])
-        }
-        _ => cues.has_any(&[Absolute, Trigger, Convention, Rebuke, Enshrine]),
-    };
-    let is_customary = match form {
-        Form::Decision => true,
-        Form::Ban if cues.has(MannerVerb) && !cues.has(Duty) => true,
-        _ => subject.has(Habit) || (cues.has_any(&[Absolute, Only, Convention]) && !cues.has(Past)),
-    };
-    let is_our_way =
-        subject.has(We) && is_customary && !cues.has_any(&[Trouble, Pointer, Particular]);
-    let binds_all =
-        subject.has(Universal) && form == Form::Obligation && !cues.has_any(&[Pointer, Particular]);
-    cues.has(Standing) || is_lasting || is_our_way || binds_all
-}
-
 /// "Always squash", whether or not the verb is listed; but not "always crashes" or "never worked".
-fn opens_with_absolute(clause: Clause) -> bool {
+pub(super) fn opens_with_absolute(clause: Clause) -> bool {
     let opening = head(main_clause(clause));
     opening.first_cues().has(Absolute)
         && !opening

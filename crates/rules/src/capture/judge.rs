@@ -4,16 +4,15 @@ use std::ops::Range;
 
 use super::clause::{Clause, Tagged};
 use super::cue::Cue;
-use super::grammar::{self, Form};
+use super::form::Form;
+use super::grammar;
+use super::lasting;
 use super::message::Setting;
 use super::model::probability;
 use super::odds::Scored;
-use super::token::Kind;
+use super::token::{Kind, tokens};
 use super::trim;
 use crate::Firmness;
-
-/// Below this likelihood a sentence is not worth keeping.
-const TENTATIVE: f32 = 0.35;
 
 /// Wording makes a rule firm only if the model is at least this sure as well.
 const FIRM: f32 = 0.8;
@@ -23,11 +22,13 @@ const PASTED: f32 = -3.0;
 const AGENDA: f32 = -1.0;
 const RULE_LIST: f32 = 2.0;
 
-/// A message longer than this, in words, is mostly about the work in hand. Each doubling costs
-/// a little where the wording generalises, and more where only the model sees a rule.
+/// A message longer than this, in words, is mostly about the work in hand.
 const SHORT_MESSAGE: usize = 16;
-const PER_DOUBLING: f32 = -0.25;
-const PER_DOUBLING_WITHOUT_CUE: f32 = -0.9;
+
+/// What each degree of busyness costs: a little where the wording generalises, and more where only
+/// the model sees a rule.
+const PER_DEGREE: f32 = -0.2;
+const PER_DEGREE_WITHOUT_CUE: f32 = -0.8;
 
 /// How a sentence relates to its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,25 +50,19 @@ pub(super) struct Verdict {
     /// The clause that would be the rule.
     pub(super) span: Range<usize>,
     pub(super) likelihood: f32,
+    pub(super) is_rule: bool,
     pub(super) firm: Option<Firmness>,
     pub(super) bond: Bond,
 }
 
-impl Verdict {
-    pub(super) fn is_rule(&self) -> bool {
-        self.likelihood >= TENTATIVE
-    }
-}
-
 pub(super) struct Judge<'a> {
     message: &'a str,
-    doublings: f32,
+    busyness: f32,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(message: &'a str) -> Self {
-        let words = message.split_whitespace().count().max(SHORT_MESSAGE);
-        Self { message, doublings: (words as f32 / SHORT_MESSAGE as f32).log2() }
+        Self { message, busyness: busyness(message) }
     }
 
     /// `None` for a sentence with no words of the writer's own.
@@ -81,13 +76,14 @@ impl<'a> Judge<'a> {
             return Some(Verdict {
                 span: start..span.end,
                 likelihood: 1.0,
+                is_rule: true,
                 firm,
                 bond: Bond::Free,
             });
         }
         if let Some(rule) = grammar::dictated(sentence).filter(|_| setting == Setting::Chat) {
             let rule = self.verdict(unquoted(self.message, rule)?, Setting::RuleList);
-            if rule.as_ref().is_some_and(Verdict::is_rule) {
+            if rule.as_ref().is_some_and(|rule| rule.is_rule) {
                 return rule;
             }
         }
@@ -95,22 +91,44 @@ impl<'a> Judge<'a> {
             return None;
         }
         let Scored { clause, log_odds } = trim::best_clause(sentence);
-        let per_doubling =
-            if grammar::generalises(clause) { PER_DOUBLING } else { PER_DOUBLING_WITHOUT_CUE };
+        let per_degree =
+            if lasting::generalises(clause) { PER_DEGREE } else { PER_DEGREE_WITHOUT_CUE };
         let prior = match setting {
-            Setting::Pasted => PASTED + per_doubling * self.doublings,
-            Setting::Agenda => AGENDA + per_doubling * self.doublings,
+            Setting::Pasted => PASTED + per_degree * self.busyness,
+            Setting::Agenda => AGENDA + per_degree * self.busyness,
             Setting::RuleList => RULE_LIST,
-            _ => per_doubling * self.doublings,
+            _ => per_degree * self.busyness,
         };
         let likelihood = probability(log_odds + prior);
+        let is_rule = likelihood >= worth_keeping(clause);
         let is_plain = match setting {
             Setting::Pasted => false,
-            Setting::RuleList => !clause.cues().has_any(grammar::DOUBT),
-            _ => grammar::leaves_no_doubt(clause),
+            Setting::RuleList => !lasting::is_doubtful(clause),
+            _ => lasting::leaves_no_doubt(clause),
         };
         let firm = (is_plain && likelihood >= FIRM).then_some(Firmness::Wording);
-        Some(Verdict { span: clause.span()?, likelihood, firm, bond: bond(clause) })
+        Some(Verdict { span: clause.span()?, likelihood, is_rule, firm, bond: bond(clause) })
+    }
+}
+
+/// How taken up a message is with the work in hand: a degree for each doubling of its length, for
+/// pointing at a file or page, and for asking something.
+fn busyness(message: &str) -> f32 {
+    let words = message.split_whitespace();
+    let doublings = (words.clone().count().max(SHORT_MESSAGE) as f32 / SHORT_MESSAGE as f32).log2();
+    let points = words.clone().any(|word| word.starts_with('@') || word.contains("://"));
+    doublings + f32::from(points) + f32::from(message.contains('?')) / 2.0
+}
+
+/// The likelihood from which a clause is kept. The more it is shaped like a rule, the more a miss would surprise.
+fn worth_keeping(clause: Clause) -> f32 {
+    match Form::of(clause) {
+        _ if lasting::is_doubtful(clause) => 0.5,
+        Form::Question | Form::Report => 0.5,
+        _ if lasting::generalises(clause) => 0.15,
+        Form::Ban if clause.cues().has(Cue::MannerVerb) => 0.15,
+        Form::Task | Form::Wish => 0.5,
+        _ => 0.33,
     }
 }
 
@@ -119,8 +137,11 @@ fn unquoted(message: &str, clause: Clause) -> Option<Range<usize>> {
     let Some(quotation) = clause.words.first().filter(|word| word.kind == Kind::Quotation) else {
         return clause.span();
     };
-    let mut marks = message[quotation.span.clone()].chars().map(char::len_utf8);
-    Some(quotation.span.start + marks.next()?..quotation.span.end - marks.next_back()?)
+    let quoted =
+        tokens(&message[quotation.span.clone()]).find(|token| token.kind == Kind::Quotation)?;
+    let (start, end) =
+        (quotation.span.start + quoted.span.start, quotation.span.start + quoted.span.end);
+    Some(message.ceil_char_boundary(start + 1)..message.floor_char_boundary(end - 1))
 }
 
 fn bond(clause: Clause) -> Bond {

@@ -1,16 +1,19 @@
 //! Takes the clauses that state rules out of what a person typed.
 //!
 //! A message is read as lines of prose (`prose`, `message`). Each sentence is tagged from its
-//! language's word list (`clause`), cut down (`trim`), scored by a linear model and checked
-//! against a grammar of directives (`judge`), and joined to the sentences it needs (`assemble`).
+//! language's word list (`clause`), cut down (`trim`, `run_on`), scored by a grammar (`form`,
+//! `lasting`) and a linear model (`odds`), judged in its setting (`judge`), and joined to the
+//! sentences that it needs (`assemble`).
 
 mod assemble;
 mod clause;
 mod cue;
 mod features;
+mod form;
 mod grammar;
 mod judge;
 mod language;
+mod lasting;
 mod machine;
 mod message;
 mod model;

@@ -6,7 +6,8 @@
 use super::clause::Clause;
 use super::cue::Cue::*;
 use super::features::features;
-use super::grammar::{self, Form};
+use super::form::Form;
+use super::lasting;
 use super::token::Kind;
 
 /// What "for now" or "yet" adds to the log-odds.
@@ -38,7 +39,7 @@ impl<'a> Scored<'a> {
 fn prior(clause: Clause, form: Form) -> f32 {
     let cues = clause.cues();
     let mut prior = if cues.has(OneTurn) && !cues.has(Standing) { ONE_TURN } else { 0.0 };
-    if !grammar::generalises(clause) {
+    if !lasting::generalises(clause) {
         let is_task = form == Form::Task;
         let asks_for_one = is_task && cues.has(Indefinite) && !cues.has(Universal);
         let signs = [is_task, asks_for_one, cues.has(Request), clause.has(Kind::Link)];

@@ -51,8 +51,7 @@ impl<'a> Stretches<'a> {
         let words = sentence.words;
         let mut bounds = Vec::new();
         if sentence.length() >= SHORTEST {
-            let inner =
-                (1..words.len()).filter(|&index| begins_clause(&words[index - 1], &words[index]));
+            let inner = (1..words.len()).filter(|&index| begins_clause(&words[index - 1..]));
             bounds.extend([0].into_iter().chain(inner).chain([words.len()]));
         }
         Self { sentence, bounds }
@@ -104,14 +103,19 @@ impl<'a> Stretches<'a> {
     }
 }
 
-fn begins_clause(before: &Word, word: &Word) -> bool {
-    let joins = word.cues.has_any(&[Filler, Joint, Reason]);
-    // Not the "we" of "anything we ship", "before we merge" or "the way we work".
-    let is_embedded = before
-        .cues
-        .has_any(&[Condition, Trigger, Universal, Dictation, Asking, Norms, Negation, Reason]);
-    let opens = word.cues.has_any(&[Request, Proposal, Wish, Preference, Subject]) && !is_embedded;
+/// Whether the second of `words` seems to begin a clause.
+fn begins_clause(words: &[Word]) -> bool {
+    let [before, word, next, ..] = words else { return false };
+    // The "and" of "skills and experience" joins nouns.
+    let joins_nouns = word.cues.has(Joint)
+        && (next.cues.is_empty() || next.cues.has_any(&[Plural, Practice, Particular, Numeral]));
+    let joins = word.cues.has_any(&[Filler, Joint, Reason]) && !joins_nouns;
+    let opens = word.cues.has_any(&[Request, Proposal, Wish, Preference, Subject]);
     let follows_pause = matches!(before.kind, Kind::Mark(',' | ';' | '–' | '—'))
         && word.cues.has_any(&[Ban, Absolute, Standing, Trigger, Universal, Definite, Softener]);
-    !word.continues && !before.cues.has_any(&[Filler, Joint]) && (joins || opens || follows_pause)
+    // Not the "we" of "anything we ship" or "before we merge".
+    let is_embedded = before.cues.has_any(&[
+        Filler, Joint, Condition, Trigger, Universal, Dictation, Asking, Negation, Reason,
+    ]);
+    !word.continues && !is_embedded && (joins || opens || follows_pause)
 }

@@ -2,7 +2,8 @@
 
 use super::clause::Clause;
 use super::cue::Cue::*;
-use super::grammar::{self, Form};
+use super::form::Form;
+use super::grammar;
 use super::odds::Scored;
 use super::run_on;
 use super::token::Kind;
