@@ -167,6 +167,17 @@ impl Rule {
             && self.sources.iter().all(scripted)
     }
 
+    /// Keeps other words for the same thing, while there is room.
+    pub(crate) fn add_context(&mut self, text: &str) {
+        const MOST_BYTES: usize = 480;
+        if self.context.len() + text.len() < MOST_BYTES
+            && text != self.text
+            && !self.context.contains(text)
+        {
+            self.context = format!("{}\n{text}", self.context).trim_start().to_owned();
+        }
+    }
+
     /// The ending that it gives to a rule that it replaces.
     pub(crate) fn as_ending(&self) -> Ending {
         Ending { at: self.said_at(), by: self.sources.last().cloned() }

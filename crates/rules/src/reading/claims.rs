@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use super::Stance;
-use crate::words::lexicon::Class;
-use crate::words::{Cue, Pause, Set, Shape, Word, key};
+use crate::words::lexicon::{Class, FAMILIES};
+use crate::words::{CURRENCY_SIGNS, Cue, Pause, Set, Shape, Word, key};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {
@@ -17,6 +17,8 @@ pub(crate) struct Claim {
     pub subjects: Set,
     /// Where its clause is in the text.
     pub clause: Range<usize>,
+    /// Its clause leaves the subject to the one before: "and end them with `_x`".
+    pub leans_on_earlier: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,7 @@ pub(crate) enum Matter {
     Version,
     TimeOfDay,
     Price,
+    DateFormat,
     Region,
     Prefix,
     Suffix,
@@ -36,7 +39,22 @@ pub(crate) enum Matter {
     Literal,
 }
 
+impl Claim {
+    /// Whether it is a value that people seldom mention except to prescribe it.
+    pub(crate) fn is_a_standard(&self) -> bool {
+        match self.matter {
+            Matter::Family(family) => FAMILIES[usize::from(family)].exclusive,
+            matter => !matter.is_a_number(),
+        }
+    }
+}
+
 impl Matter {
+    /// Whether any sentence might have one, without setting anything.
+    pub(crate) fn is_a_number(self) -> bool {
+        matches!(self, Self::Count(_) | Self::Version)
+    }
+
     pub(crate) fn is_in_a_name(self) -> bool {
         matches!(self, Self::Prefix | Self::Suffix | Self::Literal)
     }
@@ -50,6 +68,7 @@ impl Matter {
             Self::Version => ("version", 0),
             Self::TimeOfDay => ("time", 0),
             Self::Price => ("price", 0),
+            Self::DateFormat => ("date format", 0),
             Self::Region => ("region", 0),
             Self::Prefix => ("prefix", 0),
             Self::Suffix => ("suffix", 0),
@@ -67,13 +86,15 @@ pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Clai
             !dates.iter().any(|span| span.contains(&words[*index].span.start))
         });
     }
-    let positions: Vec<_> = found.iter().map(|(index, ..)| *index).collect();
+    let positions: Vec<_> = found.iter().map(|(index, matter, _)| (*index, *matter)).collect();
     let claim = |(index, matter, value): (usize, Matter, u64)| {
         let clause = &words[clause_of(words, &positions, index)];
         let end = clause[clause.len() - 1].span.end;
         let closing = text[end..].len()
             - text[end..].trim_start_matches(['`', '\'', '"', '’', '”', ')']).len();
         let span = clause[0].span.start..end + closing;
+        let own_subjects = subjects(clause, &words[index]);
+        let leans_on_earlier = own_subjects.is_empty() && span.start > words[0].span.start;
         let near = &words[index.saturating_sub(3)..words.len().min(index + 4)];
         let bound =
             [Cue::Floor, Cue::Ceiling].into_iter().find(|cue| near.iter().any(|w| w.has(*cue)));
@@ -82,7 +103,8 @@ pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Clai
             value,
             stance: stances[index],
             bound,
-            subjects: subjects(clause, &words[index]),
+            subjects: if leans_on_earlier { subjects(words, &words[index]) } else { own_subjects },
+            leans_on_earlier,
             clause: span,
         }
     };
@@ -134,28 +156,36 @@ fn subjects(clause: &[Word], value: &Word) -> Set {
     // The first is meant in "when naming arguments, end the variable name with".
     let phrases =
         places.into_iter().flat_map(|words| words.chunk_by(|_, next| next.pause == Pause::None));
-    phrases.map(subjects_of).find(|subjects| !subjects.is_empty()).unwrap_or_default()
+    let languages = subjects_of(
+        &clause.iter().filter(|word| word.entry.language.is_some()).cloned().collect::<Vec<_>>(),
+    );
+    let named = phrases.map(subjects_of).find(|subjects| (*subjects | languages) != languages);
+    named.unwrap_or_default() | languages
 }
 
-/// A sentence with several values is cut between them, where each side has a subject of its own.
-fn clause_of(words: &[Word], values: &[usize], value: usize) -> Range<usize> {
+/// A sentence with several values is cut between them, where each sets something of its own.
+fn clause_of(words: &[Word], values: &[(usize, Matter)], value: usize) -> Range<usize> {
     const MOST_VALUES: usize = 8;
     let mut clause = 0..words.len();
     for pair in values.windows(2).filter(|_| values.len() <= MOST_VALUES) {
-        let between = pair[0] + 1..pair[1] + 1;
-        let joint = between
-            .clone()
-            .find(|&index| words[index].has(Cue::Joins))
-            .map(|index| (index, index + 1));
-        let pause = between
-            .into_iter()
-            .find(|&index| words[index].pause != Pause::None)
-            .map(|index| (index, index));
-        let Some((end, start)) = joint.or(pause) else { continue };
-        let next_value =
-            values.iter().find(|&&index| index > pair[1]).copied().unwrap_or(words.len());
-        let sides = [&words[clause.start.min(end)..end], &words[start.min(next_value)..next_value]];
-        if sides.iter().any(|side| subjects_of(side).is_empty()) {
+        let [(first, one), (second, other)] = [pair[0], pair[1]];
+        let mut between = first + 1..=second;
+        let joint = between.clone().find(|&index| words[index].has(Cue::Joins));
+        let Some(end) = joint.or_else(|| between.find(|&index| words[index].pause != Pause::None))
+        else {
+            continue;
+        };
+        let start = (end + usize::from(joint.is_some())).min(second);
+        let next = values
+            .iter()
+            .map(|(index, _)| *index)
+            .find(|&index| index > second)
+            .unwrap_or(words.len());
+        let has_subjects = [clause.start.min(end)..end, start..next]
+            .map(|side| !subjects_of(&words[side]).is_empty());
+        let are_two_demands =
+            joint.is_some() && one != other && one.is_in_a_name() && other.is_in_a_name();
+        if has_subjects != [true, true] && !(are_two_demands && has_subjects[0]) {
             continue;
         }
         if value < end {
@@ -181,6 +211,7 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
         (false, true) => Matter::Prefix,
         (true, false) if quoted || naming(Cue::Suffix) => Matter::Suffix,
         _ if is_region(spelled) => Matter::Region,
+        _ if is_date_format(spelled) => Matter::DateFormat,
         _ if !quoted || word.shape != Shape::Name => return None,
         _ if follows(&["with", "suffix"]) && naming(Cue::Suffix) => Matter::Suffix,
         _ if follows(&["with", "prefix"]) && naming(Cue::Prefix) => Matter::Prefix,
@@ -188,6 +219,11 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
         _ => return None,
     };
     Some((matter, word.entry.term))
+}
+
+/// `YYYY-MM-DD`, `dd/MM/yy`
+fn is_date_format(word: &str) -> bool {
+    word.len() >= 6 && word.contains(['y', 'Y']) && word.chars().all(|c| "ymdYMD-/.".contains(c))
 }
 
 /// `eu-west-1`, `us-central1`
@@ -208,7 +244,7 @@ fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     if spelled.contains(':') || matches!(next_spelled.as_str(), "am" | "pm" | "시") {
         return Some((Matter::TimeOfDay, value));
     }
-    if text[..word.span.start].ends_with(['$', '€', '£', '¥', '₩']) {
+    if text[..word.span.start].ends_with(CURRENCY_SIGNS) {
         return Some((Matter::Price, value));
     }
     if let Some((kind, unit)) = next.and_then(|next| Some((next.entry.unit?, next.entry.term))) {

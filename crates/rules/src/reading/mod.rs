@@ -39,11 +39,21 @@ pub(crate) struct Term {
     pub is_purpose: bool,
     /// It follows "because", "as long as" or the like.
     pub is_premise: bool,
-    /// Its clause withdraws something, or allows it.
-    pub is_released: bool,
+    /// The cues of its clause.
+    pub clause: Cues,
 }
 
 impl Term {
+    /// Whether its clause withdraws or allows something.
+    pub(crate) fn is_released(&self) -> bool {
+        self.clause.release() || self.clause.has(Cue::Permits)
+    }
+
+    /// Whether it comes up only in a complaint: "Sidekiq is too slow, so…".
+    pub(crate) fn is_faulted(&self) -> bool {
+        self.clause.has(Cue::Faults) && !self.clause.has(Cue::Change)
+    }
+
     /// Whether it is more than an everyday word.
     pub(crate) fn is_telling(&self) -> bool {
         self.weight >= 0.5
@@ -88,7 +98,7 @@ impl Reading {
             words.chunk_by(|_, next| next.pause != Pause::Stop).map(claims::subjects_of);
         let referred = sentences.find(|subjects| !subjects.is_empty()).unwrap_or_default();
         for claim in self.claims.iter_mut().filter(|claim| claim.subjects.is_empty()) {
-            if matches!(claim.matter, Matter::Prefix | Matter::Suffix) {
+            if claim.matter.is_in_a_name() {
                 claim.subjects = referred;
             }
         }
@@ -124,6 +134,11 @@ impl Reading {
         self.terms.iter().any(|term| term.stance == Stance::Dropped)
     }
 
+    /// Whether it may withdraw a rule, or lift a ban.
+    pub(crate) fn releases(&self) -> bool {
+        self.cues.release() || self.has(Cue::Permits) || (self.has(Cue::Lately) && self.forbids())
+    }
+
     /// Whether it says that things are different now.
     pub(crate) fn announces_change(&self) -> bool {
         self.has_near(Cue::Change) || self.has_near(Cue::Returns) || self.drops_any()
@@ -133,9 +148,7 @@ impl Reading {
     pub(crate) fn prescribes(&self) -> bool {
         self.forbids()
             || self.has(Cue::Obliges)
-            || self
-                .wanted()
-                .any(|claim| !matches!(claim.matter, Matter::Count(_) | Matter::Version))
+            || self.wanted().any(|claim| !claim.matter.is_a_number())
     }
 
     /// Whether it forbids anything.
@@ -163,7 +176,10 @@ fn is_request(text: &str, words: &[Word]) -> bool {
             && !["s", "ing", "ed"].iter().any(|ending| spelled(word).ends_with(ending))
     };
     let ending = text.trim_end_matches(|c: char| !c.is_alphanumeric());
-    openings.next().is_some_and(is_order)
+    // "Shrink the logo": only a verb stands alone before "the".
+    let is_verb_first = matches!(words, [first, second, ..] if first.weight() > 0.0 && second.pause == Pause::None && ["the", "this", "that"].contains(&spelled(second).as_str()));
+    is_verb_first
+        || openings.next().is_some_and(is_order)
         || ["줘", "봐", "주세요"].iter().any(|verb| ending.ends_with(verb))
 }
 
@@ -179,8 +195,7 @@ fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::with_capacity(words.len() / 2 + 1);
     let mut stances = stances.iter().copied();
     for clause in words.chunk_by(|_, next| next.pause == Pause::None) {
-        let is_released =
-            clause.iter().any(|word| word.has(Cue::Revokes) || word.has(Cue::Permits));
+        let cues = cues(clause);
         let (mut is_purpose, mut is_premise) = (false, false);
         for (word, stance) in clause.iter().zip(&mut stances) {
             is_purpose |= word.has(Cue::Purpose);
@@ -194,13 +209,13 @@ fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
                 is_part: word.shape == Shape::Part,
                 is_purpose,
                 is_premise,
-                is_released,
+                clause: cues,
             };
             // "npm is slow, so we're dropping npm": the mention that takes a side counts.
             let is_verdict = stance == Stance::Dropped && word.entry.families[0].is_some();
             match terms.iter_mut().find(|known| known.id == term.id) {
                 Some(known) if !term.is_part && (known.is_part || is_verdict) => *known = term,
-                Some(known) => known.is_released |= is_released,
+                Some(known) => known.clause |= cues,
                 None if term.weight > 0.0 => terms.push(term),
                 None => {}
             }

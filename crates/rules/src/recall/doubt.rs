@@ -3,14 +3,21 @@
 //! A likelihood judges one sentence. What it is worth depends on the speaker: among the prompts of
 //! someone who seldom states a rule, most sentences that look like one are not.
 
-use super::LIKELY;
-use crate::Rule;
+use std::collections::HashSet;
 
-/// The share of turns that plainly state a rule, from which likelihoods are taken at face value.
-const RULES_PER_TURN: f32 = 0.14;
+use super::{LIKELY, Occasion};
+use crate::{Firmness, Rule};
+
+/// The share of turns with a likely rule, from which likelihoods are taken at face value.
+const USUAL_RATE: f32 = 0.28;
+/// A new user is taken to have typed this many turns at that rate.
+const PRIOR_TURNS: f32 = 10.0;
 /// The expected number of non-rules that a brief may hold outright, and for each expected rule.
-const FREE_GUESSES: f32 = 1.0;
+const FREE_GUESSES: f32 = 0.9;
 const GUESSES_PER_RULE: f32 = 0.6;
+
+/// Up to this much noise, a likely rule needs no relevance.
+const QUIET: f32 = 0.3;
 
 pub(super) struct Doubt {
     /// What the odds of every guess are multiplied by.
@@ -21,21 +28,26 @@ pub(super) struct Doubt {
 
 impl Doubt {
     pub(super) fn new(rules: &[Rule], turns: usize) -> Self {
-        let plain: f32 = rules
-            .iter()
-            .filter(|rule| rule.file().is_none())
-            .map(|rule| rule.confidence().powi(4))
-            .sum();
-        let rate = (plain + 2.0) / (turns as f32 + 10.0);
-        let doubt = Self { discount: (rate / RULES_PER_TURN).powi(3).min(1.0), noise: 0.0 };
+        let likely =
+            rules.iter().filter(|rule| rule.file().is_none() && rule.confidence() >= LIKELY);
+        let stating: HashSet<_> = likely.filter_map(|rule| rule.sources.first()).collect();
+        let rate = (stating.len() as f32 + USUAL_RATE * PRIOR_TURNS) / (turns as f32 + PRIOR_TURNS);
+        let doubt = Self { discount: (rate / USUAL_RATE).powi(7).min(1.0), noise: 0.0 };
         let non_rules: f32 = rules.iter().map(|rule| 1.0 - doubt.chance(rule)).sum();
         Self { noise: (1.0 - doubt.discount) * non_rules / (non_rules + 8.0), ..doubt }
     }
 
     /// A likely rule needs little relevance, a doubtful one much.
-    pub(super) fn relevance_needed(&self, rule: &Rule) -> f32 {
-        let on_its_own = 1.0 - rule.confidence() / LIKELY;
-        on_its_own.max((1.0 - self.chance(rule)) * self.noise)
+    pub(super) fn relevance_needed(&self, rule: &Rule, occasion: Occasion) -> f32 {
+        let noise = (self.noise - QUIET) / (1.0 - QUIET);
+        match rule.firm {
+            None => (1.0 - rule.likelihood / LIKELY).max((1.0 - self.chance(rule)) * noise),
+            // Nobody confirmed these. They all come when a conversation starts.
+            Some(Firmness::Wording | Firmness::Repeated) if occasion == Occasion::Prompt => {
+                0.25 * noise
+            }
+            Some(_) => 0.0,
+        }
     }
 
     pub(super) fn allowance(&self) -> Allowance<'_> {

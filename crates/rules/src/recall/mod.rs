@@ -190,7 +190,9 @@ impl Registry {
             .map(|rule| &rule.text)
             .collect();
         let mut due = Vec::new();
-        for &(slot, fit) in holding.iter().rev() {
+        let (team, personal): (Vec<_>, Vec<_>) =
+            holding.iter().rev().partition(|(slot, _)| self.rules[*slot].file().is_some());
+        for (slot, fit) in personal.into_iter().chain(team) {
             let rule = &self.rules[slot];
             let reason = if !is_due(rule, fit) {
                 Reason::Irrelevant
@@ -210,9 +212,12 @@ impl Registry {
         let mut candidates = Vec::new();
         for (slot, fit) in due {
             let rule = &self.rules[slot];
-            let relevance = query.relevance(rule, self.reading(slot), fit);
+            let mut forebears =
+                self.targets(rule, Relation::Replaces).chain(self.targets(rule, Relation::Excepts));
+            let forebear = forebears.next().map(|slot| self.reading(slot));
+            let relevance = query.relevance(rule, self.reading(slot), forebear, fit);
             let is_far_back = task.far_back.contains(&rule.id);
-            if relevance.value >= doubt.relevance_needed(rule)
+            if relevance.value >= doubt.relevance_needed(rule, task.occasion)
                 && (relevance.value >= PERTINENT || !(is_far_back || self.can_wait(slot, fit)))
             {
                 candidates.push(Candidate { slot, score: score(rule, relevance.value), relevance });
@@ -242,10 +247,13 @@ impl Registry {
     }
 }
 
+/// Explicit priority comes first, and a job's feedback next.
 fn score(rule: &Rule, relevance: f32) -> f32 {
+    let is_aside = rule.firm.is_none() && rule.linked(Relation::DependsOn).next().is_some();
+    let worth =
+        (0.15 + relevance) * (0.5 + 0.5 * rule.confidence()) * if is_aside { 0.6 } else { 1.0 };
     let is_feedback = rule.scope.job.is_some() && rule.firm.is_some();
-    let worth = (0.15 + relevance) * (0.4 + 0.6 * rule.confidence());
-    worth + f32::from(rule.priority) + if is_feedback { 2.0 } else { 0.0 }
+    worth + 2.0 * f32::from(is_feedback) + 4.0 * f32::from(rule.priority)
 }
 
 /// The start and end of a long prompt, where its request is. The middle is mostly pasted.

@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use super::{Task, Topic, gist};
 use crate::Rule;
 use crate::reading::{Reading, Term};
-use crate::scope::Fit;
+use crate::scope::{Fit, language_of};
 use crate::words::Set;
 use crate::words::lexicon::{NEIGHBOURS, TOPICS};
 
 /// What a topic passes on to those that it brings in.
-const SPREAD: f32 = 0.5;
+const SPREAD: f32 = 0.4;
 /// What a word counts for when it was only said near the rule, or is only part of a path.
 const INDIRECT: f32 = 0.5;
+const INHERITED: f32 = 0.8;
 const PATH: f32 = 0.7;
 
 /// A weight for each built-in topic, and then for each of the project's own.
@@ -57,7 +58,7 @@ impl<'a> Query<'a> {
             own_topics: own_topics.collect(),
         };
         let (text, paths) =
-            (Reading::of(&gist(&task.text), ""), Reading::of(&task.place.paths.join(" "), ""));
+            (Reading::of(&gist(&task.text), ""), Reading::of(&describe(&task.place.paths), ""));
         // A long prompt touches on everything, so each of its words says less.
         let focus = (12.0 / text.weight().max(12.0)).sqrt();
         let parts = [(&paths.terms[..], PATH), (&text.terms[..], focus)];
@@ -65,8 +66,9 @@ impl<'a> Query<'a> {
             query.terms.extend(terms.iter().map(|term| (term.id, term.weight * share)));
         }
         let mut direct = query.profile(&parts);
-        if let Some(code) = position("code", &[]).filter(|_| !task.place.paths.is_empty()) {
-            direct[code] = direct[code].max(PATH);
+        // Nearly every task is about code, so that says little.
+        if let Some(code) = position("code", &[]) {
+            direct[code] = 0.4 * if task.place.paths.is_empty() { direct[code] } else { PATH };
         }
         let near = query.spread(&direct);
         query.topics = query.spread(&near);
@@ -74,17 +76,35 @@ impl<'a> Query<'a> {
         query
     }
 
-    pub(super) fn relevance(&self, rule: &Rule, reading: &Reading, fit: Fit) -> Relevance {
+    /// A rule also bears on what its `forebear` did: "Pinia, not Vuex" no longer says what for.
+    pub(super) fn relevance(
+        &self,
+        rule: &Rule,
+        reading: &Reading,
+        forebear: Option<&Reading>,
+        fit: Fit,
+    ) -> Relevance {
+        let inherited = forebear
+            .iter()
+            .flat_map(|forebear| &forebear.terms)
+            .filter(|term| reading.term(term.id).is_none());
+        let inherited: Vec<_> = inherited.cloned().collect();
         let shared = |terms: &[Term]| {
             terms
                 .iter()
                 .filter_map(|term| Some(term.weight * self.terms.get(&term.id)?))
                 .sum::<f32>()
         };
-        let words = (shared(&reading.terms) + INDIRECT * shared(&reading.around))
+        let words = (shared(&reading.terms)
+            + INHERITED * shared(&inherited)
+            + INDIRECT * shared(&reading.around))
             / (reading.weight().max(3.0) / 3.0).powf(0.3);
 
-        let profile = self.profile(&[(&reading.terms, 1.0), (&reading.around, INDIRECT)]);
+        let profile = self.profile(&[
+            (&reading.terms, 1.0),
+            (&inherited, INHERITED),
+            (&reading.around, INDIRECT),
+        ]);
         let breadth = profile.iter().map(|weight| weight * weight).sum::<f32>().max(1.0).sqrt();
         let products =
             || profile.iter().zip(&self.topics).map(|(own, wanted)| own * wanted).enumerate();
@@ -95,7 +115,7 @@ impl<'a> Query<'a> {
         let is_for_here = fit >= Fit::Partly && rule.scope.narrowness() > 1;
         let grounds = [
             (0.5 * words, Ground::Words),
-            (0.9 * topics, Ground::Topic(best_topic)),
+            (1.1 * topics, Ground::Topic(best_topic)),
             (if is_for_here { 1.0 } else { 0.0 }, Ground::Scope),
             (0.5 * self.shared_history(rule), Ground::History),
         ];
@@ -105,7 +125,7 @@ impl<'a> Query<'a> {
             .filter(|(weight, _)| *weight > 0.1)
             .max_by(|one, other| one.0.total_cmp(&other.0));
         // A rule with an end date is about what is going on now, whatever its words.
-        let urgency = if rule.expires.is_some() { 0.4 } else { 0.0 };
+        let urgency = if rule.expires.is_some() { 0.25 } else { 0.0 };
         Relevance { value: 1.0 - (-total - urgency).exp(), ground: best.map(|(_, ground)| ground) }
     }
 
@@ -178,7 +198,7 @@ impl<'a> Query<'a> {
             }
             rule.topics.iter().for_each(|topic| by_topic[topic] += 1.0);
         }
-        let rarity = |having: f32| 1.0 / (1.0 + 6.0 * (having - 1.0).max(0.0) / (count + 20.0));
+        let rarity = |having: f32| 1.0 / (1.0 + 3.0 * (having - 1.0).max(0.0) / (count + 20.0));
         for (term, weight) in &mut self.terms {
             *weight *= rarity(by_term.get(term).copied().unwrap_or_default());
         }
@@ -186,6 +206,12 @@ impl<'a> Query<'a> {
             *weight *= rarity(having);
         }
     }
+}
+
+/// The paths, and the languages that they are written in.
+fn describe(paths: &[String]) -> String {
+    let languages = paths.iter().filter_map(|path| language_of(path));
+    paths.iter().map(String::as_str).chain(languages).collect::<Vec<_>>().join(", ")
 }
 
 /// A topic's place in a profile.

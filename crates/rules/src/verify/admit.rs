@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use jiff::SignedDuration;
-use throughline_base::text::clip;
 
 use super::Heard;
 use super::compare::{Clarity, Clash, Verdict, compare};
 use super::withdraw::revocation;
-use crate::reading::Reading;
+use crate::reading::{Claim, Reading, Stance};
 use crate::standing::{are_side_by_side, may_displace};
 use crate::words::Cue;
 use crate::{ChangeKind, Ending, Firmness, LIKELY, Registry, Relation, Rule, Status};
@@ -20,7 +19,6 @@ const VERY_LIKELY: f32 = 0.85;
 const CHANGES_A_RULE: f32 = 0.7;
 /// A rule keeps its first source and its latest, up to this many.
 const MOST_SOURCES: usize = 64;
-const MOST_CONTEXT_BYTES: usize = 480;
 const MOST_CONFLICTS: usize = 2;
 
 /// What a heard rule and one in the registry are to each other.
@@ -108,6 +106,15 @@ impl Registry {
                 true => compare(reading, &heard.reading)?,
                 false => compare(&heard.reading, reading)?,
             };
+            // "Drop the Tailwind class" is a piece of work, and changes no rule by itself.
+            let verdict = match verdict {
+                Verdict::Contradicts(_, clash)
+                    if heard.is_mere_request(clash.is_some()) && !is_later =>
+                {
+                    Verdict::contradicts(Clarity::Unclear)
+                }
+                verdict => verdict,
+            };
             // Within one turn, two values are a list and not a change of mind.
             let is_sibling = known.sources.last() == heard.rule.sources.last();
             (!is_sibling || !matches!(verdict, Verdict::Contradicts(..))).then_some(Finding {
@@ -175,9 +182,10 @@ impl Registry {
             });
         let likelihood = known.likelihood.max(again.likelihood);
         // A request such as "commit and push" does not turn into a rule by being made often.
-        let is_rule = reading.has_near(Cue::Repeats)
-            || (likelihood >= LIKELY && reading.prescribes())
-            || (likelihood >= VERY_LIKELY && !reading.is_request);
+        let sets_a_standard = reading.forbids() || reading.wanted().any(Claim::is_a_standard);
+        let is_rule = reading.has(Cue::Repeats)
+            || (sets_a_standard && likelihood >= LIKELY)
+            || (likelihood >= VERY_LIKELY && !(reading.is_request && reading.has(Cue::Steps)));
         let is_repeated = is_rule
             && !is_resend
             && !known
@@ -203,14 +211,7 @@ impl Registry {
             {
                 rule.expires = again.expires;
             }
-            if again.text != rule.text
-                && !rule.context.contains(&again.text)
-                && rule.context.len() < MOST_CONTEXT_BYTES
-            {
-                rule.context =
-                    clip(format!("{}\n{}", rule.context, again.text).trim(), MOST_CONTEXT_BYTES)
-                        .into_owned();
-            }
+            rule.add_context(&again.text);
         });
         slot
     }
@@ -236,7 +237,11 @@ impl Registry {
             Verdict::Contradicts(Clarity::Unclear, _) => Relation::ConflictsWith,
             Verdict::Contradicts(..) if !is_wider || is_passing => Relation::Excepts,
             // A new general rule leaves an older special case standing, unless it names it.
-            Verdict::Contradicts(..) if !is_narrower && !self.reading(newer).drops_any() => {
+            Verdict::Contradicts(_, ref clash)
+                if !is_narrower
+                    && !self.reading(newer).drops_any()
+                    && !clash.as_ref().is_some_and(|clash| clash.matter.is_in_a_name()) =>
+            {
                 self.link(older, Relation::Excepts, newer);
                 return;
             }
@@ -315,6 +320,14 @@ impl Heard {
             && (known.expires.is_some() || new.expires.is_none())
     }
 
+    fn is_mere_request(&self, gives_a_value: bool) -> bool {
+        let offers_nothing =
+            !gives_a_value && !self.reading.has(Cue::Toward) && self.rule.firm.is_none();
+        self.reading.is_request
+            && !self.reading.has_near(Cue::Change)
+            && (self.rule.confidence() < LIKELY || offers_nothing)
+    }
+
     /// Whether this is a piece of an instruction file, pasted into a prompt.
     fn is_quoted_from(&self, known: &Rule) -> bool {
         known.file().is_some() && known.text.contains(self.rule.text.trim_end_matches('.'))
@@ -326,12 +339,20 @@ impl Heard {
             && self.reading.has(Cue::Permits)
             && !self.rule.scope.contains(&old.scope);
         let is_stated = is_permitted || matches!(verdict, Verdict::Contradicts(Clarity::Stated, _));
+        let is_meant = self.rule.likelihood >= 0.75
+            || matches!(verdict, Verdict::Contradicts(_, Some(clash)) if !clash.matter.is_a_number())
+            || self
+                .reading
+                .claims
+                .iter()
+                .any(|claim| !claim.matter.is_a_number() && claim.stance == Stance::Dropped);
         if is_stated
             || matches!(verdict, Verdict::Contradicts(Clarity::Implied, _) | Verdict::Excepts)
         {
             self.rule.likelihood = self.rule.likelihood.max(old.confidence().min(CHANGES_A_RULE));
         }
         if is_stated
+            && is_meant
             && old.firm.is_some()
             && !self.reading.has_near(Cue::Once)
             && !self.reading.has(Cue::Muses)

@@ -62,11 +62,16 @@ pub(super) fn compare(new: &Reading, old: &Reading) -> Option<Verdict> {
 /// "We're moving off Celery" against a rule that asks for Celery.
 fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
     let nearby = new.around.iter().filter(|term| new.term(term.id).is_none());
-    let dropped = new
-        .terms
-        .iter()
-        .chain(nearby)
-        .filter(|term| term.stance == Stance::Dropped && !term.is_part);
+    // "Fixtures are a nightmare, so FactoryBot from now on" gives them up without saying so.
+    let chooses_anew = new.has(Cue::Change)
+        && new
+            .terms
+            .iter()
+            .any(|term| term.is_name && !term.is_faulted() && old.term(term.id).is_none());
+    let is_dropped = |term: &Term| {
+        term.stance == Stance::Dropped || (chooses_anew && term.is_name && term.is_faulted())
+    };
+    let dropped = new.terms.iter().chain(nearby).filter(|term| is_dropped(term) && !term.is_part);
     let wanted = dropped.filter_map(|term| {
         Some((term, old.term(term.id).filter(|found| found.stance == Stance::Wanted)?))
     });
@@ -80,8 +85,14 @@ fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
             && old.claims.iter().any(is_old_value)
             && overlap(new, old, any_word) > 0.5
     });
-    let by_words = words.iter().map(|(term, _)| term.weight).sum::<f32>()
-        >= (0.5 * old.weight()).clamp(1.0, 2.0);
+    let given_up: f32 = new
+        .terms
+        .iter()
+        .filter(|term| is_dropped(term) && !term.is_part)
+        .map(|term| term.weight)
+        .sum();
+    let needed = (0.5 * old.weight()).clamp(1.0, 2.0).max(0.7 * given_up);
+    let by_words = words.iter().map(|(term, _)| term.weight).sum::<f32>() >= needed;
     match names.first() {
         Some((_, name)) if is_about(old, name) => Some(Verdict::contradicts(Clarity::Unclear)),
         None if !by_value && !by_words => None,
@@ -151,17 +162,19 @@ fn reverses(new: &Reading, old: &Reading) -> Option<Verdict> {
 fn restates(new: &Reading, old: &Reading) -> bool {
     let is_known = |claim: &Claim| {
         old.claims.iter().any(|known| {
-            known.value == claim.value
+            known.matter == claim.matter
+                && known.value == claim.value
                 && known.stance == claim.stance
                 && known.subjects.is_empty()
                     | claim.subjects.is_empty()
                     | known.subjects.meets(claim.subjects)
         })
     };
-    let adds_a_name = new
-        .terms
-        .iter()
-        .any(|term| term.is_name && term.stance == Stance::Wanted && old.term(term.id).is_none());
+    let adds_a_name = new.terms.iter().any(|term| {
+        term.is_name
+            && term.stance == Stance::Wanted
+            && old.term(term.id).is_none_or(|found| found.is_part)
+    });
     if !new.wanted().all(is_known)
         || adds_a_name
         || disagreement(new, old) > 0.3
@@ -171,7 +184,7 @@ fn restates(new: &Reading, old: &Reading) -> bool {
     }
     let (own, theirs) = (covered(new, old), covered(old, new));
     let same_choice = new.wanted().any(|claim| matches!(claim.matter, Matter::Family(_)));
-    let needed = if new.has_near(Cue::Repeats) { 0.45 } else { 0.75 };
+    let needed = if new.has_near(Cue::Repeats) && !new.announces_change() { 0.45 } else { 0.75 };
     (own >= needed && (theirs >= needed - 0.2 || (same_choice && own > 0.95 && theirs >= 0.3)))
         && (own * new.weight() >= 1.0 || own.min(theirs) > 0.95)
 }

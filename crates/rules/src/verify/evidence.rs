@@ -2,6 +2,7 @@
 
 use crate::reading::{Reading, Stance, Term};
 use crate::words::Set;
+use crate::words::lexicon::NEIGHBOURS;
 
 /// What a term counts for when one side has it only in the sentences around it.
 const AROUND: f32 = 0.5;
@@ -49,4 +50,14 @@ pub(super) fn disagreement(one: &Reading, other: &Reading) -> f32 {
 pub(super) fn topics(reading: &Reading, counts: impl Fn(&Term) -> bool) -> Set {
     let terms = reading.terms.iter().filter(|term| counts(term));
     terms.fold(Set::default(), |topics, term| topics | term.topics)
+}
+
+/// 1 if they have a topic in common, and a half if one brings in the other.
+pub(super) fn closeness(one: Set, other: Set) -> f32 {
+    let brings_in = |one: Set, other| one.iter().any(|topic| NEIGHBOURS[topic].meets(other));
+    if one.meets(other) {
+        1.0
+    } else {
+        0.5 * f32::from(brings_in(one, other) || brings_in(other, one))
+    }
 }

@@ -57,12 +57,18 @@ impl Registry {
         for (index, Passage { span, statement }) in passages.iter().enumerate() {
             let text = &turn.text[span.clone()];
             if statement.is_some() || (has_remarks && may_change_a_rule(text)) {
-                let mut one = Heard::new(text, context(&turn.text, &passages, index), turn, zone);
+                // What has withdrawn one rule is spent, or "Snapshots are useless. Stop it." would end two.
+                let context = if has_withdrawn {
+                    String::new()
+                } else {
+                    context(&turn.text, &passages, index)
+                };
+                let mut one = Heard::new(text, context, turn, zone);
                 (one.rule.likelihood, one.rule.firm) =
                     statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
-                if self.withdraw(&one) {
-                    has_withdrawn = true;
-                } else {
+                let withdraws = self.withdraw(&one);
+                has_withdrawn |= withdraws;
+                if !withdraws || one.is_a_ban() {
                     heard.push((one, statement.is_some()));
                 }
             }
@@ -118,10 +124,23 @@ impl Heard {
         Self { reading: Reading::of_rule(&rule), rule }
     }
 
+    /// "Never add screenshots any more" ends one rule and is another.
+    fn is_a_ban(&self) -> bool {
+        let lets_off = [Cue::Excuses, Cue::Retracts, Cue::Returns, Cue::Permits]
+            .into_iter()
+            .any(|cue| self.reading.has(cue));
+        self.rule.confidence() >= 0.7
+            && !lets_off
+            && (self.reading.forbids() || self.reading.drops_any())
+    }
+
     /// Whether, next to a rule, this is likelier its reason than a second rule: "Use RTT. The UART is taken."
     fn is_aside(&self) -> bool {
         let is_order = self.reading.is_request && self.rule.likelihood >= LIKELY;
-        self.rule.confidence() < 0.8 && !is_order && !self.reading.prescribes()
+        let confidence = self.rule.confidence();
+        let prescribes =
+            self.reading.prescribes() && (confidence >= LIKELY || self.reading.has(Cue::Obliges));
+        confidence < 0.8 && !is_order && !prescribes
     }
 }
 
@@ -172,16 +191,10 @@ fn may_change_a_rule(text: &str) -> bool {
         return false;
     }
     let reading = Reading::of(text, "");
-    let cues = [
-        Cue::Revokes,
-        Cue::Returns,
-        Cue::Permits,
-        Cue::Repeats,
-        Cue::DropsNext,
-        Cue::DropsPrevious,
-        Cue::Change,
-    ];
+    let cues = [Cue::Returns, Cue::Repeats, Cue::DropsNext, Cue::DropsPrevious, Cue::Change];
     !reading.has(Cue::Once)
         && !reading.has(Cue::Muses)
-        && (!reading.claims.is_empty() || cues.into_iter().any(|cue| reading.has(cue)))
+        && (!reading.claims.is_empty()
+            || reading.releases()
+            || cues.into_iter().any(|cue| reading.has(cue)))
 }

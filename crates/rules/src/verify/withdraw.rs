@@ -22,7 +22,7 @@ impl Registry {
 
     fn revoke(&mut self, heard: &Heard) -> bool {
         let new = &heard.reading;
-        if !new.has(Cue::Revokes) && !new.has(Cue::Permits) {
+        if !new.releases() {
             return false;
         }
         let nearest = self.nearest(new, |rule| heard.may_end(rule));
@@ -30,9 +30,8 @@ impl Registry {
             Some((revocation(new, self.reading(slot), &self.rules[slot])?, slot))
         });
         let best = named.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, slot)| slot);
-        let Some(slot) = best.or_else(|| {
-            self.just_said(heard).filter(|_| new.has(Cue::Revokes) && new.has(Cue::Retracts))
-        }) else {
+        let Some(slot) = best.or_else(|| self.just_said(heard).filter(|_| new.has(Cue::Retracts)))
+        else {
             return false;
         };
         if self.rules[slot].file().is_some() {
@@ -157,13 +156,14 @@ fn mention(new: &Reading, old: &Reading) -> f32 {
 
 /// How far the evidence that a sentence withdraws a rule exceeds what that takes, if it does.
 pub(super) fn revocation(new: &Reading, old: &Reading, rule: &Rule) -> Option<f32> {
-    let chooses = new.wanted().next().is_some() && new.drops_any();
-    let evidence = match () {
-        () if chooses || are_apart(new.subjects, old.subjects) => return None,
-        () if new.has(Cue::Revokes) => withdrawal(new, old),
-        () if new.has(Cue::Permits) => permission(new, old),
-        () => return None,
-    };
+    let chooses = new.wanted().any(|claim| {
+        !old.sets(claim.value)
+            && old.wanted().any(|known| known.matter == claim.matter && !claim.matter.is_a_number())
+    }) && (new.drops_any() || new.forbids());
+    if chooses || !new.releases() || are_apart(new.subjects, old.subjects) {
+        return None;
+    }
+    let evidence = withdrawal(new, old).max(permission(new, old));
     let needed = if rule.firm.is_some() { NAMES_FIRM } else { NAMES_TENTATIVE };
     // Of two that fit, the one that was more plainly a rule is the one being withdrawn.
     (evidence >= needed).then_some(evidence + 0.5 * rule.confidence())
@@ -171,19 +171,27 @@ pub(super) fn revocation(new: &Reading, old: &Reading, rule: &Rule) -> Option<f3
 
 /// "Enough with the size dumps" against "paste me the size output".
 fn withdrawal(new: &Reading, old: &Reading) -> f32 {
-    let released = || new.terms.iter().filter(|term| term.is_released);
+    let is_plain = new.has(Cue::Retracts) || new.has(Cue::Excuses);
+    let is_of_habit = new.has_near(Cue::Habit)
+        || new.has_near(Cue::Lately)
+        || (new.has_near(Cue::Faults) && new.has(Cue::Refers));
+    let is_ban_now = new.has(Cue::Lately) && new.forbids();
+    if !is_plain && !(is_of_habit && (new.has(Cue::Revokes) || is_ban_now)) {
+        return 0.0;
+    }
+    let is_released =
+        |term: &&Term| term.is_released() || (is_ban_now && term.stance == Stance::Refused);
+    let released = || new.terms.iter().filter(is_released);
     // "We can let that go" leaves the naming to the words around it.
-    let is_bare = !released().any(Term::is_telling) || new.has(Cue::Refers);
-    let others = new
-        .terms
-        .iter()
-        .filter(|term| !term.is_released)
-        .chain(new.around.iter().filter(|term| new.term(term.id).is_none()));
+    let is_bare =
+        !released().any(Term::is_telling) || released().any(|term| term.clause.has(Cue::Refers));
+    let around = new.around.iter().filter(|term| new.term(term.id).is_none());
+    let others = new.terms.iter().filter(|term| !is_released(term)).chain(around);
     let named = released()
         .map(|term| (term, 1.0))
-        .chain(others.map(|term| (term, if is_bare { 0.9 } else { 0.4 })));
+        .chain(others.map(|term| (term, if is_bare { 0.9 } else { 0.5 })));
 
-    let (mut shared, mut topical, mut is_named) = (0.0, 0.0_f32, false);
+    let (mut shared, mut topical, mut unmatched) = (0.0, 0.0_f32, 0.0);
     for (term, share) in named {
         match old.term(term.id) {
             // "Don't use yarn any more" repeats a ban on yarn.
@@ -191,33 +199,32 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
                 if found.is_telling()
                     && found.stance != Stance::Wanted
                     && term.stance != Stance::Wanted
-                    && !new.has(Cue::Retracts)
-                    && !new.has(Cue::Excuses) =>
+                    && !is_plain =>
             {
                 return 0.0;
             }
-            Some(found) => {
-                shared += share * term.weight.min(found.weight).max(0.45);
-                is_named |= share > 0.5;
+            Some(found) => shared += share * term.weight.min(found.weight).max(0.45),
+            None if term.topics.meets(old.topics) => {
+                topical = topical.max(share / term.topics.len() as f32)
             }
-            None if term.topics.meets(old.topics) => topical = topical.max(share),
+            None if share == 1.0 && term.is_telling() && !term.is_part => {
+                unmatched += if is_plain { 0.12 } else { 0.3 }
+            }
             None => {}
         }
     }
-    let unmatched = released()
-        .filter(|term| term.is_telling() && !term.is_part && old.term(term.id).is_none())
-        .count();
-    let is_lasting = new.has_near(Cue::Change) || new.has(Cue::Retracts);
-    let evidence = shared + 0.3 * topical + 0.3 * covered(old, new) + 0.25 * f32::from(is_lasting)
-        - 0.15 * unmatched as f32;
-    if is_named { evidence } else { 0.0 }
+    let is_lasting = is_of_habit || new.has_near(Cue::Change) || new.has(Cue::Retracts);
+    let assurance = 0.2 * f32::from(is_lasting) + 0.15 * f32::from(is_plain);
+    shared + if is_plain { 0.65 } else { 0.3 } * topical + 0.3 * covered(old, new) + assurance
+        - unmatched
 }
 
 /// "Yarn is fine" lifts a ban on yarn, where "yarn is fine for scripts" only dents it.
 fn permission(new: &Reading, old: &Reading) -> f32 {
     let is_banned =
         |term: &Term| old.term(term.id).is_some_and(|found| found.stance != Stance::Wanted);
-    let allowed = || new.terms.iter().filter(|term| term.is_released && term.is_telling());
+    let allowed =
+        || new.terms.iter().filter(|term| term.clause.has(Cue::Permits) && term.is_telling());
     let lifts = allowed().next().is_some()
         && allowed().all(|term| term.stance == Stance::Wanted && old.term(term.id).is_some())
         && allowed().any(is_banned);

@@ -35,16 +35,26 @@ pub(crate) enum Cue {
     Excuses,
     Lately,
     Fronted,
+    Habit,
+    Stops,
+    Accumulates,
+    Faults,
+    Steps,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Cues(u32);
+pub(crate) struct Cues(u64);
 
 impl Cues {
     pub(crate) const NONE: Self = Self(0);
 
     pub(crate) const fn with(self, cue: Cue) -> Self {
         Self(self.0 | 1 << cue as u32)
+    }
+
+    /// Whether they may withdraw a rule.
+    pub(crate) const fn release(self) -> bool {
+        self.has(Cue::Retracts) || self.has(Cue::Excuses) || self.has(Cue::Revokes)
     }
 
     pub(crate) const fn has(self, cue: Cue) -> bool {

@@ -45,8 +45,12 @@ pub(super) fn excuses(previous: &str, run: &str) -> bool {
 }
 
 /// The first word of `run` and its length in bytes.
-pub(super) fn first_word(run: &str) -> (Entry, usize) {
-    listed_start(run).unwrap_or_else(|| {
+pub(super) fn first_word(run: &str, after_number: bool) -> (Entry, usize) {
+    let unit = || {
+        let entry = lexicon::entry(key::hash(&run[..SYLLABLE_BYTES]))?;
+        (after_number && entry.unit.is_some()).then_some((*entry, SYLLABLE_BYTES))
+    };
+    listed_start(run).or_else(unit).unwrap_or_else(|| {
         let stems = endings().filter_map(|ending| run.strip_suffix(ending));
         let stem =
             stems.filter(|stem| !stem.is_empty()).min_by_key(|stem| stem.len()).unwrap_or(run);
@@ -58,6 +62,18 @@ pub(super) fn first_word(run: &str) -> (Entry, usize) {
 /// The second part of a compound such as 결제금액, if the lexicon has it.
 pub(super) fn next_word(rest: &str) -> Option<(Entry, usize)> {
     listed_start(rest).filter(|(_, length)| *length > SYLLABLE_BYTES && !is_ending(rest))
+}
+
+/// The pairs of syllables in an unlisted word, so that 묶음배달 and 배달비 have one in common.
+pub(super) fn pairs(word: &str) -> impl Iterator<Item = Entry> {
+    let is_compound = word.len() > 2 * SYLLABLE_BYTES && lexicon::entry(key::hash(word)).is_none();
+    let pairs = [0, 2]
+        .into_iter()
+        .filter_map(move |start| word.get(start * SYLLABLE_BYTES..(start + 2) * SYLLABLE_BYTES));
+    let unlisted = |pair| Entry::unlisted(key::stem(pair), Class::Telling);
+    let known =
+        move |pair| lexicon::entry(key::hash(pair)).copied().unwrap_or_else(|| unlisted(pair));
+    pairs.filter(move |pair| is_compound && !is_ending(pair)).map(known)
 }
 
 fn listed_start(run: &str) -> Option<(Entry, usize)> {

@@ -15,6 +15,8 @@ pub(crate) use korean::is_hangul;
 use lexicon::{Class, Entry, Found};
 pub(crate) use set::Set;
 
+pub(crate) const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₩'];
+
 #[derive(Clone, Debug)]
 pub(crate) struct Word {
     pub span: Range<usize>,
@@ -73,7 +75,15 @@ impl Word {
 }
 
 pub(crate) fn words(text: &str) -> Vec<Word> {
-    join_phrases(&split::split(text))
+    let mut words = join_phrases(&split::split(text));
+    // "stop adding" forbids, where "stop the server" does not.
+    for index in 1..words.len() {
+        if words[index - 1].has(Cue::Stops) && text[words[index].span.clone()].ends_with("ing") {
+            words[index - 1].entry.cues =
+                Cues::NONE.with(Cue::Negation).with(Cue::Revokes).with(Cue::Habit);
+        }
+    }
+    words
 }
 
 fn join_phrases(words: &[Word]) -> Vec<Word> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lexicon::{self, Class, Entry};
-use super::{Cue, Cues, Pause, Shape, Word, is_hangul, key, korean};
+use super::{CURRENCY_SIGNS, Cue, Cues, Pause, Shape, Word, is_hangul, key, korean};
 
 /// Longer runs of letters are hashes or encoded data.
 const LONGEST_WORD: usize = 120;
@@ -89,17 +89,21 @@ impl Splitter<'_> {
     fn hangul(&mut self, span: Range<usize>) {
         let mut rest = &self.text[span.clone()];
         let attached = self.text[..span.start].ends_with(|c: char| !c.is_whitespace());
-        let after_number = self.words.last().is_some_and(|word| word.shape == Shape::Number);
-        let is_particle = attached && korean::is_ending(rest) && !(after_number && rest == "일");
-        let mut next = (!is_particle).then(|| korean::first_word(rest));
+        let after_number = self.follows_number();
+        let is_particle = attached && korean::is_ending(rest);
+        let mut next = (!is_particle).then(|| korean::first_word(rest, after_number));
         let previous = self.words.last().map(|word| &self.text[word.span.clone()]);
         let is_excused = korean::excuses(previous.unwrap_or_default(), rest);
         if let Some((entry, _)) = next.as_mut().filter(|_| is_excused) {
-            entry.cues = entry.cues.with(Cue::Revokes);
+            entry.cues = entry.cues.with(Cue::Excuses);
         }
         while let Some((entry, length)) = next {
             let start = span.end - rest.len();
             self.push(start..start + length, entry, Shape::Plain);
+            let word = self.words[self.words.len() - 1].clone();
+            let pairs = korean::pairs(&rest[..length])
+                .map(|entry| Word { entry, ..word.clone() }.into_part());
+            self.words.extend(pairs);
             rest = &rest[length..];
             next = korean::next_word(rest);
         }
@@ -116,6 +120,7 @@ impl Splitter<'_> {
         if token.starts_with(|c: char| c.is_ascii_digit()) && self.listed(token).is_none() {
             return self.number(span);
         }
+        let token = if self.follows_number() { spelled_out(token) } else { token };
         let bare = token.strip_suffix("'s").or_else(|| token.strip_suffix("’s"));
         let token = bare.filter(|_| self.listed(token).is_none()).unwrap_or(token);
         if let Some(entry) = self.listed(token) {
@@ -143,19 +148,21 @@ impl Splitter<'_> {
         let token = &self.text[span.clone()];
         let digits = token.find(|c: char| c.is_alphabetic() || c == '%').unwrap_or(token.len());
         let number = token[..digits].trim_end_matches(['-', '/', '_']);
+        if self.text[..span.start].ends_with(CURRENCY_SIGNS) {
+            let money = self.look_up("money");
+            self.push(span.start..span.start, money, Shape::Part);
+        }
         let entry = Entry::unlisted(key::hash(number), Class::Stop);
         self.push(span.start..span.start + number.len(), entry, Shape::Number);
-        let unit = match &token[digits..] {
-            "" => return,
-            "%" => "percent",
-            "s" => "second",
-            "m" | "min" => "minute",
-            "h" => "hour",
-            "d" => "day",
-            unit => unit,
-        };
-        let entry = self.look_up(unit);
-        self.push(span.start + digits..span.end, entry, Shape::Plain);
+        if digits < token.len() {
+            let entry = self.look_up(spelled_out(&token[digits..]));
+            self.push(span.start + digits..span.end, entry, Shape::Plain);
+        }
+    }
+
+    fn follows_number(&self) -> bool {
+        self.pause == Pause::None
+            && self.words.last().is_some_and(|word| word.shape == Shape::Number)
     }
 
     /// An identifier or a path: a word for the whole, then one for each part.
@@ -236,5 +243,18 @@ impl Splitter<'_> {
             let class = if word.len() > 1 { Class::Telling } else { Class::Stop };
             lexicon::entry(stem).copied().unwrap_or(Entry::unlisted(stem, class))
         })
+    }
+}
+
+/// The unit that a short word means after a number.
+fn spelled_out(word: &str) -> &str {
+    match word {
+        "%" => "percent",
+        "s" => "second",
+        "min" => "minute",
+        "h" => "hour",
+        "d" => "day",
+        "x" => "fold",
+        word => word,
     }
 }
