@@ -48,7 +48,8 @@ fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
     for next in verdicts {
         match &mut current {
             Some(open) if next.bond == Bond::Limits && open.firm != Some(Firmness::User) => {
-                current = None; }
+                current = None;
+            }
             Some(open) if belongs(open, &next) => {
                 open.span.end = next.span.end;
                 open.likelihood = open.likelihood.max(next.likelihood);

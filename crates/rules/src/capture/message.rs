@@ -12,6 +12,9 @@ use super::prose::{Passage, Role, passages};
 /// A message with this many headings is a document: a plan, a spec or a report.
 const HEADINGS_OF_A_DOCUMENT: usize = 2;
 
+/// Only this many bytes at each end of a message are read. People type before and after what they paste.
+const EACH_END: usize = 16 * 1024;
+
 /// Where a sentence stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
@@ -42,6 +45,8 @@ pub(super) fn lines(message: &str) -> impl Iterator<Item = Line> {
     let passages = passages(message);
     let is_document =
         passages.iter().filter(|p| p.role == Role::Heading).count() >= HEADINGS_OF_A_DOCUMENT;
+    let is_unread =
+        |span: &Range<usize>| span.start > EACH_END && span.end + EACH_END < message.len();
     let mut general = Setting::Chat;
     let mut introduced = None;
     let mut follows_introduction = false;
@@ -59,10 +64,15 @@ pub(super) fn lines(message: &str) -> impl Iterator<Item = Line> {
             introduced = None;
             return None;
         }
+        if is_unread(&passage.span) {
+            // The lead of a list may be among what is skipped, so its items cannot stand alone.
+            introduced = Some(Setting::Governed);
+            return None;
+        }
         let local = if is_amid_output(&passages, index) { Setting::Pasted } else { general };
         let setting = introduced.unwrap_or(local);
         let mut sentences = passage.sentences(message);
-        sentences.retain(|span| fits_a_rule(&message[span.clone()]));
+        sentences.retain(|span| !is_unread(span) && fits_a_rule(&message[span.clone()]));
         let last = sentences.last()?.clone();
         let is_lead = passage.role == Role::Heading
             || message[last.clone()].trim_end_matches('*').ends_with([':', '：']);

@@ -100,6 +100,16 @@ fn a_rule_past_the_limit_is_not_captured() {
 }
 
 #[test]
+fn only_the_ends_of_a_huge_message_are_read() {
+    let pasted = "The page is blank.\n".repeat(1_000);
+    let message = format!("remember: first\n{pasted}remember: middle\n{pasted}remember: last");
+    assert_eq!(
+        Vec::from_iter(statements(&message).iter().map(|rule| rule.text)),
+        ["first", "last"]
+    );
+}
+
+#[test]
 fn the_same_words_count_for_less_in_a_long_message() {
     let likelihood = |said: &str| statements(said).last().map_or(0.0, |rule| rule.likelihood);
     let rule = "Use tabs for indentation.";
