@@ -118,8 +118,7 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let (words, prompts) = said.write(for_words, tail.repeats_from());
     let essentials = [rules, words, state_text, setting].concat();
 
-    let spare =
-        aim(&record, request.room).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
+    let spare = aim(&record, request).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
     tail.extend((spare as f64 * TAIL_SHARE) as u64);
     let mut recalled = Recalled::new(&record, request, &tail, &essentials, spare);
     // What the dropped steps had no use for goes to keeping more of them whole.
@@ -188,10 +187,15 @@ fn setting(record: &Record, request: &Request) -> String {
 }
 
 /// How much of the room to fill once all that must be said has been.
-fn aim(record: &Record, room: u64) -> u64 {
-    let history = record.tokens(0..record.messages.len());
-    // A history that already fits was still handed off to make it shorter.
-    let share = if history > room { room as f64 / history as f64 } else { 3.0 / 7.0 };
+fn aim(record: &Record, request: &Request) -> u64 {
+    let (conversation, history) = (request.conversation, record.tokens(0..record.messages.len()));
+    let in_context = match conversation.compactions[..] {
+        [] => record.tokens(record.own_from..record.messages.len()),
+        _ => conversation.fill().tokens().saturating_sub(conversation.prefix()),
+    };
+    // A context that already fits was still handed off to make it shorter.
+    let goal = if in_context > request.room { request.room } else { in_context * 3 / 7 };
+    let share = (goal as f64 / history.max(1) as f64).min(1.0);
     // What frames a call differs tenfold between APIs, so only text is counted on to make room.
     let frames: u64 = record.messages.iter().flat_map(Message::calls).map(ToolCall::frame).sum();
     (history.saturating_sub(frames) as f64 * share * FILL) as u64

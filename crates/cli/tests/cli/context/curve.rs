@@ -52,3 +52,21 @@ fn a_bad_file_in_a_folder_is_skipped_but_a_named_one_is_an_error() {
         .says("bad.jsonl:1");
     sandbox.run(&["curve", "logs/bad.jsonl"]).exits(1);
 }
+
+#[test]
+fn a_call_breaks_a_rule_only_once_the_rule_has_been_given() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never run git push --force."]).success();
+    let mut transcript = Transcript::new("s1");
+    for (day, command) in [(1, "git push --force"), (3, "git push"), (4, "git push -f origin")] {
+        let call = json!({"type": "tool_use", "id": day.to_string(), "name": "Bash", "input": {"command": command}});
+        let record = transcript.reply(1_000 * day, call).records.last_mut().unwrap();
+        record["timestamp"] = format!("2026-03-0{day}T10:00:00Z").into();
+        record["cwd"] = json!(sandbox.project);
+    }
+    sandbox.write("t.jsonl", transcript.lines());
+    assert_eq!(
+        sandbox.json(&["curve", "t.jsonl", "--json"])["models"][0]["faults"]["broken_rule"],
+        1
+    );
+}

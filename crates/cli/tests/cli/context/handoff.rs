@@ -85,6 +85,21 @@ fn a_transcript_is_rebuilt_from_before_its_ten_compactions() {
 }
 
 #[test]
+fn a_context_that_was_just_compacted_does_not_grow_back() {
+    let mut transcript = Transcript::new("s1");
+    transcript
+        .user("Go.")
+        .work(5_000, 80)
+        .record(json!({"type": "system", "subtype": "compact_boundary"}));
+    let after = hand_off(&Sandbox::new(), &transcript.work(8_000, 10).lines(), "200000");
+    assert!(
+        after["tokens_after"].as_u64() < after["tokens_before"].as_u64(),
+        "{}",
+        after["tokens_after"]
+    );
+}
+
+#[test]
 fn stored_rules_lead_and_replaced_ones_are_marked_as_past() {
     let sandbox = Sandbox::new();
     sandbox.run(&["rule", "add", RULE]).success();
