@@ -1,0 +1,268 @@
+//! One request: from the state that it finds to the mark that it leaves.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use throughline_base::text::clip;
+use throughline_base::tokens;
+use throughline_context::handoff::HandoffError;
+use throughline_context::{Conversation, Fill, Role, Verdict};
+
+use super::briefing::Briefing;
+use super::edits::{Brief, Edits};
+use super::receipt::Receipt;
+use super::request::Request;
+use super::trail::{Descent, Mark, Notes, State, Trail, joined};
+use super::{Call, HOST, Mode, Options, Report, size};
+use crate::Engine;
+use crate::context::{Handoff, HandoffOptions, Reading, Subject};
+
+const ID_LENGTH: usize = 8;
+const NAME_BYTES: usize = 48;
+
+/// Its methods are called in the order in which they stand. Until the last, nothing is decided.
+pub(super) struct Step<'a> {
+    engine: &'a Engine,
+    options: &'a Options,
+    call: &'a Call<'a>,
+    request: &'a Request<'a>,
+    trail: &'a Trail,
+    descent: Descent,
+    state: State,
+    conversation: Conversation,
+    project_rules: bool,
+    notes_changed: bool,
+    briefed: bool,
+    handoff: Option<Handoff>,
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn begin(
+        engine: &'a Engine,
+        options: &'a Options,
+        call: &'a Call<'a>,
+        request: &'a Request<'a>,
+        trail: &'a Trail,
+    ) -> Result<Self> {
+        let (state, descent) = trail.follow(engine, request)?;
+        let mut step = Self {
+            engine,
+            options,
+            call,
+            request,
+            trail,
+            descent,
+            state,
+            conversation: Conversation::default(),
+            project_rules: false,
+            notes_changed: false,
+            briefed: false,
+            handoff: None,
+        };
+        if descent == Descent::Opens {
+            // An earlier conversation may have opened in the same words.
+            let namesake = engine.store.proxy_record::<Mark>(trail.own().into())?;
+            step.state.mark.conversation = step.new_id(&namesake.unwrap_or_default().conversation);
+        }
+        if step.state.memory.session.is_empty() {
+            step.state.memory.session.clone_from(&step.state.mark.conversation);
+        }
+        Ok(step)
+    }
+
+    /// How many messages the edits that were found account for.
+    pub(super) fn found_at(&self) -> usize {
+        self.state.length
+    }
+
+    pub(super) fn edits(&self) -> &Edits {
+        &self.state.edits
+    }
+
+    /// Measures the new messages, hears their prompts and adds the brief.
+    pub(super) fn read(&mut self, project_rules: bool) -> Result<()> {
+        (self.conversation, self.project_rules) =
+            (self.request.body().conversation()?, project_rules);
+        if self.descent == Descent::Repeats {
+            return Ok(());
+        }
+        let messages = &self.conversation.messages[..self.trail.length()];
+        let system_prompt =
+            messages.iter().take_while(|message| message.role == Role::System).count();
+        let prefix = self.conversation.preamble + size::estimate(&messages[..system_prompt]);
+        let first = self.state.length.max(system_prompt);
+        let before = self.state.mark.size;
+        self.state.mark.size = match self.request.builds_on() {
+            Some(_) => before.built_on(&messages[first..], prefix),
+            None => before.followed_by(&messages[first..], prefix),
+        };
+        if !self.request.is_self_contained() {
+            return Ok(());
+        }
+
+        let known = self.state.memory.clone();
+        let brief = self.briefing().brief(&mut self.state.memory, messages, first)?;
+        self.notes_changed = self.state.memory != known;
+        // Only what follows the last reply may change, since reasoning is bound to all before it.
+        let unanswered = messages.iter().enumerate().skip(first).rev();
+        let mut unanswered = unanswered.take_while(|(_, message)| message.role != Role::Assistant);
+        let prompt = unanswered.clone().find(|(_, message)| message.prompts().next().is_some());
+        let host = prompt.or_else(|| unanswered.find(|(_, message)| message.role == Role::User));
+        if let Some((text, (message, _))) = brief.zip(host) {
+            self.state.mark.size.grow(tokens::estimate(&text) as u64);
+            self.state.edits.briefs.push(Brief { message, text });
+            (self.briefed, self.notes_changed) = (true, true);
+        }
+        Ok(())
+    }
+
+    /// Hands off if the request would pass the gate. On an error, the step is as it was.
+    pub(super) fn pass_gate(&mut self) -> Result<()> {
+        let (size, gate) = (self.state.mark.size, self.reading()?.gate);
+        let is_due = gate.decide(size.at_most(), size.floor()) == Verdict::HandOff;
+        // A model that has not read the first prompt yet must get all of it, or the provider refuse it.
+        let has_steps = || {
+            self.conversation.messages[..self.trail.length()]
+                .iter()
+                .any(|message| message.role == Role::Assistant)
+        };
+        if !(is_due && has_steps() && self.request.is_self_contained()) {
+            return Ok(());
+        }
+        let room = gate.room(size.scaled(self.conversation.prefix()));
+        let options = HandoffOptions {
+            tokens: Some(size.expected),
+            most_tokens: Some((room as f64 / size.scale()) as u64),
+            project_rules: self.project_rules,
+            ..HandoffOptions::default()
+        };
+        let mut handoff =
+            match self.engine.plan_handoff(&self.subject(), &self.conversation, &options) {
+                Err(error) if error.downcast_ref() == Some(&HandoffError::NothingToDrop) => {
+                    return Ok(());
+                }
+                planned => planned?,
+            };
+        let after = size.handed_off(handoff.tokens_after);
+        if after.expected >= size.expected {
+            return Ok(());
+        }
+        self.briefing().start_over(&mut self.state.memory, &handoff.cut.text)?;
+        handoff.tokens_after = after.expected;
+        self.state.mark.size = after;
+        self.state.edits = Edits { cut: Some(Arc::new(handoff.cut.clone())), briefs: Vec::new() };
+        (self.handoff, self.briefed, self.notes_changed) = (Some(handoff), false, true);
+        Ok(())
+    }
+
+    /// Leaves the mark. An edit that is not stored must not be made, or the next request undoes it.
+    pub(super) fn commit(&mut self) -> Result<(Report, Receipt)> {
+        let (engine, now) = (self.engine, self.engine.now());
+        let store = &engine.store;
+        let warning = store.write(|| {
+            self.claim()?;
+            let State { mark, edits, memory, .. } = &mut self.state;
+            if self.notes_changed {
+                let notes = Notes { briefs: edits.briefs.clone(), memory: memory.clone() };
+                mark.notes = Some(store.share_proxy_record(&notes, now)?);
+            }
+            if let Some(handoff) = &self.handoff {
+                mark.cut = Some(store.share_proxy_record(&handoff.cut, now)?);
+            }
+            for key in mark.cut.into_iter().chain(mark.notes) {
+                store.keep_proxy_record(key, now)?;
+            }
+            if self.descent != Descent::Repeats || self.handoff.is_some() {
+                mark.at = now;
+                store.set_proxy_record(self.trail.own().into(), mark, now)?;
+            }
+            match (&self.handoff, self.options.mode) {
+                (Some(handoff), Mode::Edit) => engine.record_handoff(&self.subject(), handoff),
+                _ => Ok(None),
+            }
+        })?;
+        let mark = &self.state.mark;
+        let unmade = if self.options.mode == Mode::Observe { mark.size.saved } else { 0 };
+        let report = Report {
+            conversation: mark.conversation.clone(),
+            tokens: mark.size.expected.saturating_add(unmade),
+            window: self.reading()?.window,
+            saved: mark.size.saved,
+            briefed: self.briefed,
+            handoff: self
+                .handoff
+                .as_ref()
+                .map(|handoff| (handoff.before.tokens, handoff.tokens_after)),
+            warning,
+        };
+        Ok((report, self.receipt(unmade)))
+    }
+
+    /// Takes over the conversation from the mark before, or branches off if another request has.
+    fn claim(&mut self) -> Result<()> {
+        let Descent::Follows(key) = self.descent else { return Ok(()) };
+        let (engine, store) = (self.engine, &self.engine.store);
+        match store.proxy_record::<Mark>(key)?.filter(|earlier| !earlier.continued) {
+            Some(earlier) => {
+                // A stored conversation has no branches, and a failed request leaves its mark as it is.
+                let continued = self.request.builds_on().is_none();
+                engine.judge_last_step(&earlier.conversation, &self.conversation)?;
+                store.set_proxy_record(key, &Mark { continued, ..earlier }, engine.now())?;
+            }
+            None => self.state.mark.conversation = self.new_id(&self.state.mark.conversation),
+        }
+        self.state.mark.continued = false;
+        Ok(())
+    }
+
+    /// An id that starts with the client's name for the conversation, in a form fit for a header.
+    fn new_id(&self, predecessor: &str) -> String {
+        let id = joined(joined(self.trail.own(), predecessor), &self.engine.now().to_string())
+            .id(ID_LENGTH);
+        let name = self.engine.clean(self.call.name.unwrap_or_default());
+        let words = clip(&name, NAME_BYTES);
+        let words =
+            words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        words.chain([id.as_str()]).collect::<Vec<_>>().join("-")
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        Subject {
+            id: &self.state.mark.conversation,
+            host: HOST,
+            session: Some(&self.state.memory.session),
+            model: self.conversation.model.as_deref(),
+            window: self.call.window,
+            given_window: self.options.window,
+            ..Subject::default()
+        }
+    }
+
+    fn reading(&self) -> Result<Reading> {
+        let size = self.state.mark.size;
+        let measured = size.expected.saturating_sub(size.unmeasured);
+        let fill = Fill { reported: Some(measured), estimated: size.unmeasured, ..Fill::default() };
+        self.engine.reading(&self.subject(), &fill)
+    }
+
+    fn briefing(&self) -> Briefing<'a> {
+        let size = self.state.mark.size;
+        let position = size.expected.saturating_add(size.saved);
+        Briefing { engine: self.engine, project_rules: self.project_rules, position }
+    }
+
+    fn receipt(&self, unmade: u64) -> Receipt {
+        let stored_conversation =
+            self.request.stored_conversation().filter(|_| self.request.builds_on().is_some());
+        Receipt {
+            key: self.trail.own(),
+            mark: self.state.mark.clone(),
+            model: self.conversation.model.clone(),
+            window: self.call.window,
+            unmade,
+            opens: self.descent == Descent::Opens,
+            stored_in: self.request.is_stored().then_some(self.trail.scope()),
+            stored_conversation: stored_conversation.map(|id| joined(self.trail.scope(), id)),
+        }
+    }
+}
