@@ -12,7 +12,7 @@ pub(super) fn is_doubtful(clause: Clause) -> bool {
 
 /// Whether any word of the clause reaches beyond the work in hand.
 pub(super) fn generalises(clause: Clause) -> bool {
-    // "Every handler" and "your function names", but not "all the tests".
+    // "Every handler" and "your tests", but not "all the tests".
     let names_a_kind = |words: &[Word]| {
         let mut noun =
             words[1..].iter().take(2).take_while(|word| !word.cues.has_any(&[Definite, Pointer]));
@@ -24,6 +24,7 @@ pub(super) fn generalises(clause: Clause) -> bool {
     let is_task = head(clause).first_cues().has(TaskVerb);
     clause.cues().has_any(&[Standing, Absolute, Trigger, Enshrine, Marker])
         || (!is_task && clause.cues().has_any(&[Convention, Rebuke, Decision]))
+        || clause.words.iter().any(|word| word.cues.has(Norms) && word.cues.has(Practice))
         || (0..clause.words.len()).any(|index| names_a_kind(&clause.words[index..]))
 }
 
