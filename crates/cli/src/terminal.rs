@@ -67,10 +67,13 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     labelled(style("error:").red(), error);
-    for cause in error.chain().skip(1) {
-        labelled(style("  cause:").red(), cause);
+    for (effect, cause) in error.chain().zip(error.chain().skip(1)) {
+        // Some libraries give an error's own message again as its cause.
+        if !cause.to_string().ends_with(&effect.to_string()) {
+            labelled(style("  cause:").red(), cause);
+        }
     }
-    if let Some(advice) = hint_of(error) {
+    if let Some(advice) = hint_of(error).or_else(|| throughline_store::advice_for(error)) {
         hint(advice);
     }
     ExitCode::FAILURE

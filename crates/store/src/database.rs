@@ -68,9 +68,7 @@ impl Database {
             database.migrate(schema)?;
             Ok(database)
         };
-        open()
-            .map_err(explain)
-            .with_context(|| format!("cannot open the {} at {}", schema.name, path.display()))
+        open().with_context(|| format!("cannot open the {} at {}", schema.name, path.display()))
     }
 
     pub fn in_memory(schema: &Schema) -> Result<Self> {
@@ -94,7 +92,7 @@ impl Database {
         };
         transact().map_err(|error| {
             if error.is::<rusqlite::Error>() {
-                explain(error).context(format!("cannot write to the {}", self.name))
+                error.context(format!("cannot write to the {}", self.name))
             } else {
                 error
             }
@@ -192,26 +190,24 @@ fn back_up(path: &Path, version: usize) -> Result<()> {
     copied.with_context(|| format!("cannot back it up to {}", copy.display()))
 }
 
-/// Adds what a user can do about a fault of the file or the disk.
-fn explain(error: anyhow::Error) -> anyhow::Error {
-    let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-    let advice = match code {
-        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+/// What a user can do about an error that comes from a database's file or its disk.
+pub fn advice_for(error: &anyhow::Error) -> Option<&'static str> {
+    let code = error
+        .chain()
+        .find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());
+    Some(match code? {
+        ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked => {
             "another process is writing to it; try again when that has finished"
         }
-        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
-            "check that the disk has free space"
-        }
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+        ErrorCode::DiskFull | ErrorCode::SystemIoFailure => "check that the disk has free space",
+        ErrorCode::ReadOnly | ErrorCode::CannotOpen => {
             "make its folder writable, or set THROUGHLINE_HOME to one that is"
         }
-        Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+        ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => {
             "the file is damaged and was left as it is; restore it from a backup, or move it away to start afresh"
         }
-        _ => return error,
-    };
-    // SQLite's own cause only repeats its message.
-    anyhow!("{error}").hint(advice)
+        _ => return None,
+    })
 }
 
 #[cfg(test)]

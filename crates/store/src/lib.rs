@@ -16,7 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use database::{Access, Database, Schema};
+pub use database::{Access, Database, Schema, advice_for};
 pub use projects::ProjectId;
 
 const SCHEMA: Schema = Schema {

@@ -50,7 +50,7 @@ fn a_damaged_file_is_left_as_it_is() {
     let path = folder.path().join("test.db");
     fs_err::write(&path, "not a database ".repeat(100)).unwrap();
     let error = Database::open(&path, &FIRST, Access::Hook).err().unwrap();
-    assert!(throughline_base::hint_of(&error).unwrap().contains("damaged"));
+    assert!(advice_for(&error).unwrap().contains("damaged"));
     assert_eq!(fs_err::read_to_string(&path).unwrap(), "not a database ".repeat(100));
 }
 
