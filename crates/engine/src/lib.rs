@@ -10,6 +10,7 @@ pub mod rules;
 pub mod runs;
 pub mod settings;
 pub mod status;
+mod transfer;
 
 use std::path::Path;
 

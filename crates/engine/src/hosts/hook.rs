@@ -212,7 +212,9 @@ impl Flow<'_> {
             folders
                 .any(|folder| self.hook.host.instructions(home, worktree, folder).contains(&file))
         };
+        let briefed = self.run.and_then(|run| self.hook.tolerate(run.briefed_rules()));
         call(&Conversation {
+            briefed: &briefed.unwrap_or_default(),
             agent: self.event.subagent.as_deref(),
             job: self.run.map(CurrentRun::job),
             tokens,

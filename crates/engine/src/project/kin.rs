@@ -73,6 +73,7 @@ impl Engine {
         let other = self.store.project_called(name)?.ok_or_else(missing)?;
         if other.id != self.project.id {
             // The ledger goes first: if the rest fails, this checkout is still unsettled and runs nothing twice.
+            self.merge_ledger(&self.project.id, &other.id)?;
             self.store.merge_project(&self.project.id, &other.id)?;
         }
         Ok(other)

@@ -21,6 +21,9 @@ const FAR_BACK_PROMPTS: u32 = 40;
 pub(super) const RECENT_PATHS: usize = 5;
 const SEEN_PATHS: usize = 200;
 
+/// Hosts cut what a hook adds at 10,000 bytes, and a run's brief may come first.
+const MAX_BUDGET: usize = 1_500;
+
 const SPENT_FACT: &str = "brief tokens";
 
 /// One model's context: a session, or a subagent in it.
@@ -31,13 +34,22 @@ pub struct Conversation<'a> {
     pub job: Option<&'a str>,
     /// How many tokens are in context, if the host says.
     pub tokens: Option<u64>,
+    /// The ids of the rules that came with the brief of the job's run.
+    pub briefed: &'a [String],
     /// Whether the host has itself loaded the instruction file at this path in the worktree.
     pub loaded_files: &'a dyn Fn(&str) -> bool,
 }
 
 impl<'a> Conversation<'a> {
     pub fn new(session: &'a str) -> Self {
-        Self { session, agent: None, job: None, tokens: None, loaded_files: &|_| false }
+        Self {
+            session,
+            agent: None,
+            job: None,
+            tokens: None,
+            briefed: &[],
+            loaded_files: &|_| false,
+        }
     }
 
     fn fact(&self) -> String {
@@ -98,6 +110,9 @@ impl Engine {
             memory.position.prompts += 1;
             if memory.position.prompts == 1 {
                 self.prune()?;
+                let briefed =
+                    conversation.briefed.iter().map(|id| (id.clone().into(), memory.position));
+                memory.shown.extend(briefed);
             }
             let place = self.place_in(conversation, Vec::new());
             let (mut registry, unloaded) =
@@ -112,7 +127,7 @@ impl Engine {
                 ),
                 session: conversation.session.to_owned(),
                 at: place.now,
-                origin: self.origin_of(prompt.origin, conversation.job),
+                origin: self.origin_of(prompt.origin, conversation.job.is_some()),
                 text,
                 branch: place.branch.clone(),
                 job: place.job.clone(),
@@ -189,10 +204,10 @@ impl Engine {
     }
 
     /// A job's prompt is the same on every run, so it is never a person's, whatever the variables say.
-    pub(super) fn origin_of(&self, origin: Origin, job: Option<&str>) -> Origin {
+    pub(super) fn origin_of(&self, origin: Origin, in_job: bool) -> Origin {
         match origin {
-            Origin::Typed if job.is_some() => Origin::Headless,
-            _ if self.environment.attended && job.is_none() => origin.attended(),
+            Origin::Typed if in_job => Origin::Headless,
+            _ if self.environment.attended && !in_job => origin.attended(),
             _ => origin,
         }
     }
@@ -249,6 +264,7 @@ impl Engine {
     ) -> Result<Option<String>> {
         let mut task = self.task(moment.text, moment.place)?;
         (task.occasion, task.unloaded) = (moment.occasion, moment.unloaded);
+        task.budget = task.budget.min(MAX_BUDGET);
         for (id, &then) in &memory.shown {
             if memory.is_far_back(then) { &mut task.far_back } else { &mut task.fresh }
                 .insert(id.clone());

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::files::stream_text;
 use throughline_base::text::without_briefs;
-use throughline_base::{Digest, Hint, Origin};
+use throughline_base::{BRIEF_MARK, Digest, Hint, Origin};
 use throughline_hosts::Stored;
 use throughline_hosts::transcript::Prompt;
 use throughline_rules::instructions::is_instruction_file;
@@ -244,6 +244,7 @@ impl Engine {
 
     fn logged(&self, prompt: Prompt, index: usize, at: Timestamp) -> Logged {
         let text = self.clean(&without_briefs(&prompt.text));
+        let in_job = prompt.text.contains(&format!("{BRIEF_MARK} Job \""));
         let session = prompt.session.id;
         let id = prompt.id.unwrap_or_else(|| (index + 1).to_string());
         // A fork of a conversation repeats its turns, with their ids and times, under a new session.
@@ -260,7 +261,7 @@ impl Engine {
             .take(super::conversation::RECENT_PATHS)
             .collect();
         let (origin, branch) = (
-            self.origin_of(prompt.origin, None),
+            self.origin_of(prompt.origin, in_job),
             prompt.session.branch.or_else(|| self.checkout.branch.clone()),
         );
         Logged {

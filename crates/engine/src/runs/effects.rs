@@ -41,7 +41,10 @@ impl Engine {
         let effect = match (&unknown[..], others.first()) {
             ([effect], _) => effect,
             ([], Some(other)) => {
-                return Err(anyhow!("the outcome of `{key}` is not unknown: it is {}", other.state));
+                return Err(anyhow!(
+                    "the outcome of `{key}` is not unknown: it is {}",
+                    other.state
+                ));
             }
             ([], None) => {
                 return Err(

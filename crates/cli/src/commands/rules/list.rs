@@ -1,8 +1,8 @@
 use anyhow::Result;
+use throughline_engine::Engine;
 use throughline_rules::Status;
 
 use super::display::Presenter;
-use crate::commands::open_engine;
 use crate::terminal::{hint, note};
 
 /// List the project's rules
@@ -16,8 +16,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    let engine = open_engine()?;
+pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
     engine.find_instruction_files()?;
     let now = engine.now();
     let mut rules = engine.rules()?;
@@ -31,5 +30,5 @@ pub(super) fn run(args: &Args) -> Result<()> {
             hint("`throughline learn` reads its history; `throughline rule add TEXT` adds one");
         }
     }
-    Presenter::new(&engine)?.print(&rules, args.json)
+    Presenter::new(engine)?.print(&rules, args.json)
 }

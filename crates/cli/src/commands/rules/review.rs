@@ -8,7 +8,6 @@ use throughline_engine::rules::{Question, RuleSummary};
 use throughline_rules::Settlement;
 
 use super::{display, review_with};
-use crate::commands::open_engine;
 use crate::terminal::{note, print_json, say};
 
 /// Walk through suggestions, conflicts and tentative rules, likeliest first, one key each
@@ -22,10 +21,9 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    let engine = open_engine()?;
+pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
     if let Some(command) = &args.with {
-        return review_with::run(&engine, command, args.json);
+        return review_with::run(engine, command, args.json);
     }
     if args.json {
         return print_json(&engine.questions()?);
@@ -40,11 +38,11 @@ pub(super) fn run(args: &Args) -> Result<()> {
             return Ok(());
         };
         say!("\n{}", style(format_args!("{} to review", questions.len())).dim())?;
-        let keys = ask(&engine, question)?;
+        let keys = ask(engine, question)?;
         match read_key(keys)? {
             'q' => return Ok(()),
             's' => skipped.push(question.clone()),
-            key => answer(&engine, question, key)?,
+            key => answer(engine, question, key)?,
         }
     }
 }

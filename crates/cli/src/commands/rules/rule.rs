@@ -9,7 +9,7 @@ use throughline_rules::{Edit, Rule, RuleId};
 use super::display::Presenter;
 use super::flags::ScopeFlags;
 use super::{display, show};
-use crate::commands::{checks, open_engine};
+use crate::commands::checks;
 use crate::terminal::{confirm, note, print_json, say};
 
 #[derive(Subcommand)]
@@ -108,7 +108,9 @@ pub(crate) struct EditArgs {
 impl Command {
     pub(super) fn run(self) -> Result<ExitCode> {
         match self {
-            Self::Registry(command) => command.run(&open_engine()?).map(|()| ExitCode::SUCCESS),
+            Self::Registry(command) => {
+                super::with_shared_rules(|engine| command.run(engine)).map(|()| ExitCode::SUCCESS)
+            }
             Self::Checks(command) => command.run(),
         }
     }

@@ -1,4 +1,5 @@
 mod project;
+mod transfer;
 
 use std::process::ExitCode;
 
@@ -8,12 +9,16 @@ use clap::Subcommand;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Project(project::Args),
+    Export(transfer::ExportArgs),
+    Import(transfer::ImportArgs),
 }
 
 impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
             Self::Project(args) => project::run(args)?,
+            Self::Export(args) => transfer::export(&args)?,
+            Self::Import(args) => transfer::import(&args)?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::NO_IDS;
 use crate::sandbox::{Finish, Sandbox};
 
-const GUESS: &str = "we keep the fixtures in test/data";
+const GUESS: &str = "fixtures go in test/data";
 
 #[test]
 fn a_rule_is_retired_and_restored_by_the_start_of_its_id() {

@@ -65,7 +65,7 @@ fn a_check_is_neither_removed_nor_narrowed_by_an_agent() {
 #[test]
 fn a_model_reviews_each_turn_once_and_without_our_hooks() {
     let sandbox = Sandbox::new();
-    sandbox.learn_turns(&[OLD, TURN, "we keep the fixtures in test/data"]);
+    sandbox.learn_turns(&[OLD, TURN, "fixtures go in test/data"]);
     let answer = json!({
         "remember": [{ "quote": QUOTE, "replaces": sandbox.id_of(OLD), "paths": ["docs/**"] }],
         "dismiss": [sandbox.id_of("fixtures")],

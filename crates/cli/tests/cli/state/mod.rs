@@ -1,4 +1,6 @@
 //! Projects, settings, and the store on bad days.
 
+mod faults;
 mod projects;
 mod settings;
+mod transfer;

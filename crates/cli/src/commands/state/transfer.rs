@@ -1,0 +1,54 @@
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use throughline_base::files::stream_text;
+
+use crate::commands::open_engine;
+use crate::terminal::note;
+
+/// Write all rules, turns, conversations and runs, of every project, as JSON Lines
+#[derive(clap::Args)]
+pub(crate) struct ExportArgs {
+    /// A new file to write [default: standard output]
+    file: Option<PathBuf>,
+    /// Changes nothing: an export is always JSON
+    #[arg(long, hide = true)]
+    json: bool,
+}
+
+/// Add what an export holds. Importing twice changes nothing
+#[derive(clap::Args)]
+pub(crate) struct ImportArgs {
+    /// The export; `-` is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+}
+
+pub(super) fn export(args: &ExportArgs) -> Result<()> {
+    let engine = open_engine()?;
+    let mut output: BufWriter<Box<dyn Write>> = BufWriter::new(match &args.file {
+        Some(path) if path.as_os_str() != "-" => {
+            let file = std::fs::File::options().write(true).create_new(true).mode(0o600).open(path);
+            Box::new(file.with_context(|| format!("cannot create {}", path.display()))?)
+        }
+        _ => Box::new(io::stdout()),
+    });
+    engine.export(&mut output)?;
+    Ok(output.flush()?)
+}
+
+pub(super) fn import(args: &ImportArgs) -> Result<()> {
+    let engine = open_engine()?;
+    if args.file.as_os_str() == "-" {
+        engine.import("standard input", stream_text(io::stdin()))?;
+    } else {
+        engine.import(
+            &args.file.display().to_string(),
+            stream_text(fs_err::File::open(&args.file)?),
+        )?;
+    }
+    note("imported; `throughline project list` shows the projects");
+    Ok(())
+}

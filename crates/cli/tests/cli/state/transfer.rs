@@ -1,0 +1,60 @@
+use crate::sandbox::{Finish, Sandbox};
+
+fn used() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.learn_turns(&["Always use npm.", "what is this?", "Use pnpm from now on, not npm."]);
+    sandbox.run(&["rule", "add", "Never force-push.", "--user"]).success();
+    sandbox
+        .run(&["run", "--job", "report", "--", "throughline", "checkpoint", "page 1 is done"])
+        .success();
+    sandbox.run(&["once", "pay", "--", "true"]).success();
+    sandbox
+}
+
+#[test]
+fn an_export_comes_back_whole_and_only_once() {
+    let sandbox = used();
+    let export = sandbox.run(&["export"]).success().stdout;
+    fs_err::remove_dir_all(&sandbox.state).unwrap();
+    for _ in 0..2 {
+        sandbox.command(&["import"]).finish_with_input(&export).success();
+        assert_eq!(sandbox.run(&["export"]).stdout, export);
+    }
+    sandbox.run(&["check", "--command", "git push --force"]).exits(1);
+    sandbox.run(&["once", "pay", "--", "false"]).success();
+}
+
+#[test]
+fn an_import_adds_to_what_is_there() {
+    let sandbox = used();
+    sandbox.run(&["export", "../saved.jsonl"]).success();
+    fs_err::remove_dir_all(&sandbox.state).unwrap();
+    // The same path on another machine is another folder, and so has another id.
+    fs_err::remove_dir_all(sandbox.project.join(".git")).unwrap();
+    sandbox.git(&["init", "-q"]);
+    sandbox.run(&["rule", "add", "Never edit anything in vendor/."]).success();
+    sandbox.run(&["import", "../saved.jsonl"]).success();
+
+    assert_eq!(sandbox.rule_texts().len(), 3);
+    sandbox.run(&["runs", "--json"]).says("page 1 is done");
+    for (command, rule) in
+        [("git push -f", "force-push"), ("rm vendor/a", "vendor/"), ("npm i", "pnpm")]
+    {
+        sandbox.run(&["check", "--command", command]).exits(1).says(rule);
+    }
+}
+
+#[test]
+fn an_export_that_is_damaged_or_newer_changes_nothing() {
+    let export = used().run(&["export"]).stdout;
+    let sandbox = Sandbox::new();
+    for (input, cause) in [
+        (export.replace("{\"kind\":\"end\"}", ""), "was cut short"),
+        (export.replace("\"format\":1", "\"format\":99"), "a newer throughline wrote it"),
+        (export.replace("\"table\":\"turns\"", "\"table\":\"turns; --\""), "there is no table"),
+        ("{\"role\": \"user\"}".to_owned(), "standard input:1"),
+    ] {
+        sandbox.command(&["import"]).finish_with_input(input).exits(1).says(cause);
+        assert!(sandbox.rule_texts().is_empty());
+    }
+}

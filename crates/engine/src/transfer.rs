@@ -1,0 +1,82 @@
+//! `export` and `import`: all of a user's state as JSON Lines. The form is a released format.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, Write};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+use throughline_ledger::ProjectRecords;
+use throughline_store::transfer::{FORMAT, Row, Staging};
+
+use crate::Engine;
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum Line {
+    /// The first line. `format` is the store's.
+    ThroughlineExport {
+        format: usize,
+    },
+    Row {
+        table: String,
+        row: Row,
+    },
+    Ledger {
+        project: String,
+        records: Box<ProjectRecords>,
+    },
+    /// The last line, without which the file was cut short.
+    End,
+}
+
+impl Engine {
+    /// Writes the store and the local ledger, for every project.
+    pub fn export(&self, output: &mut dyn Write) -> Result<()> {
+        let mut write = |line: Line| -> Result<()> {
+            Ok(writeln!(output, "{}", serde_json::to_string(&line)?)?)
+        };
+        write(Line::ThroughlineExport { format: FORMAT })?;
+        self.store.export(&mut |table, row| write(Line::Row { table: table.to_owned(), row }))?;
+        for (project, records) in self.export_ledger()? {
+            write(Line::Ledger { project, records: Box::new(records) })?;
+        }
+        write(Line::End)
+    }
+
+    /// Adds what an export holds and this state lacks. `name` is what errors call the input.
+    pub fn import(&self, name: &str, input: impl BufRead) -> Result<()> {
+        let (mut staging, mut ledgers, mut complete) = (None, BTreeMap::new(), false);
+        for (index, text) in input.lines().enumerate() {
+            let read = || -> Result<()> {
+                let text = text?;
+                if text.trim().is_empty() {
+                    return Ok(());
+                }
+                match (serde_json::from_str(&text), &staging) {
+                    (Ok(Line::ThroughlineExport { format }), None) => {
+                        staging = Some(Staging::new(format)?)
+                    }
+                    (_, None) | (Ok(Line::ThroughlineExport { .. }), _) => {
+                        bail!("this is not what `throughline export` writes")
+                    }
+                    (Ok(Line::Row { table, row }), Some(staging)) => staging.add(&table, &row)?,
+                    (Ok(Line::Ledger { project, records }), _) => {
+                        drop(ledgers.insert(project, *records))
+                    }
+                    (Ok(Line::End), _) => complete = true,
+                    (Err(error), _) => bail!(error),
+                }
+                Ok(())
+            };
+            read().with_context(|| format!("cannot import {name}:{}", index + 1))?;
+        }
+        let staging =
+            staging.filter(|_| complete).with_context(|| format!("{name} was cut short"))?;
+        for (from, into) in self.store.import(staging)? {
+            if let Some(records) = ledgers.remove(from.as_str()) {
+                ledgers.insert(into.to_string(), records);
+            }
+        }
+        self.import_ledger(&ledgers)
+    }
+}
