@@ -7,6 +7,8 @@ mod context;
 mod docs;
 mod hosts;
 #[cfg(feature = "serve")]
+mod mcp;
+#[cfg(feature = "serve")]
 mod proxy;
 mod rules;
 mod runs;

@@ -1,1 +1,106 @@
-//! The MCP server.
+//! The MCP server, over standard input and output.
+
+mod call;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use throughline_base::hint_of;
+use throughline_engine::{Access, Engine, Environment};
+
+use call::Call;
+
+const TOOLS: &str = include_str!("tools.json");
+
+/// Hosts that defer tools show the model only this.
+const INSTRUCTIONS: &str = "Keeps the user's standing rules. Call recall before new work unless the rules \
+    were given to you, and remember when the user states or changes a lasting rule.";
+
+/// Serves the project that `folder` is in, until the client closes the connection.
+pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
+    let server =
+        Server { tools: serde_json::from_str(TOOLS)?, site: Arc::new((environment, folder)) };
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            started => Ok(started
+                .context("the client did not start a session")?
+                .waiting()
+                .await
+                .map(drop)?),
+        }
+    })
+}
+
+struct Server {
+    tools: Vec<Tool>,
+    site: Arc<(Environment, PathBuf)>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("throughline", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        if !self.tools.iter().any(|tool| tool.name == request.name) {
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`", request.name),
+                None,
+            ));
+        }
+        // Codex names its conversation with each call, and Claude Code in the environment.
+        let thread = context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned);
+        let session = thread.or_else(|| std::env::var("CLAUDE_CODE_SESSION_ID").ok());
+        let site = Arc::clone(&self.site);
+        let answer = tokio::task::spawn_blocking(move || {
+            let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;
+            // The branch and the settings can change between calls.
+            call.answer(&Engine::open(site.0.clone(), &site.1, Access::Command)?, session)
+        });
+        let result = match answer
+            .await
+            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
+        {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => {
+                let advice =
+                    hint_of(&error).map(|advice| format!("; {advice}")).unwrap_or_default();
+                CallToolResult::error(vec![ContentBlock::text(format!("{error:#}{advice}"))])
+            }
+        };
+        Ok(result.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_that_the_model_is_told_fits_in_600_tokens() {
+        let tools: serde_json::Value = serde_json::from_str(TOOLS).unwrap();
+        assert!(throughline_base::tokens::estimate(&format!("{INSTRUCTIONS}{tools}")) < 600);
+    }
+}

@@ -1,0 +1,78 @@
+//! What each tool does.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use throughline_base::text::{clip, quotable};
+use throughline_engine::Engine;
+use throughline_engine::rules::{Proposal, Query};
+use throughline_engine::runs::CurrentRun;
+use throughline_rules::{Edge, RuleId, Scope};
+
+#[derive(Deserialize)]
+#[serde(tag = "tool", content = "arguments", rename_all = "lowercase")]
+pub(super) enum Call {
+    Recall {
+        task: String,
+        #[serde(default)]
+        paths: Vec<PathBuf>,
+    },
+    Remember {
+        quote: String,
+        replaces: Option<RuleId>,
+        scope: Option<Scope>,
+        expires: Option<String>,
+    },
+    Checkpoint {
+        text: String,
+    },
+    Expand {
+        #[serde(rename = "ref")]
+        reference: String,
+    },
+    Status {},
+}
+
+impl Call {
+    pub(super) fn parse(tool: &str, arguments: Map<String, Value>) -> Result<Self> {
+        serde_json::from_value(json!({ "tool": tool, "arguments": arguments }))
+            .context("the arguments do not fit")
+    }
+
+    pub(super) fn answer(self, engine: &Engine, session: Option<String>) -> Result<String> {
+        match self {
+            Self::Recall { task, paths } => {
+                let job = CurrentRun::from_environment().map(|run| run.job().to_owned());
+                recall(engine, &Query { task, paths, session, job, ..Query::default() })
+            }
+            Self::Remember { quote, replaces, scope, expires } => {
+                let expires = expires.map(|date| engine.date(&date, Edge::End)).transpose()?;
+                Ok(engine
+                    .propose(Proposal { quote, replaces, scope, expires, ..Proposal::default() })?
+                    .to_string())
+            }
+            Self::Checkpoint { text } => {
+                engine.checkpoint(session.as_deref(), &text).map(|()| "noted".to_owned())
+            }
+            Self::Expand { reference } => engine.expand(&reference),
+            Self::Status {} => {
+                Ok(json!({ "rules": { "to_review": engine.questions()?.len() } }).to_string())
+            }
+        }
+    }
+}
+
+/// The brief, and the ids by which `remember` can replace its rules.
+fn recall(engine: &Engine, query: &Query) -> Result<String> {
+    let recalled = engine.recall(query)?;
+    if recalled.rules.is_empty() {
+        return Ok("no rule bears on this task".to_owned());
+    }
+    let named = recalled
+        .rules
+        .iter()
+        .map(|found| format!("{} ({})", found.rule.id, clip(&quotable(&found.rule.text), 32)));
+    Ok(format!("{}\nIds: {}", recalled.text, named.collect::<Vec<_>>().join(", ")))
+}
