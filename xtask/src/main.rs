@@ -1,7 +1,10 @@
 //! Development tasks that need more than `cargo test`. Run `cargo xtask --help`.
 
 mod bench;
+mod dist;
 mod hosts;
+mod install;
+mod mcp;
 mod postgres;
 mod proxy;
 mod train;
@@ -22,8 +25,16 @@ enum Task {
     /// Drive the dashboard in headless Chromium
     Ui(ui::Args),
     /// Measure speed and quality
-    #[command(subcommand)]
-    Bench(bench::Suite),
+    Bench {
+        #[command(subcommand)]
+        suite: Option<bench::Suite>,
+    },
+    /// Drive the MCP server with the official client
+    Mcp,
+    /// Build the release archive
+    Dist,
+    /// Check each way to install
+    Install(install::Args),
     /// Train the capture model
     Train(train::Args),
 }
@@ -34,7 +45,10 @@ fn main() -> Result<()> {
         Task::Postgres(args) => postgres::run(args),
         Task::Proxy(args) => proxy::run(args),
         Task::Ui(args) => ui::run(args),
-        Task::Bench(suite) => suite.run(),
+        Task::Bench { suite } => suite.unwrap_or_default().run(),
+        Task::Mcp => mcp::run(),
+        Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
+        Task::Install(args) => install::check(&args),
         Task::Train(args) => train::run(args),
     }
 }

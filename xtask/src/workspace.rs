@@ -55,3 +55,15 @@ pub(crate) fn sealed(program: impl AsRef<std::ffi::OsStr>, scratch: &Path) -> Co
         .current_dir(scratch);
     command
 }
+
+/// The `bin` folder of a virtual environment that holds `packages`, made on first use.
+pub(crate) fn python_environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = target().join("python").join(name);
+    let (stamp, wanted) = (folder.join("packages.txt"), packages.join("\n"));
+    if fs_err::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
+        run(Command::new(folder.join("bin/pip")).args(["install", "--quiet"]).args(packages))?;
+        fs_err::write(stamp, wanted)?;
+    }
+    Ok(folder.join("bin"))
+}

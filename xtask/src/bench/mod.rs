@@ -1,6 +1,8 @@
 //! Benchmarks. They print figures and assert no timings.
 
 mod context;
+mod history;
+mod hooks;
 mod measure;
 mod proxy;
 mod recall;
@@ -11,6 +13,8 @@ use clap::Subcommand;
 
 #[derive(Subcommand)]
 pub(crate) enum Suite {
+    /// Hooks and `learn` (the default)
+    Hooks(hooks::Args),
     /// No history, keywords alone and verified recall, on the project's scenarios
     Recall(recall::Args),
     /// The meter, the handoff and streaming
@@ -21,9 +25,16 @@ pub(crate) enum Suite {
     Proxy(proxy::Args),
 }
 
+impl Default for Suite {
+    fn default() -> Self {
+        Self::Hooks(hooks::Args::default())
+    }
+}
+
 impl Suite {
     pub(crate) fn run(self) -> Result<()> {
         match self {
+            Self::Hooks(args) => hooks::run(&args),
             Self::Recall(args) => recall::run(args),
             Self::Context(args) => context::run(args),
             Self::Proxy(args) => proxy::run(args),

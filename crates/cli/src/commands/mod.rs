@@ -3,6 +3,7 @@
 mod checks;
 mod context;
 pub(crate) mod hosts;
+mod manual;
 mod rules;
 mod runs;
 #[cfg(feature = "serve")]
@@ -42,6 +43,8 @@ enum Command {
     Serve(serve::Command),
     #[command(flatten)]
     State(state::Command),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
 }
 
 impl Cli {
@@ -56,6 +59,8 @@ impl Cli {
             Command::Context(command) => command.run(),
             Command::Runs(command) => command.run(),
             Command::State(command) => command.run(),
+            Command::Completions(args) => manual::completions(&args).map(|()| ExitCode::SUCCESS),
+            Command::Man(args) => manual::man(&args).map(|()| ExitCode::SUCCESS),
         }
     }
 }
