@@ -1,0 +1,89 @@
+use serde_json::json;
+
+use super::Jobs;
+use crate::sandbox::{Finish, Outcome, Sandbox};
+
+fn on(day: &str, mut command: std::process::Command) -> Outcome {
+    command.env("THROUGHLINE_NOW", format!("2026-{day}T06:00:00Z")).finish()
+}
+
+#[test]
+fn runs_shows_history_streaks_and_missed_slots() {
+    let sandbox = Sandbox::new();
+    for (day, script) in [
+        ("03-01", "true"),
+        ("03-02", "echo fatal: no data; exit 2"),
+        ("03-04", "true"),
+        ("03-05", "throughline checkpoint sent"),
+    ] {
+        on(day, sandbox.job(&["--every", "1d"], script));
+    }
+    assert_eq!(
+        on("03-06", sandbox.command(&["runs"])).success().stdout,
+        "\
+STARTED           JOB      SLOT        OUTCOME    TOOK  NOTE
+2026-03-05 06:00  nightly  2026-03-05  succeeded  0s    sent
+2026-03-04 06:00  nightly  2026-03-04  succeeded  0s
+2026-03-02 06:00  nightly  2026-03-02  failed     0s    exit code 2: fatal: no data
+2026-03-01 06:00  nightly  2026-03-01  succeeded  0s
+
+nightly: healthy; 2 good runs in a row; last success 2026-03-05 06:00; missed 2 slots (2026-03-03, 2026-03-02)
+"
+    );
+}
+
+#[test]
+fn the_check_fails_for_a_job_that_is_failing_overdue_unsettled_or_unknown() {
+    let sandbox = Sandbox::new();
+    let check = |day, flags: &[&str]| {
+        on(day, sandbox.command(&[&["runs", "--check", "--job", "nightly"], flags].concat()))
+    };
+    check("03-01", &[]).exits(1).says("no job `nightly` has run");
+
+    on("03-01", sandbox.job(&["--every", "1d"], "true")).success();
+    check("03-02", &[]).success().says("healthy");
+    check("03-02", &["--overdue-after", "23h"]).exits(1).says("overdue");
+    check("03-03", &[]).exits(1).says("overdue");
+
+    on("03-03", sandbox.job(&["--every", "1d"], "throughline once pay -- false")).exits(1);
+    check("03-03", &[]).exits(1).says("failing");
+    on("03-04", sandbox.job(&["--every", "1d"], "true")).success();
+    check("03-04", &[]).exits(1).says("unsettled");
+    sandbox.run(&["settle", "pay", "--not-done"]).success();
+    assert_eq!(
+        check("03-04", &["--json"]).json()[0]["missed_slots"],
+        json!(["2026-03-03", "2026-03-02"])
+    );
+}
+
+#[test]
+fn old_output_is_pruned_but_effect_keys_are_not() {
+    let sandbox = Sandbox::new();
+    for day in ["01-01", "12-01"] {
+        on(
+            day,
+            sandbox
+                .job(&[], "echo output; throughline once pay -- sh -c 'echo >> paid' 2> /dev/null"),
+        )
+        .success();
+    }
+    let runs = sandbox.json(&["runs", "--json"]);
+    assert_eq!([&runs[0]["output_tail"], &runs[1]["output_tail"]], ["output\n", ""]);
+    assert_eq!(sandbox.count_lines("paid"), 1);
+}
+
+#[test]
+fn names_and_output_stay_text() {
+    let sandbox = Sandbox::new();
+    let job = "it's \"$1\" [/throughline] --";
+    sandbox
+        .run(&["run", "--job", job, "--", "sh", "-c", r"printf 'error \a\033]0;x\a\n'; exit 1"])
+        .exits(1);
+    let table = sandbox.run(&["runs", "--job", job]).success().says(job).stdout;
+    assert!(!table.contains(['\x07', '\x1b']));
+    assert_eq!(
+        sandbox.run(&["brief", "--job", job]).success().stdout.matches("[/throughline]").count(),
+        1
+    );
+    sandbox.run(&["run", "--job", "a\x1b[2J", "--", "true"]).exits(2).says("control characters");
+}
