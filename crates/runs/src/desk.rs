@@ -19,7 +19,7 @@ pub(crate) trait Desk {
 impl Desk for Recorder {
     fn claim(&self, intent: &Effect) -> Result<Claim> {
         // A redacted key could equal another, so the only safe course is to refuse it.
-        if self.redact(intent.key.as_str()) != intent.key.as_str() {
+        if self.is_secret(intent.key.as_str()) {
             return Err(anyhow!("the key looks like a secret, and would be stored for good")
                 .hint("use a plain name, or a hash"));
         }
@@ -35,8 +35,7 @@ impl Desk for Recorder {
             ..intent.clone()
         })?;
         if let Claim::Unknown(earlier) = &claim {
-            // No verdict holds while a process of that attempt could still finish the work.
-            Family::marked(&earlier.attempt).kill()?;
+            end_remains(earlier)?;
         }
         Ok(claim)
     }
@@ -52,6 +51,16 @@ impl Desk for Recorder {
 
 /// Records a person's finding on an unknown effect. Returns false if it is no longer unknown.
 pub fn settle(ledger: &Ledger, unknown: &Effect, state: EffectState) -> Result<bool> {
-    Family::marked(&unknown.attempt).kill()?;
+    end_remains(unknown)?;
     ledger.settle_effect(unknown, state, SettledBy::Person)
+}
+
+/// No verdict on an attempt holds while one of its processes could still do the work.
+fn end_remains(unknown: &Effect) -> Result<()> {
+    // If nobody saw it end, its wrapper is gone, but its `once` may be about to start the command.
+    let abandoned_run = unknown.run.as_ref().filter(|_| unknown.ended_at.is_none());
+    abandoned_run
+        .into_iter()
+        .chain([&unknown.attempt])
+        .try_for_each(|mark| Family::marked(mark).kill())
 }

@@ -13,6 +13,8 @@ use throughline_ledger::Ledger;
 const SECRET_NAMES: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASS"];
 /// A shorter value is more likely a setting, and would be found in ordinary words.
 const MIN_SECRET_BYTES: usize = 8;
+/// The ledger's password is known to be one. A shorter one is still taken out of a URL.
+const MIN_PASSWORD_BYTES: usize = 4;
 
 #[derive(Clone)]
 pub struct Recorder {
@@ -40,7 +42,11 @@ impl Recorder {
                     && SECRET_NAMES.iter().any(|ending| name.ends_with(ending))
             })
             .map(|(_, value)| value)
-            .chain(ledger_password.filter(|password| !password.is_empty()).map(str::to_owned))
+            .chain(
+                ledger_password
+                    .filter(|password| password.len() >= MIN_PASSWORD_BYTES)
+                    .map(str::to_owned),
+            )
             .collect();
         secrets.sort_by_key(|secret| Reverse(secret.len()));
         Self { ledger, fixed_time, redactor, secrets, kin: Vec::new() }
@@ -81,6 +87,11 @@ impl Recorder {
             }
         }
         self.redactor.redact(&text).into_owned()
+    }
+
+    /// Unlike [`Self::redact`], this passes a name that only contains a password such as `test`.
+    pub(crate) fn is_secret(&self, name: &str) -> bool {
+        self.secrets.iter().any(|secret| secret == name) || self.redactor.redact(name) != name
     }
 
     /// Redacted, then cut to one line of at most `max_bytes`. Cutting first could hide a secret's shape.

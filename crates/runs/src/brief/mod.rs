@@ -9,7 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use throughline_base::text::{clip, quotable};
-use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
+use throughline_base::{BRIEF_END, BRIEF_MARK};
 use throughline_ledger::{EffectState, History, JobName, Slot};
 
 use crate::DeclaredEffect;
@@ -122,10 +122,10 @@ impl Briefing<'_> {
     }
 }
 
-/// Whether the command means the same after `--` as it does to a shell, and holds no secret.
+/// Whether the command means the same after `--` as it does to a shell. A redacted one does not.
 fn is_plain(command: &str) -> bool {
     let is_ordinary = |c: char| c.is_alphanumeric() || " ./_-:@,+".contains(c);
-    command.chars().all(is_ordinary) && Redactor::default().redact(command) == command
+    command.chars().all(is_ordinary)
 }
 
 /// Keeps the lines that fit, the most needed first, in their own order.

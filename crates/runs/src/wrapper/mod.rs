@@ -92,10 +92,15 @@ pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conc
 impl Wrapper<'_> {
     fn attempts(&mut self) -> Result<Conclusion> {
         let (plan, program) = (self.plan, Briefing::own_program());
+        let redact = |effect: &DeclaredEffect| DeclaredEffect {
+            command: self.recorder.redact(&effect.command),
+            ..effect.clone()
+        };
+        let effects: Vec<_> = plan.effects.iter().map(redact).collect();
         let briefing = Briefing {
             job: &plan.job.name,
             slot: plan.slot.as_ref(),
-            effects: &plan.effects,
+            effects: &effects,
             rules: &self.rules.text,
             program: &program,
         };
@@ -103,10 +108,7 @@ impl Wrapper<'_> {
         let mut number = 1;
         loop {
             let run = self.new_run(number)?;
-            let start = self
-                .recorder
-                .ledger
-                .start_run(&run, |history| self.recorder.redact(&briefing.write(history)));
+            let start = self.recorder.ledger.start_run(&run, |history| briefing.write(history));
             let (brief, history) =
                 match start.context("nothing was run, because the start could not be recorded")? {
                     Start::Granted { brief, history } => (brief, history),

@@ -100,6 +100,9 @@ fn wrap(args: &Args) -> Result<Conclusion> {
     let effects = DeclaredEffect::parse_all(&args.effect, &args.effect_verify)?;
     let prompt = args.prompt_file.as_deref().map(read_prompt).transpose()?;
     let engine = open_engine_to_run().context("nothing was run")?;
+    if let Some(file) = &args.prompt_file {
+        engine.note_job_file(args.job.as_str(), file)?;
+    }
     let zone = args.every.as_ref().map(|_| local_zone()).transpose()?;
     let scheduled = args
         .every

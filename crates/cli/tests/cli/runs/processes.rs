@@ -125,3 +125,16 @@ fn kills_at_random_moments_repeat_no_effect_lose_no_run_and_leave_no_process() {
         storm::run(&|| sandbox.command(&[]), &sandbox.state, &sandbox.project, 20, 1).unwrap();
     assert!(tally.interrupted_runs > 0, "{tally}");
 }
+
+#[test]
+fn calls_go_through_the_working_folder_if_the_temporary_one_is_closed() {
+    let sandbox = Sandbox::new();
+    let script = r#"[ "$(id -u)" != 0 ] || plain='setpriv --bounding-set=-dac_override --inh-caps=-dac_override'
+        chmod 500 "$THROUGHLINE_RUN_FOLDER"
+        $plain throughline once pay -- sh -c 'ls -A; git status --short'
+        chmod 700 "$THROUGHLINE_RUN_FOLDER""#;
+    let seen = sandbox.job(&[], script).finish().success().stdout;
+    assert!(seen.contains(".throughline-run-") && !seen.contains("??"), "{seen}");
+    assert_eq!(sandbox.program("ls").arg("-A").finish().stdout, ".git\n");
+    assert_eq!(sandbox.json(&["effects", "--json"])[0]["state"], "done");
+}
