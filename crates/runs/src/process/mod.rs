@@ -18,7 +18,7 @@ mod table;
 
 use std::cell::Cell;
 use std::ffi::OsStr;
-use std::io;
+use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::Arc;
@@ -29,6 +29,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use rustix::io::Errno;
 use rustix::process::{self as system, Pid, Signal, WaitOptions, WaitStatus};
+use rustix::termios::tcgetpgrp;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 use throughline_ledger::{Id, Ledger};
@@ -271,7 +272,11 @@ fn reap(child: Pid) -> Option<WaitStatus> {
 }
 
 fn is_in_foreground() -> bool {
-    let is_ours = |group| group == Ok(system::getpgrp());
-    is_ours(rustix::termios::tcgetpgrp(io::stdin()))
-        || is_ours(rustix::termios::tcgetpgrp(io::stderr()))
+    // In a process namespace our own group may have no id, so it is asked for only if it must be.
+    let is_ours = |foreground| match foreground {
+        Ok(group) => group == system::getpgrp(),
+        // The terminal's group is outside the namespace, as ours is.
+        Err(error) => error == Errno::OPNOTSUPP && io::stdin().is_terminal(),
+    };
+    is_ours(tcgetpgrp(io::stdin())) || is_ours(tcgetpgrp(io::stderr()))
 }
