@@ -18,8 +18,6 @@ use super::{Access, Backend, Presence, Transaction, Work};
 use crate::sql::{Row, Value, values};
 use crate::{Hold, Id, Lapsed};
 
-/// How long a process without a lease waits for a server that is full or starting.
-const PATIENCE_WITHOUT_LEASE: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 /// Opens every transaction. All is `LOCAL`, so that it holds behind a pooler.
@@ -64,24 +62,30 @@ impl Postgres {
         let mut is_first_try = true;
         loop {
             let Err(error) = self.try_transaction(access, work) else { return Ok(()) };
-            let worth_retrying = match (error.downcast_ref::<Passing>(), self.lease.get()) {
-                (None, _) => false,
-                // The first failure may only mean that an idle connection was closed.
-                (Some(_), Some(lease)) => is_first_try || self.since_renewal() < *lease,
-                (Some(Passing::Server(_)), None) => started.elapsed() < PATIENCE_WITHOUT_LEASE,
-                (Some(Passing::Network(_)), None) => is_first_try,
-                (Some(Passing::Silence(_)), None) => false,
-            };
-            // Renewals may succeed while this one statement keeps failing.
-            let out_of_time =
-                self.lease.get().is_some_and(|lease| !is_first_try && started.elapsed() > *lease);
-            if !worth_retrying || out_of_time {
+            if !self.is_worth_retrying(&error, started.elapsed(), is_first_try) {
                 return Err(self.explain(error));
             }
             if !is_first_try {
                 thread::sleep(RETRY_PAUSE);
             }
             is_first_try = false;
+        }
+    }
+
+    fn is_worth_retrying(
+        &self,
+        error: &anyhow::Error,
+        spent: Duration,
+        is_first_try: bool,
+    ) -> bool {
+        match (error.downcast_ref::<Passing>(), self.lease.get()) {
+            (None, _) => false,
+            // The first failure may only mean that an idle connection was closed.
+            (Some(_), Some(lease)) => is_first_try || spent.max(self.since_renewal()) < *lease,
+            (Some(Passing::Network(_)), None) => is_first_try,
+            (Some(Passing::Server(_) | Passing::Silence(_)), None) => {
+                spent < self.address.connect_timeout()
+            }
         }
     }
 

@@ -61,7 +61,9 @@ fn signal_all(machine: &Sandbox, signal: Signal) {
 #[test]
 #[ignore = "needs PostgreSQL: run `cargo xtask postgres`"]
 fn fifty_runners_race_for_the_schema_one_slot_and_one_effect() {
-    let (database, world) = (Database::new(), Sandbox::new());
+    // Fifty handshakes at once take long on a small, busy machine.
+    let database = Database(Database::new().0 + "?connect_timeout=300");
+    let world = Sandbox::new();
     let machines: Vec<_> = (0..50).map(|_| Sandbox::new()).collect();
     let race = |command: &dyn Fn(&Sandbox) -> Command| {
         let runners: Vec<_> = machines
@@ -72,12 +74,17 @@ fn fifty_runners_race_for_the_schema_one_slot_and_one_effect() {
         assert!(codes.iter().all(|code| matches!(code, Some(0 | 75))), "{codes:?}");
     };
     race(&|machine| {
-        machine.job(&["--slot", "a"], &format!("echo >> '{}/ran'", world.project.display()))
+        machine.job(
+            &["--slot", "a", "--lease", "10m"],
+            &format!("echo >> '{}/ran'", world.project.display()),
+        )
     });
     race(&|machine| {
         machine.command(&[
             "once",
             "pay",
+            "--lease",
+            "10m",
             "--",
             "sh",
             "-c",

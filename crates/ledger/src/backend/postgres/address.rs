@@ -1,6 +1,7 @@
 //! The URL of a shared ledger.
 
 use std::path::PathBuf;
+use std::time::Duration;
 use std::{env, fmt};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -10,6 +11,8 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode};
 
 use super::tls::{Tls, Trust};
+
+const DEFAULT_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A parsed `postgres://` URL. It is displayed without its user, password and options.
 #[derive(Clone)]
@@ -62,6 +65,11 @@ impl Address {
         let (mode, tls) = tls_options.resolve()?;
         config.ssl_mode(mode);
         Ok(Self { config, tls })
+    }
+
+    /// For each host. It is also how long to wait for a server that is full or starting.
+    pub(super) fn connect_timeout(&self) -> Duration {
+        self.config.get_connect_timeout().copied().unwrap_or(DEFAULT_CONNECT_TIMEOUT)
     }
 
     pub fn password(&self) -> Option<&str> {

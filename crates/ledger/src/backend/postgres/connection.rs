@@ -14,7 +14,6 @@ use tokio_postgres::types::{ToSql, Type};
 use super::Address;
 use crate::sql::{Row, Value};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STATEMENT_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Marks an error after which a new connection may well succeed.
@@ -38,7 +37,7 @@ impl Connection {
     pub(super) fn open(address: &Address, application_name: &str) -> Result<Self> {
         let mut config = address.config.clone();
         config.application_name(application_name);
-        let per_host = config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
+        let per_host = address.connect_timeout();
         config.connect_timeout(per_host);
         let hosts = u32::try_from(config.get_hosts().len().max(1))?;
 
