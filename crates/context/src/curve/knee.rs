@@ -22,7 +22,7 @@ const LEAST_ABOVE: f64 = 0.03;
 /// rare faults are so lopsided that conversations can all agree on a rise that is tiny.
 const LEAST_GAIN: f64 = 8.0;
 /// And conversations must agree on it, at this level.
-const SIGNIFICANCE: f64 = 0.02;
+const SIGNIFICANCE: f64 = 0.015;
 const SHUFFLES: usize = 999;
 const RESAMPLES: usize = 200;
 const SEED: u64 = 70;
@@ -95,7 +95,10 @@ pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option
     let equal = vec![1.0; binned.len()];
     let chosen = best(&equal);
     let is_large = chosen.gain(&equal, variance) > LEAST_GAIN * variance;
-    let p_value = is_large.then(|| p_value(&candidates, binned.len(), &mut random));
+    // Neighbours say nearly the same, so a fifth of them will do. Those with few steps below
+    // them are the most lopsided, and could not be a knee anyway.
+    let tested = candidates.iter().filter(|it| share_below(it.start) >= LEAST_BELOW).step_by(5);
+    let p_value = is_large.then(|| p_value(tested, binned.len(), &mut random));
     let Some(p_value) = p_value.filter(|&p_value| p_value <= SIGNIFICANCE) else {
         return (Finding::NoRise, None);
     };
@@ -127,9 +130,12 @@ pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option
 /// With no rise, each conversation's evidence is as likely to point down as up. So flip them at
 /// random, and see how often the strongest candidate is as strong as the one observed. Taking the
 /// strongest every time allows for having searched among them.
-fn p_value(candidates: &[Candidate], conversations: usize, random: &mut fastrand::Rng) -> f64 {
-    // Neighbouring candidates say nearly the same, so a fifth of them is enough for the test.
-    let evidence: Vec<Vec<f64>> = candidates.iter().step_by(5).map(Candidate::evidence).collect();
+fn p_value<'a>(
+    candidates: impl Iterator<Item = &'a Candidate>,
+    conversations: usize,
+    random: &mut fastrand::Rng,
+) -> f64 {
+    let evidence: Vec<Vec<f64>> = candidates.map(Candidate::evidence).collect();
     let strongest = |signs: &[f64]| {
         let sums =
             evidence.iter().map(|each| each.iter().zip(signs).map(|(e, sign)| e * sign).sum());
