@@ -87,7 +87,8 @@ impl Registry {
     pub fn add(&mut self, new: NewRule, zone: Zone) -> Result<Vec<Change>, RuleError> {
         let text = checked(&new.text)?;
         let replaced = new.replaces.as_ref().map(|id| self.active(id)).transpose()?;
-        let here = Here { branch: new.branch.as_deref(), job: None, session: &new.source.session };
+        let here =
+            Here { branch: new.branch.as_deref(), job: None, session: Some(&new.source.session) };
         let mut scope = new.scope.or(wording::scope(text, here));
         if let Some(replaced) = replaced.filter(|_| scope == Scope::default()) {
             scope = self.rules[replaced].scope.clone();

@@ -118,8 +118,7 @@ impl Rule {
         let turn = format!("{}:{}", line.path, line.line);
         let source =
             Source { turn, session: line.path.to_owned(), at: line.at, origin: Origin::File };
-        let Scope { paths, languages, .. } =
-            wording::scope(line.text, Here { branch: None, job: None, session: "" });
+        let Scope { paths, languages, .. } = wording::scope(line.text, Here::default());
         Self {
             id: RuleId::derive([line.path, line.text]),
             firm: Some(Firmness::File),

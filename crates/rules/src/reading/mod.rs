@@ -136,7 +136,9 @@ impl Reading {
 
     /// Whether it may withdraw a rule, or lift a ban.
     pub(crate) fn releases(&self) -> bool {
-        self.cues.release() || self.has(Cue::Permits) || (self.has(Cue::Lately) && self.forbids())
+        self.cues.release()
+            || self.has(Cue::Permits)
+            || (self.has(Cue::Lately) && self.has(Cue::Banned))
     }
 
     /// Whether it says that things are different now.
@@ -144,11 +146,11 @@ impl Reading {
         self.has_near(Cue::Change) || self.has_near(Cue::Returns) || self.drops_any()
     }
 
-    /// Whether it has the form of a rule, and not only of a request or a remark.
-    pub(crate) fn prescribes(&self) -> bool {
-        self.forbids()
-            || self.has(Cue::Obliges)
-            || self.wanted().any(|claim| !claim.matter.is_a_number())
+    /// Whether it turns away from a well-known tool or convention.
+    pub(crate) fn gives_up_a_standard(&self) -> bool {
+        self.claims
+            .iter()
+            .any(|claim| claim.stance != Stance::Wanted && !claim.matter.is_a_number())
     }
 
     /// Whether it forbids anything.

@@ -8,7 +8,7 @@ use throughline_base::text::{clip, counted, quotable};
 use throughline_base::tokens::estimate;
 use throughline_base::{BRIEF_END, BRIEF_MARK};
 
-use super::{Occasion, Task};
+use super::{Occasion, Task, is_feedback};
 use crate::{Registry, Relation, Rule};
 
 /// The share of the budget that tentative rules cannot take from firm ones.
@@ -74,12 +74,17 @@ impl<'a> Brief<'a> {
     /// Takes as many of these rules as fit, the first first.
     pub(super) fn fill(&mut self, ranked: &[usize]) {
         let (rules, budget) = (&self.registry.rules, self.task.budget);
-        let is_feedback = |slot: usize| rules[slot].scope.job.is_some();
+
         let kept = (budget as f32 * KEPT_FOR_FIRM) as usize;
         for (rank, &slot) in
             ranked.iter().enumerate().filter(|(_, slot)| rules[**slot].firm.is_some())
         {
-            if !self.add_rule(rank, slot, ranked, if is_feedback(slot) { budget } else { kept }) {
+            if !self.add_rule(
+                rank,
+                slot,
+                ranked,
+                if is_feedback(&rules[slot]) { budget } else { kept },
+            ) {
                 break;
             }
         }

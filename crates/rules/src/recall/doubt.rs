@@ -13,7 +13,7 @@ const USUAL_RATE: f32 = 0.28;
 /// A new user is taken to have typed this many turns at that rate.
 const PRIOR_TURNS: f32 = 10.0;
 /// The expected number of non-rules that a brief may hold outright, and for each expected rule.
-const FREE_GUESSES: f32 = 0.9;
+const FREE_GUESSES: f32 = 1.0;
 const GUESSES_PER_RULE: f32 = 0.6;
 
 /// Up to this much noise, a likely rule needs no relevance.

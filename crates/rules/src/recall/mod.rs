@@ -234,6 +234,7 @@ impl Registry {
         let rule = &self.rules[slot];
         let is_exception = rule.linked(Relation::Excepts).next().is_some();
         match fit {
+            _ if is_feedback(rule) => false,
             Fit::Unknown => {
                 !rule.scope.paths.is_empty() || is_exception || self.reading(slot).has(Cue::Permits)
             }
@@ -247,13 +248,18 @@ impl Registry {
     }
 }
 
+/// A job's firm rules reach every run of it.
+fn is_feedback(rule: &Rule) -> bool {
+    rule.scope.job.is_some() && rule.firm.is_some()
+}
+
 /// Explicit priority comes first, and a job's feedback next.
 fn score(rule: &Rule, relevance: f32) -> f32 {
     let is_aside = rule.firm.is_none() && rule.linked(Relation::DependsOn).next().is_some();
     let worth =
         (0.15 + relevance) * (0.5 + 0.5 * rule.confidence()) * if is_aside { 0.6 } else { 1.0 };
-    let is_feedback = rule.scope.job.is_some() && rule.firm.is_some();
-    worth + 2.0 * f32::from(is_feedback) + 4.0 * f32::from(rule.priority)
+
+    worth + 2.0 * f32::from(is_feedback(rule)) + 4.0 * f32::from(rule.priority)
 }
 
 /// The start and end of a long prompt, where its request is. The middle is mostly pasted.

@@ -10,6 +10,8 @@ use crate::words::Cue;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Verdict {
     Restates,
+    /// It says that it was said before, in words that differ too much to drop either.
+    Echoes,
     /// The two cannot both be followed.
     Contradicts(Clarity, Option<Clash>),
     /// It allows or asks for something else in a special case.
@@ -57,6 +59,7 @@ pub(super) fn compare(new: &Reading, old: &Reading) -> Option<Verdict> {
                 .flatten()
         })
         .or_else(|| rests_on(new, old).then_some(Verdict::DependsOn))
+        .or_else(|| (same_subject && echoes(new, old)).then_some(Verdict::Echoes))
 }
 
 /// "We're moving off Celery" against a rule that asks for Celery.
@@ -134,7 +137,10 @@ fn reverses(new: &Reading, old: &Reading) -> Option<Verdict> {
     let opposed: f32 = new.terms.iter().filter(is_opposed).map(|term| term.weight).sum();
     let lifts_a_ban =
         !new.forbids() && old.forbids() && (new.has(Cue::Permits) || new.has_near(Cue::Excepts));
-    if lifts_a_ban && opposed >= 1.0 && is_special_case(new, old) {
+    if lifts_a_ban
+        && opposed >= 1.0
+        && (is_special_case(new, old) || (new.has(Cue::Permits) && covered(new, old) < 0.8))
+    {
         return Some(Verdict::Excepts);
     }
     let refuses_the_choice = new.claims.iter().any(|claim| {
@@ -159,34 +165,64 @@ fn reverses(new: &Reading, old: &Reading) -> Option<Verdict> {
     }
 }
 
+/// Merging keeps only the older words, so the newer must have nothing to add.
 fn restates(new: &Reading, old: &Reading) -> bool {
     let is_known = |claim: &Claim| {
         old.claims.iter().any(|known| {
-            known.matter == claim.matter
-                && known.value == claim.value
-                && known.stance == claim.stance
-                && known.subjects.is_empty()
-                    | claim.subjects.is_empty()
-                    | known.subjects.meets(claim.subjects)
+            let is_same_subject = known.subjects.is_empty()
+                || claim.subjects.is_empty()
+                || known.subjects.meets(claim.subjects);
+            (known.matter, known.value, known.stance) == (claim.matter, claim.value, claim.stance)
+                && is_same_subject
         })
     };
-    let adds_a_name = new.terms.iter().any(|term| {
+    // "pnpm, not npm" adds nothing to "use pnpm".
+    let is_foil = |claim: &Claim| {
+        claim.stance != Stance::Wanted
+            && new.wanted().any(|own| own.matter == claim.matter && is_known(own))
+    };
+    let is_foil_term =
+        |term: &Term| new.claims.iter().any(|claim| claim.value == term.id && is_foil(claim));
+    let own_terms = || new.terms.iter().filter(|term| !is_foil_term(term));
+    let is_new = |term: &&Term| old.term(term.id).is_none_or(|found| found.is_part && term.is_name);
+    let is_repeated = new.has_near(Cue::Repeats) && !new.announces_change();
+    let adds_something = own_terms().filter(is_new).any(|term| {
         term.is_name
-            && term.stance == Stance::Wanted
-            && old.term(term.id).is_none_or(|found| found.is_part)
+            || (term.is_telling()
+                && !term.is_part
+                && (!term.topics.is_empty() || (!is_repeated && covered(old, new) < 0.8)))
     });
-    if !new.wanted().all(is_known)
-        || adds_a_name
+    if adds_something
+        || !new.claims.iter().all(|claim| is_known(claim) || is_foil(claim))
         || disagreement(new, old) > 0.3
         || new.has(Cue::Permits) != old.has(Cue::Permits)
     {
         return false;
     }
-    let (own, theirs) = (covered(new, old), covered(old, new));
-    let same_choice = new.wanted().any(|claim| matches!(claim.matter, Matter::Family(_)));
-    let needed = if new.has_near(Cue::Repeats) && !new.announces_change() { 0.45 } else { 0.75 };
-    (own >= needed && (theirs >= needed - 0.2 || (same_choice && own > 0.95 && theirs >= 0.3)))
-        && (own * new.weight() >= 1.0 || own.min(theirs) > 0.95)
+
+    let shared: f32 = own_terms().filter(|term| !is_new(term)).map(|term| term.weight).sum();
+    let own = shared / own_terms().map(|term| term.weight).sum::<f32>().max(f32::EPSILON);
+    let theirs = covered(old, new);
+    let is_same_choice = new.wanted().any(Claim::is_a_standard)
+        && (new.has(Cue::Toward) || new.gives_up_a_standard())
+        && theirs >= 0.3;
+    match is_repeated {
+        _ if shared < 1.0 => own.min(theirs) > 0.95,
+        true => {
+            own >= 0.45
+                && (theirs >= 0.55
+                    || is_same_choice
+                    || (new.has_near(Cue::Reminds) && theirs >= 0.25))
+        }
+        false => own >= 0.7 && (theirs >= 0.55 || is_same_choice),
+    }
+}
+
+/// "As I said, amounts are whole numbers of the smallest unit" against "money is integer cents".
+fn echoes(new: &Reading, old: &Reading) -> bool {
+    new.has(Cue::Reminds)
+        && !new.announces_change()
+        && (new.topics.meets(old.topics) || overlap(new, old, telling_words) >= 1.0)
 }
 
 /// "Look for candidates in Feedbin instead" against "find candidates in the feeds".

@@ -2,7 +2,7 @@
 
 use crate::reading::{Reading, Stance, Term};
 use crate::words::Set;
-use crate::words::lexicon::NEIGHBOURS;
+use crate::words::lexicon::{NEIGHBOURS, TOPICS};
 
 /// What a term counts for when one side has it only in the sentences around it.
 const AROUND: f32 = 0.5;
@@ -60,4 +60,15 @@ pub(super) fn closeness(one: Set, other: Set) -> f32 {
     } else {
         0.5 * f32::from(brings_in(one, other) || brings_in(other, one))
     }
+}
+
+/// Less than 1 for a long rule, which shares words with any sentence by chance.
+pub(super) fn focus(rule: &Reading) -> f32 {
+    const USUAL_WEIGHT: f32 = 6.0;
+    USUAL_WEIGHT / rule.weight().max(USUAL_WEIGHT)
+}
+
+/// Whether they have a topic in common besides code, which nearly everything is about.
+pub(super) fn share_a_field(one: Set, other: Set) -> bool {
+    (one & other).iter().any(|topic| TOPICS[topic] != "code")
 }

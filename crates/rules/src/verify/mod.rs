@@ -1,11 +1,14 @@
 //! Decides what a turn does to the rules before it.
 //!
-//! [`compare`] judges the wording of two rules. [`admit`] adds their scopes, dates and authority
-//! and changes the registry. [`withdraw`] handles sentences that state no rule but end one.
+//! `compare` judges the wording of two rules, `relate` weighs that against their scopes, dates and
+//! authority, and `admit` changes the registry. `withdraw` handles sentences that only end a rule.
 
 mod admit;
 mod compare;
 mod evidence;
+mod findings;
+mod heard;
+mod relate;
 mod values;
 mod withdraw;
 
@@ -17,23 +20,16 @@ use throughline_base::text::clip;
 
 use crate::capture::{self, Statement};
 use crate::reading::Reading;
-use crate::wording::{self, Here};
 use crate::words::Cue;
-use crate::{Change, LIKELY, Link, Registry, Relation, Rule, Turn, Zone};
+use crate::{Change, Link, Registry, Relation, Turn, Zone};
+pub(crate) use heard::Heard;
 
 /// How much of each neighbouring sentence a rule keeps.
 const CONTEXT_BYTES: usize = 160;
 /// In sentences. A turn this short is taken to be about one thing.
 const SHORT_TURN: usize = 3;
-const MOST_TOUCHED: usize = 6;
 /// A longer turn is a document or a paste, in which only outright statements count.
 const MOST_REMARKS: usize = 12;
-
-/// A would-be rule that is not in the registry yet.
-pub(crate) struct Heard {
-    pub rule: Rule,
-    pub reading: Reading,
-}
 
 /// A stretch of a turn: a statement of a rule, or else a remark, which may still change one.
 struct Passage<'a> {
@@ -44,103 +40,61 @@ struct Passage<'a> {
 impl Registry {
     /// Captures the rules that a turn states, and applies it to those before it.
     ///
-    /// Hearing a turn again changes nothing, and turns may come in any order.
+    /// Hearing a turn again changes nothing, and turns may come in any order. A withdrawal that
+    /// finds no rule leaves no trace, so hear it again after learning turns older than it.
     pub fn hear(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
         if matches!(turn.origin, Origin::File | Origin::Agent) || self.has_heard(&turn.source()) {
             return Vec::new();
         }
         let passages = passages(&turn.text);
-        let is_short = passages.len() <= SHORT_TURN;
-        let has_remarks = passages.len() <= MOST_REMARKS && !self.rules.is_empty();
-        let mut heard = Vec::new();
-        let mut has_withdrawn = false;
+        let are_remarks_heard = passages.len() <= MOST_REMARKS && !self.rules.is_empty();
+        let (mut statements, mut remarks, mut has_withdrawn) = (Vec::new(), Vec::new(), false);
         for (index, Passage { span, statement }) in passages.iter().enumerate() {
             let text = &turn.text[span.clone()];
-            if statement.is_some() || (has_remarks && may_change_a_rule(text)) {
-                // What has withdrawn one rule is spent, or "Snapshots are useless. Stop it." would end two.
-                let context = if has_withdrawn {
-                    String::new()
-                } else {
-                    context(&turn.text, &passages, index)
-                };
-                let mut one = Heard::new(text, context, turn, zone);
-                (one.rule.likelihood, one.rule.firm) =
-                    statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
-                let withdraws = self.withdraw(&one);
-                has_withdrawn |= withdraws;
-                if !withdraws || one.is_a_ban() {
-                    heard.push((one, statement.is_some()));
-                }
+            if statement.is_none() && !(are_remarks_heard && may_change_a_rule(text)) {
+                continue;
+            }
+            // Words that have named one rule are spent, or "Snapshots are useless. Stop." ends two.
+            let context =
+                if has_withdrawn { String::new() } else { context(&turn.text, &passages, index) };
+            let mut heard = Heard::new(text, context, turn, zone);
+            (heard.rule.likelihood, heard.rule.firm) =
+                statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
+            let withdraws = self.withdraw(&heard);
+            has_withdrawn |= withdraws;
+            if !withdraws || heard.outlasts_withdrawal() {
+                if statement.is_some() { &mut statements } else { &mut remarks }.push(heard);
             }
         }
 
-        // The main statement comes first, so that the asides of a short turn can hang on it.
-        heard.sort_by(|(one, _), (other, _)| {
-            other.rule.confidence().total_cmp(&one.rule.confidence())
-        });
-        let mut main = None;
-        for (mut one, is_statement) in heard {
-            let is_aside = is_short && one.is_aside();
-            if is_aside && has_withdrawn {
-                continue;
-            } else if !is_statement {
-                self.admit_remark(one);
-            } else if let Some(main) = main.filter(|_| is_aside) {
-                let Rule { id, scope, starts, expires, .. } = &self.rules[main];
-                one.rule.scope = one.rule.scope.or(scope.clone());
-                (one.rule.starts, one.rule.expires) =
-                    (one.rule.starts.or(*starts), one.rule.expires.or(*expires));
-                one.rule.links.push(Link { relation: Relation::DependsOn, rule: id.clone() });
-                self.admit(one, None);
-            } else {
-                let slot = self.admit(one, None);
-                main.get_or_insert(slot);
-            }
+        let is_short = passages.len() <= SHORT_TURN;
+        if is_short && has_withdrawn {
+            statements.retain(|heard| !heard.is_aside());
+            remarks.clear();
         }
+        self.admit_statements(statements, is_short);
+        remarks.into_iter().for_each(|heard| self.admit_remark(heard));
         self.changes()
     }
-}
 
-impl Heard {
-    fn new(text: &str, context: String, turn: &Turn, zone: Zone) -> Self {
-        let here = Here {
-            branch: turn.branch.as_deref(),
-            job: turn.job.as_deref(),
-            session: &turn.session,
-        };
-        let mut scope = wording::scope(text, here);
-        if turn.origin != Origin::Typed {
-            (scope.user, scope.session) = (false, Some(turn.session.clone()));
+    /// In a short turn, the asides hang on the main statement: they hold where and while it does.
+    fn admit_statements(&mut self, mut statements: Vec<Heard>, is_short: bool) {
+        if is_short {
+            statements
+                .sort_by(|one, other| other.rule.confidence().total_cmp(&one.rule.confidence()));
         }
-        let period = wording::period(text, &context, turn.at, zone);
-        let rule = Rule {
-            scope,
-            starts: period.starts,
-            expires: period.expires,
-            touched: turn.touched.iter().take(MOST_TOUCHED).cloned().collect(),
-            context,
-            ..Rule::new(text, turn.source())
-        };
-        Self { reading: Reading::of_rule(&rule), rule }
-    }
-
-    /// "Never add screenshots any more" ends one rule and is another.
-    fn is_a_ban(&self) -> bool {
-        let lets_off = [Cue::Excuses, Cue::Retracts, Cue::Returns, Cue::Permits]
-            .into_iter()
-            .any(|cue| self.reading.has(cue));
-        self.rule.confidence() >= 0.7
-            && !lets_off
-            && (self.reading.forbids() || self.reading.drops_any())
-    }
-
-    /// Whether, next to a rule, this is likelier its reason than a second rule: "Use RTT. The UART is taken."
-    fn is_aside(&self) -> bool {
-        let is_order = self.reading.is_request && self.rule.likelihood >= LIKELY;
-        let confidence = self.rule.confidence();
-        let prescribes =
-            self.reading.prescribes() && (confidence >= LIKELY || self.reading.has(Cue::Obliges));
-        confidence < 0.8 && !is_order && !prescribes
+        let mut main: Option<usize> = None;
+        for mut heard in statements {
+            if let Some(main) = main.filter(|_| is_short && heard.is_aside()) {
+                let (aside, main) = (&mut heard.rule, &self.rules[main]);
+                aside.scope = aside.scope.clone().or(main.scope.clone());
+                aside.starts = aside.starts.or(main.starts);
+                aside.expires = aside.expires.or(main.expires);
+                aside.links.push(Link { relation: Relation::DependsOn, rule: main.id.clone() });
+            }
+            let slot = self.admit(heard, None);
+            main.get_or_insert(slot);
+        }
     }
 }
 

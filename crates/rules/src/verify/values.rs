@@ -1,7 +1,7 @@
 //! Finds that a newer rule gives another value for something that an older one had settled.
 
 use super::compare::{Clarity, Clash, Verdict, is_special_case};
-use super::evidence::{closeness, covered, overlap, topics};
+use super::evidence::{closeness, covered, focus, overlap, topics};
 use crate::reading::{Claim, Matter, Reading, Stance, Term, are_apart};
 use crate::words::Cue;
 use crate::words::lexicon::{FAMILIES, Family};
@@ -27,6 +27,8 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     });
     let weighed = rivals.map(|(claim, known)| (same_matter(new, claim, old, known), known));
     let (evidence, known) = weighed.max_by(|one, other| one.0.total_cmp(&other.0))?;
+    let evidence =
+        if known.matter.is_in_a_name() { evidence } else { evidence * focus(old).sqrt() };
     if evidence < POSSIBLE || new.has(Cue::Adds) {
         return None;
     }
@@ -56,13 +58,7 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
 }
 
 fn is_rival(one: &Claim, other: &Claim) -> bool {
-    let is_bare_number = |one: Matter, other| {
-        one == Matter::Count(None) && matches!(other, Matter::Measure(..) | Matter::Price)
-    };
-    let is_same_kind = one.matter.key() == other.matter.key()
-        || is_bare_number(one.matter, other.matter)
-        || is_bare_number(other.matter, one.matter);
-    is_same_kind && !are_apart(one.subjects, other.subjects)
+    one.matter.key() == other.matter.key() && !are_apart(one.subjects, other.subjects)
 }
 
 /// The evidence that two values of one kind are values of the same thing.
@@ -75,6 +71,7 @@ fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f3
     let change = match new.announces_change() {
         true if new.has(Cue::Change) || new.has(Cue::Returns) => 0.35,
         true => 0.2,
+        false if new.has(Cue::Moves) && (new.has(Cue::Toward) && !new.has(Cue::Steps)) => 0.2,
         false => 0.0,
     };
     match claim.matter {
@@ -125,7 +122,7 @@ fn same_choice(
         |reading: &Reading| reading.terms.iter().any(|term| term.is_purpose && is_aside(term));
     let fit = match [new, old].map(|reading| reading.terms.iter().any(is_aside)) {
         [false, false] => 0.6,
-        _ if are_related => 0.35 + 0.2 * shared.min(1.0),
+        _ if are_related => 0.4 + 0.2 * shared.min(1.0),
         _ if has_purpose(new) && has_purpose(old) => -0.4,
         [true, true] => unrelated,
         _ => 0.35,
@@ -146,7 +143,7 @@ fn same_quantity(
         (Matter::TimeOfDay, _) => 0.6,
         (Matter::Count(None), Matter::Count(Some(_)))
         | (Matter::Count(Some(_)), Matter::Count(None)) => 0.2,
-        (Matter::Count(_), _) | (_, Matter::Count(_)) if claim.matter != known.matter => 0.1,
+        (Matter::Count(_), _) if claim.matter != known.matter => 0.1,
         (own, other) if own == other => 0.35,
         _ => 0.25,
     };
@@ -204,8 +201,8 @@ pub(super) fn names_another(new: &Reading, old: &Reading) -> Option<Verdict> {
         + 0.15 * (new.topics & old.topics).len().min(2) as f32
         + 0.4 * f32::from(is_recalled)
         + 0.3 * f32::from(is_move);
-    let is_announced =
-        new.announces_change() && (is_recalled || share >= if is_move { 0.4 } else { 0.75 });
+    let is_announced = new.announces_change()
+        && (is_recalled || share >= if is_move && !is_listed(theirs) { 0.4 } else { 0.75 });
     match evidence {
         CLEAR.. if is_announced => Some(Verdict::contradicts(Clarity::Implied)),
         POSSIBLE.. if is_announced || share >= 0.9 => Some(Verdict::contradicts(Clarity::Unclear)),

@@ -2,7 +2,7 @@
 
 use super::Heard;
 use super::compare::is_special_case;
-use super::evidence::{any_word, covered, overlap};
+use super::evidence::{any_word, covered, focus, overlap, share_a_field};
 use crate::reading::{Reading, Stance, Term, are_apart};
 use crate::words::Cue;
 use crate::{Firmness, Registry, Relation, Rule, Status};
@@ -15,8 +15,10 @@ impl Registry {
     /// Applies a sentence that withdraws a rule or goes back to one, and says whether it did.
     pub(super) fn withdraw(&mut self, heard: &Heard) -> bool {
         let reading = &heard.reading;
-        let is_passing =
-            reading.has_near(Cue::Once) || reading.has(Cue::Muses) || heard.rule.expires.is_some();
+        let is_passing = reading.has_near(Cue::Once)
+            || reading.has(Cue::Muses)
+            || heard.rule.expires.is_some()
+            || heard.rule.text.ends_with('?');
         !is_passing && ((reading.has(Cue::Returns) && self.go_back(heard)) || self.revoke(heard))
     }
 
@@ -96,7 +98,8 @@ impl Registry {
         }
         let best = choices.into_iter().rev().max_by(|one, other| one.0.total_cmp(&other.0));
         let Some((_, present, past)) = best.filter(|&(evidence, present, _)| {
-            evidence >= 0.9 || (present.is_some_and(|slot| self.is_last_change(slot, heard)))
+            evidence >= NAMES_TENTATIVE
+                || (present.is_some_and(|slot| self.is_last_change(slot, heard)))
         }) else {
             return false;
         };
@@ -149,9 +152,8 @@ fn mention(new: &Reading, old: &Reading) -> f32 {
     let terms = new.terms.iter().chain(&new.around);
     let names_it = terms.clone().any(|term| term.is_name && old.term(term.id).is_some());
     let topical = terms.into_iter().any(|term| term.topics.meets(old.topics));
-    overlap(new, old, any_word)
-        + if names_its_value || names_it { 1.0 } else { 0.0 }
-        + if topical { 0.3 } else { 0.0 }
+    let words = if new.is_request { 0.3 } else { 0.6 } * overlap(new, old, any_word);
+    (words + f32::from(names_its_value || names_it) + 0.3 * f32::from(topical)) * focus(old)
 }
 
 /// How far the evidence that a sentence withdraws a rule exceeds what that takes, if it does.
@@ -175,7 +177,7 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
     let is_of_habit = new.has_near(Cue::Habit)
         || new.has_near(Cue::Lately)
         || (new.has_near(Cue::Faults) && new.has(Cue::Refers));
-    let is_ban_now = new.has(Cue::Lately) && new.forbids();
+    let is_ban_now = new.has(Cue::Lately) && new.has(Cue::Banned);
     if !is_plain && !(is_of_habit && (new.has(Cue::Revokes) || is_ban_now)) {
         return 0.0;
     }
@@ -191,7 +193,7 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
         .map(|term| (term, 1.0))
         .chain(others.map(|term| (term, if is_bare { 0.9 } else { 0.5 })));
 
-    let (mut shared, mut topical, mut unmatched) = (0.0, 0.0_f32, 0.0);
+    let (mut shared, mut nearby, mut topical, mut unmatched) = (0.0, 0.0_f32, 0.0_f32, 0.0);
     for (term, share) in named {
         match old.term(term.id) {
             // "Don't use yarn any more" repeats a ban on yarn.
@@ -203,9 +205,10 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
             {
                 return 0.0;
             }
-            Some(found) => shared += share * term.weight.min(found.weight).max(0.45),
-            None if term.topics.meets(old.topics) => {
-                topical = topical.max(share / term.topics.len() as f32)
+            Some(found) if share < 1.0 => nearby += share * term.weight.min(found.weight),
+            Some(found) => shared += term.weight.min(found.weight).max(0.45),
+            None if share_a_field(term.topics, old.topics) => {
+                topical = topical.max(share / term.topics.len() as f32);
             }
             None if share == 1.0 && term.is_telling() && !term.is_part => {
                 unmatched += if is_plain { 0.12 } else { 0.3 }
@@ -213,10 +216,16 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
             None => {}
         }
     }
-    let is_lasting = is_of_habit || new.has_near(Cue::Change) || new.has(Cue::Retracts);
-    let assurance = 0.2 * f32::from(is_lasting) + 0.15 * f32::from(is_plain);
-    shared + if is_plain { 0.65 } else { 0.3 } * topical + 0.3 * covered(old, new) + assurance
-        - unmatched
+    let is_lasting = is_of_habit
+        || new.has_near(Cue::Faults)
+        || (new.has(Cue::Excuses) && new.has(Cue::Relents))
+        || new.has_near(Cue::Change)
+        || new.has(Cue::Retracts);
+    // "We don't need the index" is mostly about the code.
+    let assurance = if is_lasting { 0.2 } else { -0.3 } + 0.15 * f32::from(is_plain);
+    let naming =
+        shared + nearby.min(1.4) + if is_plain && is_lasting { 0.65 } else { 0.2 } * topical;
+    naming * focus(old) + 0.3 * covered(old, new) + assurance - unmatched
 }
 
 /// "Yarn is fine" lifts a ban on yarn, where "yarn is fine for scripts" only dents it.

@@ -48,7 +48,7 @@ impl When {
             Self::Date { year: Some(year), month, day } => Date::new(year, month?, day).ok()?,
             Self::Date { year: None, month, day } => {
                 // The nearest such day, where a day that has only just passed is not next year's.
-                let earliest = if month.is_some() { later(today, -60, Unit::Day)? } else { today };
+                let earliest = if month.is_some() { later(today, -21, Unit::Day)? } else { today };
                 let months =
                     (-2..48).filter_map(|count| later(today.first_of_month(), count, Unit::Month));
                 let named = months.filter(|first| month.is_none_or(|month| month == first.month()));

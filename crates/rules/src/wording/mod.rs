@@ -2,6 +2,7 @@
 
 mod calendar;
 mod dates;
+mod list;
 mod scope;
 
 pub use dates::{DateError, Edge, Zone, parse_date};

@@ -40,6 +40,8 @@ pub(crate) enum Cue {
     Accumulates,
     Faults,
     Steps,
+    Reminds,
+    Relents,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

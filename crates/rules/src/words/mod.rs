@@ -86,6 +86,12 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
     words
 }
 
+/// The programming language that a word in lower case may name.
+pub(crate) fn language_named(word: &str) -> Option<&'static str> {
+    let listed = if word == "go" { "golang" } else { word };
+    Some(lexicon::LANGUAGES[usize::from(lexicon::entry(key::hash(listed))?.language?)])
+}
+
 fn join_phrases(words: &[Word]) -> Vec<Word> {
     let mut joined = Vec::with_capacity(words.len() + 2);
     let mut rest = words;

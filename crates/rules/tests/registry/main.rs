@@ -1,0 +1,8 @@
+//! The registry through its public interface. Sentences to try are data, under `cases/`.
+
+mod cases;
+mod hearing;
+mod manual;
+mod properties;
+mod recall;
+mod support;
