@@ -210,13 +210,18 @@ impl Judge<'_> {
             let glob = pattern.replace("**", "*").replace("/*", "/**");
             branch.is_some_and(|branch| pattern == "*" || glob_match(&glob, branch))
         };
-        let is_named = self.check.pattern == "*" && self.check.except.is_empty()
+        let is_named = self.check.pattern == "*"
+            && self.check.except.iter().all(|it| it.contains("--"))
             || branch == Some("*")
             || fits(&self.check.pattern);
         let is_gentler = self.check.deny == Deny::ForcePush
             && command.is_some_and(|command| {
                 !command.has_flag("--force")
-                    && self.is_allowed(command, &CommandPattern::new("git push --force"), &[])
+                    && self.is_allowed(
+                        command,
+                        &CommandPattern::new("git push --force"),
+                        &self.check.except,
+                    )
             });
         is_named && !is_gentler && !self.check.except.iter().any(fits)
     }

@@ -48,12 +48,18 @@ fn clause(slots: &Slots) -> Vec<Check> {
             check.except = all(Slot::Except);
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
             check.within = all(Slot::In);
-            check.except = values(slots, Slot::Except).map(str::to_owned).collect();
+            check.except = commands(slots, Slot::Except);
             // No command runs "in tests" or "in Python", and its exceptions are not places.
             let excepts_places = check.except.iter().any(|text| text.ends_with(['/', '>']));
             if !languages.is_empty() || excepts_places || check.within.iter().any(names_files) {
                 continue;
             }
+        }
+        if check.deny == Deny::Code
+            && !check.within.is_empty()
+            && check.within.iter().all(|place| is_prose(place))
+        {
+            check.deny = Deny::Text;
         }
         if check.deny == Deny::Text && check.within.is_empty() && is_marker(&check.pattern) {
             check.except.push("*.md".to_owned());
@@ -65,14 +71,19 @@ fn clause(slots: &Slots) -> Vec<Check> {
     checks
 }
 
+/// Whether a place is files of a type that has no code to tell from comments.
+fn is_prose(place: &str) -> bool {
+    place
+        .rsplit_once('.')
+        .is_some_and(|(_, ending)| SOURCES.about("words").lists("extension", ending))
+}
+
 /// "Python files in `src/`" are those that are both.
 fn narrow(places: Vec<String>, kinds: Vec<String>) -> Vec<String> {
     let (mut files, folders): (Vec<_>, Vec<_>) =
         places.into_iter().partition(|place| place.starts_with("*."));
     files.extend(kinds);
-    if files.is_empty()
-        || folders.iter().all(|folder| folder.starts_with('<')) && !folders.is_empty()
-    {
+    if files.is_empty() || folders.iter().any(|folder| folder.starts_with('<')) {
         return folders;
     } else if folders.is_empty() {
         return files;
@@ -126,10 +137,10 @@ fn commands(slots: &Slots, wanted: Slot) -> Vec<String> {
 
 fn path_pattern(path: &str) -> String {
     let (words, name) = (SOURCES.about("words"), path.trim_end_matches('/'));
-    let extension = path.strip_prefix('.').filter(|extension| {
+    let extension = path.strip_prefix('.').filter(|_| !path.contains('/')).filter(|extension| {
         words.lists("extension", extension)
             || SOURCES.about(path).has("comment")
-            || *extension == "d.ts"
+            || extension.rfind('.').is_some_and(|at| SOURCES.about(&extension[at..]).has("comment"))
     });
     let is_folder_name =
         !path.contains(['.', '/', '*', '<']) && !path.starts_with(char::is_uppercase);

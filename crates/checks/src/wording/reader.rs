@@ -29,16 +29,22 @@ impl Reading {
         Self { end: next.end, slots: [&self.slots[..], &next.slots[..]].concat() }
     }
 
-    /// How much of the text it understands, rather than passes over.
-    fn insight(&self) -> usize {
-        self.slots.iter().filter(|(slot, _)| !matches!(slot, Slot::Aside | Slot::Argument)).count()
+    /// The better reading passes over less, guesses at fewer arguments, and forbids fewer things:
+    /// in "never commit or push to main", both are done to main.
+    fn cost(&self) -> [usize; 3] {
+        let of = |wanted| self.slots.iter().filter(move |(slot, _)| *slot == wanted);
+        [
+            of(Slot::Aside).map(|(_, text)| text.len()).sum(),
+            of(Slot::Argument).count(),
+            of(Slot::Deed).count(),
+        ]
     }
 }
 
-/// Of the readings that end at one place, only the one that understands most is kept.
+/// Of the readings that end at one place, only the best is kept, or else the first.
 fn keep(readings: &mut Vec<Reading>, new: Reading) {
     match readings.iter_mut().find(|reading| reading.end == new.end) {
-        Some(rival) if rival.insight() < new.insight() => *rival = new,
+        Some(rival) if new.cost() < rival.cost() => *rival = new,
         Some(_) => {}
         None => readings.push(new),
     }

@@ -69,19 +69,31 @@ impl Term {
             Self::Flag => {
                 is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name))
             }
-            Self::Path => is_path(word, is_quoted) || words().lists("path", word),
+            Self::Path => is_path(word),
             Self::Branch => is_branch(word),
-            Self::Code if is_quoted => {
-                !is_flag(word) && !has_folder(word) && !(word.contains(' ') && is_command(word))
+            Self::Code
+                if token.quote == Some('`')
+                    || (is_quoted && word.contains(['(', '#', '@', '_', '='])) =>
+            {
+                !is_flag(word) && !is_path(word) && !(word.contains(' ') && is_command(word))
             }
-            Self::Code => is_bare_code(word) || words().lists("code", word) || is_marker(word),
+            Self::Code => {
+                is_bare_code(word)
+                    || words().lists("code", word)
+                    || (is_quoted && words().lists("global", word))
+                    || is_marker(word)
+            }
             Self::Library => words().lists("library", &word.to_lowercase()),
             Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),
             Self::Quoted => is_quoted,
             Self::Name => is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@'),
             Self::Piece => false,
         };
-        let value = if self == Self::Library { word.to_lowercase() } else { word.to_owned() };
+        let value = match self {
+            Self::Library => word.to_lowercase(),
+            Self::Command | Self::SureCommand => with_program(word),
+            _ => word.to_owned(),
+        };
         fits.then_some((token.length, value)).into_iter().collect()
     }
 
@@ -96,12 +108,12 @@ impl Term {
             return Vec::new();
         }
         let is_doubtful = self == Self::SureCommand && is_word;
-        let subcommands = PROGRAMS.about("<any>");
+
         let mut readings = vec![(first.length, program)];
         while let Some((length, command)) = readings.last()
             && let Some(next) = text[*length..].strip_prefix(' ').and_then(Token::at)
             && next.quote.is_none()
-            && (subcommands.lists("subcommands", next.text) || is_argument(next.text))
+            && (is_subcommand(next.text) || is_argument(next.text))
         {
             readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
         }
@@ -138,8 +150,22 @@ fn is_command(text: &str) -> bool {
     let is_code = text.contains('(') || text.contains(" = ") || text.starts_with("export default");
     words.next().is_some_and(|first| {
         !is_code
-            && (is_program(first) || (is_plain(first) && !is_flag(first) && words.any(is_flag)))
+            && (is_program(first)
+                || (is_plain(first)
+                    && !is_flag(first)
+                    && words.any(|word| is_flag(word) || is_subcommand(word))))
     })
+}
+
+fn is_subcommand(word: &str) -> bool {
+    PROGRAMS.about("<any>").lists("subcommands", word)
+}
+
+/// People leave out the `git` of `reset --hard`.
+fn with_program(command: &str) -> String {
+    let first = command.split(' ').next().unwrap_or_default();
+    let is_gits = PROGRAMS.about("git").lists("stands-alone", first) && command.contains(" -");
+    if is_gits { format!("git {command}") } else { command.trim_start_matches("$ ").to_owned() }
 }
 
 fn is_argument(word: &str) -> bool {
@@ -158,24 +184,21 @@ fn is_shouted(word: &str) -> bool {
     !word.contains(char::is_lowercase)
 }
 
-fn has_folder(word: &str) -> bool {
-    word.contains('/') && !word.contains([' ', ':', '<', '@']) && !word.starts_with("//")
-}
-
-fn is_path(word: &str, is_quoted: bool) -> bool {
+fn is_path(word: &str) -> bool {
     let extension = word.rsplit_once('.').map(|(_, extension)| extension);
     let is_file = extension.is_some_and(|extension| {
         SOURCES.about("words").lists("extension", extension)
             || SOURCES.about(&format!(".{extension}")).has("comment")
     });
-    let is_plain = !word.contains(['(', ' ', ':', '=', '<', '@', '$']) && !is_flag(word);
+    let is_plain = !word.contains(['(', ' ', ':', '=', '<', '@', '$', '!'])
+        && !is_flag(word)
+        && word.contains(char::is_alphanumeric);
     let is_hidden = word.starts_with('.') && word.len() > 1;
-    // "and/or" has a slash too, but "the `docs` folder" needs none.
-    let is_name = is_quoted && !word.contains('.');
-    is_plain
-        && word != "console.log"
-        && (is_file || is_hidden || is_name || word.contains(['/', '*']))
-        && word != "and/or"
+    let words = SOURCES.about("words");
+    let has_shape = is_file || is_hidden || word.contains(['/', '*']);
+    words.lists("path", word)
+        || words.lists("anywhere", word)
+        || (is_plain && has_shape && word != "and/or" && !words.lists("code", word))
 }
 
 fn is_branch(word: &str) -> bool {
@@ -185,7 +208,7 @@ fn is_branch(word: &str) -> bool {
 
 fn is_bare_code(word: &str) -> bool {
     let is_member = word.split_once('.').is_some_and(|(object, member)| {
-        object.len() > 1 && member.starts_with(is_word_part) && !is_path(word, false)
+        object.len() > 1 && member.starts_with(is_word_part) && !is_path(word)
     });
     let is_macro =
         word.strip_suffix('!').is_some_and(|name| SOURCES.about("words").lists("macro", name));

@@ -84,6 +84,11 @@ fn only_added_text_counts() {
 }
 
 #[test]
+fn everyday_rules_block_what_they_name_and_nothing_else() {
+    run(include_str!("cases/mixed.txt"));
+}
+
+#[test]
 fn conditions_that_cannot_be_evaluated_leave_advice() {
     run(include_str!("cases/advice.txt"));
 }
