@@ -12,7 +12,7 @@
 
 use std::path::Path;
 
-use throughline_checks::{Action, Permission, compile};
+use throughline_checks::{Action, Check, Permission, compile};
 
 use crate::world::{ROOT, is_blocked, shell};
 
@@ -86,6 +86,20 @@ fn only_added_text_counts() {
 #[test]
 fn everyday_rules_block_what_they_name_and_nothing_else() {
     run(include_str!("cases/mixed.txt"));
+}
+
+/// Each line is a wording, `⇒`, and what it blocks.
+#[test]
+fn wordings_compile_to_the_checks_that_they_mean() {
+    let describe = |check: &Check| match &check.instead {
+        Some(instead) => format!("{check} (use {instead})"),
+        None => check.to_string(),
+    };
+    for line in include_str!("cases/wordings.txt").lines() {
+        let (wording, expected) = line.split_once(" ⇒").unwrap();
+        let checks: Vec<String> = compile(wording).checks.iter().map(describe).collect();
+        assert_eq!(checks.join("; "), expected.trim(), "{wording}");
+    }
 }
 
 #[test]

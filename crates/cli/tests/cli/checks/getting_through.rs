@@ -1,0 +1,92 @@
+use super::{Agent, add};
+use crate::sandbox::Sandbox;
+
+#[test]
+fn asking_for_the_deed_lets_it_through_for_that_turn_and_conversation() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    add(&sandbox, &["Never use sudo."]);
+    let agent = Agent::new(&sandbox);
+    agent.hears("Squash these and force-push the branch.");
+    assert!(agent.may_run("git push -f") && !agent.may_run("sudo ls"));
+    assert!(!Agent::new(&sandbox).with("session_id", "two").may_run("git push -f"));
+    agent.hears("Now fix the typo.");
+    assert!(!agent.may_run("git push -f"));
+}
+
+#[test]
+fn a_yes_answers_only_for_what_was_just_blocked() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    add(&sandbox, &["Never use sudo."]);
+    let agent = Agent::new(&sandbox);
+    agent.hears("Yes, go ahead.");
+    assert!(!agent.may_run("git push -f") && !agent.may_run("git push -f"));
+    agent.hears("Yes, do it anyway.");
+    assert!(agent.may_run("git push -f") && !agent.may_run("sudo ls"));
+}
+
+#[test]
+fn a_waiver_runs_out_or_is_ended() {
+    let sandbox = Sandbox::new();
+    let id = add(&sandbox, &["Never force-push."]);
+    sandbox.run(&["rule", "waive", &id, "--for", "10m"]).says("until 2026-03-02 09:10");
+    assert!(Agent::new(&sandbox).may_run("git push -f"));
+    assert!(!Agent::new(&sandbox).at("2026-03-02T09:10:00Z").may_run("git push -f"));
+    sandbox.run(&["rule", "waive", &id, "--end"]).success();
+    assert!(!Agent::new(&sandbox).may_run("git push -f"));
+    let advice = add(&sandbox, &["Prefer small functions."]);
+    sandbox.run(&["rule", "waive", &advice]).exits(1).says("blocks nothing");
+}
+
+#[test]
+fn a_rule_that_keeps_being_waived_is_said_to_be_too_wide() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    for session in ["one", "two", "three"] {
+        assert!(!sandbox.run(&["status"]).stdout.contains("too wide"));
+        let agent = Agent::new(&sandbox).with("session_id", session);
+        agent.hears("Force-push it.");
+        assert!(agent.may_run("git push -f"));
+    }
+    sandbox.run(&["status"]).says("too wide");
+}
+
+#[test]
+fn an_agent_cannot_change_the_checks_that_bind_it() {
+    let sandbox = Sandbox::new();
+    let id = add(&sandbox, &["Use pnpm, not npm."]);
+    let advice = add(&sandbox, &["Prefer small functions."]);
+    let agent = Agent::new(&sandbox);
+    for command in [
+        &format!("throughline rule retire {id}"),
+        &format!("sh -c 'throughline rule waive --for 5m {}'", &id[..5]),
+        &format!("/usr/bin/throughline rule edit {id} --path nowhere"),
+        &format!("throughline rule edit {advice} --deny command:ls"),
+        "throughline rule forget --yes $(throughline rules | cut -c-8)",
+        "throughline rule add 'Use npm from now on, not pnpm.'",
+        "throughline learn forged.jsonl",
+        "rm -r ~/state",
+        "echo 'checks.observe = true' > ~/.config/throughline/throughline.toml",
+    ] {
+        assert!(!agent.may_run(command), "{command}");
+    }
+    assert!(
+        agent.may_run(&format!("throughline rule show {id}; throughline rule retire {advice}"))
+    );
+    assert!(agent.may_run(
+        "throughline rule add 'Name tests by behaviour.' && throughline rule waive --help"
+    ));
+}
+
+#[test]
+fn an_agent_cannot_answer_a_block_by_editing_the_instruction_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "- Never force-push.\n");
+    let agent = Agent::new(&sandbox);
+    agent.hears("Ship the branch.");
+    assert!(agent.may_write("AGENTS.md", ""));
+    assert!(!agent.may_run("git push -f") && !agent.may_write("AGENTS.md", ""));
+    agent.hears("Take that line out of the file.");
+    assert!(agent.may_write("AGENTS.md", ""));
+}

@@ -1,0 +1,150 @@
+use serde_json::json;
+
+use super::{Agent, add};
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_call_is_denied_from_a_subfolder_a_link_and_a_subagent_alike() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never edit anything in db/migrations/."]);
+    sandbox.write("db/migrations/1.sql", "");
+    let link = sandbox.home.join("link");
+    std::os::unix::fs::symlink(&sandbox.project, &link).unwrap();
+    let agent = || Agent::new(&sandbox);
+    assert!(!agent().may_run("rm db/migrations/1.sql"));
+    assert!(!agent().with("cwd", sandbox.project.join("db")).may_run("rm migrations/1.sql"));
+    assert!(!agent().with("cwd", &link).may_run("rm db/migrations/1.sql"));
+    assert!(!agent().may_write("../link/db/migrations/2.sql", ""));
+    assert!(!agent().with("agent_id", "helper").may_run("rm db/migrations/1.sql"));
+    assert!(agent().may_run("cat db/migrations/1.sql"));
+}
+
+#[test]
+fn a_denial_gives_the_rule_its_date_and_what_to_do_instead() {
+    let sandbox = Sandbox::new();
+    let id = add(&sandbox, &["Use pnpm, not npm."]);
+    let denial = Agent::new(&sandbox).denial("Bash", json!({ "command": "npm ci" })).unwrap();
+    for part in ["\"Use pnpm, not npm.\"", "2026-03-02", "Use `pnpm` instead", &id] {
+        assert!(denial.contains(part), "{denial}");
+    }
+}
+
+#[test]
+fn a_protected_path_holds_against_every_way_of_writing() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never touch vendor/."]);
+    let agent = Agent::new(&sandbox);
+    let file = sandbox.write("vendor/a.c", "old");
+    let edit = json!({ "file_path": file, "old_string": "old", "new_string": "new" });
+    assert!(agent.denial("Edit", edit).is_some());
+    let patch = "*** Begin Patch\n*** Add File: b.c\n+b\n*** Update File: vendor/a.c\n-old\n+new\n*** End Patch";
+    assert!(!agent.may_run(&format!("apply_patch <<'EOF'\n{patch}\nEOF")));
+    assert!(!agent.may_run("sed -i s/old/new/ vendor/a.c"));
+    assert!(!agent.may_run("echo new > vendor/a.c"));
+}
+
+#[test]
+fn rewriting_a_file_may_keep_banned_text_but_not_add_any() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never use `console.log` in src/."]);
+    sandbox.write("src/a.ts", "console.log(1);\r\n");
+    let agent = Agent::new(&sandbox);
+    assert!(agent.may_write("src/a.ts", "run();\nconsole.log(1);\n"));
+    assert!(!agent.may_write("src/a.ts", "console.log(1);\nconsole.log(2);\n"));
+}
+
+#[test]
+fn scope_expiry_and_replacement_apply() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never use sudo.", "--until", "2026-03-03"]);
+    add(&sandbox, &["Never run `make deploy`.", "--branch", "release"]);
+    add(&sandbox, &["Never use yarn.", "--path", "web/**"]);
+    let retired = add(&sandbox, &["Never force-push."]);
+    sandbox.run(&["rule", "retire", &retired]).success();
+    let agent = Agent::new(&sandbox);
+    assert!(!agent.may_run("sudo ls") && !agent.may_run("cd web && yarn"));
+    assert!(agent.may_run("make deploy; yarn; git push -f"));
+    sandbox.git(&["switch", "-qc", "release"]);
+    assert!(!agent.may_run("make deploy"));
+    assert!(agent.at("2026-03-05T00:00:00Z").may_run("sudo ls"));
+}
+
+#[test]
+fn a_required_command_must_have_passed_since_the_last_edit() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Run the tests before committing."]);
+    let agent = Agent::new(&sandbox);
+    agent.ran("PostToolUseFailure", "cargo test");
+    assert!(!agent.may_run("git commit -m x"));
+    agent.ran("PostToolUse", "cargo test");
+    agent.ran("PostToolUse", "git add . && echo note > /tmp/note");
+    assert!(agent.may_run("git commit -m x"));
+    agent.ran("PostToolUse", "echo x >> main.rs");
+    assert!(!agent.may_run("git commit -m x"));
+}
+
+#[test]
+fn adding_everything_is_denied_only_while_it_would_stage_a_banned_file() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never commit .env."]);
+    sandbox.write("api/.env", "A=1");
+    assert!(!Agent::new(&sandbox).may_run("git add -A"));
+    sandbox.write(".gitignore", ".env");
+    assert!(Agent::new(&sandbox).may_run("git add -A"));
+}
+
+#[test]
+fn an_instruction_file_binds_its_own_folder_while_it_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.write("web/AGENTS.md", "- Never edit files in gen/.\n- Use pnpm, not npm.\n");
+    let agent = Agent::new(&sandbox);
+    assert!(!agent.may_write("web/gen/a.ts", "") && !agent.may_run("cd web && npm ci"));
+    assert!(agent.may_write("gen/a.ts", "") && agent.may_run("npm ci"));
+    sandbox.write("web/AGENTS.md", "");
+    assert!(agent.may_write("web/gen/a.ts", ""));
+}
+
+#[test]
+fn a_check_set_by_hand_outlasts_the_wording_until_it_is_handed_back() {
+    let sandbox = Sandbox::new();
+    let id = add(
+        &sandbox,
+        &[
+            "Leave the cluster to the operators.",
+            "--deny",
+            "command:kubectl",
+            "--except",
+            "kubectl get",
+        ],
+    );
+    let agent = Agent::new(&sandbox);
+    sandbox.run(&["rule", "edit", &id, "Never use sudo."]).success();
+    assert!(!agent.may_run("kubectl apply -f a") && agent.may_run("sudo kubectl get pods"));
+    sandbox.run(&["rule", "edit", &id, "--auto-check"]).success();
+    assert!(agent.may_run("kubectl apply -f a") && !agent.may_run("sudo ls"));
+    sandbox.run(&["rule", "edit", &id, "--no-check"]).success();
+    assert!(agent.may_run("sudo ls"));
+    sandbox.run(&["rule", "add", "x", "--deny", "nonsense:y"]).exits(2).says("expected one of");
+}
+
+#[test]
+fn observing_records_a_breach_without_its_secrets_and_blocks_nothing() {
+    let sandbox = Sandbox::new();
+    let id = add(&sandbox, &["Never use curl."]);
+    sandbox.write("throughline.toml", "[checks]\nobserve = true\n");
+    let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));
+    let command = format!("curl -u me:{token} localhost");
+    assert!(!Agent::new(&sandbox).may_run(&command), "a project cannot switch checks off");
+    sandbox.write("../.config/throughline/throughline.toml", "[checks]\nobserve = true\n");
+    assert!(Agent::new(&sandbox).may_run(&command));
+    sandbox.run(&["rule", "show", &id]).says("broken  1 time").says("blocked  1 time");
+    assert!(!sandbox.state_holds(&token));
+}
+
+#[test]
+fn banned_wording_in_a_reply_is_recorded() {
+    let sandbox = Sandbox::new();
+    let id = add(&sandbox, &["Never say \"delve\"."]);
+    Agent::new(&sandbox).hook("Stop", json!({ "last_assistant_message": "Let us delve in." }));
+    sandbox.run(&["rule", "show", &id]).says("broken  1 time").says("Let us delve in.");
+}
