@@ -9,7 +9,7 @@ use crate::check::Subject;
 use crate::effects::Effect;
 use crate::paths::{Place, is_glob};
 use crate::shell::CommandPattern;
-use crate::text::{EMOJI, is_word_part};
+use crate::text::{is_class, is_word_part};
 use crate::{Check, Plan, World};
 
 /// The key of every check that waits for another command to pass.
@@ -34,7 +34,7 @@ impl Check {
                     self.pattern.split('/').filter(|part| !matches!(*part, "" | "." | "~"));
                 format!("path {}", parts.find(|part| !is_glob(part)).unwrap_or_default())
             }
-            Subject::Text if self.pattern == EMOJI => "text ".to_owned(),
+            Subject::Text if is_class(&self.pattern) => "text ".to_owned(),
             Subject::Text => {
                 format!("text {}", word_starts(&self.pattern).next().unwrap_or_default())
             }

@@ -24,7 +24,11 @@ pub(super) fn checks(slots: &Slots) -> Vec<Check> {
             mentions += aside.matches(&format!(" `{}", check.pattern)).count();
             check.deny == Deny::Command && mentions > 0
         };
-        if !checks.contains(&check) && !values(slots, Slot::Aside).any(is_taken_up) {
+        // What came before may be the subject that a ban on some text is about.
+        let has_preface = slots.first().is_some_and(|(slot, _)| *slot == Slot::Aside);
+        let lacks_place = has_preface && check.deny.reads_edits() && check.within.is_empty();
+        if !lacks_place && !checks.contains(&check) && !values(slots, Slot::Aside).any(is_taken_up)
+        {
             checks.push(check);
         }
     }
@@ -137,11 +141,16 @@ fn commands(slots: &Slots, wanted: Slot) -> Vec<String> {
 
 fn path_pattern(path: &str) -> String {
     let (words, name) = (SOURCES.about("words"), path.trim_end_matches('/'));
-    let extension = path.strip_prefix('.').filter(|_| !path.contains('/')).filter(|extension| {
-        words.lists("extension", extension)
-            || SOURCES.about(path).has("comment")
-            || extension.rfind('.').is_some_and(|at| SOURCES.about(&extension[at..]).has("comment"))
-    });
+    let extension = path
+        .strip_prefix('.')
+        .filter(|_| !path.contains('/') && !words.lists("path", path))
+        .filter(|extension| {
+            words.lists("extension", extension)
+                || SOURCES.about(path).has("comment")
+                || extension
+                    .rfind('.')
+                    .is_some_and(|at| SOURCES.about(&extension[at..]).has("comment"))
+        });
     let is_folder_name =
         !path.contains(['.', '/', '*', '<']) && !path.starts_with(char::is_uppercase);
     match extension {

@@ -120,15 +120,16 @@ impl<'a> Reader<'a> {
     }
 
     fn sequence(&mut self, parts: &[Pattern], at: usize) -> Vec<Reading> {
-        let mut readings = vec![Reading::bare(at)];
-        for part in parts {
+        let Some((first, rest)) = parts.split_first() else { return vec![Reading::bare(at)] };
+        let mut readings = self.read(first, at);
+        for part in rest {
+            if readings.is_empty() {
+                break;
+            }
             for so_far in std::mem::take(&mut readings) {
                 for next in self.read(part, so_far.end) {
                     keep(&mut readings, so_far.then(&next));
                 }
-            }
-            if readings.is_empty() {
-                break;
             }
         }
         readings
@@ -149,6 +150,13 @@ impl<'a> Reader<'a> {
 
     /// Where `word` ends, if it comes next. A hyphen between letters counts as a space.
     fn word(&self, word: &str, ending: usize, at: usize) -> Option<usize> {
+        // Most words are ruled out by their first byte.
+        if let [b' ', next, ..] | [next, ..] = self.text.as_bytes()[at..]
+            && next.is_ascii_alphanumeric()
+            && next.to_ascii_lowercase() != word.as_bytes()[0]
+        {
+            return None;
+        }
         let mut rest = self.text[at..].trim_start();
         if self.text[..self.text.len() - rest.len()].ends_with(is_word_part) && word != "-" {
             rest = rest.strip_prefix('-').unwrap_or(rest);

@@ -11,6 +11,7 @@ pub(super) enum Term {
     Command,
     /// What looks like a command with no verb before it, which "make" and "find" do not.
     SureCommand,
+    Subcommand,
     Flag,
     Path,
     Branch,
@@ -21,6 +22,10 @@ pub(super) enum Term {
     Quoted,
     /// A quoted text or one plain word.
     Name,
+    /// A name with a capital letter.
+    Proper,
+    /// A name that a text begins with.
+    Opening,
     /// The smallest step through any text.
     Piece,
 }
@@ -42,6 +47,11 @@ impl<'a> Token<'a> {
         }
         let run = text.split(|c: char| !c.is_ascii_graphic() || ",;`\"".contains(c)).next()?;
         let mut word = run.trim_end_matches(['.', ':', '?']);
+        // `dbg!` keeps its mark, and "not npm!" does not.
+        let name = word.trim_end_matches('!');
+        if name != word && !SOURCES.about("words").lists("macro", name) {
+            word = name;
+        }
         while word.ends_with(['.', ')']) && word.matches(')').count() > word.matches('(').count() {
             word = word[..word.len() - 1].trim_end_matches('.');
         }
@@ -70,6 +80,7 @@ impl Term {
                 is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name))
             }
             Self::Path => is_path(word),
+            Self::Subcommand => is_subcommand(word),
             Self::Branch => is_branch(word),
             Self::Code
                 if token.quote == Some('`')
@@ -86,11 +97,15 @@ impl Term {
             Self::Library => words().lists("library", &word.to_lowercase()),
             Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),
             Self::Quoted => is_quoted,
-            Self::Name => is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@'),
+            Self::Proper => word.contains(char::is_uppercase),
+            Self::Name | Self::Opening => {
+                is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@')
+            }
             Self::Piece => false,
         };
         let value = match self {
             Self::Library => word.to_lowercase(),
+            Self::Opening => format!("^{word}"),
             Self::Command | Self::SureCommand => with_program(word),
             _ => word.to_owned(),
         };
@@ -153,7 +168,9 @@ fn is_command(text: &str) -> bool {
             && (is_program(first)
                 || (is_plain(first)
                     && !is_flag(first)
-                    && words.any(|word| is_flag(word) || is_subcommand(word))))
+                    && words
+                        .enumerate()
+                        .any(|(at, word)| is_flag(word) || (at == 0 && is_subcommand(word)))))
     })
 }
 

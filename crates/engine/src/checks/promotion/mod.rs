@@ -1,27 +1,26 @@
 //! Writing rules into instruction files, keeping those lines true, and taking them out again.
 
 mod block;
+mod homes;
+mod offers;
 mod pin;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 pub use block::FileChange;
 use jiff::Timestamp;
 use pin::Pin;
 pub(super) use pin::pinned_checks;
 pub(crate) use pin::read_pin;
 use serde::{Deserialize, Serialize};
-use throughline_base::text::{clip, quotable};
 use throughline_base::{Digest, Hint};
 use throughline_checks::World;
-use throughline_rules::{Change, Relation, Rule, RuleId, Status};
+use throughline_rules::{Relation, Rule, RuleId, Status};
 use throughline_store::ProjectId;
 
-use super::follow_up::corrections;
 use crate::Engine;
-use crate::rules::Notice;
 
 const FACT: &str = "promotions";
 
@@ -154,75 +153,6 @@ impl Engine {
         self.follow_instruction_files(&written.collect::<Vec<_>>())
     }
 
-    /// What the user should hear after a prompt changed these rules: a repeated correction is offered
-    /// for promotion, or promoted, and a promoted rule that ended is flagged.
-    pub(crate) fn promotion_notices(&self, changes: &[Change]) -> Result<Vec<Notice>> {
-        let mut notices = Vec::new();
-        for Change { rule, before, .. } in changes {
-            let Some(before) = before.as_ref().filter(|_| rule.file().is_none()) else { continue };
-            let (id, is_promoted) =
-                (&rule.id, self.promotions()?.iter().any(|it| it.rule == rule.id));
-            let quote = clip(&quotable(&rule.text), 120).into_owned();
-            let is_repeated = corrections(rule).count() > corrections(before).count();
-            let (message, undo) = if is_promoted && rule.status != Status::Active {
-                (
-                    format!(
-                        "\"{quote}\" still stands in an instruction file; `throughline rule promote --sync` updates it"
-                    ),
-                    "undo",
-                )
-            } else if is_promoted
-                || !is_repeated
-                || rule.firm.is_none()
-                || rule.scope.session.is_some()
-            {
-                continue;
-            } else if let Some(files) = self.promote_automatically(rule) {
-                (format!("wrote \"{quote}\" to {files}"), "demote")
-            } else {
-                (
-                    format!(
-                        "you have said \"{quote}\" before; `throughline rule promote {id}` writes it to an instruction file"
-                    ),
-                    "undo",
-                )
-            };
-            notices.push(Notice {
-                rule: id.clone(),
-                message,
-                undo: format!("throughline rule {undo} {id}"),
-            });
-        }
-        Ok(notices)
-    }
-
-    /// The files written. If that cannot be done, the offer leads the user to the reason.
-    fn promote_automatically(&self, rule: &Rule) -> Option<String> {
-        let rewrite =
-            self.settings.promotion.automatic.then(|| self.plan_promotion(rule, None))?.ok()?;
-        self.apply_rewrite(&rewrite).ok()?;
-        Some(
-            rewrite
-                .files
-                .iter()
-                .map(|file| self.name_of(&file.path))
-                .collect::<Vec<_>>()
-                .join(" and "),
-        )
-    }
-
-    /// Remembers the file that holds a job's prompt, which is where the job's rules are promoted to.
-    pub fn note_job_file(&self, job: &str, file: &Path) -> Result<()> {
-        let name = self.name_of(&self.disk().resolve(&std::path::absolute(file)?));
-        if !file.is_file()
-            || self.store.fact(&self.project.id, &job_fact(job))?.as_ref() == Some(&name)
-        {
-            return Ok(());
-        }
-        self.store
-            .write(|| self.store.set_fact(&self.project.id, &job_fact(job), &name, self.now()))
-    }
-
     pub(super) fn promotions(&self) -> Result<Vec<Promotion>> {
         let of = |project| {
             self.store.fact::<Vec<Promotion>>(project, FACT).map(Option::unwrap_or_default)
@@ -233,36 +163,6 @@ impl Engine {
     pub(super) fn is_outdated(&self, promotion: &Promotion, rule: &Rule) -> Result<bool> {
         Ok(rule.status_at(self.now()) != Status::Active
             || digest(&self.line_of(rule)?) != promotion.digest)
-    }
-
-    /// The files in which agents will find a rule of this scope.
-    fn homes_of(&self, rule: &Rule) -> Result<Vec<PathBuf>> {
-        let worktree = &self.checkout.worktree;
-        if let Some(job) = &rule.scope.job {
-            let file: Option<PathBuf> = self.store.fact(&self.project.id, &job_fact(job))?;
-            let file =
-                file.with_context(|| format!("no run of the job `{job}` has had a --prompt-file"));
-            return Ok(vec![
-                worktree.join(file.hint("name the job's instruction file with --file")?),
-            ]);
-        } else if rule.scope.user {
-            return self.user_instruction_files();
-        }
-        let folder = match &rule.scope.paths[..] {
-            [glob] => worktree.join(glob.trim_start_matches("**/").trim_end_matches(['*', '/'])),
-            _ => worktree.clone(),
-        };
-        let is_inside = |path: &Path| self.disk().resolve(path).starts_with(worktree);
-        let files = self.instruction_files_to_write(if folder.is_dir() && is_inside(&folder) {
-            &folder
-        } else {
-            worktree
-        })?;
-        match files.iter().find(|file| !is_inside(file)) {
-            Some(link) => Err(anyhow!("{} leads out of the repository", link.display())
-                .hint("name a file with --file")),
-            None => Ok(files),
-        }
     }
 
     fn put_in(
@@ -329,10 +229,6 @@ impl Engine {
 
 fn all_projects() -> ProjectId {
     String::new().into()
-}
-
-fn job_fact(job: &str) -> String {
-    format!("instruction file of job {job}")
 }
 
 fn digest(line: &str) -> String {
