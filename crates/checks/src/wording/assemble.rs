@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::grammar::Slot;
 use super::terms::is_marker;
 use crate::check::Subject;
-use crate::table::SOURCES;
+use crate::table::{PROGRAMS, SOURCES};
 use crate::text::language_globs;
 use crate::{Check, Deny};
 
@@ -69,6 +69,12 @@ fn clause(slots: &Slots) -> Vec<Check> {
             check.except.push("*.md".to_owned());
         }
         check.instead = commands(slots, Slot::Instead).into_iter().next();
+        // In "use `pytest`, not `unittest`" the word names a tool, whose parts may still be in use.
+        let offers_program =
+            check.instead.as_deref().is_some_and(|name| !PROGRAMS.about(name).is_empty());
+        if check.deny == Deny::Code && offers_program {
+            continue;
+        }
         let waiting = |unless_passed| Check { unless_passed, ..check.clone() };
         checks.extend(required.iter().cloned().map(waiting));
     }

@@ -22,6 +22,10 @@ pub(super) enum Term {
     Quoted,
     /// A quoted text or one plain word.
     Name,
+    /// A plain name in lower case, which could be a program.
+    Unknown,
+    /// What marks a message without quotes, like `[skip ci]` or `Reviewed-by`.
+    Tag,
     /// A name with a capital letter.
     Proper,
     /// A name that a text begins with.
@@ -44,6 +48,11 @@ impl<'a> Token<'a> {
             let inner = text[1..].split_once(first)?.0;
             let token = Self { text: inner.trim(), length: inner.len() + 2, quote: Some(first) };
             return Some(token).filter(|token| !token.text.is_empty());
+        }
+        if first == '['
+            && let Some(end) = text.find(']')
+        {
+            return Some(Self { text: &text[..=end], length: end + 1, quote: None });
         }
         let run = text.split(|c: char| !c.is_ascii_graphic() || ",;`\"".contains(c)).next()?;
         let mut word = run.trim_end_matches(['.', ':', '?']);
@@ -97,6 +106,12 @@ impl Term {
             Self::Library => words().lists("library", &word.to_lowercase()),
             Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),
             Self::Quoted => is_quoted,
+            Self::Unknown => {
+                !is_quoted
+                    && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-'))
+                    && !is_flag(word)
+            }
+            Self::Tag => is_tag(word),
             Self::Proper => word.contains(char::is_uppercase),
             Self::Name | Self::Opening => {
                 is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@')
@@ -195,6 +210,11 @@ fn is_argument(word: &str) -> bool {
 
 fn is_flag(word: &str) -> bool {
     word.starts_with('-') && word.trim_start_matches('-').starts_with(is_word_part)
+}
+
+fn is_tag(word: &str) -> bool {
+    let is_trailer = word.to_lowercase().ends_with("-by") || word.ends_with("-Id");
+    is_trailer || (word.starts_with('[') && word.ends_with(']'))
 }
 
 fn is_shouted(word: &str) -> bool {

@@ -17,54 +17,44 @@ impl Engine {
         let mut notices = Vec::new();
         for Change { rule, before, .. } in changes {
             let Some(before) = before.as_ref().filter(|_| rule.file().is_none()) else { continue };
-            let (id, is_promoted) =
-                (&rule.id, self.promotions()?.iter().any(|it| it.rule == rule.id));
-            let quote = clip(&quotable(&rule.text), QUOTE_BYTES).into_owned();
+            let is_promoted = self.promotions()?.iter().any(|it| it.rule == rule.id);
             let is_repeated = corrections(rule).count() > corrections(before).count();
-            let (message, undo) = if is_promoted && rule.status != Status::Active {
-                (
-                    format!(
-                        "\"{quote}\" still stands in an instruction file; `throughline rule promote --sync` updates it"
-                    ),
-                    "undo",
-                )
-            } else if is_promoted
-                || !is_repeated
-                || rule.firm.is_none()
-                || rule.scope.session.is_some()
-            {
-                continue;
-            } else if let Some(files) = self.promote_automatically(rule) {
-                (format!("wrote \"{quote}\" to {files}"), "demote")
-            } else {
-                (
-                    format!(
-                        "you have said \"{quote}\" before; `throughline rule promote {id}` writes it to an instruction file"
-                    ),
-                    "undo",
-                )
-            };
-            notices.push(Notice {
-                rule: id.clone(),
-                message,
-                undo: format!("throughline rule {undo} {id}"),
-            });
+            let is_lasting = rule.firm.is_some() && rule.scope.session.is_none();
+            if is_promoted && rule.status != Status::Active {
+                let news = "is still in an instruction file: run `throughline rule promote --sync`";
+                notices.push(notice(rule, news, "undo"));
+            } else if !is_promoted && is_repeated && is_lasting {
+                notices.push(self.offer(rule));
+            }
         }
         Ok(notices)
     }
 
-    /// The files written. If that cannot be done, the offer leads the user to the reason.
-    fn promote_automatically(&self, rule: &Rule) -> Option<String> {
-        let rewrite =
-            self.settings.promotion.automatic.then(|| self.plan_promotion(rule, None))?.ok()?;
-        self.apply_rewrite(&rewrite).ok()?;
-        Some(
-            rewrite
-                .files
-                .iter()
-                .map(|file| self.name_of(&file.path))
-                .collect::<Vec<_>>()
-                .join(" and "),
-        )
+    /// If an automatic promotion fails, the offer leads the user to the reason.
+    fn offer(&self, rule: &Rule) -> Notice {
+        match self.settings.promotion.automatic.then(|| self.promote_now(rule)) {
+            Some(Ok(files)) => notice(rule, &format!("is now in {files}"), "demote"),
+            _ => {
+                let command = format!("throughline rule promote {}", rule.id);
+                notice(rule, &format!("was said before: `{command}` writes it down"), "undo")
+            }
+        }
+    }
+
+    /// Gives the names of the files.
+    fn promote_now(&self, rule: &Rule) -> Result<String> {
+        let rewrite = self.plan_promotion(rule, None)?;
+        self.apply_rewrite(&rewrite)?;
+        let names: Vec<_> = rewrite.files.iter().map(|file| self.name_of(&file.path)).collect();
+        Ok(names.join(" and "))
+    }
+}
+
+/// `undo` is the subcommand of `rule` that takes the change back.
+fn notice(rule: &Rule, news: &str, undo: &str) -> Notice {
+    Notice {
+        rule: rule.id.clone(),
+        message: format!("\"{}\" {news}", clip(&quotable(&rule.text), QUOTE_BYTES)),
+        undo: format!("throughline rule {undo} {}", rule.id),
     }
 }
