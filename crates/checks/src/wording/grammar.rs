@@ -48,6 +48,8 @@ pub(super) enum Slot {
     Passed,
     Needs,
     Aside,
+    /// Marks a name that is taken for something only because of where it stands.
+    Guess,
 }
 
 #[derive(Debug, Default)]

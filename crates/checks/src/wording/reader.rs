@@ -29,13 +29,13 @@ impl Reading {
         Self { end: next.end, slots: [&self.slots[..], &next.slots[..]].concat() }
     }
 
-    /// The better reading passes over less, guesses at fewer arguments, and forbids fewer things:
+    /// The better reading passes over less, guesses at fewer names, and forbids fewer things:
     /// in "never commit or push to main", both are done to main.
     fn cost(&self) -> [usize; 3] {
         let of = |wanted| self.slots.iter().filter(move |(slot, _)| *slot == wanted);
         [
             of(Slot::Aside).map(|(_, text)| text.len()).sum(),
-            of(Slot::Argument).count(),
+            of(Slot::Argument).chain(of(Slot::Guess)).count(),
             of(Slot::Deed).count(),
         ]
     }
