@@ -47,17 +47,20 @@ impl Engine {
             return Ok(None);
         }
         let plan = Plan::of(actions, &self.disk())?;
-        self.follow_instruction_files(&plan.places(&self.disk()))?;
+        // An instruction file that cannot be read must not switch off the checks that are stored.
+        let followed = self.follow_instruction_files(&plan.places(&self.disk()));
         let violations = self.violations(&plan, &self.place_of(conversation))?;
         let blocking =
             self.settle(conversation.session, violations, self.settings.checks.observe)?;
         if !blocking.is_empty() {
             return Ok(Some(self.clean(&denial::of_call(&blocking))));
         }
-        if self.settings.checks.observe {
-            return Ok(None);
+        if !self.settings.checks.observe
+            && let Some(what) = self.tampering(&plan, conversation.session)?
+        {
+            return Ok(Some(denial::of_tampering(&what)));
         }
-        Ok(self.tampering(&plan, conversation.session)?.map(|what| denial::of_tampering(&what)))
+        followed.map(|()| None)
     }
 
     /// Notes a tool call that has run. `succeeded` is `None` if the host does not say.

@@ -105,6 +105,14 @@ fn an_instruction_file_binds_its_own_folder_while_it_says_so() {
 }
 
 #[test]
+fn an_unreadable_instruction_file_switches_no_check_off() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    sandbox.write("AGENTS.md", b"caf\xe9");
+    assert!(!Agent::new(&sandbox).may_run("git push -f"));
+}
+
+#[test]
 fn a_check_set_by_hand_outlasts_the_wording_until_it_is_handed_back() {
     let sandbox = Sandbox::new();
     let id = add(
