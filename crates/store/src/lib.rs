@@ -9,6 +9,7 @@ pub mod hosts;
 pub mod projects;
 pub mod proxy;
 pub mod rules;
+pub mod status;
 pub mod transfer;
 mod turns;
 

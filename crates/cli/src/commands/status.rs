@@ -1,8 +1,154 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
+use console::{style, truncate_str};
+use jiff::tz::TimeZone;
+use throughline_base::text::{counted, printable, squeeze};
+use throughline_context::WindowSource;
+use throughline_engine::status::{JobCounts, LatestConversation, RuleCounts, Status, TokenAccount};
 
+use super::context::figures::{grouped, percent};
+use super::open_engine;
+use crate::terminal::{print_json, say};
+
+/// Of corrections, failing jobs and problems each, so that all fits one screen.
+const MOST_SHOWN: usize = 3;
+const LABEL_WIDTH: usize = 13;
+const EXCERPT_WIDTH: usize = 50;
+
+/// Show where this project stands, and what to do next
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
-pub(super) fn run(_args: Args) -> Result<()> {
-    bail!("this command is not built yet")
+/// A fact, and what to do about it.
+struct Line {
+    fact: String,
+    next: String,
+    needs_user: bool,
+}
+
+impl Line {
+    fn calm(fact: impl Into<String>, next: impl Into<String>) -> Self {
+        Self { fact: fact.into(), next: next.into(), needs_user: false }
+    }
+
+    fn pressing(fact: impl Into<String>, next: impl Into<String>) -> Self {
+        Self { needs_user: true, ..Self::calm(fact, next) }
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<()> {
+    let engine = open_engine()?;
+    let status = engine.status()?;
+    if args.json {
+        return print_json(&status);
+    }
+    let branch = engine.checkout().branch.iter().map(|branch| format!(" on {branch}"));
+    let title = engine.project_title() + &branch.collect::<String>();
+    say!("{}\n", style(one_line(&title)).bold())?;
+    let problems = status.problems.iter().map(|it| Line::pressing(&it.message, &it.fix));
+    show("hosts", [hosts(&status)])?;
+    show("rules", [rules(&status.rules)])?;
+    show("corrections", corrections(&status))?;
+    show("context", [context(status.conversation.as_ref())])?;
+    show("jobs", status.jobs.iter().flat_map(jobs))?;
+    show("tokens", [tokens(&status.tokens)])?;
+    show("problems", problems)
+}
+
+fn show(label: &str, lines: impl IntoIterator<Item = Line>) -> Result<()> {
+    let mut lines = lines.into_iter();
+    for (index, line) in lines.by_ref().take(MOST_SHOWN).enumerate() {
+        let label = style(if index == 0 { label } else { "" }).bold();
+        let next = style(format!("→ {}", one_line(&line.next)));
+        let next = if line.needs_user { next.yellow() } else { next.dim() };
+        say!("{label:LABEL_WIDTH$}{}\n{:LABEL_WIDTH$}{next}", one_line(&line.fact), "")?;
+    }
+    match lines.count() {
+        0 => Ok(()),
+        more => Ok(say!("{:LABEL_WIDTH$}and {more} more, which --json lists", "")?),
+    }
+}
+
+fn one_line(text: &str) -> String {
+    printable(&squeeze(text)).into_owned()
+}
+
+fn excerpt(text: &str) -> String {
+    truncate_str(&one_line(text), EXCERPT_WIDTH, "…").into_owned()
+}
+
+fn hosts(status: &Status) -> Line {
+    let titles: Vec<_> = status.hosts.iter().map(|host| host.title()).collect();
+    if titles.is_empty() {
+        Line::pressing("none connected", "`throughline init` connects your agents")
+    } else {
+        Line::calm(titles.join(", "), "`throughline doctor` tests the connection")
+    }
+}
+
+fn rules(&RuleCounts { firm, enforced, to_review }: &RuleCounts) -> Line {
+    let fact = format!("{firm} firm ({enforced} enforced), {to_review} awaiting review");
+    match (firm, to_review) {
+        (0, 0) => Line::pressing("none yet", "`throughline learn` finds them in your history"),
+        (_, 0) => Line::calm(fact, "`throughline rules` lists them"),
+        _ => Line::pressing(fact, "`throughline review` takes one key each"),
+    }
+}
+
+fn corrections(status: &Status) -> impl Iterator<Item = Line> {
+    status.corrections.iter().map(|correction| {
+        Line::pressing(
+            format!("said {} times: {}", correction.times, excerpt(&correction.text)),
+            format!("`throughline rule promote {}` writes it down", correction.id),
+        )
+    })
+}
+
+fn context(latest: Option<&LatestConversation>) -> Line {
+    let Some(latest) = latest else {
+        return Line::calm(
+            "no conversation metered yet",
+            "`throughline context FILE` meters a transcript",
+        );
+    };
+    let assumed = if latest.window_source == WindowSource::Assumed { "an assumed " } else { "" };
+    let fact = format!(
+        "{} of {assumed}{} tokens on {}, gate at {}",
+        percent(latest.occupancy),
+        grouped(latest.window),
+        TimeZone::system().to_datetime(latest.updated_at).date(),
+        percent(latest.gate),
+    );
+    Line::calm(fact, "`throughline context` shows what fills it")
+}
+
+fn jobs(jobs: &JobCounts) -> Vec<Line> {
+    if jobs.total == 0 {
+        return vec![Line::calm("none yet", "`throughline run --job NAME -- COMMAND` starts one")];
+    }
+    if jobs.failing.is_empty() {
+        let fact = format!("{}, none failing", counted(jobs.total, "job"));
+        return vec![Line::calm(fact, "`throughline runs` lists the runs")];
+    }
+    let failing = jobs.failing.iter().map(|job| {
+        let name = shlex::try_quote(job.name.as_str()).unwrap_or_default();
+        let next = format!("`throughline runs --job {name}` shows why");
+        let reason = job.reason.as_deref().map(|reason| format!(": {}", excerpt(reason)));
+        Line::pressing(
+            format!("{} is {}{}", job.name, job.status, reason.unwrap_or_default()),
+            next,
+        )
+    });
+    failing.collect()
+}
+
+fn tokens(&TokenAccount { added, removed }: &TokenAccount) -> Line {
+    let (added, removed) = (grouped(added), grouped(removed));
+    Line::calm(
+        format!("{added} added by briefs, {removed} removed by handoffs (estimates)"),
+        "`throughline ui` shows each handoff",
+    )
 }

@@ -1,1 +1,12 @@
-//! Where things stand.
+//! Where a project stands, for `status` and the dashboard.
+
+mod course;
+mod evidence;
+mod summary;
+
+pub use course::{Course, JudgedStep};
+pub use summary::{
+    Correction, FailingJob, JobCounts, LatestConversation, Problem, RuleCounts, Status,
+    TokenAccount,
+};
+pub use throughline_store::status::Encounter;

@@ -2,7 +2,7 @@
 
 mod curve;
 mod expand;
-mod figures;
+pub(super) mod figures;
 mod handoff;
 mod meter;
 mod simulate;
