@@ -57,7 +57,7 @@ impl Access {
     }
 }
 
-fn names_this_machine(authority: &str) -> bool {
+pub(crate) fn names_this_machine(authority: &str) -> bool {
     authority.parse::<Authority>().is_ok_and(|authority| is_loopback(authority.host()))
 }
 

@@ -27,6 +27,7 @@ use tokio::sync::Semaphore;
 
 use self::access::Access;
 pub use self::access::TOKEN_VARIABLE;
+pub(crate) use self::access::names_this_machine;
 use self::metrics::Metrics;
 pub use self::upstream::Upstream;
 

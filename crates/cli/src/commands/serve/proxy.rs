@@ -49,7 +49,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     server.run()
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub(super) fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let first = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
     first.ok_or("expected a host and port, such as 127.0.0.1:7878")
 }

@@ -1,0 +1,113 @@
+//! What the page reads and changes. This is private to the page, whose `types.js` mirrors it.
+
+mod conversations;
+mod jobs;
+mod review;
+mod rules;
+mod trial;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use axum::extract::Query;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router};
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use throughline_base::{Redactor, hint_of};
+use throughline_engine::{Access, Engine, Environment};
+
+/// The engine is opened anew for each request, so the page follows the branch and the settings.
+#[derive(Clone)]
+pub(super) struct Site {
+    pub(super) environment: Environment,
+    pub(super) folder: PathBuf,
+}
+
+pub(super) fn routes(site: Site) -> Router {
+    Router::new()
+        .route("/project", site.read(project))
+        .route("/status", site.read(Engine::status))
+        .route("/rules", site.read(rules::list))
+        .route("/rule", site.read_one(rules::detail))
+        .route("/questions", site.read(review::questions))
+        .route("/change", site.take(review::change))
+        .route("/trial", site.take(trial::run))
+        .route("/conversations", site.read(conversations::list))
+        .route("/conversation", site.read_one(conversations::detail))
+        .route("/handoff", site.read_one(Engine::expand))
+        .route("/curves", site.read(|engine| engine.curves(&[], None)))
+        .route("/jobs", site.read(jobs::list))
+        .route("/runs", site.read_one(jobs::runs))
+}
+
+#[derive(Deserialize)]
+struct Chosen {
+    id: String,
+}
+
+impl Site {
+    fn read<T: Serialize + 'static>(&self, work: fn(&Engine) -> Result<T>) -> MethodRouter {
+        let site = self.clone();
+        get(move || site.answer(work))
+    }
+
+    fn read_one<T: Serialize + 'static>(
+        &self,
+        work: fn(&Engine, &str) -> Result<T>,
+    ) -> MethodRouter {
+        let site = self.clone();
+        get(move |Query(Chosen { id })| site.answer(move |engine| work(engine, &id)))
+    }
+
+    fn take<Body, T>(&self, work: fn(&Engine, Body) -> Result<T>) -> MethodRouter
+    where
+        Body: DeserializeOwned + Send + 'static,
+        T: Serialize + 'static,
+    {
+        let site = self.clone();
+        post(move |Json(body)| site.answer(move |engine| work(engine, body)))
+    }
+
+    async fn answer<T: Serialize>(
+        self,
+        work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
+    ) -> Response {
+        let answered = tokio::task::spawn_blocking(move || {
+            let engine = Engine::open(self.environment, &self.folder, Access::Command)?;
+            Ok(Json(work(&engine)?).into_response())
+        });
+        answered
+            .await
+            .map_err(anyhow::Error::from)
+            .flatten()
+            .unwrap_or_else(|error| refusal(&error))
+    }
+}
+
+/// The page shows this text as it is.
+fn refusal(error: &anyhow::Error) -> Response {
+    let advice = hint_of(error).map(|advice| format!("; {advice}")).unwrap_or_default();
+    let message = Redactor::default().redact(&format!("{error:#}{advice}")).into_owned();
+    (StatusCode::UNPROCESSABLE_ENTITY, message).into_response()
+}
+
+#[derive(Serialize)]
+struct Project {
+    name: String,
+    branch: Option<String>,
+    now: Timestamp,
+    to_review: usize,
+}
+
+fn project(engine: &Engine) -> Result<Project> {
+    Ok(Project {
+        name: engine.project_title(),
+        branch: engine.checkout().branch.clone(),
+        now: engine.now(),
+        to_review: engine.questions()?.len(),
+    })
+}
