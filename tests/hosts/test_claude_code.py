@@ -204,6 +204,13 @@ class ClaudeCode(EveryHost, Lab):
             handoff_in(host.api.sent(lane="subagent")), RULE, "Write the CSV encoder."
         )
 
+    def test_a_fixed_prefix_near_the_gate_is_not_handed_off_at_every_step(self):
+        host = self.connect(self.cli)
+        usages = (130, 135, 146, 141, 142, 143)
+        host.ask(TASK, *(host.shell(f"echo {n}", tokens=n * 1000) for n in usages))
+        self.assertEqual(len(host.api.requests["main"]), len(usages) + 1)
+        self.assertEqual(self.compactions(), [146])
+
     def test_compact_is_a_handoff_unless_it_has_instructions(self):
         host = self.connect(self.cli)
         self.throughline("rule", "add", RULE)

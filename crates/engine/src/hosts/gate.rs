@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use throughline_context::handoff::Tail;
-use throughline_context::{Conversation, Fill, Message, Verdict};
+use throughline_context::{Conversation, Fill, Message, Usage, Verdict};
 use throughline_hosts::{Decision, Reply};
 use throughline_runs::CurrentRun;
 
@@ -11,7 +11,7 @@ use super::hook::Flow;
 use crate::Engine;
 use crate::context::{HandoffMode, HandoffOptions, Subject};
 
-/// Fewer than in English or code, so that a budget in tokens stays within one in bytes.
+/// More than in English or code, so that a budget in tokens stays within one in bytes.
 const BYTES_PER_TOKEN: usize = 5;
 
 /// A handoff that a later hook applies.
@@ -126,12 +126,20 @@ impl Flow<'_> {
 
     /// A handoff of at most `bytes`, to follow the host's summary.
     fn short_handoff(&self, bytes: usize) -> Result<Option<String>> {
-        let most_tokens = Some((bytes / BYTES_PER_TOKEN) as u64);
-        let options =
-            HandoffOptions { tail: Tail::Host(&[]), most_tokens, ..HandoffOptions::default() };
-        let handoff = self.engine.plan_handoff(&self.subject(), &self.record()?, &options)?;
+        let conversation = self.record()?;
+        let last_usage = conversation.messages.iter().rev().find_map(|message| message.usage);
+        let options = HandoffOptions {
+            tail: Tail::Host(&[]),
+            tokens: last_usage.map(Usage::total),
+            most_tokens: Some((bytes / BYTES_PER_TOKEN) as u64),
+            ..HandoffOptions::default()
+        };
+        let handoff = self.engine.plan_handoff(&self.subject(), &conversation, &options)?;
+        if handoff.cut.text.len() > bytes {
+            return Ok(None);
+        }
         self.engine.record_handoff(&self.subject(), &handoff)?;
-        Ok(Some(handoff.cut.text).filter(|text| text.len() <= bytes))
+        Ok(Some(handoff.cut.text))
     }
 
     fn hand_off(&self, held: &[Message], reply: &mut Reply) -> Result<(String, usize)> {

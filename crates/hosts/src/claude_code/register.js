@@ -60,18 +60,15 @@ async function ask($, event, fields) {
       percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
     };
     const { context } = await $.session.usage();
+    const usage = { context_window_size: context.window, total_input_tokens: context.tokens };
     const stdin = JSON.stringify({
       hook_event_name: event,
       session_id: await $.session.id(),
       transcript_path: (await $.session.info()).transcriptPath,
       cwd: await $.session.cwd(),
       project_dir: await $.session.root(),
-      model: await $.session.model(),
-      // Usage is known only for the main conversation.
-      context_window: {
-        context_window_size: context.window,
-        total_input_tokens: fields.agent_id ? undefined : context.tokens,
-      },
+      // These describe the main conversation. A subagent may use another model.
+      ...(fields.agent_id ? {} : { model: await $.session.model(), context_window: usage }),
       variables,
       ...fields,
     });

@@ -104,8 +104,8 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         }
         "session.precompute" => Moment::Anticipating,
         "session.compact" => {
-            host_limit =
-                own_choice()?.sizing(model, window.context("there is no window")?).host_limit;
+            let choice = own_choice()?;
+            host_limit = window.and_then(|window| choice.sizing(model, window).host_limit);
             Moment::Compacting {
                 held: payload.messages.into_iter().map(|held| held.into_message(origin)).collect(),
                 reported: payload.context_window.and_then(|it| it.total_input_tokens),
