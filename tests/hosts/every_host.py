@@ -1,6 +1,7 @@
 """The cases that hold for each host."""
 
 import threading
+import time
 
 from apis import Step
 from lab import TIMEOUT_SECONDS
@@ -93,8 +94,16 @@ class EveryHost:
         ]
         with self.start(*run) as first:
             first.stdin.close()
-            self.assertTrue(midway.wait(TIMEOUT_SECONDS))
+            deadline = time.monotonic() + TIMEOUT_SECONDS
+            while not midway.wait(0.1):
+                if first.poll() is not None or time.monotonic() > deadline:
+                    first.kill()
+                    self.fail(f"it never got midway: {first.stderr.read()}")
             first.kill()
+        host.api.scripts["main"] = [
+            host.shell("true"),
+            host.shell("true", tokens=host.trigger + 1_000),
+        ]
         self.execute(*run)
         killed.set()
         self.assertEqual(
@@ -102,6 +111,7 @@ class EveryHost:
         )
         self.assert_has(handoff_in(host.api.sent(2)).lower(), "sent part one", "check")
         self.assertEqual(host.api.sent(2).count("sent part one"), 1)
+        self.assert_has(host.api.sent(), "Handoff", 'Job "nightly"')
         self.assertEqual(self.data("rules"), [])
 
     def test_init_learns_from_earlier_conversations(self):

@@ -63,6 +63,7 @@ class Lab(unittest.TestCase):
             stdout=pipe,
             stderr=pipe,
             text=True,
+            start_new_session=True,
         )
 
     def execute(self, *command, stdin="", cwd=None, code=0):

@@ -7,7 +7,7 @@ use throughline_context::{Conversation, Fill, Message, Usage, Verdict};
 use throughline_hosts::{Decision, Reply};
 use throughline_runs::CurrentRun;
 
-use super::hook::Flow;
+use super::hook::{Flow, joined};
 use crate::Engine;
 use crate::context::{HandoffMode, HandoffOptions, Subject};
 
@@ -88,7 +88,9 @@ impl Flow<'_> {
         {
             return Ok(());
         }
-        let text = self.engine.redactor.redact(&self.hand_off(&[], reply)?.0).into_owned();
+        let text =
+            joined(Some(self.hand_off(&[], reply)?.0), self.run_brief()?).unwrap_or_default();
+        let text = self.engine.redactor.redact(&text).into_owned();
         let handoff = StoredHandoff { text, through: latest_reply.map(str::to_owned) };
         let Engine { store, project, .. } = self.engine;
         store.write(|| {
@@ -108,20 +110,28 @@ impl Flow<'_> {
         self.engine.store.remove_fact(&self.engine.project.id, &self.fact("handoff"))
     }
 
-    /// What follows a compaction: nothing after our own handoff, and otherwise the rules.
+    /// What follows a compaction. Our own handoff has the rules already.
     pub(super) fn after_compaction(&self, room: Option<usize>) -> Result<Option<String>> {
         let was_ours = self.carried()?.handed_off;
         self.update(|carried| (carried.handed_off, carried.owes_brief) = (false, false))?;
+        let run_brief = self.run_brief()?;
         if was_ours {
-            return Ok(None);
+            return Ok(run_brief);
         }
         // The transcript may not show the compaction yet.
         self.engine.meter(&self.subject(), &Fill::default())?;
         let room = room.filter(|_| self.hands_off() && self.event.transcript.is_some());
-        match room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten() {
-            Some(handoff) => Ok(Some(handoff)),
-            None => self.standing_rules(),
-        }
+        let room =
+            room.map(|bytes| bytes.saturating_sub(run_brief.as_ref().map_or(0, |it| it.len() + 1)));
+        let handoff = room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten();
+        let rules = if handoff.is_some() { handoff } else { self.standing_rules()? };
+        Ok(joined(rules, run_brief))
+    }
+
+    /// A run's brief goes with the history, but its commands for checkpoints and effects are still needed.
+    fn run_brief(&self) -> Result<Option<String>> {
+        let run = self.run.filter(|_| self.event.subagent.is_none());
+        Ok(run.map(CurrentRun::brief).transpose()?.flatten())
     }
 
     /// A handoff of at most `bytes`, to follow the host's summary.

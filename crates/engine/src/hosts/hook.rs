@@ -267,13 +267,20 @@ impl Firing {
     }
 }
 
+pub(super) fn joined(
+    first: Option<String>,
+    rest: impl IntoIterator<Item = String>,
+) -> Option<String> {
+    first.into_iter().chain(rest).reduce(|all, next| format!("{all}\n{next}"))
+}
+
 fn add_brief(reply: &mut Reply, brief: Option<String>) {
-    reply.brief = reply.brief.take().into_iter().chain(brief).reduce(|a, b| format!("{a}\n{b}"));
+    reply.brief = joined(reply.brief.take(), brief);
 }
 
 fn add_notices(reply: &mut Reply, notices: Vec<Notice>) {
     let lines = notices.iter().map(|notice| format!("throughline: {notice}"));
-    reply.notice = reply.notice.take().into_iter().chain(lines).reduce(|a, b| format!("{a}\n{b}"));
+    reply.notice = joined(reply.notice.take(), lines);
 }
 
 fn path_of(action: &Action) -> Option<&Path> {

@@ -19,6 +19,7 @@ const STATE_PREFIXES: [&str; 6] = [
     connections::FILE_NAME,
     log::FILE_NAME,
 ];
+const LOCKS_FOLDER: &str = "locks";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -144,7 +145,7 @@ pub fn own_program() -> Result<String> {
 pub fn state_files(environment: &Environment) -> Vec<PathBuf> {
     let is_ours = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        STATE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        name == LOCKS_FOLDER || STATE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     };
     let entries = std::fs::read_dir(&environment.home).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_ours).collect();
