@@ -63,9 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self):
-        body = json.loads(
-            self.rfile.read(int(self.headers.get("content-length", 0))) or "{}"
-        )
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         answer = self.server.answer(self.path, self.headers, body)
         if isinstance(answer, list):
             kind, text = "text/event-stream", "".join(map(server_sent, answer))
@@ -119,8 +117,7 @@ class Anthropic(Api):
                 "content_block": block,
             }
             yield from (
-                {"type": "content_block_delta", "index": index, "delta": delta}
-                for delta in deltas
+                {"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas
             )
             yield {"type": "content_block_stop", "index": index}
         stop = {"stop_reason": "tool_use" if step.calls else "end_turn"}
@@ -161,11 +158,7 @@ class Responses(Api):
         if turn.get("request_kind") == "compaction":
             lane = "summary"
         else:
-            lane = (
-                "main"
-                if headers.get("thread-id") == headers.get("session-id")
-                else "subagent"
-            )
+            lane = "main" if headers.get("thread-id") == headers.get("session-id") else "subagent"
         step, response = self.next_step(lane, body), {"id": new_id("resp")}
         said = {
             "type": "message",
@@ -210,16 +203,11 @@ class Gemini(Api):
     def answer(self, path, headers, body):
         if ":streamGenerateContent" in path:
             return [self.chunk(self.next_step("main", body))]
-        return (
-            self.chunk(self.next_step("summary", body))
-            if ":generateContent" in path
-            else None
-        )
+        return self.chunk(self.next_step("summary", body)) if ":generateContent" in path else None
 
     def chunk(self, step):
         calls = [
-            {"functionCall": {"name": name, "args": arguments}}
-            for name, arguments in step.calls
+            {"functionCall": {"name": name, "args": arguments}} for name, arguments in step.calls
         ]
         content = {"role": "model", "parts": calls or [{"text": step.text}]}
         return {
@@ -239,8 +227,7 @@ class ChatCompletions(Api):
         lane = "subagent" if "x-parent-session-id" in headers else "main"
         step = self.next_step(lane if body.get("tools") else "summary", body)
         functions = [
-            {"name": name, "arguments": json.dumps(arguments)}
-            for name, arguments in step.calls
+            {"name": name, "arguments": json.dumps(arguments)} for name, arguments in step.calls
         ]
         calls = [
             {

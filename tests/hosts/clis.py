@@ -38,9 +38,7 @@ class Cli:
 class ClaudeCode(Cli):
     name, program, api_type, trigger = "claude-code", "claude", apis.Anthropic, 140_000
     executable = "@anthropic-ai/claude-code-linux-*/claude"
-    model = (
-        "claude-sonnet-4-5"  # has a window of 200,000 tokens; None is the default model
-    )
+    model = "claude-sonnet-4-5"  # has a window of 200,000 tokens; None is the default model
 
     def configure(self):
         self.lab.env.update(
@@ -67,9 +65,7 @@ class ClaudeCode(Cli):
 
     def create(self, path, text, **step):
         return Step(
-            calls=[
-                ("Write", {"file_path": str(self.lab.project / path), "content": text})
-            ],
+            calls=[("Write", {"file_path": str(self.lab.project / path), "content": text})],
             **step,
         )
 
@@ -96,6 +92,7 @@ model_provider = "mock"
 approval_policy = "never"
 check_for_update_on_startup = false
 analytics.enabled = false
+sandbox_workspace_write.exclude_slash_tmp = true  # the lab is there
 
 [features]
 plugins = false
@@ -165,9 +162,7 @@ class GeminiCli(Cli):
         return Step(calls=[("run_shell_command", {"command": command})], **step)
 
     def create(self, path, text, **step):
-        return Step(
-            calls=[("write_file", {"file_path": path, "content": text})], **step
-        )
+        return Step(calls=[("write_file", {"file_path": path, "content": text})], **step)
 
 
 class OpenCode(Cli):
@@ -215,9 +210,7 @@ class OpenCode(Cli):
         ]
 
     def shell(self, command, **step):
-        return Step(
-            calls=[("bash", {"command": command, "description": "Step"})], **step
-        )
+        return Step(calls=[("bash", {"command": command, "description": "Step"})], **step)
 
     def create(self, path, text, **step):
         return Step(calls=[("apply_patch", {"patchText": patch({path: text})})], **step)

@@ -19,9 +19,7 @@ class EveryHost:
         self.assertEqual(self.findings(host)["fired"], "warning")
         host.ask("Add an authentication flow.", host.shell("true"))
         self.assertEqual(host.api.sent().count(RULE), 1, self.logged())
-        self.assertEqual(
-            set(self.findings(host).values()), {"ok"}, self.throughline("doctor")
-        )
+        self.assertEqual(set(self.findings(host).values()), {"ok"}, self.throughline("doctor"))
         self.assertEqual(self.logged(), "")
         self.assertEqual(self.execute("git", "status", "--porcelain"), "")
 
@@ -85,9 +83,7 @@ class EveryHost:
             *host.command("Write the nightly report."),
         ]
         midway, killed = threading.Event(), threading.Event()
-        stall = Step(
-            "Never sent.", before=lambda: (midway.set(), killed.wait(TIMEOUT_SECONDS))
-        )
+        stall = Step("Never sent.", before=lambda: (midway.set(), killed.wait(TIMEOUT_SECONDS)))
         host.api.scripts["main"] = [
             host.shell("throughline checkpoint 'sent part one'"),
             stall,
@@ -106,11 +102,9 @@ class EveryHost:
         ]
         self.execute(*run)
         killed.set()
-        self.assertEqual(
-            [it["outcome"] for it in self.data("runs")], ["succeeded", "interrupted"]
-        )
+        self.assertEqual([it["outcome"] for it in self.data("runs")], ["succeeded", "interrupted"])
         self.assert_has(handoff_in(host.api.sent(2)).lower(), "sent part one", "check")
-        self.assertEqual(host.api.sent(2).count("sent part one"), 1)
+        self.assertEqual(host.api.sent(2).count("The last run"), 1)
         self.assert_has(host.api.sent(), "Handoff", 'Job "nightly"')
         self.assertEqual(self.data("rules"), [])
 
@@ -134,6 +128,4 @@ class EveryHost:
 
 def handoff_in(request):
     """What our briefs and handoffs say in a request."""
-    return "".join(
-        part.split("[/throughline]")[0] for part in request.split("[throughline]")[1:]
-    )
+    return "".join(part.split("[/throughline]")[0] for part in request.split("[throughline]")[1:])

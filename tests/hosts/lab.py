@@ -16,11 +16,7 @@ class Lab(unittest.TestCase):
     def setUp(self):
         if Path("/proc/net/route").read_text().splitlines()[1:]:
             self.fail("the network is reachable; run this through `cargo xtask hosts`")
-        root = (
-            Path(os.environ["LAB_FOLDER"])
-            / self._testMethodName[5:45]
-            / type(self).__name__
-        )
+        root = Path(os.environ["LAB_FOLDER"]) / self._testMethodName[5:45] / type(self).__name__
         shutil.rmtree(root, ignore_errors=True)
         self.home, self.bin, scratch = root / "my home", root / "my bin", root / "tmp"
         self.project, self.state = (
@@ -41,6 +37,8 @@ class Lab(unittest.TestCase):
             "THROUGHLINE_ATTENDED": "1",
         }
         self.write("../.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
+        # Codex runs commands in a login shell, which starts from the system's PATH.
+        self.write("../.bash_profile", f"PATH='{self.env['PATH']}'\n")
         self.execute("git", "init", "-q", "-b", "main")
         self.execute("git", "commit", "-q", "--allow-empty", "-m", "Start")
 
@@ -48,9 +46,7 @@ class Lab(unittest.TestCase):
         """Writes text or JSON, relative to the project."""
         path = self.project / path
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            content if isinstance(content, str) else json.dumps(content, indent=2)
-        )
+        path.write_text(content if isinstance(content, str) else json.dumps(content, indent=2))
 
     def start(self, *command, cwd=None):
         folder, pipe = cwd or self.project, subprocess.PIPE
@@ -73,9 +69,7 @@ class Lab(unittest.TestCase):
                 output, errors = process.communicate(stdin, timeout=TIMEOUT_SECONDS)
             finally:
                 process.kill()
-        self.assertEqual(
-            process.returncode, code, f"{command}\n{output[-2000:]}\n{errors[-2000:]}"
-        )
+        self.assertEqual(process.returncode, code, f"{command}\n{output[-2000:]}\n{errors[-2000:]}")
         return output
 
     def throughline(self, *arguments, **options):
@@ -107,9 +101,7 @@ class Lab(unittest.TestCase):
         self.assertFalse(missing, f"in:\n{excerpt(text)}\nlogged:\n{self.logged()}")
 
     def assert_lacks(self, text, *parts):
-        self.assertFalse(
-            [part for part in parts if part in text], f"in:\n{excerpt(text)}"
-        )
+        self.assertFalse([part for part in parts if part in text], f"in:\n{excerpt(text)}")
 
 
 def excerpt(text):

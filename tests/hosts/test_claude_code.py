@@ -30,21 +30,13 @@ class ClaudeCode(EveryHost, Lab):
                     "message": {"role": "user", "content": prompt},
                 }
                 print(json.dumps(message), file=process.stdin, flush=True)
-                next(
-                    line
-                    for line in process.stdout
-                    if json.loads(line)["type"] == "result"
-                )
+                next(line for line in process.stdout if json.loads(line)["type"] == "result")
             process.communicate()
 
     def compactions(self):
         """Thousands of tokens in context at each compaction of the latest conversation."""
         transcripts = (self.home / ".claude/projects").glob("*/*.jsonl")
-        lines = (
-            max(transcripts, key=lambda path: path.stat().st_mtime)
-            .read_text()
-            .splitlines()
-        )
+        lines = max(transcripts, key=lambda path: path.stat().st_mtime).read_text().splitlines()
         boundaries = [
             record
             for record in map(json.loads, lines)
@@ -54,22 +46,16 @@ class ClaudeCode(EveryHost, Lab):
 
     def ramp(self, host, *thousands, before=None):
         """One turn whose usage passes through these figures. `before` runs ahead of the last."""
-        steps = [
-            host.shell(f"echo step {n}", tokens=n * 1000) for n in (20, 21, *thousands)
-        ]
+        steps = [host.shell(f"echo step {n}", tokens=n * 1000) for n in (20, 21, *thousands)]
         steps[-1].before = before
         host.ask(TASK, *steps)
 
     def test_a_rule_outlives_sixty_turns_and_a_replaced_one_does_not(self):
         host = self.connect(self.cli)
-        chatter = [
-            f"What does line {number} of the changelog say?" for number in range(60)
-        ]
+        chatter = [f"What does line {number} of the changelog say?" for number in range(60)]
         npm, pnpm = "Always use npm.", "Use pnpm from now on."
         self.converse(host, [RULE, npm, *chatter[:30], pnpm, *chatter[30:]])
-        host.ask(
-            "Add a new authentication flow.", host.delegate("Write the login endpoint.")
-        )
+        host.ask("Add a new authentication flow.", host.delegate("Write the login endpoint."))
         for request in (host.api.sent(), host.api.sent(lane="subagent")):
             self.assert_has(request, RULE, pnpm)
             self.assert_lacks(request, npm)
@@ -173,11 +159,7 @@ class ClaudeCode(EveryHost, Lab):
             calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
             self.assertCountEqual(
                 calls,
-                [
-                    block["tool_use_id"]
-                    for block in blocks
-                    if block["type"] == "tool_result"
-                ],
+                [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"],
             )
 
     def test_a_prompt_that_meets_a_full_context_is_kept(self):
@@ -200,9 +182,7 @@ class ClaudeCode(EveryHost, Lab):
         ]
         host.ask(TASK, host.delegate("Write the CSV encoder."))
         self.assertEqual(host.api.requests["summary"], [], self.logged())
-        self.assert_has(
-            handoff_in(host.api.sent(lane="subagent")), RULE, "Write the CSV encoder."
-        )
+        self.assert_has(handoff_in(host.api.sent(lane="subagent")), RULE, "Write the CSV encoder.")
 
     def test_a_fixed_prefix_near_the_gate_is_not_handed_off_at_every_step(self):
         host = self.connect(self.cli)
@@ -237,9 +217,7 @@ class ClaudeCode(EveryHost, Lab):
         self.assertEqual(RULE in host.api.sent(), gives_brief, self.logged())
 
     def test_a_setting_keeps_the_hosts_summary(self):
-        self.falls_back(
-            lambda: self.configure('[context]\nhandoff = "host"\n'), gives_brief=True
-        )
+        self.falls_back(lambda: self.configure('[context]\nhandoff = "host"\n'), gives_brief=True)
 
     def test_the_summary_runs_if_the_binary_is_missing(self):
         self.falls_back((self.bin / "throughline").unlink, gives_brief=False)
@@ -262,9 +240,7 @@ class ClaudeCode(EveryHost, Lab):
     def test_the_summary_runs_if_the_records_are_unknown(self):
         def rename_records():
             for path in (self.home / ".claude/projects").glob("*/*.jsonl"):
-                path.write_text(
-                    path.read_text().replace('"type":"user"', '"type":"human-v2"')
-                )
+                path.write_text(path.read_text().replace('"type":"user"', '"type":"human-v2"'))
 
         self.falls_back(rename_records, gives_brief=True)
         self.assert_has(self.logged(), "cannot hand off")
@@ -291,7 +267,5 @@ class ClaudeCode(EveryHost, Lab):
 
     def test_doctor_reports_hooks_that_do_not_fire(self):
         host = self.connect(self.cli)
-        self.execute(
-            *host.command("Say hello."), "--settings", '{"disableAllHooks": true}'
-        )
+        self.execute(*host.command("Say hello."), "--settings", '{"disableAllHooks": true}')
         self.assertEqual(self.findings(host, code=1)["fired"], "fault")

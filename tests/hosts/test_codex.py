@@ -16,9 +16,7 @@ class Codex(EveryHost, Lab):
         self.throughline("rule", "add", "Never edit files under vendor/.")
         host.ask(
             "Add two files.",
-            Step(
-                calls=[("apply_patch", clis.patch({"a.txt": "a", "vendor/b.txt": "b"}))]
-            ),
+            Step(calls=[("apply_patch", clis.patch({"a.txt": "a", "vendor/b.txt": "b"}))]),
         )
         self.assertEqual([path.name for path in self.project.iterdir()], [".git"])
 
@@ -27,7 +25,7 @@ class Codex(EveryHost, Lab):
         self.throughline("rule", "add", "Always run `make test` before committing.")
         self.write("../../my bin/make", "#!/bin/sh\ntest -e fixed\n")
         (self.bin / "make").chmod(0o755)
-        test = f"PATH='{self.bin}':$PATH make test"
+        test = "make test"
         commands = [
             test,
             "git commit --allow-empty -m early",
@@ -35,12 +33,8 @@ class Codex(EveryHost, Lab):
             test,
             "git commit --allow-empty -m tested",
         ]
-        host.ask(
-            "Commit the work.", host.create("a.txt", "a"), *map(host.shell, commands)
-        )
-        self.assertEqual(
-            self.execute("git", "log", "--format=%s").split(), ["tested", "Start"]
-        )
+        host.ask("Commit the work.", host.create("a.txt", "a"), *map(host.shell, commands))
+        self.assertEqual(self.execute("git", "log", "--format=%s").split(), ["tested", "Start"])
 
     def test_an_unattended_prompt_makes_no_project_rule(self):
         host = self.connect(self.cli)
@@ -72,23 +66,18 @@ class Codex(EveryHost, Lab):
     def test_checkpoint_and_once_work_inside_the_workspace_sandbox(self):
         host = self.connect(self.cli)
         host.sandbox = "workspace-write"
-        ours = f"'{self.bin}/throughline'"
-        once = f"{ours} once publish -- sh -c 'echo sent >> outbox'"
+        once = "throughline once publish -- sh -c 'echo sent >> outbox'"
         commands = [
             "touch ../outside",
-            f"{ours} checkpoint 'drafted the report'",
+            "throughline checkpoint 'drafted the report'",
             once,
             once,
         ]
         host.api.scripts["main"] = list(map(host.shell, commands))
-        self.throughline(
-            "run", "--job", "nightly", "--", *host.command("Publish the report.")
-        )
+        self.throughline("run", "--job", "nightly", "--", *host.command("Publish the report."))
         self.assertFalse((self.home / "outside").exists())
         self.assertEqual((self.project / "outbox").read_text(), "sent\n")
-        self.assert_has(
-            json.dumps(self.data("runs")[0]["checkpoints"]), "drafted the report"
-        )
+        self.assert_has(json.dumps(self.data("runs")[0]["checkpoints"]), "drafted the report")
 
     def test_an_mcp_tool_runs_without_approval(self):
         host = self.connect(self.cli)

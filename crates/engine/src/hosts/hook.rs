@@ -53,6 +53,9 @@ pub(super) struct Carried {
 impl Hook<'_> {
     /// Gives `respond` the reply. Whatever fails is logged, and the reply has what did not.
     pub fn answer(&self, respond: impl FnOnce(Reply)) {
+        if matches!(&self.event.moment, Moment::BeforeTool(actions) if actions.is_empty()) {
+            return respond(Reply::default());
+        }
         let run = CurrentRun::from_environment();
         let mut reply = Reply::default();
         // A run's brief needs no store, so it arrives even if the store fails.
@@ -126,7 +129,7 @@ impl Flow<'_> {
             Moment::Prompt { id, text, origin, .. } => {
                 self.hear(id.as_deref(), text, *origin, reply)?;
             }
-            Moment::BeforeTool(actions) if actions.is_empty() => {}
+
             Moment::BeforeTool(actions) => {
                 let denial = self.with_rules(None, |it| engine.guard(it, actions))?;
                 reply.decision = denial.map(Decision::Deny);

@@ -35,9 +35,13 @@ pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
         at: environment.now(),
         host: clean(host),
         error: clean(&format!("{error:#}")),
-        hint: hint_of(error).map(clean),
+        hint: advice(error).map(clean),
     };
     let _unreportable = append(environment, &entry);
+}
+
+pub(super) fn advice(error: &anyhow::Error) -> Option<&str> {
+    hint_of(error).or_else(|| throughline_store::advice_for(error))
 }
 
 fn append(environment: &Environment, entry: &Logged) -> Result<()> {

@@ -1,6 +1,8 @@
 use serde::Serialize;
-use throughline_base::hint_of;
+
 use throughline_hosts::Host;
+
+use crate::hosts::log::advice;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
@@ -51,7 +53,7 @@ impl Finding {
     }
 
     pub(super) fn of_error(topic: Topic, error: &anyhow::Error) -> Self {
-        let fix = hint_of(error).unwrap_or("correct that and run `throughline doctor` again");
+        let fix = advice(error).unwrap_or("correct that and run `throughline doctor` again");
         Self::fault(topic, format!("{error:#}"), fix)
     }
 }
