@@ -9,12 +9,12 @@ use super::{LIKELY, Occasion};
 use crate::{Firmness, Rule};
 
 /// The share of turns with a likely rule, from which likelihoods are taken at face value.
-const USUAL_RATE: f32 = 0.28;
+const USUAL_RATE: f32 = 0.25;
 /// A new user is taken to have typed this many turns at that rate.
 const PRIOR_TURNS: f32 = 10.0;
 /// The expected number of non-rules that a brief may hold outright, and for each expected rule.
 const FREE_GUESSES: f32 = 1.0;
-const GUESSES_PER_RULE: f32 = 0.6;
+const GUESSES_PER_RULE: f32 = 0.8;
 
 /// Up to this much noise, a likely rule needs no relevance.
 const QUIET: f32 = 0.3;
@@ -41,7 +41,7 @@ impl Doubt {
     pub(super) fn relevance_needed(&self, rule: &Rule, occasion: Occasion) -> f32 {
         let noise = (self.noise - QUIET) / (1.0 - QUIET);
         match rule.firm {
-            None => (1.0 - rule.likelihood / LIKELY).max((1.0 - self.chance(rule)) * noise),
+            None => (LIKELY - rule.likelihood).max((1.0 - self.chance(rule)) * noise),
             // Nobody confirmed these. They all come when a conversation starts.
             Some(Firmness::Wording | Firmness::Repeated) if occasion == Occasion::Prompt => {
                 0.25 * noise

@@ -118,9 +118,12 @@ impl Heard {
         let (reading, likelihood) = (&self.reading, self.rule.likelihood.max(earlier_likelihood));
         let is_routine =
             (reading.is_request && reading.has(Cue::Steps)) || self.rule.text.ends_with('?');
+        // A long sentence that comes twice is likelier a saved prompt than a correction.
+        let is_short = self.rule.text.len() <= 60 && self.rule.context.is_empty();
         let sets_a_standard = reading.forbids() || reading.wanted().any(Claim::is_a_standard);
         (sets_a_standard && likelihood >= LIKELY)
-            || (!is_routine && (reading.has(Cue::Repeats) || likelihood >= SURE))
+            || (!is_routine
+                && (reading.has(Cue::Repeats) || likelihood >= if is_short { SURE } else { 0.97 }))
     }
 
     /// To change a rule in so many words is to state one, and as firmly as the first was meant.
