@@ -3,6 +3,7 @@
 #[path = "../../../crates/cli/tests/cli/runs/storm.rs"]
 mod storm;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
@@ -18,17 +19,27 @@ use crate::workspace::{self, Profile, sealed};
 const SAMPLES: usize = 100;
 const CLAIMERS: usize = 8;
 const CLAIMS_EACH: usize = 100;
+const KILLS: usize = 1_000;
+const OUTPUT_MB: usize = 1_000;
+const PAST_RUNS_LOCAL: usize = 100_000;
+const PAST_RUNS_SHARED: usize = 1_000_000;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// What to measure [default: all]
     parts: Vec<Part>,
-    /// How many times to kill
-    #[arg(long, default_value_t = 1000)]
-    kills: usize,
+    /// Divide every size and count by this, for a quick look
+    #[arg(long, default_value = "1")]
+    shrink: NonZeroUsize,
     /// Picks the moments and the victims of the kills
     #[arg(long, default_value_t = 1)]
     seed: u64,
+}
+
+impl Args {
+    fn sized(&self, full: usize) -> usize {
+        full.div_ceil(self.shrink.get())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -42,10 +53,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let binary = workspace::binary(Profile::Release)?;
     let wants = |part| args.parts.is_empty() || args.parts.contains(&part);
     if wants(Part::Wrapper) {
-        wrapper(&binary)?;
+        wrapper(&binary, &args)?;
     }
     if wants(Part::Postgres) {
-        postgres(&binary)?;
+        postgres(&binary, &args)?;
     }
     if wants(Part::Kills) {
         let machine = Machine::new(&binary, None)?;
@@ -54,7 +65,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             &|| machine.command(&[]),
             &folder.join("state"),
             folder,
-            args.kills,
+            args.sized(KILLS),
             args.seed,
         )?;
         println!("{tally}");
@@ -63,21 +74,22 @@ pub(crate) fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn wrapper(binary: &Path) -> Result<()> {
+fn wrapper(binary: &Path, args: &Args) -> Result<()> {
+    let (past, megabytes) = (args.sized(PAST_RUNS_LOCAL), args.sized(OUTPUT_MB));
     let (fresh, old) = (Machine::new(binary, None)?, Machine::new(binary, None)?);
     old.run(0).status()?;
     rusqlite::Connection::open(old.scratch.path().join("state/ledger.db"))?
-        .execute_batch(&past_runs(100_000))?;
+        .execute_batch(&past_runs(past))?;
 
     let bare = |_| sealed("true", fresh.scratch.path());
     let [bare, young, aged] =
-        side_by_side([&bare, &|slot| fresh.run(slot), &|slot| old.run(slot)])?;
+        side_by_side(args.sized(SAMPLES), [&bare, &|slot| fresh.run(slot), &|slot| old.run(slot)])?;
     println!("`true` by itself                   {bare:6.1} ms");
     println!("`run -- true`, new ledger          {young:6.1} ms  (adds {:.1} ms)", young - bare);
-    println!("`run -- true`, 100,000 past runs   {aged:6.1} ms");
+    println!("`run -- true`, {past:>7} past runs   {aged:6.1} ms");
 
     for (what, line) in [
-        ("text", "a line of a log, forty bytes with its end"),
+        ("text", "an ordinary line of a job's log"),
         (
             "JSON",
             r#"{"type":"item.started","item":{"id":"item_0","type":"command_execution","command":"ls"}}"#,
@@ -90,34 +102,33 @@ fn wrapper(binary: &Path) -> Result<()> {
             "--",
             "sh",
             "-c",
-            r#"yes "$0" | head -c 1000000000"#,
+            &format!(r#"yes "$0" | head -c {megabytes}000000"#),
             line,
         ]);
         let started = Instant::now();
         let peak = peak_mb(&flood, no_input())?;
         println!(
-            "1 GB of {what}: {:.1} s, at most {peak:.1} MB of memory",
+            "{megabytes} MB of {what}: {:.1} s, at most {peak:.1} MB of memory",
             started.elapsed().as_secs_f64()
         );
     }
     Ok(())
 }
 
-fn postgres(binary: &Path) -> Result<()> {
+fn postgres(binary: &Path, args: &Args) -> Result<()> {
+    let (past, claims) = (args.sized(PAST_RUNS_SHARED), args.sized(CLAIMS_EACH));
     let (small, large) = (Server::start()?, Server::start()?);
     let (fresh, old) = (Machine::new(binary, Some(&small))?, Machine::new(binary, Some(&large))?);
     old.run(0).status()?;
-    large.execute(&format!("SET search_path = throughline; {}", past_runs(1_000_000)))?;
+    large.execute(&format!("SET search_path = throughline; {}", past_runs(past)))?;
     large.execute("VACUUM ANALYZE")?;
 
     let brief = |machine: &Machine| machine.command(&["brief", "--job", "nightly"]);
-    let [run, old_run, brief, old_brief] = side_by_side([
-        &|slot| fresh.run(slot),
-        &|slot| old.run(slot),
-        &|_| brief(&fresh),
-        &|_| brief(&old),
-    ])?;
-    println!("PostgreSQL over TLS   new ledger   1,000,000 past runs");
+    let [run, old_run, brief, old_brief] = side_by_side(
+        args.sized(SAMPLES),
+        [&|slot| fresh.run(slot), &|slot| old.run(slot), &|_| brief(&fresh), &|_| brief(&old)],
+    )?;
+    println!("PostgreSQL over TLS   new ledger   {past} past runs");
     println!("`run -- true`         {run:7.1} ms   {old_run:7.1} ms");
     println!("`brief`               {brief:7.1} ms   {old_brief:7.1} ms");
 
@@ -125,7 +136,7 @@ fn postgres(binary: &Path) -> Result<()> {
         let machine = Machine::new(binary, Some(&large))?;
         let once =
             |number| machine.command(&["once", &format!("{claimer}-{number}"), "--", "true"]);
-        (0..CLAIMS_EACH).try_for_each(|number| time(&mut once(number), no_input()).map(drop))
+        (0..claims).try_for_each(|number| time(&mut once(number), no_input()).map(drop))
     };
     let started = Instant::now();
     thread::scope(|scope| {
@@ -135,7 +146,7 @@ fn postgres(binary: &Path) -> Result<()> {
             .into_iter()
             .try_for_each(|claimer| claimer.join().map_err(|_| anyhow!("a claimer panicked"))?)
     })?;
-    let rate = (CLAIMERS * CLAIMS_EACH) as f64 / started.elapsed().as_secs_f64();
+    let rate = (CLAIMERS * claims) as f64 / started.elapsed().as_secs_f64();
     println!(
         "{rate:.0} claims a second from {CLAIMERS} runners, each a whole `once -- true` with its own connection"
     );
@@ -144,10 +155,11 @@ fn postgres(binary: &Path) -> Result<()> {
 
 /// Median milliseconds. The commands take turns, so that other load falls on all alike.
 fn side_by_side<const COUNT: usize>(
+    samples: usize,
     commands: [&dyn Fn(usize) -> Command; COUNT],
 ) -> Result<[f64; COUNT]> {
     let mut times = [const { Vec::new() }; COUNT];
-    for sample in 1..=SAMPLES {
+    for sample in 1..=samples {
         for (command, times) in commands.iter().zip(&mut times) {
             times.push(time(&mut command(sample), no_input())?);
         }

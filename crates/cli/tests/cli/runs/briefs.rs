@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{Jobs, PAUSE, eventually};
-use crate::sandbox::{BINARY, Finish, Sandbox};
+use crate::sandbox::{BINARY, Finish, NOW, Sandbox};
 
 /// Writes what Claude Code gives its hooks for one event.
 fn write_event(sandbox: &Sandbox, file: &str, name: &str, fields: serde_json::Value) {
@@ -201,4 +201,27 @@ fn a_banned_habit_in_the_output_is_named_in_the_next_brief() {
     sandbox.job(&[], "echo Let us delve into the news.").finish().success();
     sandbox.job(&[], "throughline brief").finish().success().says(r#"wrote "delve""#);
     assert_eq!(sandbox.last_run()["broken_rules"], json!([]), "quoting the brief breaks no rule");
+}
+
+#[test]
+fn a_handoff_carries_the_checkpoints_of_its_own_conversation() {
+    let sandbox = Sandbox::new();
+    for (session, note) in [("s1", "schema is migrated"), ("s2", "docs are drafted")] {
+        let mut checkpoint = sandbox.command(&["checkpoint", note]);
+        checkpoint.env("CLAUDE_CODE_SESSION_ID", session).finish().success();
+    }
+    let record = |number: usize| {
+        let role = ["user", "assistant"][number % 2];
+        let text = format!("step {number} {}", "and so on ".repeat(200));
+        let message = json!({ "id": format!("m{number}"), "role": role, "content": [{ "type": "text", "text": text }] });
+        let parent = number.checked_sub(1).map(|parent| format!("u{parent}"));
+        json!({ "type": role, "uuid": format!("u{number}"), "parentUuid": parent, "sessionId": "s1", "timestamp": NOW, "message": message })
+    };
+    sandbox.write(
+        "s1.jsonl",
+        (0..41).map(|number| format!("{}\n", record(number))).collect::<String>(),
+    );
+    let handoff = sandbox.run(&["handoff", "s1.jsonl", "--window", "30000"]).success();
+    assert!(!handoff.says("schema is migrated").stdout.contains("docs are drafted"));
+    sandbox.run(&["checkpoint", " "]).exits(1).says("cannot be empty");
 }

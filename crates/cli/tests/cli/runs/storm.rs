@@ -16,7 +16,8 @@ const AGENT: &str = r#"
     echo "$THROUGHLINE_RUN" >> started
     setsid sleep 600 & helper=$!
     throughline checkpoint begun && echo "$THROUGHLINE_RUN" >> noted
-    throughline once pay --verify 'grep -qx "$THROUGHLINE_SLOT" paid' -- sh -c 'sleep 0.01; echo "$THROUGHLINE_SLOT" >> paid; sleep 0.01'
+    throughline once pay --verify 'grep -qx "$THROUGHLINE_SLOT" paid' \
+        -- sh -c 'sleep 0.01; echo "$THROUGHLINE_SLOT" >> paid; sleep 0.01' || exit
     throughline once mail -- sh -c 'sleep 0.005; echo "$THROUGHLINE_SLOT" >> mailed'
     kill $helper; true"#;
 
