@@ -8,11 +8,13 @@ from pathlib import Path
 from harness import TASK, ProxyTest
 from upstream import Upstream
 
+# With this provider it sends reasoning back, and moves a cache marker at every step.
+MODEL = "anthropic/claude-sonnet-4-6"
 SUBMIT = ["echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"]
 
 
 class MiniSweAgent(ProxyTest):
-    def mini(self, model, url):
+    def mini(self, url):
         """Gives the status with which the agent ended, and the end of its error output."""
         trajectory, strays = self.home / "trajectory.json", self.home / "strays.txt"
         strays.touch()
@@ -20,8 +22,6 @@ class MiniSweAgent(ProxyTest):
             **self.environment,
             "ANTHROPIC_API_BASE": url,
             "ANTHROPIC_API_KEY": "dummy",
-            "OPENAI_BASE_URL": f"{url}/v1",
-            "OPENAI_API_KEY": "dummy",
             "MSWEA_CONFIGURED": "1",
             # This release's way of pricing a reply fails on this litellm, with or without a proxy.
             "MSWEA_COST_TRACKING": "ignore_errors",
@@ -34,7 +34,7 @@ class MiniSweAgent(ProxyTest):
         }
         flags = ["--yolo", "--exit-immediately", "--cost-limit", "0", "--output", trajectory]
         ended = subprocess.run(
-            [Path(sys.executable).with_name("mini"), "--model", model, "--task", TASK, *flags],
+            [Path(sys.executable).with_name("mini"), "--model", MODEL, "--task", TASK, *flags],
             env=environment,
             cwd=self.project,
             stdin=subprocess.DEVNULL,
@@ -47,20 +47,14 @@ class MiniSweAgent(ProxyTest):
         self.assertTrue(trajectory.exists(), ended.stderr)
         return json.loads(trajectory.read_text())["info"]["exit_status"], ended.stderr[-2000:]
 
-    def check(self, model):
+    def test_through_the_proxy_it_finishes(self):
         with Upstream(SUBMIT) as upstream:
-            status, errors = self.mini(model, self.start_proxy(upstream))
+            status, errors = self.mini(self.start_proxy(upstream))
             self.assertEqual(status, "Submitted", errors)
             self.assert_stayed_on_course(upstream, self.handoffs(), moves_cache_markers=True)
 
-    def test_on_anthropic_messages(self):
-        self.check("anthropic/claude-sonnet-4-6")
-
-    def test_on_openai_chat_completions(self):
-        self.check("openai/gpt-4.1")
-
     def test_without_the_proxy_it_overflows(self):
         with Upstream(SUBMIT) as upstream:
-            status, errors = self.mini("anthropic/claude-sonnet-4-6", upstream.url)
+            status, errors = self.mini(upstream.url)
             self.assertEqual(status, "ContextWindowExceededError", errors)
             self.assert_overflowed(upstream)
