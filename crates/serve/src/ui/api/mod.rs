@@ -90,7 +90,8 @@ impl Site {
 
 /// The page shows this text as it is.
 fn refusal(error: &anyhow::Error) -> Response {
-    let advice = hint_of(error).map(|advice| format!("; {advice}")).unwrap_or_default();
+    let advice = hint_of(error).or_else(|| throughline_store::advice_for(error));
+    let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
     let message = Redactor::default().redact(&format!("{error:#}{advice}")).into_owned();
     (StatusCode::UNPROCESSABLE_ENTITY, message).into_response()
 }
