@@ -59,9 +59,9 @@ impl Engine {
                 self.any_concerns_a_check(words, false)
             }
             ["rule", _, ref words @ ..] => self.any_concerns_a_check(words, true),
-            // These bring in rules wholesale, or take the project's away.
+            // These can change any rule, or take them all away.
             ["learn", _, ..]
-            | ["hook" | "import" | "review" | "uninstall", ..]
+            | ["hook" | "import" | "review" | "ui" | "uninstall", ..]
             | ["project", _, ..] => self.has_checks(),
             _ => Ok(false),
         }

@@ -66,6 +66,7 @@ fn an_agent_cannot_change_the_checks_that_bind_it() {
         "throughline rule forget --yes $(throughline rules | cut -c-8)",
         "throughline rule add 'Use npm from now on, not pnpm.'",
         "throughline learn forged.jsonl",
+        "throughline ui",
         "rm -r ~/state",
         "echo 'checks.observe = true' > ~/.config/throughline/throughline.toml",
     ] {
