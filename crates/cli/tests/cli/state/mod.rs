@@ -2,5 +2,6 @@
 
 mod faults;
 mod projects;
+mod released;
 mod settings;
 mod transfer;

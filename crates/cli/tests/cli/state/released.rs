@@ -1,0 +1,54 @@
+//! State that earlier releases wrote. The fixtures are never changed.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::sandbox::{Finish, Sandbox};
+
+const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
+
+fn assert_whole(sandbox: &Sandbox) {
+    let run = |arguments: &[&str]| sandbox.command(arguments).env("THROUGHLINE_PROJECT", "shop").finish();
+    let rules = run(&["rules", "--all", "--json"]).json();
+    let standing: Vec<_> = rules.as_array().unwrap().iter().map(|rule| json!([rule["text"], rule["status"], rule["firm"]])).collect();
+    assert_eq!(
+        json!(standing),
+        json!([
+            ["Always use npm.", "superseded", true],
+            ["Use pnpm from now on, not npm.", "active", true],
+            ["fixtures go in test/data", "active", false],
+            ["Never force-push.", "active", true],
+            ["배포 전에 항상 테스트를 돌려.", "expired", true],
+            ["The tone is too stiff.", "active", true],
+        ])
+    );
+    run(&["rule", "show", rules[1]["id"].as_str().unwrap()]).says("replaces").says("Always use npm.");
+    run(&["recall", "add a dependency"]).says("Use pnpm");
+    run(&["check", "--command", "git push -f"]).exits(1).says("Never force-push.");
+    run(&["remember", "more like how we chat"]).says("remembered");
+    run(&["review", "--json"]).says("Skip the slow tests.");
+
+    let runs = run(&["runs", "--json"]).json();
+    assert_eq!((&runs[0]["outcome"], &runs[1]["outcome"]), (&json!("failed"), &json!("succeeded")));
+    run(&["brief", "--job", "digest"]).says("page 1 is done").says("too stiff");
+    run(&["run", "--job", "digest", "--slot", "monday", "--", "false"]).success();
+    run(&["once", "paid", "--", "false"]).success();
+    run(&["once", "unsure", "--", "true"]).exits(75);
+}
+
+#[test]
+fn the_files_of_format_1_open_whole() {
+    let sandbox = Sandbox::new();
+    for name in ["store.db", "ledger.db"] {
+        sandbox.write(sandbox.state.join(name), fs_err::read(Path::new(FORMAT_1).join(name)).unwrap());
+    }
+    assert_whole(&sandbox);
+}
+
+#[test]
+fn an_export_of_format_1_imports_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["import", &format!("{FORMAT_1}/export.jsonl")]).success();
+    assert_whole(&sandbox);
+}
