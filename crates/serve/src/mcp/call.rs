@@ -58,7 +58,7 @@ impl Call {
             }
             Self::Expand { reference } => engine.expand(&reference),
             Self::Status {} => {
-                Ok(json!({ "rules": { "to_review": engine.questions()?.len() } }).to_string())
+                Ok(serde_json::to_string(&engine.status()?)?)
             }
         }
     }
