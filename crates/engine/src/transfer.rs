@@ -54,14 +54,14 @@ impl Engine {
                 }
                 match (serde_json::from_str(&text), &staging) {
                     (Ok(Line::ThroughlineExport { format }), None) => {
-                        staging = Some(Staging::new(format)?)
+                        staging = Some(Staging::new(format)?);
                     }
                     (_, None) | (Ok(Line::ThroughlineExport { .. }), _) => {
                         bail!("this is not what `throughline export` writes")
                     }
                     (Ok(Line::Row { table, row }), Some(staging)) => staging.add(&table, &row)?,
                     (Ok(Line::Ledger { project, records }), _) => {
-                        drop(ledgers.insert(project, *records))
+                        drop(ledgers.insert(project, *records));
                     }
                     (Ok(Line::End), _) => complete = true,
                     (Err(error), _) => bail!(error),

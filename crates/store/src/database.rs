@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior}
 use throughline_base::{Hint, files};
 
 /// Each process that opens the database alone reads the whole write-ahead log, so it is kept short.
-const MAX_LOG_BYTES: u64 = 256 * 1024;
+const MAX_LOG_BYTES: u64 = 128 * 1024;
 
 /// The tables of a database. A released migration is never edited.
 pub struct Schema {

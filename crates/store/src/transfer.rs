@@ -136,7 +136,7 @@ impl Store {
 
     fn each_row(&self, table: &str, sink: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
         let mut select = self.database.prepare(&format!("SELECT * FROM {}", quoted(table)))?;
-        let columns: Vec<String> = select.column_names().into_iter().map(str::to_owned).collect();
+        let columns: Vec<String> = select.column_names().map(str::to_owned).collect();
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
             let cell = |(index, column): (usize, &String)| {

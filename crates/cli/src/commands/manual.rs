@@ -36,7 +36,8 @@ pub(super) fn man(args: &ManArgs) -> Result<()> {
     Ok(())
 }
 
-#[cfg(all(test, feature = "serve"))]
+#[cfg(test)]
+#[cfg(feature = "serve")]
 mod tests {
     use clap::{Arg, Command};
 

@@ -67,10 +67,10 @@ fn history(turns: &[Turn], step: fn(Calls) -> Vec<Value>) -> Vec<Value> {
         let call = |(index, lines): (usize, usize)| (format!("c{n}_{index}"), filler(lines));
         match turn {
             Turn::Exchange => {
-                messages.extend(Chat::default().agent("Done.").user(&format!("Ask {n}.")).0)
+                messages.extend(Chat::default().agent("Done.").user(&format!("Ask {n}.")).0);
             }
             Turn::Calls(sizes) => {
-                messages.extend(step(sizes.iter().copied().enumerate().map(call).collect()))
+                messages.extend(step(sizes.iter().copied().enumerate().map(call).collect()));
             }
             Turn::Server(rounds) => {
                 let id = format!("srv{n}");

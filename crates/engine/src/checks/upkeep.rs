@@ -97,7 +97,7 @@ pub(super) fn checks_from(rule: &Rule, comment: Option<&str>) -> (CheckSource, V
     if let Some(checks) = comment.and_then(pinned_checks) {
         return (CheckSource::Pin, checks);
     }
-    let compiled = may_block(rule).then(|| compile(&rule.text)).unwrap_or_default();
+    let compiled = if may_block(rule) { compile(&rule.text) } else { Default::default() };
     let has_its_limits = compiled.limits.iter().all(|limit| match limit {
         Limit::Expiry => rule.expires.is_some(),
         Limit::Branch => rule.scope.branch.is_some(),

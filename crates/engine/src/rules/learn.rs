@@ -82,7 +82,7 @@ impl Engine {
             progress(done, learned.logs);
             match self.read_log(log) {
                 Err(error) if matches!(log, Log::Found(_)) => {
-                    learned.skipped.push(format!("{error:#}"))
+                    learned.skipped.push(format!("{error:#}"));
                 }
                 read => turns.extend(read?),
             }
@@ -229,7 +229,7 @@ impl Engine {
                     .hint("a chat log is JSON Lines or a JSON array of {\"role\", \"content\"}")?;
             }
             Log::Transcript(stored) | Log::Found(stored) => {
-                stored.transcript.prompts(&mut |prompt| said.push(prompt))?
+                stored.transcript.prompts(&mut |prompt| said.push(prompt))?;
             }
         }
         said.retain(|prompt| prompt.origin != Origin::Agent);

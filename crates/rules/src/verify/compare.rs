@@ -193,6 +193,7 @@ fn restates(new: &Reading, old: &Reading) -> bool {
                 && (!term.topics.is_empty() || (!is_repeated && covered(old, new) < 0.8)))
     });
     if adds_something
+        || (!is_repeated && swaps_a_word(new, old))
         || !new.claims.iter().all(|claim| is_known(claim) || is_foil(claim))
         || disagreement(new, old) > 0.3
         || new.has(Cue::Permits) != old.has(Cue::Permits)
@@ -216,6 +217,19 @@ fn restates(new: &Reading, old: &Reading) -> bool {
         }
         false => own >= 0.7 && (theirs >= 0.55 || is_same_choice),
     }
+}
+
+/// "Never log the IBAN field" against "never log the VAT field": alike but for the word that matters.
+fn swaps_a_word(new: &Reading, old: &Reading) -> bool {
+    let differs_in_telling_words = |one: &Reading, other: &Reading| {
+        let mut own = one
+            .terms
+            .iter()
+            .filter(|term| !term.is_part && other.term(term.id).is_none())
+            .peekable();
+        own.peek().is_some() && own.all(Term::is_telling)
+    };
+    differs_in_telling_words(new, old) && differs_in_telling_words(old, new)
 }
 
 /// "As I said, amounts are whole numbers of the smallest unit" against "money is integer cents".

@@ -16,10 +16,10 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
     match (kind, text(&item["type"])) {
         ("turn.started", _) => {
             report.stopped_by =
-                Some(Obstacle { fault: None, detail: "the agent's turn never ended".to_owned() })
+                Some(Obstacle { fault: None, detail: "the agent's turn never ended".to_owned() });
         }
         ("turn.failed", _) => {
-            report.stopped_by = Some(Obstacle::api(text(&event["error"]["message"]), None))
+            report.stopped_by = Some(Obstacle::api(text(&event["error"]["message"]), None));
         }
         ("turn.completed", _) => {
             let was_blocked = event["usage"]["input_tokens"] == 0;
@@ -28,13 +28,13 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
             });
         }
         ("item.started", "command_execution") => {
-            report.last_step = Some(text(&item["command"]).to_owned())
+            report.last_step = Some(text(&item["command"]).to_owned());
         }
         ("item.started", "file_change") => {
-            report.last_step = Some(format!("edit {}", text(&item["changes"][0]["path"])))
+            report.last_step = Some(format!("edit {}", text(&item["changes"][0]["path"])));
         }
         ("item.completed", "agent_message") => {
-            report.add_speech(&format!("{}\n", text(&item["text"])))
+            report.add_speech(&format!("{}\n", text(&item["text"])));
         }
         _ => {}
     }

@@ -30,7 +30,7 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
         "tool_result" => read_tool_result(event, report),
         "error" => read_warning(text(&event["message"]), report),
         "result" if event["status"] == "error" => {
-            report.stopped_by = Some(Obstacle::api(text(&error["message"]), None))
+            report.stopped_by = Some(Obstacle::api(text(&error["message"]), None));
         }
         "result" if event["stats"]["total_tokens"] == 0 => report.stopped_by = Some(blocked()),
         _ => {}
@@ -43,11 +43,11 @@ fn read_tool_result(event: &Value, report: &mut Report) {
     match text(&event["error"]["type"]) {
         "tool_not_registered" if !is_withheld => {}
         "tool_not_registered" | "policy_violation" => {
-            report.denial = Some(Obstacle::new(Fault::Permission, message))
+            report.denial = Some(Obstacle::new(Fault::Permission, message));
         }
         // A hook that refuses a call names another way, and the agent has found one.
         _ if event["status"] == "success" => {
-            drop(report.denial.take_if(|denial| denial.detail.starts_with(BLOCKED_BY_HOOK)))
+            drop(report.denial.take_if(|denial| denial.detail.starts_with(BLOCKED_BY_HOOK)));
         }
         _ => {}
     }

@@ -57,9 +57,7 @@ impl Call {
                 engine.checkpoint(session.as_deref(), &text).map(|()| "noted".to_owned())
             }
             Self::Expand { reference } => engine.expand(&reference),
-            Self::Status {} => {
-                Ok(serde_json::to_string(&engine.status()?)?)
-            }
+            Self::Status {} => Ok(serde_json::to_string(&engine.status()?)?),
         }
     }
 }

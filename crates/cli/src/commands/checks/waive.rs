@@ -41,7 +41,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
             hint(format_args!("`throughline rule waive {} --end` ends that sooner", rule.id));
         }
         None if engine.end_waiver(&rule)? => {
-            note(format_args!("rule {} is enforced again", rule.id))
+            note(format_args!("rule {} is enforced again", rule.id));
         }
         None => note(format_args!("rule {} is not waived", rule.id)),
     }

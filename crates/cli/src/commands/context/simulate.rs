@@ -83,7 +83,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     say!("{steps} of {size} tokens in a window of {}", grouped(args.window))?;
     match simulation.floor_crossed_at {
         Some(share) => {
-            say!("success falls below the floor of {} at {:.1}%", args.floor, share * 100.0)?
+            say!("success falls below the floor of {} at {:.1}%", args.floor, share * 100.0)?;
         }
         None => say!("success never falls below the floor of {}", args.floor)?,
     }

@@ -29,6 +29,15 @@ fn adding_a_rule_twice_keeps_one() {
 }
 
 #[test]
+fn rules_that_differ_in_one_word_are_both_kept() {
+    let sandbox = Sandbox::new();
+    let rules = ["quokka", "wombat"]
+        .map(|name| format!("Never log {name} values from the billing export form."));
+    sandbox.learn_turns(&[&rules[0], &rules[1]]);
+    assert_eq!(sandbox.rule_texts(), rules);
+}
+
+#[test]
 fn the_undo_that_is_shown_takes_a_replacement_back() {
     let sandbox = Sandbox::new();
     sandbox.learn_turns(&["Always use npm."]);

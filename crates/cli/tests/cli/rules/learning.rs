@@ -71,7 +71,7 @@ fn our_own_brief_and_a_pasted_instruction_file_teach_nothing() {
     let before = sandbox.run(&["rules", "--all", "--json"]).stdout;
     let brief = sandbox.run(&["recall", "add an endpoint and commit it"]).says(NO_IDS).stdout;
     let line = |index: usize| {
-        let content = if index % 2 == 0 { &brief } else { file };
+        let content = if index.is_multiple_of(2) { &brief } else { file };
         format!("{}\n", json!({ "role": "user", "content": content, "session": index }))
     };
     sandbox.write("echo.jsonl", (0..200).map(line).collect::<String>());

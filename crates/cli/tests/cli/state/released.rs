@@ -9,9 +9,15 @@ use crate::sandbox::{Finish, Sandbox};
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
 
 fn assert_whole(sandbox: &Sandbox) {
-    let run = |arguments: &[&str]| sandbox.command(arguments).env("THROUGHLINE_PROJECT", "shop").finish();
+    let run =
+        |arguments: &[&str]| sandbox.command(arguments).env("THROUGHLINE_PROJECT", "shop").finish();
     let rules = run(&["rules", "--all", "--json"]).json();
-    let standing: Vec<_> = rules.as_array().unwrap().iter().map(|rule| json!([rule["text"], rule["status"], rule["firm"]])).collect();
+    let standing: Vec<_> = rules
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|rule| json!([rule["text"], rule["status"], rule["firm"]]))
+        .collect();
     assert_eq!(
         json!(standing),
         json!([
@@ -23,7 +29,9 @@ fn assert_whole(sandbox: &Sandbox) {
             ["The tone is too stiff.", "active", true],
         ])
     );
-    run(&["rule", "show", rules[1]["id"].as_str().unwrap()]).says("replaces").says("Always use npm.");
+    run(&["rule", "show", rules[1]["id"].as_str().unwrap()])
+        .says("replaces")
+        .says("Always use npm.");
     run(&["recall", "add a dependency"]).says("Use pnpm");
     run(&["check", "--command", "git push -f"]).exits(1).says("Never force-push.");
     run(&["remember", "more like how we chat"]).says("remembered");
@@ -41,7 +49,8 @@ fn assert_whole(sandbox: &Sandbox) {
 fn the_files_of_format_1_open_whole() {
     let sandbox = Sandbox::new();
     for name in ["store.db", "ledger.db"] {
-        sandbox.write(sandbox.state.join(name), fs_err::read(Path::new(FORMAT_1).join(name)).unwrap());
+        sandbox
+            .write(sandbox.state.join(name), fs_err::read(Path::new(FORMAT_1).join(name)).unwrap());
     }
     assert_whole(&sandbox);
 }

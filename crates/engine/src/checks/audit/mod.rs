@@ -104,11 +104,11 @@ impl Engine {
             Auditor { engine: self, registry, checks, disk: self.disk(), findings: Vec::new() };
         match subject {
             Subject::Command { line, folder } => {
-                auditor.act(Action::Shell { command: line.clone(), folder: folder.clone() })?
+                auditor.act(Action::Shell { command: line.clone(), folder: folder.clone() })?;
             }
             Subject::Files(files) => files.iter().try_for_each(|file| auditor.file(file))?,
             Subject::Message(file) => {
-                auditor.judge(&Plan::of_commit_message(&without_comments(&read_text(file)?)), None)
+                auditor.judge(&Plan::of_commit_message(&without_comments(&read_text(file)?)), None);
             }
             Subject::Staged => {
                 self.checkout
@@ -120,7 +120,7 @@ impl Engine {
                     .try_for_each(|file| auditor.change(file, &mut git))?;
             }
             Subject::Range(_) => {
-                range.iter().try_for_each(|range| auditor.range(range, &mut git))?
+                range.iter().try_for_each(|range| auditor.range(range, &mut git))?;
             }
         }
         Ok(Audit { checks: auditor.checks.len(), breaches: auditor.findings })
