@@ -22,6 +22,7 @@ use crate::current::{FOLDER_VARIABLE, JOB_VARIABLE, file};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) effects: Vec<DeclaredEffect>,
+    pub(crate) working_folder: PathBuf,
     /// Where to leave calls if a sandbox allows writing only in the working folder.
     pub(crate) spare_mailbox: PathBuf,
 }
@@ -46,7 +47,11 @@ impl RunFolder {
         let folder = Self { id: id.clone(), path, _presence: presence };
         folder.write(
             file::MANIFEST,
-            serde_json::to_vec(&Manifest { effects: effects.to_vec(), spare_mailbox })?,
+            serde_json::to_vec(&Manifest {
+                effects: effects.to_vec(),
+                working_folder: env::current_dir()?,
+                spare_mailbox,
+            })?,
         )?;
         Ok(folder)
     }

@@ -17,6 +17,7 @@ mod process;
 mod recorder;
 mod results;
 mod schedule;
+mod secrets;
 mod wrapper;
 
 pub use brief::Briefing;

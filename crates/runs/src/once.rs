@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use throughline_base::{Hint, Redactor, text};
 use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy};
@@ -13,6 +14,7 @@ use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy};
 use crate::desk::Desk;
 use crate::mailbox::Caller;
 use crate::process::{self, Exit, Limits, Supervisor, command_line};
+use crate::secrets::Secrets;
 use crate::{Conclusion, CurrentRun, Recorder, UNSETTLED};
 
 const GRACE: Duration = Duration::from_secs(10);
@@ -33,19 +35,31 @@ pub struct OncePlan {
 /// Runs an effect that belongs to the project.
 pub fn once(plan: &OncePlan, recorder: &Recorder) -> Result<Conclusion> {
     let supervisor = Supervisor::holding(&recorder.ledger, plan.lease)?;
-    Once { plan, desk: recorder, supervisor, is_in_run: false }.run()
+    Once { plan, desk: recorder, supervisor, is_in_run: false, folder: None }.run()
 }
 
 /// Runs an effect from inside a run, whose wrapper keeps the record.
 pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
     let caller = Caller::new(run).context("nothing was run")?;
-    if let Some(declared) = caller.manifest.effects.iter().find(|effect| effect.key == plan.key) {
-        plan.verify = plan.verify.or_else(|| declared.verify.clone());
-        if plan.command.is_empty() {
-            plan.command = ["/bin/sh", "-c", &declared.command].map(OsString::from).to_vec();
+    let declared = caller.manifest.effects.iter().find(|effect| effect.key == plan.key);
+    if let Some(declared) = declared {
+        // The operator says what the effect is and how it is settled. The agent only asks for it.
+        let is_same =
+            plan.command.is_empty() || plan.command.iter().eq(declared.command.split_whitespace());
+        if !is_same || plan.verify.is_some() || !plan.retry_on.is_empty() {
+            let call = command_line(&["throughline", "once", plan.key.as_str()]);
+            return Err(anyhow!(
+                "the job declares `{}`, so it takes no other command, --verify or --retry-on",
+                plan.key
+            )
+            .hint(format!("run `{call}`")));
         }
+        plan.verify = declared.verify.clone();
+        plan.command = ["/bin/sh", "-c", &declared.command].map(OsString::from).to_vec();
     }
-    Once { plan: &plan, desk: &caller, supervisor: Supervisor::new()?, is_in_run: true }.run()
+    let folder = declared.map(|_| caller.manifest.working_folder.as_path());
+    Once { plan: &plan, desk: &caller, supervisor: Supervisor::new()?, is_in_run: true, folder }
+        .run()
 }
 
 struct Once<'a> {
@@ -53,6 +67,8 @@ struct Once<'a> {
     desk: &'a dyn Desk,
     supervisor: Supervisor,
     is_in_run: bool,
+    /// Where a declared effect's commands run, wherever the agent has gone since.
+    folder: Option<&'a Path>,
 }
 
 impl Once<'_> {
@@ -74,6 +90,7 @@ impl Once<'_> {
                 Claim::Granted => {
                     let mut command = Command::new(program);
                     command.args(arguments);
+                    self.place(&mut command);
                     return Ok(self.perform(command, intent));
                 }
                 Claim::Done(done) => {
@@ -97,7 +114,10 @@ impl Once<'_> {
     fn settle(&self, earlier: &Effect, may_still_run: bool) -> Result<Option<Conclusion>> {
         let refuse = |more: &str| Ok(Some(self.refuse(earlier, more)));
         let (state, by) = match &self.plan.verify {
-            _ if earlier.exit_code.is_some_and(|code| self.plan.retry_on.contains(&code)) => {
+            // An agent that has seen the code must not be able to declare it harmless afterwards.
+            _ if !self.is_in_run
+                && earlier.exit_code.is_some_and(|code| self.plan.retry_on.contains(&code)) =>
+            {
                 (EffectState::NotDone, SettledBy::RetryOn)
             }
             None => return refuse(""),
@@ -127,6 +147,7 @@ impl Once<'_> {
         let mut command = process::shell(script);
         // Standard output is the effect's alone.
         command.stdout(io::stderr());
+        self.place(&mut command);
         Ok(self.supervisor.run(command, &Id::random()?, self.limits()))
     }
 
@@ -211,6 +232,12 @@ impl Once<'_> {
         )
     }
 
+    fn place(&self, command: &mut Command) {
+        if let Some(folder) = self.folder {
+            command.current_dir(folder);
+        }
+    }
+
     fn limits(&self) -> Limits {
         Limits { timeout: self.plan.timeout, grace: GRACE }
     }
@@ -227,7 +254,7 @@ pub(crate) fn intent(key: EffectKey, command: &[OsString]) -> Result<Effect> {
         run: None,
         attempt: Id::random()?,
         command: text::clip(
-            &Redactor::default().redact(&command_line(command)),
+            &Redactor::default().redact(&Secrets::from_environment().command_line(command)),
             ROOM_FOR_REDACTION,
         )
         .into_owned(),

@@ -8,7 +8,8 @@ mod transfer;
 
 use std::env;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use throughline_base::Hint;
 use throughline_ledger::{Address, Ledger};
 pub use throughline_ledger::{
     Effect, EffectFilter, EffectState, JobName, Outcome, ProjectRecords, Run,
@@ -57,6 +58,11 @@ impl Engine {
     }
 
     fn recorder(&self, ledger: Ledger) -> Result<Recorder> {
+        // A missing CI secret expands to nothing, and a blank local ledger would let everything happen again.
+        if env::var_os(LEDGER_VARIABLE).is_some_and(|url| url.is_empty()) {
+            return Err(anyhow!("{LEDGER_VARIABLE} is set but empty")
+                .hint("give it the ledger's URL, or unset it to use the local ledger"));
+        }
         let address = shared_address()?;
         // In a shared ledger a clone has the same key, so there is nothing to settle.
         let kin = if address.is_some() { Vec::new() } else { self.unsettled_kin()? };

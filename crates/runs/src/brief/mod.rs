@@ -66,6 +66,7 @@ impl Briefing<'_> {
             (Need::Vital, past.resumption()),
             (Need::Useful, past.unknown_effects()),
             (Need::Useful, past.done_effects()),
+            (Need::Useful, past.undone_effects()),
             (Need::Extra, past.checkpoints()),
             (Need::Extra, past.last_step()),
             (Need::Extra, past.recurrence()),

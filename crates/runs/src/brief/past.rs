@@ -19,22 +19,18 @@ pub(super) struct Past<'a> {
     slot: Option<&'a Slot>,
     last: Option<&'a Run>,
     /// The latest runs in a row that did not succeed and were for the last run's slot, newest first.
-    unfinished: &'a [Run],
+    unfinished: Vec<&'a Run>,
 }
 
 impl<'a> Past<'a> {
     pub(super) fn new(history: &'a History, slot: Option<&'a Slot>) -> Self {
-        let last = history.runs.first();
-        let is_unfinished = |run: &&Run| {
-            run.ending.outcome != Outcome::Succeeded
-                && Some(&run.slot) == last.map(|last| &last.slot)
-        };
-        Self {
-            history,
-            slot,
-            last,
-            unfinished: &history.runs[..history.runs.iter().take_while(is_unfinished).count()],
-        }
+        let is_open = |run: &&Run| run.ending.outcome != Outcome::Succeeded;
+        // An unfinished run of this slot matters more than any run of another slot since.
+        let own = history.runs.iter().find(|run| slot.is_some() && run.slot.as_ref() == slot);
+        let last = own.filter(is_open).or(history.runs.first());
+        let alike =
+            history.runs.iter().filter(|run| Some(&run.slot) == last.map(|last| &last.slot));
+        Self { history, slot, last, unfinished: alike.take_while(is_open).collect() }
     }
 
     fn is_same_work(&self) -> bool {
@@ -43,8 +39,12 @@ impl<'a> Past<'a> {
 
     /// Those of the unfinished runs, or else of the last run. Oldest first.
     fn notes(&self) -> impl DoubleEndedIterator<Item = &'a str> {
-        let runs = &self.history.runs[..self.unfinished.len().max(1).min(self.history.runs.len())];
-        runs.iter()
+        let runs = if self.unfinished.is_empty() {
+            self.last.into_iter().collect()
+        } else {
+            self.unfinished.clone()
+        };
+        runs.into_iter()
             .rev()
             .flat_map(|run| &run.checkpoints)
             .map(|checkpoint| checkpoint.text.as_str())
@@ -122,6 +122,11 @@ impl<'a> Past<'a> {
     pub(super) fn done_effects(&self) -> Option<String> {
         let keys = list(self.own_effects(EffectState::Done).map(|effect| effect.key.as_str()))?;
         Some(format!("Already done, so do not repeat: {keys}."))
+    }
+
+    pub(super) fn undone_effects(&self) -> Option<String> {
+        let keys = list(self.own_effects(EffectState::NotDone).map(|effect| effect.key.as_str()))?;
+        Some(format!("Tried but not done yet: {keys}."))
     }
 
     pub(super) fn unknown_effects(&self) -> Option<String> {

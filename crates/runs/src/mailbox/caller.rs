@@ -15,6 +15,7 @@ use crate::CurrentRun;
 use crate::current::file;
 use crate::desk::Desk;
 use crate::folder::{self, Manifest};
+use crate::secrets::Secrets;
 
 /// Long enough for a wrapper that is waiting for its database to come back.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -48,7 +49,9 @@ impl<'a> Caller<'a> {
 
     pub(crate) fn checkpoint(&self, text: &str) -> Result<()> {
         check_checkpoint(text)?;
-        self.call(&Call::Checkpoint(Redactor::default().redact(text).into_owned()))
+        // The wrapper does not know the secrets that a script has loaded since.
+        let text = Secrets::from_environment().remove_from(text);
+        self.call(&Call::Checkpoint(Redactor::default().redact(&text).into_owned()))
     }
 
     fn call<T: DeserializeOwned>(&self, call: &Call) -> Result<T> {

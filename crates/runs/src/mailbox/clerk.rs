@@ -28,6 +28,8 @@ pub(crate) struct Clerk<'a> {
     mailboxes: [PathBuf; 2],
     /// The effects that were granted and have no result yet, each with its caller's lock.
     in_flight: Mutex<Vec<(Effect, fs::File)>>,
+    /// Locked throughout a claim, so that none is granted just as the run ends.
+    is_granting: Mutex<bool>,
     asked_for: Mutex<BTreeSet<EffectKey>>,
     /// One for each number that was used, even by a write that may have failed.
     checkpoints: Mutex<Vec<String>>,
@@ -48,6 +50,7 @@ impl<'a> Clerk<'a> {
             folder,
             mailboxes,
             in_flight: Mutex::default(),
+            is_granting: Mutex::new(true),
             asked_for: Mutex::default(),
             checkpoints: Mutex::default(),
         }
@@ -73,8 +76,11 @@ impl<'a> Clerk<'a> {
         had_calls
     }
 
-    pub(crate) fn has_effect_in_flight(&self) -> bool {
-        !lock(&self.in_flight).is_empty()
+    /// Grants no more effects, unless one is in flight or being claimed. Returns whether it has stopped.
+    pub(crate) fn stop_granting_if_idle(&self) -> bool {
+        let Ok(mut is_granting) = self.is_granting.try_lock() else { return false };
+        *is_granting = !lock(&self.in_flight).is_empty();
+        !*is_granting
     }
 
     /// Takes the last results, grants nothing more, and ends the effects that have none.
@@ -151,6 +157,8 @@ impl<'a> Clerk<'a> {
         ensure!(folder::is_locked(&caller), "the caller has gone");
         let intent = self.own(intent);
         lock(&self.asked_for).insert(intent.key.clone());
+        let is_granting = lock(&self.is_granting);
+        ensure!(*is_granting, "the run's command has ended");
         let claim = self.recorder.claim(&intent)?;
         if let Claim::Granted = claim {
             lock(&self.in_flight).push((intent, caller));

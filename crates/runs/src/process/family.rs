@@ -45,7 +45,7 @@ impl Family {
     }
 
     /// Asks every member to end, and kills those that are left after `grace`.
-    pub(super) fn end(&self, grace: Duration) {
+    pub(crate) fn end(&self, grace: Duration) {
         let (started, mut known) = (Instant::now(), HashSet::new());
         let mut members = self.members(&mut known);
         if members.is_empty() {

@@ -82,7 +82,8 @@ impl<'a> Attempt<'a> {
             let (clerk, folder) = (&clerk, &folder);
             // The ledger may be slow, and this thread must stay free to stop the command.
             scope.spawn(move || watch.attend(clerk, folder, &finished));
-            let exit = supervisor.wait(running, wrapper.limits(), || clerk.has_effect_in_flight());
+            let exit =
+                supervisor.wait(running, wrapper.limits(), || !clerk.stop_granting_if_idle());
             watch.relay.cut();
             let script = plan.verify.as_ref().filter(|_| exit.is_success());
             (exit, script.map(|script| verify(wrapper, script, folder, watch.run)))
@@ -96,7 +97,7 @@ impl<'a> Attempt<'a> {
             &watch.run.id,
             if report.speech.is_empty() { &tail } else { &report.speech },
         );
-        let effects = if exit.is_success() { self.effects(asked_for) } else { Vec::new() };
+        let effects = if exit.stop.is_none() { self.effects(asked_for) } else { Vec::new() };
         Ok(Verdict::of(
             &Evidence {
                 exit,
@@ -117,7 +118,7 @@ impl<'a> Attempt<'a> {
         let run = self.watch.run;
         keys.extend(self.wrapper.plan.effects.iter().map(|declared| declared.key.clone()));
         let inherited = self.history.effects.iter().filter(|effect| {
-            effect.state == EffectState::Unknown && run.slot.is_some() && effect.slot == run.slot
+            effect.state != EffectState::Done && run.slot.is_some() && effect.slot == run.slot
         });
         keys.extend(inherited.map(|effect| effect.key.clone()));
         let state = |key: &EffectKey| -> Result<_> {

@@ -17,7 +17,7 @@ use throughline_ledger::{Ending, History, Id, Job, Ledger, NewRun, Outcome, Slot
 
 use crate::folder::RunFolder;
 use crate::output::Console;
-use crate::process::{Exit, Family, Limits, Stop, Supervisor, command_line};
+use crate::process::{Exit, Family, Limits, Stop, Supervisor};
 use crate::{Briefing, Conclusion, DeclaredEffect, Recorder, UNSETTLED};
 use attempt::Attempt;
 pub use notify::notify_failure;
@@ -105,10 +105,15 @@ impl Wrapper<'_> {
             program: &program,
         };
         let input_start = rustix::fs::tell(io::stdin());
-        let mut number = 1;
+        let (mut number, mut previous) = (1, None::<Conclusion>);
         loop {
             let run = self.new_run(number)?;
             let start = self.recorder.ledger.start_run(&run, |history| briefing.write(history));
+            if let (Err(error), Some(previous)) = (&start, previous) {
+                let failure = previous.message.as_deref().unwrap_or_default();
+                let message = Some(format!("{failure}; the retry could not be started: {error:#}"));
+                return Ok(Conclusion { message, ..previous });
+            }
             let (brief, history) =
                 match start.context("nothing was run, because the start could not be recorded")? {
                     Start::Granted { brief, history } => (brief, history),
@@ -140,7 +145,7 @@ impl Wrapper<'_> {
             // A prompt that was redirected from a file must be there for the retry too.
             let _ =
                 input_start.and_then(|start| rustix::fs::seek(io::stdin(), SeekFrom::Start(start)));
-            number += 1;
+            (number, previous) = (number + 1, Some(conclusion));
         }
     }
 
@@ -150,6 +155,10 @@ impl Wrapper<'_> {
         let verdict = clear_leftovers(history)
             .and_then(|()| attempt.perform(brief))
             .unwrap_or_else(|error| verdict::Verdict::unstarted(&error, self.recorder));
+        if verdict.ending.outcome == Outcome::Unconfirmed {
+            // What it left in the background must not run beside its retry.
+            Family::marked(&run.id).end(self.plan.grace);
+        }
         let progress = attempt.progress();
         self.writers.extend(attempt.into_writers());
 
@@ -201,7 +210,9 @@ impl Wrapper<'_> {
             force: self.plan.force,
             attempt,
             machine: rustix::system::uname().nodename().to_string_lossy().into_owned(),
-            command: self.recorder.line(&command_line(&self.plan.command), COMMAND_BYTES),
+            command: self
+                .recorder
+                .line(&self.recorder.secrets.command_line(&self.plan.command), COMMAND_BYTES),
             at: self.recorder.now(),
         })
     }

@@ -125,7 +125,11 @@ impl Evidence<'_> {
                 None => (Outcome::Succeeded, None),
                 doubt => (Outcome::Unconfirmed, doubt),
             },
-            Exit { code, .. } => (Outcome::Failed, Some(self.failure(code))),
+            Exit { code, .. } => {
+                // This is how a refused `once` exits, and it would be refused again.
+                let refused = self.unknown_effect().filter(|_| code == Some(UNSETTLED.into()));
+                (Outcome::Failed, refused.or_else(|| Some(self.failure(code))))
+            }
         }
     }
 
@@ -158,18 +162,21 @@ impl Evidence<'_> {
                     .unwrap_or_else(|| Obstacle::new(fault, format!("--verify ended with {code}")))
             });
         }
-        let in_state = |states: &[EffectState]| {
-            self.effects.iter().find(|(_, state)| states.contains(state)).map(|(key, _)| key)
-        };
-        let unknown = in_state(&[EffectState::Unknown, EffectState::Running]).map(|key| {
-            Obstacle::new(Fault::EffectUnknown, format!("the outcome of `{key}` is unknown"))
-        });
-        let missing = in_state(&[EffectState::NotDone])
-            .map(|key| Obstacle::new(Fault::EffectMissing, format!("`{key}` was not done")));
+        let missing = self.effects.iter().find(|(_, state)| *state == EffectState::NotDone);
+        let missing = missing
+            .map(|(key, _)| Obstacle::new(Fault::EffectMissing, format!("`{key}` was not done")));
         // A denied call did not keep the agent from its work if all that the job declared was done.
         let denial =
             self.report.denial.clone().filter(|_| self.declared.is_empty() || missing.is_some());
-        unknown.or(reported).or(denial).or(missing)
+        self.unknown_effect().or(reported).or(denial).or(missing)
+    }
+
+    fn unknown_effect(&self) -> Option<Obstacle> {
+        let (key, _) = self
+            .effects
+            .iter()
+            .find(|(_, state)| matches!(state, EffectState::Unknown | EffectState::Running))?;
+        Some(Obstacle::new(Fault::EffectUnknown, format!("the outcome of `{key}` is unknown")))
     }
 
     fn can_verify_effects(&self) -> bool {

@@ -6,6 +6,7 @@ mod outcomes;
 mod postgres;
 #[cfg(target_os = "linux")]
 mod processes;
+mod safeguards;
 mod slots;
 #[cfg(target_os = "linux")]
 mod storm;

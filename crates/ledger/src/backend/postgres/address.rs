@@ -30,8 +30,10 @@ impl Address {
                 .hint("write it as postgres://USER:PASSWORD@HOST/DATABASE");
         }
         // The rest of such a password would be taken for the host, and shown in messages.
-        if url.matches('@').count() > 1 {
-            return Err(anyhow!("it holds more than one `@`"))
+        let is_in_option =
+            url.split_once('@').is_some_and(|(before, _)| before.contains("password="));
+        if url.matches('@').count() > 1 || is_in_option {
+            return Err(anyhow!("it holds a stray `@`"))
                 .hint("write an `@` in the user or the password as %40");
         }
 
@@ -180,6 +182,7 @@ mod tests {
             "postgres://ci:hunter2@db/ops?sslmode=hunter2",
             "postgres://db/ops?password=a&hunter2=b",
             "postgres://ci:hunter2/ops",
+            "postgres://db/ops?user=ci&password=p@hunter2",
             "postgres://ci:hunter2@/ops",
         ] {
             let error = Address::parse(url).err().unwrap();
