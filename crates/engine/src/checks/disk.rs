@@ -34,6 +34,7 @@ impl Engine {
     }
 }
 
+#[expect(clippy::misnamed_getters, reason = "checks see the worktree and the user's home")]
 impl World for Disk<'_> {
     fn root(&self) -> &Path {
         &self.engine.checkout.worktree
