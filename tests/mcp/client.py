@@ -16,7 +16,7 @@ from mcp.client.stdio import stdio_client
 
 BINARY = sys.argv[1]
 QUOTE = "more like how we chat"
-DROPPED = "line 150 of step 3"
+DROPPED = "make"
 
 
 def throughline(*arguments):
@@ -36,7 +36,7 @@ def references_in_a_handoff():
         ]
     Path("messages.json").write_text(json.dumps(messages))
     handoff = throughline("handoff", "messages.json", "--window", "30000", "--json")
-    return re.findall(r"\b[0-9a-z]{8}\b", handoff)
+    return re.findall(r"(?:expand|dropped steps is) (\w{8})\b", handoff)
 
 
 async def main():

@@ -8,3 +8,11 @@ pub const PROXIED_BODY_BYTES: usize = 64 * MIB;
 /// Of shell syntax. `serde_json` holds JSON to the same depth.
 pub const NESTING: usize = 128;
 pub const RULE_CHARS: usize = 2_000;
+
+/// A message with `serde_json`'s word for too much nesting replaced by the limit itself.
+pub fn name_limit(message: &str) -> String {
+    message.replace(
+        "recursion limit exceeded",
+        &format!("it is nested more than {NESTING} levels deep"),
+    )
+}

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use console::style;
 use serde::Serialize;
+use throughline_base::limits::name_limit;
 use throughline_base::text::printable;
 use throughline_base::{Hint, Redactor, hint_of};
 
@@ -42,7 +43,7 @@ pub(crate) fn hint(advice: impl Display) {
 }
 
 fn labelled(label: console::StyledObject<&str>, message: impl Display) {
-    let message = Redactor::default().redact(&message.to_string()).into_owned();
+    let message = Redactor::default().redact(&name_limit(&message.to_string())).into_owned();
     let _ = writeln!(io::stderr(), "{} {}", label.bold().for_stderr(), printable(&message));
 }
 

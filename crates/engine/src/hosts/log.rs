@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use throughline_base::limits::name_limit;
 use throughline_base::text::clip;
 use throughline_base::{Redactor, files, hint_of};
 
@@ -34,7 +35,7 @@ pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
     let entry = Logged {
         at: environment.now(),
         host: clean(host),
-        error: clean(&format!("{error:#}")),
+        error: clean(&name_limit(&format!("{error:#}"))),
         hint: advice(error).map(clean),
     };
     let _unreportable = append(environment, &entry);

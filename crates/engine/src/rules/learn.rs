@@ -1,13 +1,14 @@
 //! Learning from history. All input is read before anything is stored, so bad input changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
+use std::io::{BufRead, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::files::stream_text;
+use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
 use throughline_base::text::without_briefs;
 use throughline_base::{BRIEF_MARK, Digest, Hint, Origin};
 use throughline_hosts::Stored;
@@ -166,10 +167,9 @@ impl Engine {
                 reading.instruction_files.extend(names.map(|name| (name, None)));
                 reading.logs.extend(self.stored_conversations()?.into_iter().map(Log::Found));
             }
-            Material::Stream(name, mut stream) => {
+            Material::Stream(name, stream) => {
                 let mut file = tempfile::NamedTempFile::new()?;
-                std::io::copy(&mut stream, &mut file)
-                    .with_context(|| format!("cannot read {name}"))?;
+                spool(&name, stream, &mut file)?;
                 reading.add_log(name, file.path())?;
                 reading.spooled.push(file);
             }
@@ -279,6 +279,21 @@ impl Reading {
         }
         Ok(())
     }
+}
+
+/// Copies a stream up to its end, or up to a line that is too long for any reader to take.
+fn spool(name: &str, stream: impl Read, file: &mut impl Write) -> Result<()> {
+    let (mut stream, mut file, mut line) = (stream_text(stream), BufWriter::new(file), Vec::new());
+    while line.len() <= TRANSCRIPT_LINE_BYTES {
+        line.clear();
+        let read =
+            stream.by_ref().take(TRANSCRIPT_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line);
+        if read.with_context(|| format!("cannot read {name}"))? == 0 {
+            break;
+        }
+        file.write_all(&line)?;
+    }
+    Ok(file.flush()?)
 }
 
 fn is_markdown(path: &Path) -> bool {
