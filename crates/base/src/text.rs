@@ -6,13 +6,17 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::{BRIEF_END, BRIEF_MARK};
 
-/// The one form in which text is compared and stored: composed characters and `\n` line ends.
+const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// The one form in which text is compared and stored: composed characters, plain spaces and `\n` line ends.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
-    if composed && !text.contains('\r') {
+    if composed && !text.contains(['\r', NO_BREAK_SPACE]) {
         return Cow::Borrowed(text);
     }
-    Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n").nfc().collect())
+    Cow::Owned(
+        text.replace("\r\n", "\n").replace('\r', "\n").replace(NO_BREAK_SPACE, " ").nfc().collect(),
+    )
 }
 
 /// The text on one line, with single spaces between its words.
@@ -76,7 +80,7 @@ mod tests {
 
     #[test]
     fn normalizing_composes_hangul_and_unifies_line_ends() {
-        assert_eq!(normalize("\u{1107}\u{1162}\u{1111}\u{1169}\r\nb\rc"), "배포\nb\nc");
+        assert_eq!(normalize("\u{1107}\u{1162}\u{1111}\u{1169}\r\nb\r-\u{a0}c"), "배포\nb\n- c");
     }
 
     #[test]

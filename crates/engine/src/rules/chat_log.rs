@@ -125,8 +125,9 @@ impl Log {
     }
 
     fn push(&mut self, message: Message, origin: Origin) {
-        let from_user =
-            ["user", "human"].iter().any(|role| message.role.trim().eq_ignore_ascii_case(role));
+        let from_user = ["user", "human"].iter().any(|role| {
+            message.role.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(role)
+        });
         let text = message.content.filter(|_| from_user);
         if let (None, Some(text)) = (&self.own_session, &text) {
             let at = message.at.map(|at| at.to_string()).unwrap_or_default();
@@ -211,7 +212,7 @@ mod tests {
     #[test]
     fn lines_and_arrays_read_alike() {
         let (user, reply) =
-            (r#"{"role":"User","content":"a"}"#, r#"{"role":"assistant","content":"b"}"#);
+            (r#"{"role":"User:","content":"a"}"#, r#"{"role":"assistant","content":"b"}"#);
         let lines = read("log", format!("\r\n{user}\r\n\r\n{reply}\r\n{user}").as_bytes()).unwrap();
         assert_eq!(
             lines.iter().map(|said| said.id.as_deref().unwrap()).collect::<Vec<_>>(),

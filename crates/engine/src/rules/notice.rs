@@ -42,7 +42,8 @@ impl Notice {
                 ChangeKind::Edited => "changed",
                 _ => return None,
             };
-            let stands_alone = changes.len() == 1 && change.before.is_none();
+            // `undo` would also take back the other rules of the same turn.
+            let stands_alone = change.before.is_none() && rule.links.is_empty();
             Some(Self::new(verb, rule, if stands_alone { "retire" } else { "undo" }))
         };
         changes.iter().filter_map(notice).collect()

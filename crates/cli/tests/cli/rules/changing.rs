@@ -50,6 +50,14 @@ fn the_undo_that_is_shown_takes_a_replacement_back() {
 }
 
 #[test]
+fn two_rules_of_one_turn_are_undone_one_by_one() {
+    let sandbox = Sandbox::new();
+    let log = sandbox.chat_log("t", &[&format!("{NO_IDS} Always use npm.")]);
+    let learned = sandbox.run(&["learn", log.to_str().unwrap()]);
+    learned.says(&format!("undo: throughline rule retire {}", sandbox.id_of("npm")));
+}
+
+#[test]
 fn showing_a_rule_gives_its_lineage_and_sources() {
     let sandbox = Sandbox::new();
     sandbox.learn_turns(&[NO_IDS]);
