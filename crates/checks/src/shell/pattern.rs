@@ -66,7 +66,7 @@ impl CommandPattern {
             Self::Spelled(pattern) => {
                 (pattern.is_harmless() || !command.is_harmless())
                     && has_program(command, pattern)
-                    && pattern.flags.iter().all(|flag| has_flag(command, flag))
+                    && has_flags(command, pattern)
                     && has_operands(command, pattern)
             }
         }
@@ -102,6 +102,17 @@ fn has_program(command: &Invocation, pattern: &Invocation) -> bool {
     command.program == pattern.program
         && (!pattern.words[0].contains('/')
             || command.file().is_some_and(|file| plain(&file).ends_with(named)))
+}
+
+/// With no program to say so, `-DskipTests` may be one flag or many.
+fn has_flags(command: &Invocation, pattern: &Invocation) -> bool {
+    let is_whole = |flag: &Flag| {
+        pattern.program.is_empty()
+            && pattern.flags.len() > 1
+            && pattern.words == [&*flag.spelled]
+            && flag.value.as_deref() != Some("false")
+    };
+    command.flags.iter().any(is_whole) || pattern.flags.iter().all(|flag| has_flag(command, flag))
 }
 
 fn has_flag(command: &Invocation, wanted: &Flag) -> bool {

@@ -75,10 +75,46 @@ fn clause(slots: &Slots) -> Vec<Check> {
         if check.deny == Deny::Code && offers_program {
             continue;
         }
+        let Some(check) = values(slots, Slot::Purpose).try_fold(check, for_purpose) else {
+            continue;
+        };
         let waiting = |unless_passed| Check { unless_passed, ..check.clone() };
         checks.extend(required.iter().cloned().map(waiting));
     }
     checks
+}
+
+/// The check that bans only this purpose, which may be a subcommand: "never use pip to install".
+fn for_purpose(check: Check, purpose: &str) -> Option<Check> {
+    if check.deny == Deny::Command && spells_out(&check.pattern, purpose) {
+        return Some(check);
+    }
+    let narrower = Check { pattern: format!("{} {purpose}", check.pattern), ..check.clone() };
+    [check, narrower].into_iter().find(|check| serves(check, purpose))
+}
+
+/// Whether a command has every word of its purpose, as in "never merge PRs with `gh pr merge`".
+fn spells_out(command: &str, purpose: &str) -> bool {
+    let (command, purpose) = (command.to_lowercase(), purpose.to_lowercase());
+    let parts = || command.split(|c: char| !c.is_alphanumeric());
+    purpose.split_whitespace().all(|word| {
+        let stem = word.strip_suffix("ing").or(word.strip_suffix('s')).unwrap_or(word);
+        parts().any(|part| part == stem || (stem.len() > 3 && part.contains(stem)))
+    })
+}
+
+/// Whether a purpose is all that the forbidden thing is good for, so that it narrows nothing.
+/// "Never use `pkill` to stop processes" bans `pkill`, but "never use `cat` to edit files" spares `cat`.
+fn serves(check: &Check, purpose: &str) -> bool {
+    let pattern = &*check.pattern;
+    let mut heads = pattern.match_indices(' ').map(|(end, _)| &pattern[..end]).chain([pattern]);
+    match check.deny {
+        Deny::Command => heads.any(|head| PROGRAMS.about(head).lists("serves", purpose)),
+        Deny::ForcePush => purpose == "rewrite",
+        Deny::Text if is_marker(pattern) => purpose == "bypass",
+        Deny::Code => SOURCES.about(pattern.trim_end_matches(['(', ')'])).lists("serves", purpose),
+        _ => false,
+    }
 }
 
 /// Whether a place is files of a type that has no code to tell from comments.

@@ -46,6 +46,8 @@ pub(super) enum Slot {
     Except,
     Instead,
     Passed,
+    /// What the forbidden thing is not to be used for.
+    Purpose,
     Needs,
     Aside,
     /// Marks a name that is taken for something only because of where it stands.

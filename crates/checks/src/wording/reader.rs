@@ -35,7 +35,7 @@ impl Reading {
         let of = |wanted| self.slots.iter().filter(move |(slot, _)| *slot == wanted);
         [
             of(Slot::Aside).map(|(_, text)| text.len()).sum(),
-            of(Slot::Argument).chain(of(Slot::Guess)).count(),
+            of(Slot::Argument).chain(of(Slot::Guess)).chain(of(Slot::Purpose)).count(),
             of(Slot::Deed).count(),
         ]
     }

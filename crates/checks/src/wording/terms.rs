@@ -95,7 +95,7 @@ impl Term {
                 if token.quote == Some('`')
                     || (is_quoted && word.contains(['(', '#', '@', '_', '='])) =>
             {
-                !is_flag(word) && !is_path(word) && !(word.contains(' ') && is_command(word))
+                !(is_flag(word) || is_path(word) || word.contains(' ') && is_command(word))
             }
             Self::Code => {
                 is_bare_code(word)
@@ -119,7 +119,7 @@ impl Term {
             Self::Piece => false,
         };
         let value = match self {
-            Self::Library => word.to_lowercase(),
+            Self::Library => word.to_lowercase().trim_end_matches(".js").to_owned(),
             Self::Opening => format!("^{word}"),
             Self::Command | Self::SureCommand => with_program(word),
             _ => word.to_owned(),
@@ -163,7 +163,7 @@ fn piece(text: &str) -> Option<usize> {
 fn is_program(word: &str) -> bool {
     let unversioned = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     is_script(word)
-        || (!word.starts_with(['<', '.']) && !PROGRAMS.about(word).is_empty())
+        || (!word.starts_with(['<', '.', '-']) && !PROGRAMS.about(word).is_empty())
         || PROGRAMS.about(unversioned).has("versioned")
 }
 
