@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Stance;
-use crate::words::lexicon::{Class, FAMILIES};
+use crate::words::lexicon::{Class, FAMILIES, TOPICS};
 use crate::words::{CURRENCY_SIGNS, Cue, Pause, Set, Shape, Word, key};
 
 #[derive(Clone, Debug)]
@@ -203,6 +203,10 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     if word.shape == Shape::Number || word.entry.number.is_some() {
         return quantity(text, words, index);
     }
+    if let Some(kind) = word.entry.unit.filter(|_| is_one_of_a_unit(&text[..word.span.start])) {
+        let unit = word.entry.term;
+        return Some((Matter::Measure(kind, unit), key::chain(key::hash("1"), unit)));
+    }
     let quoted = text[..word.span.start].ends_with(['`', '\'', '"', '‘', '“']);
     let naming = |cue| words[..index].iter().rev().take(8).any(|word| word.has(cue));
     let before = text[..word.span.start].trim_end_matches(|c: char| !c.is_alphabetic());
@@ -221,6 +225,14 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     Some((matter, word.entry.term))
 }
 
+/// Whether these words make the unit after them a quantity: "for an hour", and not "twice a day".
+fn is_one_of_a_unit(before: &str) -> bool {
+    let mut words =
+        before.split_whitespace().rev().skip_while(|word| matches!(*word, "full" | "whole"));
+    matches!(words.next(), Some("a" | "an"))
+        && matches!(words.next(), Some("for" | "after" | "within" | "is" | "to" | "last" | "lasts"))
+}
+
 /// `YYYY-MM-DD`, `dd/MM/yy`
 fn is_date_format(word: &str) -> bool {
     word.len() >= 6 && word.contains(['y', 'Y']) && word.chars().all(|c| "ymdYMD-/.".contains(c))
@@ -231,6 +243,24 @@ fn is_region(word: &str) -> bool {
     const DIRECTIONS: [&str; 5] = ["north", "south", "east", "west", "central"];
     word.ends_with(|c: char| c.is_ascii_digit())
         && word.split('-').nth(1).is_some_and(|part| DIRECTIONS.iter().any(|d| part.starts_with(d)))
+}
+
+/// `1.2.3`, or `3.12` soon after a name. Any other decimal is a quantity.
+fn is_version(number: &str, before: &[Word]) -> bool {
+    let is_versioned = |word: &Word| {
+        word.is_name()
+            || word.entry.language.is_some()
+            || word
+                .entry
+                .topics
+                .iter()
+                .any(|topic| matches!(TOPICS[topic], "versions" | "toolchain"))
+    };
+    match number.matches('.').count() {
+        0 => false,
+        1 => !number.starts_with("0.") && before.iter().rev().take(5).any(is_versioned),
+        _ => true,
+    }
 }
 
 fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
@@ -254,7 +284,7 @@ fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     match word.entry.number {
         // "one" is mostly a pronoun.
         Some(1) if next.is_none_or(|next| next.entry.class != Class::Telling) => None,
-        _ if spelled.contains('.') && !spelled.starts_with("0.") => Some((Matter::Version, value)),
+        _ if is_version(spelled, &words[..index]) => Some((Matter::Version, value)),
         _ => Some((Matter::Count(counted), value)),
     }
 }

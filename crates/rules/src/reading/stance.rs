@@ -1,5 +1,6 @@
 //! Which words of a sentence the speaker wants, forbids or gives up.
 
+use crate::words::lexicon::FAMILIES;
 use crate::words::{Cue, Pause, Shape, Word, is_hangul};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +34,9 @@ pub(super) fn stances(text: &str, words: &[Word]) -> Vec<Stance> {
 
         if word.has(Cue::Filler) {
             continue;
-        } else if word.has(Cue::DropsPrevious) {
+        } else if word.has(Cue::DropsPrevious)
+            || is_terse_drop(text, &words[clause..], index - clause)
+        {
             let start = if korean { start_of_object(words, clause, index) } else { clause };
             stances[start..index].fill(Stance::Dropped);
             (current, clause) = (Stance::Wanted, index);
@@ -63,7 +66,56 @@ pub(super) fn stances(text: &str, words: &[Word]) -> Vec<Stance> {
             stances[index] = stances[index - 1];
         }
     }
+    for loser in losers(text, words) {
+        let parts = words[loser + 1..].iter().take_while(|word| word.shape == Shape::Part).count();
+        stances[loser..=loser + parts].fill(Stance::Dropped);
+    }
     stances
+}
+
+/// "Webpack dropped.": a name and a participle make up the end of a clause.
+fn is_terse_drop(text: &str, clause: &[Word], index: usize) -> bool {
+    let (word, spelled) = (&clause[index], &text[clause[index].span.clone()]);
+    (word.has(Cue::DropsNext) || word.has(Cue::Leaves))
+        && spelled.ends_with("ed")
+        && index == 1
+        && clause[0].is_name()
+        && clause.get(index + 1).is_none_or(|next| next.pause != Pause::None)
+}
+
+/// Of two alternatives side by side, the one turned down: "Vite over *webpack*", "*npm* → pnpm".
+fn losers(text: &str, words: &[Word]) -> Vec<usize> {
+    let names: Vec<_> = (0..words.len())
+        .filter(|&index| words[index].is_name() && words[index].shape != Shape::Part)
+        .collect();
+    let loser = |pair: &[usize]| {
+        let (first, second) = (pair[0], pair[1]);
+        let (one, other) = (&words[first], &words[second]);
+        let opens_with = |cue| first > 0 && words[first - 1].has(cue);
+        let joint = text.get(one.span.end..other.span.start)?.trim_matches([' ', '`']);
+        match joint {
+            _ if !are_alternatives(text, one, other) => None,
+            "->" | "→" | "=>" => Some(first),
+            "to" if opens_with(Cue::From) => Some(first),
+            "for" if opens_with(Cue::Leaves) => Some(first),
+            _ => (words[second - 1].has(Cue::Beats)
+                && *joint == text[words[second - 1].span.clone()])
+            .then_some(second),
+        }
+    };
+    names.windows(2).filter_map(loser).collect()
+}
+
+/// Members of a family that exclude each other, or two editions of one thing: `ES2017`, `ES2022`.
+fn are_alternatives(text: &str, one: &Word, other: &Word) -> bool {
+    let [own, theirs] = [one, other].map(|word| {
+        text[word.span.clone()].trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    });
+    let is_shared = |family: u8| {
+        FAMILIES[usize::from(family)].exclusive && other.entry.families.contains(&Some(family))
+    };
+    one.entry.term != other.entry.term
+        && (own == theirs || one.entry.families.into_iter().flatten().any(is_shared))
 }
 
 /// Whether "from" has its "to".

@@ -24,6 +24,12 @@ pub const LIKELY: f32 = 0.5;
 /// The relevance at which a rule is said again, or is given although its scope may not apply.
 const PERTINENT: f32 = 0.4;
 
+/// What a rule is worth that only goes with another, and one whose scope may not apply.
+const SECONDARY: f32 = 0.6;
+const MAY_NOT_APPLY: f32 = 0.75;
+/// A rule that replaced another is worth more, since the code still shows the old way.
+const CHANGED: f32 = 1.15;
+
 #[derive(Clone, Debug)]
 pub struct Task {
     pub text: String,
@@ -108,7 +114,8 @@ pub struct Withheld {
 struct Candidate {
     slot: usize,
     relevance: Relevance,
-    score: f32,
+    /// What it adds to the brief, before anything that the user has put first.
+    worth: f32,
 }
 
 impl Registry {
@@ -137,12 +144,7 @@ impl Registry {
 
         let doubt = Doubt::new(&self.rules, task.turns);
         let mut candidates = self.candidates(task, &holding, &doubt, &mut recall.withheld);
-        candidates.sort_by(|one, other| {
-            other
-                .score
-                .total_cmp(&one.score)
-                .then_with(|| self.rules[other.slot].precedence(&self.rules[one.slot]))
-        });
+        self.rank(&mut candidates);
         let mut allowance = doubt.allowance();
         for doubtful in
             candidates.extract_if(.., |candidate| !allowance.admits(&self.rules[candidate.slot]))
@@ -220,13 +222,36 @@ impl Registry {
             if relevance.value >= doubt.relevance_needed(rule, task.occasion)
                 && (relevance.value >= PERTINENT || !(is_far_back || self.can_wait(slot, fit)))
             {
-                candidates.push(Candidate { slot, score: score(rule, relevance.value), relevance });
+                candidates.push(Candidate {
+                    slot,
+                    worth: worth(rule, relevance.value, fit),
+                    relevance,
+                });
             } else {
                 let reason = if is_far_back { Reason::InContext } else { Reason::Irrelevant };
                 withheld.push(Withheld { id: rule.id.clone(), reason });
             }
         }
         candidates
+    }
+
+    /// Best first. A second sentence of one turn mostly enlarges on the first, so it gives way.
+    fn rank(&self, candidates: &mut [Candidate]) {
+        let best_first = |one: &Candidate, other: &Candidate| {
+            let (first, second) = (&self.rules[one.slot], &self.rules[other.slot]);
+            score(second, other.worth)
+                .total_cmp(&score(first, one.worth))
+                .then_with(|| second.precedence(first))
+        };
+        candidates.sort_by(best_first);
+        let mut turns = HashSet::new();
+        for candidate in &mut *candidates {
+            let rule = &self.rules[candidate.slot];
+            if rule.file().is_none() && !turns.insert(rule.sources.first()) {
+                candidate.worth *= SECONDARY;
+            }
+        }
+        candidates.sort_by(best_first);
     }
 
     /// A path's rules come when the path is touched, and an exception is no loss where it is not wanted.
@@ -254,12 +279,18 @@ fn is_feedback(rule: &Rule) -> bool {
 }
 
 /// Explicit priority comes first, and a job's feedback next.
-fn score(rule: &Rule, relevance: f32) -> f32 {
-    let is_aside = rule.firm.is_none() && rule.linked(Relation::DependsOn).next().is_some();
-    let worth =
-        (0.15 + relevance) * (0.5 + 0.5 * rule.confidence()) * if is_aside { 0.6 } else { 1.0 };
-
+fn score(rule: &Rule, worth: f32) -> f32 {
     worth + 2.0 * f32::from(is_feedback(rule)) + 4.0 * f32::from(rule.priority)
+}
+
+fn worth(rule: &Rule, relevance: f32, fit: Fit) -> f32 {
+    let is_aside = rule.firm.is_none() && rule.linked(Relation::DependsOn).next().is_some();
+    let is_change = rule.linked(Relation::Replaces).next().is_some();
+    let factors =
+        [(is_aside, SECONDARY), (fit == Fit::Unknown, MAY_NOT_APPLY), (is_change, CHANGED)];
+    let factor: f32 =
+        factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
+    (0.15 + relevance) * (0.5 + 0.5 * rule.confidence()) * factor
 }
 
 /// The start and end of a long prompt, where its request is. The middle is mostly pasted.

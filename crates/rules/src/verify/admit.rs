@@ -54,9 +54,12 @@ impl Registry {
                 Verdict::Excepts => reading.has(Cue::Permits) && old.confidence() >= SURE,
                 _ => false,
             };
+            // To give up the very tool that a doubtful rule names shows that it was one.
+            let is_named = reading.gives_up_a_standard()
+                && matches!(finding.verdict, Verdict::Contradicts(Clarity::Stated, _));
             is_plain
                 && !finding.is_later
-                && old.confidence() >= LIKELY
+                && (old.confidence() >= LIKELY || is_named)
                 && old.text.len() <= LONGEST_FOR_A_REMARK
         });
         if !findings.is_empty() {

@@ -193,7 +193,7 @@ fn restates(new: &Reading, old: &Reading) -> bool {
                 && (!term.topics.is_empty() || (!is_repeated && covered(old, new) < 0.8)))
     });
     if adds_something
-        || (!is_repeated && swaps_a_word(new, old))
+        || (!is_repeated && own_terms().any(|term| is_new(&term)) && swaps_a_word(new, old))
         || !new.claims.iter().all(|claim| is_known(claim) || is_foil(claim))
         || disagreement(new, old) > 0.3
         || new.has(Cue::Permits) != old.has(Cue::Permits)

@@ -80,6 +80,13 @@ impl Registry {
     /// In a short turn, the asides hang on the main statement: they hold where and while it does.
     fn admit_statements(&mut self, mut statements: Vec<Heard>, is_short: bool) {
         if is_short {
+            // A turn that opens with a branch goes on about that branch.
+            if let [first, rest @ ..] = &mut statements[..] {
+                for heard in rest.iter_mut().filter(|heard| !heard.reading.has(Cue::Sweeps)) {
+                    let scope = &mut heard.rule.scope;
+                    scope.branch = scope.branch.take().or_else(|| first.rule.scope.branch.clone());
+                }
+            }
             statements
                 .sort_by(|one, other| other.rule.confidence().total_cmp(&one.rule.confidence()));
         }

@@ -58,7 +58,15 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
 }
 
 fn is_rival(one: &Claim, other: &Claim) -> bool {
-    one.matter.key() == other.matter.key() && !are_apart(one.subjects, other.subjects)
+    // People leave out a unit that goes without saying: "30 minutes", and later "make it 10".
+    let lacks_the_unit = |bare: &Claim, full: &Claim| {
+        bare.matter == Matter::Count(None)
+            && matches!(full.matter, Matter::Measure(..) | Matter::Price)
+    };
+    (one.matter.key() == other.matter.key()
+        || lacks_the_unit(one, other)
+        || lacks_the_unit(other, one))
+        && !are_apart(one.subjects, other.subjects)
 }
 
 /// The evidence that two values of one kind are values of the same thing.
@@ -69,9 +77,12 @@ fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f3
     });
     let is_subject = |term: &Term| !values.contains(&term.id);
     let change = match new.announces_change() {
+        // What one goes back from was itself a change.
+        true if new.has(Cue::Returns) && (old.announces_change() || old.has(Cue::Decides)) => 0.65,
         true if new.has(Cue::Change) || new.has(Cue::Returns) => 0.35,
         true => 0.2,
         false if new.has(Cue::Moves) && (new.has(Cue::Toward) && !new.has(Cue::Steps)) => 0.2,
+        false if new.has_near(Cue::Decides) => 0.2,
         false => 0.0,
     };
     match claim.matter {
@@ -143,7 +154,7 @@ fn same_quantity(
         (Matter::TimeOfDay, _) => 0.6,
         (Matter::Count(None), Matter::Count(Some(_)))
         | (Matter::Count(Some(_)), Matter::Count(None)) => 0.2,
-        (Matter::Count(_), _) if claim.matter != known.matter => 0.1,
+        (Matter::Count(_), _) | (_, Matter::Count(_)) if claim.matter != known.matter => 0.1,
         (own, other) if own == other => 0.35,
         _ => 0.25,
     };

@@ -210,6 +210,14 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
             None if share_a_field(term.topics, old.topics) => {
                 topical = topical.max(share / term.topics.len() as f32);
             }
+            // "Drafts must be purged, no need to archive them" is a rule for drafts alone.
+            None if term.is_telling()
+                && term.clause.has(Cue::Obliges)
+                && !term.is_released()
+                && new.term(term.id).is_some() =>
+            {
+                unmatched += 0.2;
+            }
             None if share == 1.0 && term.is_telling() && !term.is_part => {
                 unmatched += if is_plain { 0.12 } else { 0.3 }
             }

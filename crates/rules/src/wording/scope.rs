@@ -106,6 +106,10 @@ impl Sentence<'_> {
         are_openers(self.lead_up(index))
     }
 
+    fn is_label(&self, index: usize) -> bool {
+        self.text[self.tokens[index].span.end..].starts_with(':')
+    }
+
     /// Reads the user, branch, job and session.
     fn read_setting(&self, index: usize, here: Here, scope: &mut Scope) {
         let named = |offset| Some(self.spelled(index + offset).to_owned());
@@ -138,6 +142,14 @@ impl Sentence<'_> {
         }
         match *words {
             ["this", "branch", "only", ..] => scope.branch = this(here.branch),
+            [name, "branch", ..]
+                if self.is_label(index + 1)
+                    && self.opens_clause(index)
+                    && !UNNAMED.has(name)
+                    && !matches!(name, "this" | "default" | "base" | "target") =>
+            {
+                scope.branch = named(0);
+            }
             ["this", noun, "only", ..] if SESSIONS.has(noun) => scope.session = this(here.session),
             ["모든" | "어느" | "어떤", noun, ..] if noun.starts_with("프로젝트") => {
                 scope.user = true;
@@ -190,13 +202,17 @@ impl Sentence<'_> {
         {
             // "Use mocks only in tests/" forbids them everywhere else.
             let is_confined = before.last() == Some(&"only");
+            // "Thin views with the logic in services/" says where things go.
+            let is_arrangement =
+                before.contains(&"with") && before.iter().any(|word| matches!(*word, "is" | "are"));
             return are_openers(before)
                 || ALLOWING.has_any(&self.words)
-                || !(is_confined || PLACING.has_any(before));
+                || !(is_confined || PLACING.has_any(before) || is_arrangement);
         }
-        let is_label = self.text[self.tokens[index].span.end..].starts_with(':');
-        let is_subject =
-            PREDICATES.has(after) || (after == "is" && self.words.contains(&"exception"));
+        // "vendor/ is not ours, so skip the linter there".
+        let is_referred_to =
+            || self.words[index..].iter().any(|word| matches!(*word, "exception" | "there"));
+        let is_subject = PREDICATES.has(after) || (after == "is" && is_referred_to());
         let is_marked = KOREAN_MARKERS.has(after)
             || (KOREAN_LOCATIVES.has(after) && self.word(index + 2).starts_with("있는"))
             || KOREAN_NOUNS
@@ -204,7 +220,10 @@ impl Sentence<'_> {
                 .filter_map(|noun| after.strip_prefix(noun))
                 .any(is_korean_marker)
             || self.words[index].ends_with("에서는");
-        is_marked || (are_openers(lead_up) && (is_label || is_subject) && self.words[index] != "go")
+        is_marked
+            || (are_openers(lead_up)
+                && (self.is_label(index) || is_subject)
+                && self.words[index] != "go")
     }
 }
 

@@ -42,6 +42,14 @@ pub(crate) enum Cue {
     Steps,
     Reminds,
     Relents,
+    Beats,
+    Leaves,
+    Decides,
+    Sweeps,
+    Norm,
+    Lapses,
+    Final,
+    Neglects,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

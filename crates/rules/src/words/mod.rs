@@ -78,12 +78,36 @@ pub(crate) fn words(text: &str) -> Vec<Word> {
     let mut words = join_phrases(&split::split(text));
     // "stop adding" forbids, where "stop the server" does not.
     for index in 1..words.len() {
-        if words[index - 1].has(Cue::Stops) && text[words[index].span.clone()].ends_with("ing") {
+        let verb = text[words[index].span.clone()].split(' ').next().unwrap_or_default();
+        if words[index - 1].has(Cue::Stops) && verb.ends_with("ing") {
+            let ban = Cues::NONE.with(Cue::Negation);
+            let neglects = words[index].has(Cue::Neglects);
             words[index - 1].entry.cues =
-                Cues::NONE.with(Cue::Negation).with(Cue::Revokes).with(Cue::Habit);
+                if neglects { ban } else { ban.with(Cue::Revokes).with(Cue::Habit) };
+            if neglects {
+                words[index].entry.cues = Cues::NONE;
+            }
+        }
+        if words[index].has(Cue::Final)
+            && words.get(index + 1).is_some_and(|next| opens_an_object(text, next))
+        {
+            words[index].entry.cues = Cues::NONE;
+        }
+        // "The freeze is over" retracts a rule, where "the job is over" does not.
+        if words[index - 1].has(Cue::Norm)
+            && words[index].has(Cue::Lapses)
+            && words[index].pause == Pause::None
+        {
+            words[index].entry.cues = words[index].entry.cues.with(Cue::Retracts);
         }
     }
     words
+}
+
+fn opens_an_object(text: &str, word: &Word) -> bool {
+    const OPENERS: [&str; 8] = ["of", "by", "the", "a", "an", "its", "our", "their"];
+    word.pause == Pause::None
+        && (word.shape == Shape::Number || OPENERS.contains(&&text[word.span.clone()]))
 }
 
 /// The programming language that a word in lower case may name.

@@ -236,3 +236,22 @@ fn pasting_an_instruction_file_or_a_brief_adds_nothing() {
     assert_eq!(registry.hear(&turn(1, line), &utc), []);
     assert_eq!(registry.hear(&turn(2, &lines.join("\n")), &utc), []);
 }
+
+#[test]
+fn giving_up_a_tool_ends_even_a_doubtful_rule_that_names_it() {
+    let mut registry = Registry::new(vec![tentative(0, "Tests are Mocha.", 0.3)]);
+    registry.hear(&turn(9, "Ripped out Mocha over the weekend."), &utc);
+    assert_ne!(registry.rules()[0].status, Status::Active);
+}
+
+#[test]
+fn a_turn_that_opens_with_a_branch_goes_on_about_it() {
+    let mut registry = Registry::new(Vec::new());
+    registry.hear(
+        &turn(0, "On the demo branch, never upgrade packages. Never touch the lockfile."),
+        &utc,
+    );
+    let branches: Vec<_> =
+        registry.rules().iter().map(|rule| rule.scope.branch.as_deref()).collect();
+    assert_eq!(branches, [Some("demo"); 2]);
+}

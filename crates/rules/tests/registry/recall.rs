@@ -185,3 +185,14 @@ fn a_rules_text_cannot_leave_its_line_or_close_the_brief() {
     assert!(!brief.contains("</") && !brief.contains(['\u{1b}', '\u{2028}']));
     assert_eq!(without_briefs(&brief), "");
 }
+
+#[test]
+fn a_second_sentence_of_one_turn_gives_way_to_another_rule() {
+    let other = "Refunds are logged.";
+    let rules = vec![
+        firm(0, other),
+        firm(1, "Refunds go to the original card."),
+        firm(1, "Refunds to a card take a week."),
+    ];
+    assert_eq!(delivered(&Registry::new(rules).recall(&task("refund the card", &[])))[1], other);
+}
