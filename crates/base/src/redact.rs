@@ -10,15 +10,27 @@ pub const REDACTED: &str = "[redacted]";
 
 const TABLE: &str = include_str!("../data/secrets.tsv");
 
-/// The built-in patterns, by the first byte of their trigger.
-static PATTERNS: LazyLock<[Vec<Pattern>; 256]> = LazyLock::new(|| {
-    let mut patterns = [const { Vec::new() }; 256];
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let mut patterns = Patterns { all: Vec::new(), openings: [0; 256] };
     for [trigger, kind, source, _example] in rows() {
-        let pattern = Pattern { trigger, kind, source, compiled: OnceLock::new() };
-        patterns[usize::from(trigger.as_bytes()[0])].push(pattern);
+        let (row, bit) = opening(trigger.as_bytes());
+        patterns.openings[row] |= bit;
+        patterns.all.push(Pattern { trigger, kind, source, compiled: OnceLock::new() });
     }
     patterns
 });
+
+struct Patterns {
+    all: Vec<Pattern>,
+    /// A bit for how each trigger opens, which rules out nearly every position of a text.
+    openings: [u64; 256],
+}
+
+/// Where the first three bytes fall in [`Patterns::openings`], whatever their case.
+fn opening(bytes: &[u8]) -> (usize, u64) {
+    let [first, second, third] = [bytes[0] | 0x20, bytes[1] | 0x20, bytes[2] | 0x20];
+    (usize::from(first ^ second.rotate_left(4)), 1 << (third % 64))
+}
 
 fn rows() -> impl Iterator<Item = [&'static str; 4]> {
     TABLE.lines().filter(|line| !line.starts_with('#')).map(|line| {
@@ -93,12 +105,13 @@ impl Redactor {
 }
 
 fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
-    let (mut secrets, mut position) = (Vec::new(), 0);
-    while let Some(byte) = text.as_bytes().get(position) {
-        let patterns = &PATTERNS[usize::from(byte.to_ascii_lowercase())];
-        let secret = patterns.iter().find_map(|pattern| pattern.secret_at(text, position));
-        position = secret.as_ref().map_or(position + 1, |secret| secret.end);
-        secrets.extend(secret);
+    let Patterns { all, openings } = &*PATTERNS;
+    let mut secrets: Vec<Range<usize>> = Vec::new();
+    for (position, bytes) in text.as_bytes().windows(3).enumerate() {
+        let (row, bit) = opening(bytes);
+        if openings[row] & bit != 0 && secrets.last().is_none_or(|last| last.end <= position) {
+            secrets.extend(all.iter().find_map(|pattern| pattern.secret_at(text, position)));
+        }
     }
     secrets
 }

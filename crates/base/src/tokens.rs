@@ -9,11 +9,8 @@ pub fn estimate(text: &str) -> usize {
     let mut previous = Class::Newline;
     let mut hundredths = 0;
     for &byte in text.as_bytes() {
-        let class = match CLASSES[usize::from(byte)] {
-            Class::Space if matches!(previous, Class::Space | Class::Indent) => Class::Indent,
-            class => class,
-        };
-        hundredths += price(previous, class);
+        let (class, price) = STEPS[previous as usize][CLASSES[usize::from(byte)] as usize];
+        hundredths += usize::from(price);
         previous = class;
     }
     hundredths.div_ceil(100)
@@ -38,8 +35,45 @@ enum Class {
     Continuation,
 }
 
+impl Class {
+    const ALL: [Self; 11] = {
+        use Class::*;
+        [
+            Lower,
+            Upper,
+            Digit,
+            Punctuation,
+            Newline,
+            Space,
+            Indent,
+            Alphabetic,
+            Hangul,
+            Symbol,
+            Continuation,
+        ]
+    };
+}
+
+/// By the class of the previous byte and of this one: what this one counts as, and its price. A
+/// table, since text gives a branch predictor nothing to go on.
+const STEPS: [[(Class, u8); Class::ALL.len()]; Class::ALL.len()] = {
+    const COUNT: usize = Class::ALL.len();
+    let mut steps = [[(Class::Space, 0); COUNT]; COUNT];
+    let mut cell = 0;
+    while cell < COUNT * COUNT {
+        let (previous, next) = (Class::ALL[cell / COUNT], Class::ALL[cell % COUNT]);
+        let class = match (previous, next) {
+            (Class::Space | Class::Indent, Class::Space) => Class::Indent,
+            _ => next,
+        };
+        steps[previous as usize][next as usize] = (class, price(previous, class));
+        cell += 1;
+    }
+    steps
+};
+
 /// In hundredths of a token.
-fn price(previous: Class, class: Class) -> usize {
+const fn price(previous: Class, class: Class) -> u8 {
     use Class::*;
     match (previous, class) {
         (Lower | Upper, Lower) | (Upper, Upper) => 9,

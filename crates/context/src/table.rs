@@ -14,7 +14,9 @@ pub(crate) fn pairs(table: &'static str) -> impl Iterator<Item = (&'static str, 
 /// Whether one of the table's phrases stands in `text`, which is in lower case, as whole words.
 /// Korean attaches its endings to words, so a Korean phrase may be followed by anything.
 pub(crate) fn mentions(table: &'static str, text: &str) -> bool {
-    entries(table).any(|phrase| text.match_indices(phrase).any(|(at, _)| stands(phrase, text, at)))
+    // `contains` rules a phrase out several times faster than a search for its places does.
+    let mut present = entries(table).filter(|phrase| text.contains(phrase));
+    present.any(|phrase| text.match_indices(phrase).any(|(at, _)| stands(phrase, text, at)))
 }
 
 /// Like [`mentions`], at the start of `text` only.
