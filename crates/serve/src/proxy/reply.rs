@@ -149,6 +149,25 @@ data: {"type":"response.completed","response":{"id":"m1","usage":{"input_tokens"
     }
 
     #[test]
+    fn a_mangled_stream_reads_the_same_however_it_is_split() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let pieces = [ANTHROPIC, CHAT, RESPONSES, "18446744073709551615", "-1e999"].concat().into_bytes();
+        for _ in 0..1_000 {
+            let mut stream = Vec::new();
+            for _ in 0..random.usize(1..5) {
+                let start = random.usize(..pieces.len());
+                stream.extend_from_slice(&pieces[start..random.usize(start..=pieces.len())]);
+            }
+            let read = |chunk_bytes| {
+                let mut reader = ReplyReader { is_stream: true, ..ReplyReader::default() };
+                let _ = stream.chunks(chunk_bytes).try_for_each(|chunk| reader.read(chunk));
+                reader.finish()
+            };
+            assert_eq!(read(random.usize(1..50)), read(usize::MAX));
+        }
+    }
+
+    #[test]
     fn a_whole_reply_ends_with_its_announced_length() {
         let body = b"{\n\"usage\": {\"prompt_tokens\": 3, \"completion_tokens\": 4}\n}";
         let mut reader =
