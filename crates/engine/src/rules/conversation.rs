@@ -10,7 +10,7 @@ use throughline_base::{BRIEF_MARK, Digest, Origin, tokens};
 use throughline_rules::{Change, Occasion, Place, Registry, Rule, RuleId, Turn, lookup_keys};
 use throughline_store::rules::Lookup;
 
-use super::proposal::request_to_settle;
+use super::request::request_to_settle;
 use super::{LOCAL_ZONE, Notice};
 use crate::Engine;
 

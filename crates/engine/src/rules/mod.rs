@@ -10,6 +10,7 @@ mod notice;
 mod proposal;
 mod quotation;
 mod recall;
+mod request;
 mod retention;
 mod review;
 mod summary;

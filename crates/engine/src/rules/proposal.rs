@@ -9,12 +9,10 @@ use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::squeeze;
 use throughline_rules::{
-    Change, Edit, Firmness, LIKELY, NewRule, Registry, Relation, Rule, RuleId, Scope, Source,
-    Status, Turn,
+    Change, Edit, Firmness, NewRule, Registry, Relation, Rule, RuleId, Scope, Source, Status, Turn,
 };
 
 use super::conversation::is_stated_in;
-use super::notice::short_quote;
 use super::{Applied, Draft, LOCAL_ZONE, Notice, quotation};
 use crate::Engine;
 
@@ -246,20 +244,4 @@ impl Proposal {
 fn is_captured_from(rule: &Rule, turn: &Turn, words: &str) -> bool {
     let text = || squeeze(&rule.text);
     is_stated_in(rule, turn) && (text().contains(words) || words.contains(&text()))
-}
-
-/// One line that asks the agent, who has read the conversation, to settle what a prompt left open.
-pub(super) fn request_to_settle(registry: &Registry, changes: &[Change]) -> Option<String> {
-    let added = changes.iter().filter(|change| change.before.is_none()).map(|change| &change.rule);
-    added.filter(|rule| rule.scope.session.is_none()).find_map(|rule| {
-        let rival = rule.links.iter().find(|link| link.relation == Relation::ConflictsWith);
-        let how = "call throughline's remember tool (or run `throughline remember`) with the user's exact words";
-        match rival.and_then(|link| registry.get(&link.rule)) {
-            Some(old) => Some(format!("If this prompt replaces the rule {}, {how} and replaces={}.", short_quote(old), old.id)),
-            None if rule.firm.is_none() && rule.likelihood >= LIKELY => {
-                Some(format!("If {} is meant to hold beyond this task, {how}.", short_quote(rule)))
-            }
-            None => None,
-        }
-    })
 }

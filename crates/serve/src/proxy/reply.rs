@@ -151,7 +151,8 @@ data: {"type":"response.completed","response":{"id":"m1","usage":{"input_tokens"
     #[test]
     fn a_mangled_stream_reads_the_same_however_it_is_split() {
         let mut random = fastrand::Rng::with_seed(1);
-        let pieces = [ANTHROPIC, CHAT, RESPONSES, "18446744073709551615", "-1e999"].concat().into_bytes();
+        let pieces =
+            [ANTHROPIC, CHAT, RESPONSES, "18446744073709551615", "-1e999"].concat().into_bytes();
         for _ in 0..1_000 {
             let mut stream = Vec::new();
             for _ in 0..random.usize(1..5) {
