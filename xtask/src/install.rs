@@ -122,10 +122,11 @@ fn from_archive(scratch: &Path) -> Result<PathBuf> {
 
 fn from_wheel(scratch: &Path) -> Result<Vec<PathBuf>> {
     let tools = workspace::python_environment("packaging", PYTHON_TOOLS)?;
+    // Unoptimised, like `cargo_install`. The archive is the route that builds a release.
     let wheels = scratch.join("wheels");
     run(Command::new(tools.join("maturin"))
         .current_dir(root())
-        .args(["build", "--release", "--out"])
+        .args(["build", "--out"])
         .arg(&wheels))?;
     let wheel = fs_err::read_dir(&wheels)?.next().context("maturin built no wheel")??.path();
     let (pipx, uv) = (scratch.join("pipx"), scratch.join("uv"));
