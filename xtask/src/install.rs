@@ -70,12 +70,12 @@ fn cargo_install(scratch: &Path) -> Command {
 }
 
 fn from_git(scratch: &Path) -> Result<PathBuf> {
-    run(cargo_install(scratch).args([
-        "--locked",
-        "--git",
-        &format!("file://{}", root().display()),
-        "throughline",
-    ]))?;
+    // Cargo would take the checkout's own builds for the clone's, and the other way round.
+    let forget_builds = || run(cargo().args(["clean", "--workspace"]));
+    let url = format!("file://{}", root().display());
+    forget_builds()?;
+    let installed = run(cargo_install(scratch).args(["--locked", "--git", &url, "throughline"]));
+    forget_builds().and(installed)?;
     Ok(scratch.join("bin/throughline"))
 }
 
