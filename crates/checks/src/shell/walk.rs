@@ -58,6 +58,8 @@ pub(super) fn script(
     record: &mut Record,
     launcher: Option<Rc<Invocation>>,
 ) -> Option<String> {
+    // A shell skips NUL bytes, where the parser would see the end of its input.
+    let source = &source.replace('\0', "");
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let tree = parser.parse(source, None)?;

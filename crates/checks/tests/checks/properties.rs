@@ -79,6 +79,12 @@ proptest! {
 }
 
 #[test]
+fn a_nul_byte_ends_no_quotation() {
+    assert!(!is_blocked(&ban(), shell(&format!("echo 'a\0\0 `{BANNED}`'"))));
+    assert!(is_blocked(&ban(), shell(&format!("ls\0; {BANNED}"))));
+}
+
+#[test]
 fn deep_nesting_is_refused_and_a_long_chain_is_not() {
     let nested = format!("{}ls{}", "echo $(".repeat(200), ")".repeat(200));
     assert_eq!(Plan::of(&[shell(&nested)], &Imagined).unwrap_err(), TooComplex::Nesting);
