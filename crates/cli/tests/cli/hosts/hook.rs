@@ -101,7 +101,7 @@ fn bad_input_is_logged_and_decides_nothing() {
         (&b""[..], "not JSON"),
         (b"\xff\xff\xff", "not JSON"),
         (b"{}", "hook_event_name"),
-        (deep.as_bytes(), "recursion limit"),
+        (deep.as_bytes(), "nested more than 128"),
     ] {
         for host in ["claude-code", "codex", "gemini-cli", "opencode"] {
             let outcome = sandbox.command(&["hook", host]).finish_with_input(input).success();
