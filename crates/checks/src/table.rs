@@ -1,17 +1,14 @@
-//! Data files of `names<TAB>fact<TAB>values` rows, indexed when they are first asked.
+//! The tables that `build/table.rs` compiles from files of `names<TAB>fact<TAB>values` rows.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::borrow::Cow;
 
-pub(crate) struct Table {
-    text: &'static str,
-    index: OnceLock<HashMap<&'static str, Facts>>,
-}
+/// The rows about each name, sorted by name.
+pub(crate) struct Table(&'static [(&'static str, &'static [Row])]);
 
 /// What is known of command-line programs.
-pub(crate) static PROGRAMS: Table = Table::new(include_str!("../data/programs.tsv"));
+pub(crate) static PROGRAMS: Table = include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 /// What is known of file types and source code.
-pub(crate) static SOURCES: Table = Table::new(include_str!("../data/sources.tsv"));
+pub(crate) static SOURCES: Table = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
 #[derive(Clone, Copy, Debug)]
 struct Row {
@@ -27,27 +24,13 @@ impl Row {
 
 /// The rows about one name.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Facts(Vec<Row>);
+pub(crate) struct Facts(Cow<'static, [Row]>);
 
 impl Table {
-    const fn new(text: &'static str) -> Self {
-        Self { text, index: OnceLock::new() }
-    }
-
     pub(crate) fn about(&self, name: &str) -> Facts {
-        self.index.get_or_init(|| index(self.text)).get(name).cloned().unwrap_or_default()
+        let found = self.0.binary_search_by_key(&name, |(name, _)| name);
+        Facts(found.map_or(&[][..], |index| self.0[index].1).into())
     }
-}
-
-fn index(text: &'static str) -> HashMap<&'static str, Facts> {
-    let mut index = HashMap::<_, Facts>::with_capacity(text.len() / 24);
-    for (names, rest) in text.lines().filter_map(|line| line.split_once('\t')) {
-        let (fact, values) = rest.split_once('\t').unwrap_or((rest, ""));
-        for name in names.split(',') {
-            index.entry(name).or_default().0.push(Row { fact, values });
-        }
-    }
-    index
 }
 
 impl Facts {
@@ -57,7 +40,7 @@ impl Facts {
 
     /// Adds the facts of a subcommand, which come before those of its program.
     pub(crate) fn refine(&mut self, narrower: Self) {
-        self.0.splice(0..0, narrower.0);
+        self.0 = [&*narrower.0, &*self.0].concat().into();
     }
 
     fn rows(&self, fact: &'static str) -> impl Iterator<Item = Row> {

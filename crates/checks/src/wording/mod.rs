@@ -9,17 +9,14 @@ mod permission;
 mod reader;
 mod terms;
 
-use std::sync::OnceLock;
-
-use grammar::{Grammar, Slot};
+use grammar::{GRAMMARS, Slot, Start};
 pub use permission::Permission;
 use reader::{Reader, Reading};
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
 use throughline_base::text::normalize;
 
 use crate::{Check, Deny};
-
-const COMMON: &str = include_str!("../../data/common.grammar");
-const LANGUAGES: &[&str] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
 /// Longer texts are explanations, and reading them takes time that grows with the square.
 const WORDING_CHARS: usize = 600;
@@ -33,7 +30,7 @@ pub struct Compiled {
 }
 
 /// A limit that belongs to the rule, not to its checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Limit {
     Expiry,
@@ -43,41 +40,26 @@ pub enum Limit {
 
 pub fn compile(wording: &str) -> Compiled {
     let wording = plain(wording);
-    let Some(reading) = read("rule", &wording) else { return Compiled::default() };
+    let Some(reading) = read(Start::Rule, &wording) else { return Compiled::default() };
     let mut checks = assemble::checks(&reading.slots);
     for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
-        if read("by-hand", &wording).is_some() {
+        if read(Start::ByHand, &wording).is_some() {
             check.deny = Deny::Edit;
         }
     }
-    let limits = assemble::values(&reading.slots, Slot::Needs);
-    Compiled { checks, limits: limits.filter_map(|name| grammar::variant(name).ok()).collect() }
+    let limit = |name| Limit::deserialize(StrDeserializer::<Error>::new(name)).ok();
+    let limits = assemble::values(&reading.slots, Slot::Needs).filter_map(limit).collect();
+    Compiled { checks, limits }
 }
 
 /// Reads a whole text as one rule of the grammars, in the first language that fits.
-fn read(rule: &str, text: &str) -> Option<Reading> {
-    static GRAMMARS: [OnceLock<Option<Grammar>>; LANGUAGES.len()] =
-        [const { OnceLock::new() }; LANGUAGES.len()];
+fn read(start: Start, text: &str) -> Option<Reading> {
     if text.chars().count() > WORDING_CHARS {
         return None;
     }
-    let languages =
-        LANGUAGES.iter().zip(&GRAMMARS).filter(|(source, _)| shares_letters(source, text));
-    let grammars = languages.filter_map(|(source, cell)| {
-        cell.get_or_init(|| Grammar::parse(&[COMMON, source]).ok()).as_ref()
-    });
-    let readings = grammars.filter_map(|grammar| Reader::new(grammar, text).whole(rule));
+    let grammars = GRAMMARS.iter().filter(|grammar| grammar.may_read(text));
+    let readings = grammars.filter_map(|grammar| Reader::new(grammar, text).whole(start));
     readings.max_by_key(|reading| reading.slots.iter().any(|(slot, _)| *slot != Slot::Aside))
-}
-
-/// A grammar opens with `# letters: a-z`. A text with other letters is not in its language, and
-/// one without these need not wait for it to be loaded.
-fn shares_letters(source: &str, text: &str) -> bool {
-    let mut range = source.trim_start_matches("# letters: ").chars().step_by(2);
-    let (Some(first), Some(last)) = (range.next(), range.next()) else { return true };
-    let prose = || text.split(['`', '"']).step_by(2).flat_map(str::chars);
-    let is_own = |c: char| (first..=last).contains(&c.to_ascii_lowercase());
-    prose().any(is_own) && prose().all(|c| c.is_ascii() || !c.is_alphabetic() || is_own(c))
 }
 
 /// The wording with straight quotes, and without its bullet and its marks of emphasis.
@@ -100,19 +82,4 @@ fn plain(wording: &str) -> String {
         text.replace_range(open..open + 2, "");
     }
     text.trim_matches(|c: char| c.is_whitespace() || is_ornament(c)).to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_grammar_is_well_formed_and_complete() {
-        for source in LANGUAGES {
-            let grammar = Grammar::parse(&[COMMON, source]).unwrap();
-            for rule in ["rule", "by-hand", "order", "exemption", "refusal", "assent"] {
-                assert!(grammar.named(rule).is_some(), "{rule}");
-            }
-        }
-    }
 }

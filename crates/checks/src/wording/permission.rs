@@ -1,5 +1,6 @@
 //! What a prompt lets the agent do although a rule forbids it.
 
+use super::grammar::Start;
 use super::{assemble, plain, read};
 use crate::check::Subject;
 use crate::shell::CommandPattern;
@@ -21,16 +22,16 @@ impl Permission {
         let mut permission = Self::default();
         let mut refuses = false;
         for sentence in sentences.into_iter().map(plain) {
-            if read("refusal", &sentence).is_some() {
+            if read(Start::Refusal, &sentence).is_some() {
                 refuses = true;
                 continue;
             }
-            let order = read("order", &sentence);
+            let order = read(Start::Order, &sentence);
             permission
                 .ordered
                 .extend(order.iter().flat_map(|order| assemble::checks(&order.slots)));
-            permission.assents |= read("assent", &sentence).is_some();
-            if read("exemption", &sentence).is_some() {
+            permission.assents |= read(Start::Assent, &sentence).is_some();
+            if read(Start::Exemption, &sentence).is_some() {
                 permission.exemptions.push(sentence.to_lowercase());
             }
         }

@@ -1,9 +1,10 @@
 //! Matches a grammar against a text, following all readings at once.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::grammar::{Grammar, Pattern, Slot};
+use foldhash::HashMap;
+
+use super::grammar::{Grammar, Pattern, Slot, Start};
 use crate::text::is_word_part;
 
 /// The longest ending that a stem takes, as in "commit-ting".
@@ -50,6 +51,14 @@ fn keep(readings: &mut Vec<Reading>, new: Reading) {
     }
 }
 
+fn may_open(pattern: &Pattern, letter: u8) -> bool {
+    match pattern {
+        Pattern::Word(word) | Pattern::Stem(word) => word.as_bytes()[0] == letter,
+        Pattern::Sequence([first, ..]) => may_open(first, letter),
+        _ => true,
+    }
+}
+
 pub(super) struct Reader<'a> {
     grammar: &'a Grammar,
     text: &'a str,
@@ -58,21 +67,19 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(grammar: &'a Grammar, text: &'a str) -> Self {
-        Self { grammar, text: text.trim_end(), known: HashMap::new() }
+        Self { grammar, text: text.trim_end(), known: HashMap::default() }
     }
 
     /// The reading of the whole text as a rule of the grammar.
-    pub(super) fn whole(&mut self, rule: &str) -> Option<Reading> {
-        let rule = self.grammar.named(rule)?;
-        self.rule(rule, 0).into_iter().find(|reading| reading.end == self.text.len())
+    pub(super) fn whole(&mut self, start: Start) -> Option<Reading> {
+        self.rule(start as usize, 0).into_iter().find(|reading| reading.end == self.text.len())
     }
 
     fn rule(&mut self, index: usize, at: usize) -> Vec<Reading> {
         if let Some(known) = self.known.get(&(index, at)) {
             return known.clone();
         }
-        let grammar = self.grammar;
-        let readings = grammar.rule(index).map(|rule| self.read(rule, at)).unwrap_or_default();
+        let readings = self.read(&self.grammar.rules[index], at);
         self.known.insert((index, at), readings.clone());
         readings
     }
@@ -86,8 +93,9 @@ impl<'a> Reader<'a> {
             Pattern::Rule(index) => self.rule(*index, at),
             Pattern::Sequence(parts) => self.sequence(parts, at),
             Pattern::Choice(choices) => {
-                let mut readings = Vec::new();
-                for choice in choices {
+                let (mut readings, letter) = (Vec::new(), self.letter(at));
+                let possible = |choice: &&Pattern| letter.is_none_or(|it| may_open(choice, it));
+                for choice in choices.iter().filter(possible) {
                     self.read(choice, at).into_iter().for_each(|new| keep(&mut readings, new));
                 }
                 readings
@@ -101,7 +109,7 @@ impl<'a> Reader<'a> {
             Pattern::Not(inner) if self.read(inner, at).is_empty() => vec![Reading::bare(at)],
             Pattern::Not(_) => Vec::new(),
             Pattern::Set(slot, value) => vec![Reading::of(at, *slot, value)],
-            Pattern::Term(slot, term) => {
+            Pattern::Name(slot, term) => {
                 let start = self.text.len() - self.text[at..].trim_start().len();
                 let reading = |(length, value): (usize, String)| match slot {
                     Some(slot) => Reading::of(start + length, *slot, &value),
@@ -148,13 +156,15 @@ impl<'a> Reader<'a> {
         done
     }
 
+    /// The letter or digit that comes next, in lower case. It rules out most choices.
+    fn letter(&self, at: usize) -> Option<u8> {
+        let ([b' ', next, ..] | [next, ..]) = self.text.as_bytes()[at..] else { return None };
+        next.is_ascii_alphanumeric().then(|| next.to_ascii_lowercase())
+    }
+
     /// Where `word` ends, if it comes next. A hyphen between letters counts as a space.
     fn word(&self, word: &str, ending: usize, at: usize) -> Option<usize> {
-        // Most words are ruled out by their first byte.
-        if let [b' ', next, ..] | [next, ..] = self.text.as_bytes()[at..]
-            && next.is_ascii_alphanumeric()
-            && next.to_ascii_lowercase() != word.as_bytes()[0]
-        {
+        if self.letter(at).is_some_and(|letter| letter != word.as_bytes()[0]) {
             return None;
         }
         let mut rest = self.text[at..].trim_start();

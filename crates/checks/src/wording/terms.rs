@@ -4,8 +4,7 @@ use crate::shell::assignment;
 use crate::table::{PROGRAMS, SOURCES};
 use crate::text::is_word_part;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Term {
     /// What looks like a command after "use".
     Command,

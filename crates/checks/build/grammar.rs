@@ -1,0 +1,148 @@
+//! Reads the notation that `data/common.grammar` describes, and writes it as the `Grammar` of
+//! `src/wording/grammar.rs`. The compiler then checks the names of slots and terms.
+
+use std::iter::Peekable;
+use std::vec::IntoIter;
+
+/// The definitions that every language has, in the order of `Start`'s variants.
+const STARTS: [&str; 6] = ["rule", "by-hand", "order", "exemption", "assent", "refusal"];
+
+type Tokens<'a> = Peekable<IntoIter<&'a str>>;
+/// Rust code, or what could not be read.
+type Code = Result<String, String>;
+
+pub(crate) fn compile(common: &str, language: &str) -> Code {
+    let letters = language.lines().next().and_then(|line| line.strip_prefix("# letters: "));
+    let [first, '-', last] = Vec::from_iter(letters.unwrap_or_default().chars())[..] else {
+        return Err("it does not open with a line such as `# letters: a-z`".to_owned());
+    };
+    let mut definitions = definitions(common.lines().chain(language.lines()));
+    for (place, start) in STARTS.into_iter().enumerate() {
+        let found = definitions.iter().position(|(name, _)| *name == start);
+        definitions.swap(place, found.ok_or(format!("{start} is not defined"))?);
+    }
+    let parser = Parser { names: definitions.iter().map(|(name, _)| *name).collect() };
+    let mut rules = Vec::new();
+    for (name, body) in definitions {
+        let (is_first, mut tokens) =
+            (parser.index(name)? == rules.len(), body.into_iter().peekable());
+        rules.push(parser.choice(&mut tokens).map_err(|fault| format!("{name}: {fault}"))?);
+        if tokens.next().is_some() || !is_first {
+            return Err(format!("{name} has a stray bracket or is defined twice"));
+        }
+    }
+    Ok(format!("Grammar {{ letters: {first:?}..={last:?}, rules: &[{}] }}", rules.join(",\n")))
+}
+
+fn definitions<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<(&'a str, Vec<&'a str>)> {
+    let mut definitions: Vec<(&str, Vec<&str>)> = Vec::new();
+    for line in lines.filter(|line| !line.starts_with('#')) {
+        match (line.split_once(" = "), definitions.last_mut()) {
+            (Some((name, body)), _) if !line.starts_with(' ') => {
+                definitions.push((name, tokenize(body).collect()));
+            }
+            (_, Some((_, body))) => body.extend(tokenize(line)),
+            (_, None) => {}
+        }
+    }
+    definitions
+}
+
+struct Parser<'a> {
+    names: Vec<&'a str>,
+}
+
+impl Parser<'_> {
+    fn index(&self, name: &str) -> Result<usize, String> {
+        self.names.iter().position(|known| *known == name).ok_or(format!("{name} is not defined"))
+    }
+
+    fn choice(&self, tokens: &mut Tokens) -> Code {
+        let mut choices = vec![self.sequence(tokens)?];
+        while tokens.next_if_eq(&"|").is_some() {
+            choices.push(self.sequence(tokens)?);
+        }
+        Ok(group("Choice", choices))
+    }
+
+    fn sequence(&self, tokens: &mut Tokens) -> Code {
+        let mut parts = Vec::new();
+        while let Some(token) = tokens.next_if(|token| !matches!(*token, "|" | ")" | "]")) {
+            let part = self.part(token, tokens)?;
+            let repeats = tokens.next_if_eq(&"*").is_some();
+            parts.push(if repeats { format!("Repeated(&{part})") } else { part });
+        }
+        Ok(group("Sequence", parts))
+    }
+
+    fn part(&self, token: &str, tokens: &mut Tokens) -> Code {
+        let mut enclosed = |close| {
+            let inner = self.choice(tokens)?;
+            tokens.next_if_eq(&close).map(|_| inner).ok_or(format!("{close} is missing"))
+        };
+        let between = |open, close| token.strip_prefix(open)?.strip_suffix(close);
+        Ok(match token {
+            "(" => enclosed(")")?,
+            "[" => format!("Optional(&{})", enclosed("]")?),
+            "!" => {
+                format!("Not(&{})", self.part(tokens.next().ok_or("nothing follows !")?, tokens)?)
+            }
+            _ => match (between('<', '>'), between('{', '}'), between('"', '"')) {
+                (Some(name), ..) => format!("Rule({})", self.index(name)?),
+                (_, Some(capture), _) => self.capture(capture)?,
+                (.., Some(quoted)) => format!("Word({quoted:?})"),
+                _ => match token.strip_suffix('~') {
+                    Some(stem) => format!("Stem({stem:?})"),
+                    None => format!("Word({token:?})"),
+                },
+            },
+        })
+    }
+
+    fn capture(&self, capture: &str) -> Code {
+        let (name, rest) = capture.split_at(capture.find([':', '=']).unwrap_or(capture.len()));
+        let slot = variant("Slot", name);
+        let Some(source) = rest.strip_prefix(':') else {
+            return Ok(format!("Set({slot}, {:?})", rest.get(1..).unwrap_or_default()));
+        };
+        Ok(match source.strip_prefix('<').and_then(|rule| rule.strip_suffix('>')) {
+            Some(rule) => format!("Span({slot}, {})", self.index(rule)?),
+            None if name.is_empty() => format!("Name(None, {})", variant("Term", source)),
+            None => format!("Name(Some({slot}), {})", variant("Term", source)),
+        })
+    }
+}
+
+fn group(kind: &str, mut members: Vec<String>) -> String {
+    if members.len() == 1 {
+        members.remove(0)
+    } else {
+        format!("{kind}(&[{}])", members.join(", "))
+    }
+}
+
+/// `Term::SureCommand` for `sure-command`.
+fn variant(enumeration: &str, name: &str) -> String {
+    let capitalized = |word: &str| {
+        let (first, rest) = word.split_at_checked(1).unwrap_or_default();
+        first.to_uppercase() + rest
+    };
+    format!("{enumeration}::{}", name.split('-').map(capitalized).collect::<String>())
+}
+
+fn tokenize(mut line: &str) -> impl Iterator<Item = &str> {
+    const OPERATORS: [char; 7] = ['(', ')', '[', ']', '|', '*', '!'];
+    std::iter::from_fn(move || {
+        line = line.trim_start();
+        let through = |close: char| line[1..].find(close).map(|at| at + 2);
+        let length = match line.chars().next()? {
+            '{' => through('}'),
+            '"' => through('"'),
+            first if OPERATORS.contains(&first) => Some(1),
+            _ => line.find(|c: char| c.is_whitespace() || OPERATORS.contains(&c)),
+        };
+        let token;
+        (token, line) = line.split_at(length.unwrap_or(line.len()));
+        Some(token)
+    })
+}
