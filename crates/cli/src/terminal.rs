@@ -9,7 +9,7 @@ use console::style;
 use serde::Serialize;
 use throughline_base::limits::name_limit;
 use throughline_base::text::printable;
-use throughline_base::{Hint, Redactor, hint_of};
+use throughline_base::{Hint, Redactor};
 
 /// Prints a line of data. Unlike `println!`, it fails with an error when the pipe is closed.
 macro_rules! say {
@@ -74,7 +74,7 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
             labelled(style("  cause:").red(), cause);
         }
     }
-    if let Some(advice) = hint_of(error).or_else(|| throughline_store::advice_for(error)) {
+    if let Some(advice) = throughline_engine::advice(error) {
         hint(advice);
     }
     ExitCode::FAILURE

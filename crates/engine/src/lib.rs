@@ -1,5 +1,6 @@
 //! Each of throughline's use cases, once. The command line, the servers and the library all call it.
 
+mod advice;
 pub mod checks;
 pub mod context;
 mod environment;
@@ -20,6 +21,7 @@ use throughline_base::Redactor;
 pub use throughline_store::Access;
 use throughline_store::Store;
 
+pub use advice::{advice, explain};
 pub use environment::Environment;
 use project::{Checkout, Project};
 use settings::Settings;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use throughline_base::hint_of;
+use throughline_engine::advice;
 
 /// The result of any call of this crate.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -20,7 +20,7 @@ pub struct Error(anyhow::Error);
 impl Error {
     /// What the user can do about it, if that is known.
     pub fn hint(&self) -> Option<&str> {
-        hint_of(&self.0)
+        advice(&self.0)
     }
 }
 

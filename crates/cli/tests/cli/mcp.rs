@@ -89,3 +89,15 @@ fn a_bad_call_gets_its_cause_and_the_session_goes_on() {
     assert_eq!(client.call("checkpoint", json!({ "text": "step one is done" })).unwrap(), "noted");
     client.close();
 }
+
+#[test]
+fn an_error_has_no_secret_and_says_what_to_do_about_a_damaged_store() {
+    let sandbox = Sandbox::new();
+    let mut client = Client::connect(&sandbox);
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let refusal = client.call("recall", json!({ "task": "go", "paths": token })).unwrap_err();
+    assert!(refusal.contains("[redacted]") && !refusal.contains(&token), "{refusal}");
+    sandbox.write(sandbox.state.join("store.db"), "not a database".repeat(99));
+    assert!(client.call("status", json!({})).unwrap_err().contains("restore it from a backup"));
+    client.close();
+}

@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::limits::name_limit;
 use throughline_base::text::clip;
-use throughline_base::{Redactor, files, hint_of};
+use throughline_base::{Redactor, files};
 
-use crate::Environment;
 use crate::settings::Settings;
+use crate::{Environment, advice};
 
 pub(super) const FILE_NAME: &str = "hooks.log";
 /// A full log replaces the one before it.
@@ -39,10 +39,6 @@ pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
         hint: advice(error).map(clean),
     };
     let _unreportable = append(environment, &entry);
-}
-
-pub(super) fn advice(error: &anyhow::Error) -> Option<&str> {
-    hint_of(error).or_else(|| throughline_store::advice_for(error))
 }
 
 fn append(environment: &Environment, entry: &Logged) -> Result<()> {

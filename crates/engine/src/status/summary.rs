@@ -5,15 +5,14 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use throughline_base::hint_of;
 use throughline_context::WindowSource;
 use throughline_hosts::Host;
 use throughline_rules::RuleId;
 
-use crate::Engine;
 use crate::checks::{Attention, Reason};
 use crate::hosts::{Depth, Level, Topic};
 use crate::runs::{JobName, JobStatus};
+use crate::{Engine, advice};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -118,7 +117,7 @@ impl Engine {
 
         // A shared ledger may be out of reach, and the rest is still worth knowing.
         let jobs = self.job_counts().inspect_err(|error| {
-            let fix = hint_of(error).unwrap_or(DOCTOR).to_owned();
+            let fix = advice(error).unwrap_or(DOCTOR).to_owned();
             let message = self.clean(&format!("{error:#}"));
             problems.insert(0, Problem { message, fix });
         });

@@ -3,7 +3,6 @@
 mod call;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rmcp::model::{
@@ -12,8 +11,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use throughline_base::hint_of;
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::{Access, Engine, Environment, explain};
 
 use call::Call;
 
@@ -25,8 +23,7 @@ const INSTRUCTIONS: &str = "Keeps the user's standing rules. Call recall before 
 
 /// Serves the project that `folder` is in, until the client closes the connection.
 pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
-    let server =
-        Server { tools: serde_json::from_str(TOOLS)?, site: Arc::new((environment, folder)) };
+    let server = Server { tools: serde_json::from_str(TOOLS)?, environment, folder };
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         match server.serve(rmcp::transport::stdio()).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
@@ -41,7 +38,8 @@ pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
 
 struct Server {
     tools: Vec<Tool>,
-    site: Arc<(Environment, PathBuf)>,
+    environment: Environment,
+    folder: PathBuf,
 }
 
 impl ServerHandler for Server {
@@ -73,22 +71,15 @@ impl ServerHandler for Server {
         // Codex names its conversation with each call, and Claude Code in the environment.
         let thread = context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned);
         let session = thread.or_else(|| std::env::var("CLAUDE_CODE_SESSION_ID").ok());
-        let site = Arc::clone(&self.site);
+        let (environment, folder) = (self.environment.clone(), self.folder.clone());
         let answer = tokio::task::spawn_blocking(move || {
             let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;
             // The branch and the settings can change between calls.
-            call.answer(&Engine::open(site.0.clone(), &site.1, Access::Command)?, session)
+            call.answer(&Engine::open(environment, &folder, Access::Command)?, session)
         });
-        let result = match answer
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
-        {
+        let result = match answer.await.map_err(anyhow::Error::from).flatten() {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => {
-                let advice =
-                    hint_of(&error).map(|advice| format!("; {advice}")).unwrap_or_default();
-                CallToolResult::error(vec![ContentBlock::text(format!("{error:#}{advice}"))])
-            }
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(explain(&error))]),
         };
         Ok(result.into())
     }

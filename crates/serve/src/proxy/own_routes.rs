@@ -6,7 +6,7 @@ use axum::Json;
 use axum::extract::Request;
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use throughline_base::hint_of;
+use throughline_engine::explain;
 use throughline_engine::proxy::{Dialect, expand_tool};
 
 use super::refusal::Refusal;
@@ -55,9 +55,6 @@ async fn expand(proxy: &Arc<Proxy>, reference: String) -> Result<Response, Refus
     match proxy.work(move |gateway| gateway.expand(&reference)).await.flatten() {
         // Dropped output is anybody's text, which no browser may take for a page.
         Ok(text) => Ok(([(header::X_CONTENT_TYPE_OPTIONS, "nosniff")], text).into_response()),
-        Err(error) => {
-            let advice = hint_of(&error).map(|advice| format!("; {advice}")).unwrap_or_default();
-            Err(Refusal::new(StatusCode::NOT_FOUND, format!("{error}{advice}")))
-        }
+        Err(error) => Err(Refusal::new(StatusCode::NOT_FOUND, explain(&error))),
     }
 }

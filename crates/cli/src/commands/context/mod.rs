@@ -13,7 +13,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap::Subcommand;
-use throughline_base::{Hint, hint_of};
+use throughline_base::Hint;
+use throughline_engine::advice;
 use throughline_engine::context::Source;
 
 #[derive(Subcommand)]
@@ -49,6 +50,6 @@ fn with_source<T>(path: &Path, work: impl FnOnce(&Source) -> Result<T>) -> Resul
     Source::open(copy.path()).and_then(|source| work(&source)).map_err(|error| {
         let message =
             format!("{error:#}").replace(&*copy.path().to_string_lossy(), "standard input");
-        hint_of(&error).into_iter().fold(anyhow!(message), Hint::hint)
+        advice(&error).into_iter().fold(anyhow!(message), Hint::hint)
     })
 }

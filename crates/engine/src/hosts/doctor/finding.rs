@@ -1,8 +1,7 @@
 use serde::Serialize;
-
 use throughline_hosts::Host;
 
-use crate::hosts::log::advice;
+use crate::advice;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {

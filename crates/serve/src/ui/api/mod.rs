@@ -17,8 +17,7 @@ use axum::{Json, Router};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use throughline_base::{Redactor, hint_of};
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::{Access, Engine, Environment, explain};
 
 /// The engine is opened anew for each request, so the page follows the branch and the settings.
 #[derive(Clone)]
@@ -80,20 +79,9 @@ impl Site {
             let engine = Engine::open(self.environment, &self.folder, Access::Command)?;
             Ok(Json(work(&engine)?).into_response())
         });
-        answered
-            .await
-            .map_err(anyhow::Error::from)
-            .flatten()
-            .unwrap_or_else(|error| refusal(&error))
+        let refuse = |error| (StatusCode::UNPROCESSABLE_ENTITY, explain(&error)).into_response();
+        answered.await.map_err(anyhow::Error::from).flatten().unwrap_or_else(refuse)
     }
-}
-
-/// The page shows this text as it is.
-fn refusal(error: &anyhow::Error) -> Response {
-    let advice = hint_of(error).or_else(|| throughline_store::advice_for(error));
-    let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
-    let message = Redactor::default().redact(&format!("{error:#}{advice}")).into_owned();
-    (StatusCode::UNPROCESSABLE_ENTITY, message).into_response()
 }
 
 #[derive(Serialize)]
