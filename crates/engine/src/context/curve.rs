@@ -45,7 +45,9 @@ impl Engine {
             let recorded = self.conversations(u32::MAX)?.into_iter();
             // A host's conversations are read from its own history, which shows their faults.
             let recorded = recorded.filter(|record| !is_host(&record.host)).map(Source::Recorded);
-            let stored = self.stored_conversations()?.into_iter().map(Source::Transcript);
+            let histories = self.histories();
+            skipped.extend(histories.faults);
+            let stored = histories.conversations.into_iter().map(Source::Transcript);
             found.extend(stored.chain(recorded).map(|source| self.samples(&source, given_window)));
         }
         for outcome in found {

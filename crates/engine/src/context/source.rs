@@ -74,7 +74,7 @@ impl Engine {
     /// The project's most recent conversation, in any host or through the proxy.
     pub fn latest_conversation(&self) -> Result<Source> {
         let recorded = self.conversations(1)?.pop();
-        let stored = self.stored_conversations()?.into_iter().next();
+        let stored = self.histories().conversations.into_iter().next();
         match (recorded, stored) {
             (Some(record), Some(stored)) if stored.modified() > Some(record.updated_at) => {
                 Ok(Source::Transcript(stored))

@@ -11,15 +11,26 @@ use throughline_hosts::{Host, Stored};
 use crate::Engine;
 use crate::project::Checkout;
 
+#[derive(Default)]
+pub struct Histories {
+    /// Newest first.
+    pub conversations: Vec<Stored>,
+    /// Why a host's history could not be listed. That hides no other host's.
+    pub faults: Vec<String>,
+}
+
 impl Engine {
-    /// Every host's conversations in any worktree of this project, newest first.
-    pub fn stored_conversations(&self) -> Result<Vec<Stored>> {
-        let mut all = Vec::new();
+    /// Every host's conversations in any worktree of this project.
+    pub fn histories(&self) -> Histories {
+        let mut all = Histories::default();
         for host in Host::ALL {
-            all.extend(self.conversations_of(host)?);
+            match self.conversations_of(host) {
+                Ok(conversations) => all.conversations.extend(conversations),
+                Err(error) => all.faults.push(format!("{error:#}")),
+            }
         }
-        all.sort_by_cached_key(|stored| Reverse(stored.modified()));
-        Ok(all)
+        all.conversations.sort_by_cached_key(|stored| Reverse(stored.modified()));
+        all
     }
 
     pub(super) fn conversations_of(&self, host: Host) -> Result<Vec<Stored>> {

@@ -10,6 +10,7 @@ mod log;
 mod setup;
 
 pub use doctor::{Depth, Finding, Level, Topic, diagnose};
+pub use history::Histories;
 pub use hook::{HOOKS_VARIABLE, Hook};
 pub use log::log_fault;
 pub use setup::{Plan, Reach, own_program, purge, state_files};

@@ -56,6 +56,7 @@ enum Log {
 #[derive(Default)]
 struct Reading {
     logs: Vec<Log>,
+    skipped: Vec<String>,
     /// As [`Engine::follow`] takes them.
     instruction_files: BTreeMap<String, Option<PathBuf>>,
     /// Streams, set down so that they can be recognised and then read.
@@ -77,7 +78,8 @@ impl Engine {
     ) -> Result<Learned> {
         let mut reading = Reading::default();
         materials.into_iter().try_for_each(|material| self.gather(material, &mut reading))?;
-        let mut learned = Learned { logs: reading.logs.len(), ..Learned::default() };
+        let mut learned =
+            Learned { logs: reading.logs.len(), skipped: reading.skipped, ..Learned::default() };
         let mut turns = Vec::new();
         for (done, log) in reading.logs.iter().enumerate() {
             progress(done, learned.logs);
@@ -165,7 +167,9 @@ impl Engine {
                 let names = files_in(&self.checkout.worktree, true)
                     .filter(|name| is_instruction_file(name));
                 reading.instruction_files.extend(names.map(|name| (name, None)));
-                reading.logs.extend(self.stored_conversations()?.into_iter().map(Log::Found));
+                let histories = self.histories();
+                reading.logs.extend(histories.conversations.into_iter().map(Log::Found));
+                reading.skipped.extend(histories.faults);
             }
             Material::Stream(name, stream) => {
                 let mut file = tempfile::NamedTempFile::new()?;

@@ -86,8 +86,7 @@ fn hosts(engine: &Engine, args: &Args) -> Result<Vec<Host>> {
 }
 
 fn offer_to_learn(engine: &Engine, yes: bool) -> Result<Option<Learned>> {
-    // A history that cannot be listed is for `learn` to report.
-    let count = engine.stored_conversations().map_or(0, |conversations| conversations.len());
+    let count = engine.histories().conversations.len();
     let question = format!("learn rules from {}?", counted(count, "earlier conversation"));
     if count > 0 && !confirm(&question, yes).unwrap_or(false) {
         hint("`throughline learn` reads earlier conversations at any time");

@@ -101,3 +101,19 @@ fn a_prompt_that_cursor_passes_to_claude_codes_hook_twice_is_heard_once() {
     assert!(!sandbox.state_holds("dev@example.com"));
     sandbox.run(&["doctor"]).says("never fired");
 }
+
+#[test]
+fn a_history_that_cannot_be_listed_hides_no_other_hosts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../.local/share/opencode/opencode.db", "of another release");
+    let record = json!({
+        "type": "user", "sessionId": "s1", "cwd": sandbox.project,
+        "message": { "role": "user", "content": RULE },
+    });
+    sandbox.write("../.claude/projects/any/s1.jsonl", format!("{record}\n"));
+    for command in [&["init", "--host", "claude-code", "--yes"][..], &["learn"], &["curve"]] {
+        sandbox.run(command).success().says("cannot read OpenCode's history");
+    }
+    assert_eq!(rule_texts(&sandbox), [RULE]);
+    assert_eq!(sandbox.json(&["context", "--json"])["conversation"], "s1");
+}
