@@ -156,10 +156,10 @@ impl Host {
     /// The host that a command line starts with its hooks on.
     pub fn of_command(words: &[impl AsRef<std::ffi::OsStr>]) -> Option<Self> {
         let (program, arguments) = words.split_first()?;
+        let given = arguments.iter().filter_map(|word| word.as_ref().to_str()?.split('=').next());
         Self::ALL.into_iter().find(|host| {
             let flags = host.adapter().about().hookless_flags;
-            let is_hookless =
-                arguments.iter().any(|word| flags.iter().any(|f| word.as_ref() == *f));
+            let is_hookless = given.clone().any(|flag| flags.contains(&flag));
             host.has_hooks() && Path::new(program).ends_with(host.program()) && !is_hookless
         })
     }
@@ -235,6 +235,7 @@ mod tests {
     fn a_command_is_a_host_only_while_its_hooks_run() {
         assert_eq!(Host::of_command(&["/opt/bin/claude", "-p", "go"]), Some(Host::ClaudeCode));
         assert_eq!(Host::of_command(&["claude", "--bare", "-p", "go"]), None);
+        assert_eq!(Host::of_command(&["claude", "--setting-sources=user", "-p", "go"]), None);
         assert_eq!(Host::of_command(&["my-codex"]), None);
     }
 }
