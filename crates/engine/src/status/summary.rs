@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use throughline_context::WindowSource;
 use throughline_hosts::Host;
-use throughline_rules::RuleId;
+use throughline_rules::{Rule, RuleId};
 
 use crate::checks::{Attention, Reason};
 use crate::hosts::{Depth, Level, Topic};
@@ -93,10 +93,7 @@ impl Engine {
         self.find_instruction_files()?;
         let (hosts, registry, now) = (self.connected_hosts()?, self.registry()?, self.now());
         let blocking = self.blocking_rules()?;
-        let firm = registry.rules().iter().filter(|rule| {
-            let is_active = rule.status_at(now) == throughline_rules::Status::Active;
-            is_active && rule.firm.is_some() && rule.scope.session.is_none()
-        });
+        let firm = registry.rules().iter().filter(|rule| is_in_force(rule, now));
         let rules = RuleCounts {
             firm: firm.clone().count(),
             enforced: firm.filter(|rule| blocking.contains(&rule.id)).count(),
@@ -123,6 +120,13 @@ impl Engine {
         });
         let (conversation, tokens) = (self.latest_metered()?, self.token_account()?);
         Ok(Status { hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
+    }
+
+    /// The rules that `status` counts as firm.
+    pub fn firm_rules(&self) -> Result<Vec<Rule>> {
+        let (mut rules, now) = (self.rules()?, self.now());
+        rules.retain(|rule| is_in_force(rule, now));
+        Ok(rules)
     }
 
     /// The project as its user would call it.
@@ -185,4 +189,10 @@ impl Engine {
         }
         Ok(TokenAccount { added: self.brief_tokens()?, removed })
     }
+}
+
+/// Whether a rule is firm and binds more than one conversation.
+fn is_in_force(rule: &Rule, now: Timestamp) -> bool {
+    let is_active = rule.status_at(now) == throughline_rules::Status::Active;
+    is_active && rule.firm.is_some() && rule.scope.session.is_none()
 }

@@ -7,7 +7,6 @@ use throughline_engine::Engine;
 use throughline_engine::hosts::{Reach, own_program};
 use throughline_engine::rules::{Learned, Material};
 use throughline_hosts::Host;
-use throughline_rules::Status;
 
 use super::plan;
 use crate::commands::open_engine;
@@ -96,17 +95,14 @@ fn offer_to_learn(engine: &Engine, yes: bool) -> Result<Option<Learned>> {
 }
 
 fn tell_what_is_enforced(engine: &Engine) -> Result<()> {
-    let (checked, mut active) = (engine.checks_by_rule()?, engine.rules()?);
-    active.retain(|rule| rule.status_at(engine.now()) == Status::Active);
-    let enforced = active.extract_if(.., |rule| checked.contains_key(&rule.id)).collect::<Vec<_>>();
+    let (firm, blocking) = (engine.firm_rules()?, engine.blocking_rules()?);
+    let enforced: Vec<_> = firm.iter().filter(|rule| blocking.contains(&rule.id)).collect();
     for rule in enforced.iter().take(ENFORCED_SHOWN) {
         note(format_args!("enforced: {} {}", rule.id, clip(&squeeze(&rule.text), 100)));
     }
-    if !(enforced.is_empty() && active.is_empty()) {
-        let (enforced, advising) = (counted(enforced.len(), "rule"), active.len());
-        note(format_args!(
-            "{enforced} enforced, {advising} only advising; `throughline rules` lists them"
-        ));
+    if !firm.is_empty() {
+        let (firm, enforced) = (counted(firm.len(), "firm rule"), enforced.len());
+        note(format_args!("{firm}, {enforced} of them enforced; `throughline rules` lists them"));
     }
     Ok(())
 }

@@ -19,6 +19,7 @@ use crate::terminal::{print_json, say};
 pub(super) struct Presenter {
     now: Timestamp,
     checks: BTreeMap<RuleId, Vec<Check>>,
+    only_observes: bool,
 }
 
 /// A rule in the JSON of `rules` and `rule`.
@@ -32,7 +33,8 @@ pub(super) struct Described<'a> {
 
 impl Presenter {
     pub(super) fn new(engine: &Engine) -> Result<Self> {
-        Ok(Self { now: engine.now(), checks: engine.checks_by_rule()? })
+        let only_observes = engine.settings().checks.observe;
+        Ok(Self { now: engine.now(), checks: engine.checks_by_rule()?, only_observes })
     }
 
     pub(super) fn describe(&self, rule: &Rule) -> Described<'_> {
@@ -71,6 +73,7 @@ impl Presenter {
         rule.status_at(self.now) == Status::Active
             && rule.firm.is_some()
             && self.checks.contains_key(&rule.id)
+            && !self.only_observes
     }
 
     fn standing(&self, rule: &Rule) -> &'static str {
