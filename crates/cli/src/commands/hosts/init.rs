@@ -11,7 +11,7 @@ use throughline_hosts::Host;
 use super::plan;
 use crate::commands::open_engine;
 use crate::commands::rules::learn_with_progress;
-use crate::terminal::{confirm, hint, note, print_json};
+use crate::terminal::{confirm, hint, note};
 
 const ENFORCED_SHOWN: usize = 10;
 
@@ -24,49 +24,36 @@ pub(crate) struct Args {
     /// Connect every project, not only this one
     #[arg(long)]
     user: bool,
-    /// Do not ask
-    #[arg(long, short)]
-    yes: bool,
-    /// Show what would change, and change nothing
-    #[arg(long)]
-    dry_run: bool,
     /// Leave earlier conversations unread
     #[arg(long)]
     no_learn: bool,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    flags: plan::Flags,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let engine = if args.dry_run { super::throwaway_engine()? } else { open_engine()? };
+    let engine = if args.flags.dry_run { super::throwaway_engine()? } else { open_engine()? };
     let reach = if args.user { Reach::User } else { Reach::Project };
     let plan = engine.plan_connection(&hosts(&engine, &args)?, reach, &own_program()?)?;
-    let mut report = plan::to_json(&plan, !args.dry_run);
-    if !args.json {
+    if !args.flags.json {
         plan::show(&engine, &plan)?;
     }
-    if args.dry_run {
-        note("nothing was changed");
-    } else if plan.changes().is_empty() || confirm("make these changes?", args.yes)? {
+    let changes_files = !plan.changes().is_empty();
+    args.flags.carry_out(plan::to_json(&plan), changes_files, |report| {
         plan.apply(engine.environment())?;
-        note("connected; a host that is already running needs a restart");
+        let restart =
+            if changes_files { "; a host that is already running needs a restart" } else { "" };
+        note(format_args!("connected{restart}"));
         if !args.no_learn {
-            report["learned"] = serde_json::to_value(offer_to_learn(&engine, args.yes)?)?;
+            report["learned"] = serde_json::to_value(offer_to_learn(&engine, args.flags.yes)?)?;
         }
         tell_what_is_enforced(&engine)?;
         if !engine.unsettled_kin()?.is_empty() {
             hint("this looks like a clone of a known project; `throughline project` links the two");
         }
         hint("after your first prompt, `throughline doctor` shows whether the hooks fired");
-    } else {
-        note("nothing was changed");
-        return Ok(ExitCode::FAILURE);
-    }
-    if args.json {
-        print_json(&report)?;
-    }
-    Ok(ExitCode::SUCCESS)
+        Ok(())
+    })
 }
 
 fn hosts(engine: &Engine, args: &Args) -> Result<Vec<Host>> {

@@ -1,6 +1,7 @@
-//! Showing what `init` and `uninstall` are about to do.
+//! What `init` and `uninstall` share: showing a plan, and asking before it is carried out.
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -9,7 +10,43 @@ use throughline_engine::Engine;
 use throughline_engine::hosts::{Plan, Reach};
 use throughline_hosts::install::ChangeKind;
 
-use crate::terminal::say;
+use crate::terminal::{confirm, note, print_json, say};
+
+#[derive(clap::Args)]
+pub(super) struct Flags {
+    /// Do not ask
+    #[arg(long, short)]
+    pub(super) yes: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub(super) dry_run: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(super) json: bool,
+}
+
+impl Flags {
+    /// Runs `apply`, which may add to the report, unless this is a dry run or the user declines.
+    pub(super) fn carry_out(
+        &self,
+        mut report: Value,
+        needs_consent: bool,
+        apply: impl FnOnce(&mut Value) -> Result<()>,
+    ) -> Result<ExitCode> {
+        let goes_ahead =
+            !self.dry_run && (!needs_consent || confirm("make these changes?", self.yes)?);
+        report["applied"] = goes_ahead.into();
+        if goes_ahead {
+            apply(&mut report)?;
+        } else {
+            note("nothing was changed");
+        }
+        if self.json {
+            print_json(&report)?;
+        }
+        Ok(if goes_ahead || self.dry_run { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
 
 pub(super) fn show(engine: &Engine, plan: &Plan) -> Result<()> {
     let changes = plan.changes();
@@ -32,12 +69,12 @@ pub(super) fn show(engine: &Engine, plan: &Plan) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn to_json(plan: &Plan, is_applied: bool) -> Value {
+pub(super) fn to_json(plan: &Plan) -> Value {
     let hosts = plan
         .hosts
         .iter()
         .map(|(host, reach)| json!({ "host": host, "user": *reach == Reach::User }));
-    json!({ "hosts": hosts.collect::<Vec<_>>(), "changes": plan.changes(), "applied": is_applied })
+    json!({ "hosts": hosts.collect::<Vec<_>>(), "changes": plan.changes() })
 }
 
 /// From the top of the worktree or from `~`, where the path lies in either.

@@ -6,7 +6,7 @@ use throughline_hosts::Host;
 
 use super::plan;
 use crate::commands::open_engine;
-use crate::terminal::{confirm, hint, note, print_json, say};
+use crate::terminal::{hint, note, say};
 
 /// Take throughline's entries out of the hosts' settings. Rules and runs are kept
 #[derive(clap::Args)]
@@ -20,15 +20,8 @@ pub(crate) struct Args {
     /// Disconnect every project, and delete the rules, turns and runs of all of them
     #[arg(long, conflicts_with = "hosts")]
     purge: bool,
-    /// Do not ask
-    #[arg(long, short)]
-    yes: bool,
-    /// Show what would change, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    flags: plan::Flags,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode> {
@@ -43,38 +36,32 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let reach = if args.user || args.purge { Reach::User } else { Reach::Project };
     let plan = engine.plan_disconnection(&hosts, reach, &own_program()?)?;
     let doomed = if args.purge { &state[..] } else { &[] };
-    let mut report = plan::to_json(&plan, !args.dry_run);
+    let mut report = plan::to_json(&plan);
     report["purged"] = serde_json::to_value(doomed)?;
-    if !args.json {
+    if !args.flags.json {
         plan::show(&engine, &plan)?;
         if !doomed.is_empty() {
             say!("Rules, turns and runs, for every project")?;
         }
         doomed.iter().try_for_each(|path| say!("  delete {}", plan::short(&engine, path)))?;
     }
-    if plan.hosts.is_empty() && doomed.is_empty() {
-        note(if reach == Reach::User {
-            "nothing is connected"
-        } else {
-            "nothing is connected to this project"
-        });
-    } else if args.dry_run {
-        note("nothing was changed");
-    } else if confirm("make these changes?", args.yes)? {
+    let has_work = !(plan.hosts.is_empty() && doomed.is_empty());
+    if !has_work {
+        let place = if reach == Reach::User { "" } else { " to this project" };
+        note(format_args!("nothing is connected{place}"));
+    }
+    args.flags.carry_out(report, has_work, |_| {
+        if !has_work {
+            return Ok(());
+        }
         plan.apply(&environment)?;
         if args.purge {
             purge(&environment)?;
             note("disconnected, and all state deleted");
         } else {
-            note("disconnected");
-            hint("rules and runs are kept; `throughline uninstall --purge` deletes them");
+            note("disconnected; rules and runs are kept");
+            hint("`throughline uninstall --purge` deletes those of every project");
         }
-    } else {
-        note("nothing was changed");
-        return Ok(ExitCode::FAILURE);
-    }
-    if args.json {
-        print_json(&report)?;
-    }
-    Ok(ExitCode::SUCCESS)
+        Ok(())
+    })
 }

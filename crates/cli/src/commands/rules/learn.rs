@@ -49,13 +49,13 @@ pub(crate) fn learn_with_progress(engine: &Engine, materials: Vec<Material>) -> 
     drop(bar);
     learned.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));
     learned.notices.iter().for_each(note);
-    note(format_args!(
-        "learned {} from {}: {}, {} tentative",
-        counted(learned.turns, "new turn"),
-        counted(learned.logs, "log"),
-        counted(learned.firm, "new firm rule"),
-        learned.tentative
-    ));
+    let (firm, tentative) = (counted(learned.firm, "new firm rule"), learned.tentative);
+    let (turns, logs) = (counted(learned.turns, "new turn"), counted(learned.logs, "log"));
+    note(match (learned.logs, learned.firm + tentative) {
+        (0, 0) => "found no conversation to learn from, and no new rule".to_owned(),
+        (0, _) => format!("learned from instruction files: {firm}, {tentative} tentative"),
+        _ => format!("learned {turns} from {logs}: {firm}, {tentative} tentative"),
+    });
     if learned.tentative > 0 {
         hint("`throughline review` confirms or dismisses tentative rules");
     }

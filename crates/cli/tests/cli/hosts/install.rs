@@ -73,6 +73,21 @@ fn installing_twice_and_uninstalling_leaves_every_byte_as_it_was() {
 }
 
 #[test]
+fn only_a_change_of_files_asks_for_consent_and_a_restart() {
+    let sandbox = Sandbox::new();
+    let applied =
+        |command: &[&str]| sandbox.json(&[command, &["--json"]].concat())["applied"].take();
+    assert_eq!(applied(&["init", "--host", "codex", "--dry-run"]), false);
+    let first = sandbox.run(&["init", "--host", "codex", "--yes"]).success();
+    first.says("needs a restart").says("no conversation to learn from");
+    assert!(!sandbox.run(&["init", "--host", "codex"]).success().stderr.contains("restart"));
+    sandbox.run(&["uninstall"]).exits(1).says("pass --yes");
+    assert_eq!(applied(&["uninstall", "--dry-run"]), false);
+    assert_eq!(applied(&["uninstall", "--yes"]), true);
+    sandbox.run(&["uninstall"]).success().says("nothing is connected to this project");
+}
+
+#[test]
 fn edits_made_in_between_survive() {
     let sandbox = Sandbox::new();
     init(&sandbox, &[]);
