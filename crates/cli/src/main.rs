@@ -1,5 +1,6 @@
 //! The `throughline` command.
 
+mod child;
 mod commands;
 mod terminal;
 

@@ -19,7 +19,7 @@ pub(super) fn parse_tokens(text: &str) -> Result<u64, String> {
     tokens.filter(is_count).map(|tokens| tokens.round() as u64).ok_or_else(|| refusal.to_owned())
 }
 
-pub(super) fn parse_window(text: &str) -> Result<u64, String> {
+pub(crate) fn parse_window(text: &str) -> Result<u64, String> {
     Some(parse_tokens(text)?)
         .filter(|&tokens| tokens > 0)
         .ok_or_else(|| "expected more than 0 tokens".to_owned())

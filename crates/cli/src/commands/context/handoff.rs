@@ -11,8 +11,9 @@ use crate::terminal::{hint, note, print_json, say, warn};
 /// Shorten a conversation to the gate's target, with no model call. The file is not changed
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A transcript, message array or request body; `-` is standard input
-    file: PathBuf,
+    /// A transcript, message array or request body; `-` is standard input [default: this project's
+    /// latest conversation]
+    file: Option<PathBuf>,
     /// The model's window in tokens [default: what the host reported, else assumed from the model]
     #[arg(long, value_name = "N", value_parser = parse_window)]
     window: Option<u64>,
@@ -23,7 +24,8 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let engine = open_engine()?;
-    let shortened = with_source(&args.file, |source| engine.shorten(source, args.window))?;
+    let shortened =
+        with_source(&engine, args.file.as_deref(), |source| engine.shorten(source, args.window))?;
     shortened.warning.iter().for_each(warn);
     if args.json {
         return print_json(&shortened);

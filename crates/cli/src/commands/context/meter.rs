@@ -42,10 +42,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let engine = open_engine()?;
     let inspect = |source: &Source| engine.inspect(source, args.window, args.full);
-    let report = match &args.file {
-        Some(file) => with_source(file, inspect)?,
-        None => inspect(&engine.latest_conversation()?)?,
-    };
+    let report = with_source(&engine, args.file.as_deref(), inspect)?;
     if args.json {
         return print_json(&report);
     }

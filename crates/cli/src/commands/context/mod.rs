@@ -14,8 +14,8 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use clap::Subcommand;
 use throughline_base::Hint;
-use throughline_engine::advice;
 use throughline_engine::context::Source;
+use throughline_engine::{Engine, advice};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -39,8 +39,13 @@ impl Command {
     }
 }
 
-/// Runs `work` on the conversation in a file. `-` is standard input.
-fn with_source<T>(path: &Path, work: impl FnOnce(&Source) -> Result<T>) -> Result<T> {
+/// Runs `work` on the conversation in a file, or else on the latest. `-` is standard input.
+fn with_source<T>(
+    engine: &Engine,
+    path: Option<&Path>,
+    work: impl FnOnce(&Source) -> Result<T>,
+) -> Result<T> {
+    let Some(path) = path else { return work(&engine.latest_conversation()?) };
     if path.as_os_str() != "-" {
         return work(&Source::open(path)?);
     }

@@ -1,9 +1,9 @@
 //! `context --status-line`. A status line is redrawn constantly, so a fault must not blank it.
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, Read, Write};
+use std::io::{IsTerminal, Read};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -14,6 +14,7 @@ use throughline_engine::context::{Report, Source, Subject};
 use throughline_engine::{Access, Engine, Environment};
 
 use super::figures::percent;
+use crate::child::pipe_through;
 use crate::commands::current_folder;
 use crate::terminal::{say, warn};
 
@@ -33,15 +34,8 @@ pub(super) fn run(file: Option<&Path>, window: Option<u64>, joined: &[OsString])
 /// The output of the user's own command, colours and all.
 fn theirs(command: &[OsString], status: &[u8]) -> Result<String> {
     let Some((program, arguments)) = command.split_first() else { return Ok(String::new()) };
-    let started =
-        Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = started.with_context(|| format!("cannot start {}", program.display()))?;
-    let input = child.stdin.take();
-    let output = std::thread::scope(|scope| {
-        // The command is free to ignore its input.
-        scope.spawn(|| input.map(|mut input| input.write_all(status)));
-        child.wait_with_output()
-    })?;
+    let output = pipe_through(Command::new(program).args(arguments), status)
+        .with_context(|| format!("cannot run {}", program.display()))?;
     Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }
 

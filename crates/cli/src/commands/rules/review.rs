@@ -2,7 +2,7 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::Result;
 use console::{Key, Term, style};
-use throughline_base::text::{printable, squeeze};
+use throughline_base::text::{counted, printable, squeeze};
 use throughline_engine::Engine;
 use throughline_engine::rules::{Question, RuleSummary};
 use throughline_rules::Settlement;
@@ -34,7 +34,10 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
         let mut questions = engine.questions()?;
         questions.retain(|question| !skipped.contains(question));
         let Some(question) = questions.first() else {
-            note("nothing is left to review");
+            note(match skipped.len() {
+                0 => "nothing is left to review".to_owned(),
+                count => format!("skipped {}, to be asked next time", counted(count, "question")),
+            });
             return Ok(());
         };
         say!("\n{}", style(format_args!("{} to review", questions.len())).dim())?;

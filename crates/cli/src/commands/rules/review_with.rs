@@ -1,14 +1,15 @@
 //! `review --with`: a model of the user's choice goes through the stored turns.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use throughline_base::Hint;
 use throughline_base::text::counted;
 use throughline_engine::Engine;
+use throughline_engine::hosts::HOOKS_VARIABLE;
 use throughline_engine::rules::Reviewed;
 
+use crate::child::pipe_through;
 use crate::terminal::{hint, note, print_json};
 
 pub(super) fn run(engine: &Engine, command: &str, json: bool) -> Result<()> {
@@ -37,18 +38,8 @@ pub(super) fn run(engine: &Engine, command: &str, json: bool) -> Result<()> {
 
 fn ask(command: &str, prompt: &str) -> Result<String> {
     let mut shell = Command::new("sh");
-    shell
-        .args(["-c", command])
-        .env("THROUGHLINE_HOOKS", "off")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped());
-    let mut child = shell.spawn().context("cannot start a shell")?;
-    let stdin = child.stdin.take();
-    let output = std::thread::scope(|scope| {
-        // A command that stops reading is judged by its answer.
-        scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(prompt.as_bytes())));
-        child.wait_with_output()
-    })?;
+    shell.args(["-c", command]).env(HOOKS_VARIABLE, "off");
+    let output = pipe_through(&mut shell, prompt.as_bytes()).context("cannot run a shell")?;
     ensure!(output.status.success(), "`{command}` ended with {}", output.status);
     String::from_utf8(output.stdout).context("the answer is not text")
 }

@@ -47,7 +47,7 @@ pub(crate) enum RegistryCommand {
         /// The rule's id, or the start of it
         id: String,
         /// Do not ask first
-        #[arg(long)]
+        #[arg(long, short)]
         yes: bool,
     },
 }
@@ -187,6 +187,8 @@ fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
     if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
         engine.forget_rule(rule)?;
         note(format_args!("erased rule {}", rule.id));
+    } else {
+        note("nothing was changed");
     }
     Ok(())
 }

@@ -1,11 +1,11 @@
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::num::NonZeroU64;
 
 use anyhow::Result;
 use throughline_engine::Environment;
 use throughline_engine::proxy::{Gateway, Mode, Options};
 use throughline_serve::proxy::{Log, Server, TOKEN_VARIABLE, Upstream};
 
+use crate::commands::context::figures::parse_window;
 use crate::commands::current_folder;
 use crate::terminal::{self, say};
 
@@ -22,8 +22,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878", value_parser = address)]
     listen: SocketAddr,
     /// The context window in tokens [default: from the settings, or the model's usual one]
-    #[arg(long, value_name = "N")]
-    window: Option<NonZeroU64>,
+    #[arg(long, value_name = "N", value_parser = parse_window)]
+    window: Option<u64>,
     /// The name, id or folder of a project whose rules apply to every conversation
     #[arg(long)]
     project: Option<String>,
@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let upstream = Upstream::new(&args.upstream)?;
     let is_exposed = upstream.is_exposed();
     let mode = if args.observe { Mode::Observe } else { Mode::Edit };
-    let options = Options { project: args.project, window: args.window.map(NonZeroU64::get), mode };
+    let options = Options { project: args.project, window: args.window, mode };
     let gateway = Gateway::open(Environment::from_process()?, &current_folder()?, options)?;
     let log =
         Log { note: |message| terminal::note(message), warn: |message| terminal::warn(message) };

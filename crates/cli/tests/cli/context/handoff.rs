@@ -147,3 +147,14 @@ fn a_secret_in_a_dropped_step_is_not_stored() {
 fn an_unknown_reference_is_an_error() {
     Sandbox::new().run(&["expand", "abcd1234"]).exits(1).says("nothing is stored under `abcd1234`");
 }
+
+#[test]
+fn with_no_file_the_projects_latest_conversation_is_shortened() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["handoff"]).exits(1).says("no conversation yet");
+    let mut transcript = Transcript::new("s1");
+    transcript.user("Port the parser.").work(100_000, 40).records[0]["cwd"] =
+        json!(sandbox.project);
+    sandbox.write(sandbox.home.join(".claude/projects/p/s1.jsonl"), transcript.lines());
+    sandbox.run(&["handoff"]).success().says("Port the parser.");
+}
