@@ -50,19 +50,10 @@ fn debian_chromium() -> Result<PathBuf> {
     let mut missing: Vec<_> = fonts.map(|(package, _)| package).collect();
     missing.extend(on_path("chromium").is_none().then_some("chromium"));
     if !missing.is_empty() {
-        let install = ["install", "--no-install-recommends", "--yes", "fontconfig"];
-        workspace::run(apt().arg("update"))
-            .and_then(|()| workspace::run(apt().args(install).args(&missing)))
+        workspace::apt_install(&[&missing[..], &["fontconfig"]].concat())
             .with_context(|| format!("install {}, or pass --chromium", missing.join(" and ")))?;
     }
     on_path("chromium").context("chromium is not on PATH")
-}
-
-fn apt() -> Command {
-    let is_root = rustix::process::geteuid().is_root();
-    let mut command = Command::new(if is_root { "env" } else { "sudo" });
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
-    command
 }
 
 fn has_font(pattern: &str) -> bool {

@@ -56,14 +56,29 @@ pub(crate) fn sealed(program: impl AsRef<std::ffi::OsStr>, scratch: &Path) -> Co
     command
 }
 
-/// The `bin` folder of a virtual environment that holds `packages`, made on first use.
-pub(crate) fn python_environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+/// The `bin` folder of a virtual environment, made on first use with these arguments to `pip install`.
+pub(crate) fn python_environment(name: &str, to_install: &[&str]) -> Result<PathBuf> {
     let folder = target().join("python").join(name);
-    let (stamp, wanted) = (folder.join("packages.txt"), packages.join("\n"));
+    let (stamp, wanted) = (folder.join("packages.txt"), to_install.join("\n"));
     if fs_err::read_to_string(&stamp).ok().as_ref() != Some(&wanted) {
-        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&folder))?;
-        run(Command::new(folder.join("bin/pip")).args(["install", "--quiet"]).args(packages))?;
+        run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&folder))
+            .context("this task needs Python 3.11 with its `venv` module")?;
+        // Compiling every module of a hundred packages takes longer than the tests.
+        let install = ["install", "--quiet", "--no-compile"];
+        run(Command::new(folder.join("bin/pip")).args(install).args(to_install))?;
         fs_err::write(stamp, wanted)?;
     }
     Ok(folder.join("bin"))
+}
+
+/// Installs Debian packages, through `sudo` unless this is root.
+pub(crate) fn apt_install(packages: &[&str]) -> Result<()> {
+    let apt = || {
+        let mut apt =
+            Command::new(if rustix::process::geteuid().is_root() { "env" } else { "sudo" });
+        apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]);
+        apt
+    };
+    run(apt().arg("update"))?;
+    run(apt().args(["install", "--yes", "--no-install-recommends"]).args(packages))
 }

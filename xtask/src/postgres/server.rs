@@ -84,12 +84,7 @@ fn find_programs() -> Option<PathBuf> {
 }
 
 fn install() -> Result<PathBuf> {
-    let as_root: &[&str] = if rustix::process::geteuid().is_root() { &[] } else { &["sudo"] };
-    for step in ["update", "install --yes --no-install-recommends postgresql openssl"] {
-        let mut apt = Command::new("env");
-        apt.args(as_root).args(["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-q"]);
-        workspace::run(apt.args(step.split(' ')))
-            .context("install PostgreSQL, and put `initdb` on the PATH")?;
-    }
+    workspace::apt_install(&["postgresql", "openssl"])
+        .context("install PostgreSQL, and put `initdb` on the PATH")?;
     find_programs().context("the PostgreSQL package has no `initdb`")
 }
