@@ -1,11 +1,11 @@
 use anyhow::Result;
 use console::{style, truncate_str};
 use jiff::tz::TimeZone;
-use throughline_base::text::{counted, printable, squeeze};
+use throughline_base::text::{counted, grouped, printable, squeeze};
 use throughline_context::WindowSource;
 use throughline_engine::status::{JobCounts, LatestConversation, RuleCounts, Status, TokenAccount};
 
-use super::context::figures::{grouped, percent};
+use super::context::figures::percent;
 use super::open_engine;
 use crate::terminal::{print_json, say};
 

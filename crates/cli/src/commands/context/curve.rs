@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throughline_base::text::{counted, printable};
+use throughline_base::text::{counted, grouped, printable};
 use throughline_context::curve::{Axis, Band, Fault, Finding, LEAST_CONVERSATIONS, ModelCurve};
 
-use super::figures::{grouped, parse_window, percent};
+use super::figures::{parse_window, percent};
 use crate::commands::open_engine;
 use crate::terminal::{hint, note, print_json, say, warn};
 

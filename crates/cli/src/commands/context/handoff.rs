@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throughline_base::text::{counted, printable};
+use throughline_base::text::{counted, grouped, printable};
 
-use super::figures::{grouped, parse_window};
+use super::figures::parse_window;
 use super::with_source;
 use crate::commands::open_engine;
 use crate::terminal::{hint, note, print_json, say, warn};

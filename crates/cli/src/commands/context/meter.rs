@@ -2,11 +2,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throughline_base::text::{counted, printable};
+use throughline_base::text::{counted, grouped, printable};
 use throughline_context::{Composition, Verdict, WindowSource};
 use throughline_engine::context::{Report, Source};
 
-use super::figures::{bar, grouped, parse_window, percent};
+use super::figures::{bar, parse_window, percent};
 use super::{status_line, with_source};
 use crate::commands::open_engine;
 use crate::terminal::{hint, print_json, say, warn};

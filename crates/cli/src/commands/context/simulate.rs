@@ -2,12 +2,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
-use throughline_base::text::counted;
+use throughline_base::text::{counted, grouped};
 use throughline_base::{Hint, files};
 use throughline_context::simulate::{Run, Scenario, Simulation, SuccessCurve};
 use throughline_context::{Gate, Policy};
 
-use super::figures::{grouped, parse_share, parse_tokens, parse_window, percent};
+use super::figures::{parse_share, parse_tokens, parse_window, percent};
 use crate::terminal::{print_json, say};
 
 const ROWS: usize = 10;

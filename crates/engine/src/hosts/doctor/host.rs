@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use throughline_base::text::grouped;
 use throughline_hosts::install::Draft;
 use throughline_hosts::{Host, Sizing, find_program};
 
@@ -171,12 +172,4 @@ fn version_of(program: &Path) -> Option<String> {
     let is_version =
         |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
     output.split_whitespace().find(is_version).map(str::to_owned)
-}
-
-/// `140,000`.
-fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
 }
