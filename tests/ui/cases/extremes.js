@@ -22,6 +22,17 @@ test("with nothing stored, each page says what to do next", async (t) => {
   }
 });
 
+test("a job opens at the last run that was not skipped", async (t) => {
+  const project = new Project("hourly");
+  const run = ["run", "--job", "digest", "--every", "1d", "--", "echo", "sent"];
+  for (let start = 0; start < 2; start++) project.run(run);
+  const page = await open(t, await project.serve(), "jobs");
+  assert.equal(await page.innerText(".detail .badge"), "Succeeded");
+  await page.getByRole("link", { name: "Skipped" }).click();
+  await shows(page, ".detail .badge", "Skipped");
+  assert.deepEqual(await page.locator(".detail h3").allInnerTexts(), ["Command"]);
+});
+
 test("10,000 rules are searched whole and drawn a page at a time", async (t) => {
   const project = new Project("monorepo");
   for (let team = 0; team < 20; team++) {

@@ -15,8 +15,10 @@ const describe = ({ from, to, rate, steps }) =>
 /** @param {Axis} axis */
 export function curveChart({ bands, knee }) {
   const end = bands.at(-1)?.to ?? 1;
-  const ceiling =
-    1.1 * Math.max(0.1, knee?.worst ?? 0, ...bands.map((band) => band.interval?.[1] ?? band.rate));
+  const highest = Math.max(0.1, knee?.worst ?? 0, ...bands.map((band) => band.rate));
+  const reach = Math.max(highest, ...bands.map((band) => band.interval?.[1] ?? 0));
+  // One thin band's interval should not squeeze all the others to the floor.
+  const ceiling = 1.1 * Math.min(reach, 2 * highest);
 
   /** @param {number} width */
   const draw = (width) => {
@@ -34,7 +36,7 @@ export function curveChart({ bands, knee }) {
         band.interval &&
           svg("path", {
             class: "interval",
-            d: through(band.interval.map((rate) => [middle(band), y(rate)])),
+            d: through(band.interval.map((rate) => [middle(band), y(Math.min(rate, ceiling))])),
           }),
         svg("circle", { class: "seen", cx: middle(band), cy: y(band.rate), r: 3.5 }),
       ]),

@@ -46,7 +46,7 @@ function curve(fitted) {
 }
 
 /** @param {Curve} curve */
-function finding({ by_occupancy: { finding, knee }, suggested_trigger }) {
+function finding({ by_occupancy: { finding, knee }, model, suggested_trigger }) {
   /** @param {string} headline @param {...(string | null)} lines */
   const say = (headline, ...lines) => [
     h("p", { class: "statement" }, headline),
@@ -59,7 +59,7 @@ function finding({ by_occupancy: { finding, knee }, suggested_trigger }) {
       `Faults start to rise at ${percent(knee.at)} of the window.`,
       `They go from ${knee.before.toFixed(2)} to ${knee.worst.toFixed(2)} a step. The knee's 90% interval is ${low} to ${high}.`,
       trigger
-        ? `To hand off before it, set \`trigger = ${trigger}\` under \`[context]\` in \`throughline.toml\`.`
+        ? `To hand off before it, set \`trigger = ${trigger}\` under \`[context.models.${JSON.stringify(model)}]\` in \`throughline.toml\`.`
         : null,
     );
   }

@@ -68,7 +68,10 @@ export async function jobsPage() {
       fill(listed, "Runs of ", quote(name));
       fill(list, paged(job.runs, row));
     }
-    const run = job.runs.find((run) => !id || run.id === id);
+    // Under a frequent schedule the latest is mostly a skipped one, which has nothing to show.
+    const run = id
+      ? job.runs.find((run) => run.id === id)
+      : (job.runs.find((run) => run.outcome !== "skipped") ?? job.runs[0]);
     const gone = () =>
       h("div", { class: "card" }, empty("No such run", "`throughline runs` reaches further back."));
     await panes.open(route("jobs", name, id ?? run?.id ?? ""), async () =>
@@ -96,13 +99,9 @@ const row = (run) =>
 
 /** @param {Run} run */
 function detail(run) {
-  const { checkpoints, broken_rules, brief, output_tail } = run;
   const headline = run.reason
     ? sentence(run.reason)
     : `${words(run.outcome)}, ${moment(run.started_at)}`;
-  /** @param {Run["checkpoints"][number]} checkpoint */
-  const checkpoint = ({ at, text }) =>
-    h("li", {}, h("div", { class: "entry" }, h("time", {}, clock(at)), quote(text)));
   return h(
     "article",
     { class: "card" },
@@ -122,13 +121,23 @@ function detail(run) {
       ["Cost", run.cost_usd !== null && `$${run.cost_usd.toFixed(2)}`],
     ]),
     section("Command", verbatim("Command", run.command)),
+    run.outcome !== "skipped" && traces(run),
+  );
+}
+
+/** What a run was told, and what it left. @param {Run} run */
+function traces({ checkpoints, last_step, broken_rules, brief, output_tail }) {
+  /** @param {Run["checkpoints"][number]} checkpoint */
+  const checkpoint = ({ at, text }) =>
+    h("li", {}, h("div", { class: "entry" }, h("time", {}, clock(at)), quote(text)));
+  return [
     section(
       "Checkpoints",
       checkpoints.length > 0
         ? h("ol", { class: "thread" }, checkpoints.map(checkpoint))
         : note("It left none. An agent leaves one with `throughline checkpoint TEXT`."),
     ),
-    run.last_step && section("Last step", verbatim("Last step", run.last_step)),
+    last_step && section("Last step", verbatim("Last step", last_step)),
     broken_rules.length > 0 &&
       section(
         "Rules that its output broke",
@@ -139,5 +148,5 @@ function detail(run) {
       "End of its output",
       output_tail ? verbatim("Output", output_tail) : note("None is stored."),
     ),
-  );
+  ];
 }

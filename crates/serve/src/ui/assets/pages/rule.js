@@ -22,7 +22,7 @@ export const isActive = (rule) => rule.status === "active";
 function standing(rule) {
   if (!isActive(rule)) return badge(words(rule.status), "plain");
   if (!rule.firm) return badge("Tentative", "doubt");
-  return badge(rule.enforced ? "Enforced" : "Firm", "good");
+  return badge(rule.enforced ? "Enforced" : "Advice", "good");
 }
 
 /** @param {Rule} rule */
