@@ -111,11 +111,7 @@ class Anthropic(Api):
         }
         yield {"type": "message_start", "message": {**message, "usage": usage}}
         for index, (block, deltas) in enumerate(self.blocks(step)):
-            yield {
-                "type": "content_block_start",
-                "index": index,
-                "content_block": block,
-            }
+            yield {"type": "content_block_start", "index": index, "content_block": block}
             yield from (
                 {"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas
             )
@@ -128,26 +124,12 @@ class Anthropic(Api):
         if step.thinking:
             thought = {"type": "thinking_delta", "thinking": step.thinking}
             signature = {"type": "signature_delta", "signature": new_id("sig")}
-            yield (
-                {"type": "thinking", "thinking": "", "signature": ""},
-                [thought, signature],
-            )
+            yield ({"type": "thinking", "thinking": "", "signature": ""}, [thought, signature])
         if step.text:
-            yield (
-                {"type": "text", "text": ""},
-                [{"type": "text_delta", "text": step.text}],
-            )
+            yield ({"type": "text", "text": ""}, [{"type": "text_delta", "text": step.text}])
         for name, arguments in step.calls:
-            block = {
-                "type": "tool_use",
-                "id": new_id("toolu"),
-                "name": name,
-                "input": {},
-            }
-            yield (
-                block,
-                [{"type": "input_json_delta", "partial_json": json.dumps(arguments)}],
-            )
+            block = {"type": "tool_use", "id": new_id("toolu"), "name": name, "input": {}}
+            yield (block, [{"type": "input_json_delta", "partial_json": json.dumps(arguments)}])
 
 
 class Responses(Api):
@@ -167,18 +149,11 @@ class Responses(Api):
         }
         items = [self.call(name, arguments) for name, arguments in step.calls] or [said]
         total = step.tokens + OUTPUT_TOKENS
-        usage = {
-            "input_tokens": step.tokens,
-            "output_tokens": OUTPUT_TOKENS,
-            "total_tokens": total,
-        }
+        usage = {"input_tokens": step.tokens, "output_tokens": OUTPUT_TOKENS, "total_tokens": total}
         return [
             {"type": "response.created", "response": response},
             *(
-                {
-                    "type": "response.output_item.done",
-                    "item": {"id": new_id("item"), **item},
-                }
+                {"type": "response.output_item.done", "item": {"id": new_id("item"), **item}}
                 for item in items
             ),
             {"type": "response.completed", "response": {**response, "usage": usage}},
@@ -230,20 +205,11 @@ class ChatCompletions(Api):
             {"name": name, "arguments": json.dumps(arguments)} for name, arguments in step.calls
         ]
         calls = [
-            {
-                "index": index,
-                "id": new_id("call"),
-                "type": "function",
-                "function": function,
-            }
+            {"index": index, "id": new_id("call"), "type": "function", "function": function}
             for index, function in enumerate(functions)
         ]
         delta = {"tool_calls": calls} if calls else {"content": step.text}
-        end = {
-            "index": 0,
-            "delta": {},
-            "finish_reason": "tool_calls" if calls else "stop",
-        }
+        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if calls else "stop"}
         usage = {"prompt_tokens": step.tokens, "completion_tokens": OUTPUT_TOKENS}
         return [
             {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]},

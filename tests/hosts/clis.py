@@ -52,12 +52,7 @@ class ClaudeCode(Cli):
 
     def command(self, prompt, resume=False):
         options = ["--model", self.model] * bool(self.model) + ["--continue"] * resume
-        allowed = [
-            "--permission-mode",
-            "dontAsk",
-            "--allowedTools",
-            "Bash,Read,Write,Edit",
-        ]
+        allowed = ["--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Edit"]
         return ["claude", "-p", *([prompt] if prompt else []), *options, *allowed]
 
     def shell(self, command, **step):
@@ -65,8 +60,7 @@ class ClaudeCode(Cli):
 
     def create(self, path, text, **step):
         return Step(
-            calls=[("Write", {"file_path": str(self.lab.project / path), "content": text})],
-            **step,
+            calls=[("Write", {"file_path": str(self.lab.project / path), "content": text})], **step
         )
 
     def delegate(self, task):
@@ -139,10 +133,7 @@ class GeminiCli(Cli):
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
-            "general": {
-                "enableAutoUpdate": False,
-                "enableAutoUpdateNotification": False,
-            },
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
         }
         self.lab.write("../.gemini/settings.json", settings)
 
@@ -166,25 +157,13 @@ class GeminiCli(Cli):
 
 
 class OpenCode(Cli):
-    name, program, api_type, trigger = (
-        "opencode",
-        "opencode",
-        apis.ChatCompletions,
-        140_000,
-    )
+    name, program, api_type, trigger = ("opencode", "opencode", apis.ChatCompletions, 140_000)
     executable = "opencode-linux-*/bin/opencode"
 
     def configure(self):
-        unwanted = (
-            "AUTOUPDATE",
-            "MODELS_FETCH",
-            "LSP_DOWNLOAD",
-            "DEFAULT_PLUGINS",
-            "SHARE",
-        )
+        unwanted = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE")
         self.lab.env.update(
-            {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted},
-            npm_config_offline="true",
+            {f"OPENCODE_DISABLE_{name}": "1" for name in unwanted}, npm_config_offline="true"
         )
         provider = {
             "npm": "@ai-sdk/openai-compatible",
@@ -217,12 +196,7 @@ class OpenCode(Cli):
 
     def delegate(self, task):
         return Step(
-            calls=[
-                (
-                    "task",
-                    {"description": "Help", "prompt": task, "subagent_type": "general"},
-                )
-            ]
+            calls=[("task", {"description": "Help", "prompt": task, "subagent_type": "general"})]
         )
 
 

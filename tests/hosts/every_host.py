@@ -57,9 +57,7 @@ class EveryHost:
         )
         self.assertEqual(len(host.api.requests["main"]), 4)
         self.assertEqual(
-            len(host.api.requests["summary"]),
-            int(self.always_summarises),
-            self.logged(),
+            len(host.api.requests["summary"]), int(self.always_summarises), self.logged()
         )
         self.assertEqual(
             [TASK in handoff_in(host.api.sent(index)) for index in (-2, -1)],
@@ -84,10 +82,7 @@ class EveryHost:
         ]
         midway, killed = threading.Event(), threading.Event()
         stall = Step("Never sent.", before=lambda: (midway.set(), killed.wait(TIMEOUT_SECONDS)))
-        host.api.scripts["main"] = [
-            host.shell("throughline checkpoint 'sent part one'"),
-            stall,
-        ]
+        host.api.scripts["main"] = [host.shell("throughline checkpoint 'sent part one'"), stall]
         with self.start(*run) as first:
             first.stdin.close()
             deadline = time.monotonic() + TIMEOUT_SECONDS
@@ -124,6 +119,24 @@ class EveryHost:
         host = self.connect(self.cli)
         host.ask("Say hello.", host.shell("sleep 1"))
         self.assert_has(host.api.sent(), self.mcp_mark)
+
+    def test_a_missing_binary_blocks_no_tool(self):
+        host = self.connect(self.cli)
+        (self.bin / "throughline").unlink()
+        host.ask(TASK, host.shell("touch made"))
+        self.assertTrue((self.project / "made").exists())
+
+
+class MarksHeadlessPrompts:
+    """For a host that says when nobody typed a prompt."""
+
+    def test_an_unattended_prompt_makes_no_project_rule(self):
+        host = self.connect(self.cli)
+        del self.env["THROUGHLINE_ATTENDED"]
+        host.ask(RULE)
+        host.ask("Add a new authentication flow.")
+        self.assertEqual(self.findings(host)["fired"], "ok")
+        self.assert_lacks(host.api.sent(), RULE)
 
 
 def handoff_in(request):

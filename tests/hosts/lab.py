@@ -19,10 +19,7 @@ class Lab(unittest.TestCase):
         root = Path(os.environ["LAB_FOLDER"]) / self._testMethodName[5:45] / type(self).__name__
         shutil.rmtree(root, ignore_errors=True)
         self.home, self.bin, scratch = root / "my home", root / "my bin", root / "tmp"
-        self.project, self.state = (
-            self.home / "project",
-            self.home / ".local/share/throughline",
-        )
+        self.project, self.state = (self.home / "project", self.home / ".local/share/throughline")
         for folder in (self.project, self.bin, scratch):
             folder.mkdir(parents=True, mode=0o700)
         (self.bin / "throughline").symlink_to(os.environ["LAB_THROUGHLINE"])

@@ -4,31 +4,22 @@ from contextlib import closing
 
 import clis
 from apis import SUMMARY, Step
-from every_host import RULE, TASK, EveryHost, handoff_in
+from every_host import RULE, TASK, EveryHost, MarksHeadlessPrompts, handoff_in
 from lab import Lab
 
 MOD = "../.claude/skills/throughline/hooks/register.js"
 
 
-class ClaudeCode(EveryHost, Lab):
+class ClaudeCode(EveryHost, MarksHeadlessPrompts, Lab):
     cli, other = clis.ClaudeCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline__recall"
 
     def converse(self, host, prompts):
         """One conversation of many turns, each sent when the one before it has ended."""
-        streaming = [
-            "--input-format",
-            "stream-json",
-            "--output-format",
-            "stream-json",
-            "--verbose",
-        ]
+        streaming = ["--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
         with self.start(*host.command(None), *streaming) as process:
             for prompt in prompts:
-                message = {
-                    "type": "user",
-                    "message": {"role": "user", "content": prompt},
-                }
+                message = {"type": "user", "message": {"role": "user", "content": prompt}}
                 print(json.dumps(message), file=process.stdin, flush=True)
                 next(line for line in process.stdout if json.loads(line)["type"] == "result")
             process.communicate()
@@ -62,29 +53,14 @@ class ClaudeCode(EveryHost, Lab):
         self.throughline("learn")
         self.assertEqual([len(rule["sources"]) for rule in self.data("rules")], [1, 1])
 
-    def test_an_unattended_prompt_makes_no_project_rule(self):
-        host = self.connect(self.cli)
-        del self.env["THROUGHLINE_ATTENDED"]
-        host.ask(RULE)
-        host.ask("Add a new authentication flow.")
-        self.assert_lacks(host.api.sent(), RULE)
-
     def test_a_later_worktree_is_connected_and_another_project_is_not(self):
         host = self.connect(self.cli)
         self.throughline("rule", "add", RULE)
         self.execute("git", "worktree", "add", "-q", "../later")
         self.execute("git", "init", "-q", "../other")
         self.write("../later/src/a.txt", "a")
-        for folder, is_connected in (
-            ("later", True),
-            ("later/src", True),
-            ("other", False),
-        ):
-            host.ask(
-                "Add an endpoint.",
-                host.shell("true", tokens=141_000),
-                cwd=self.home / folder,
-            )
+        for folder, is_connected in (("later", True), ("later/src", True), ("other", False)):
+            host.ask("Add an endpoint.", host.shell("true", tokens=141_000), cwd=self.home / folder)
             self.assertEqual(RULE in host.api.sent(), is_connected, folder)
             self.assertEqual(self.compactions(), [141] * is_connected, folder)
 
@@ -93,16 +69,12 @@ class ClaudeCode(EveryHost, Lab):
         host.model = None
         self.ramp(host, 141, 366, 368)
         self.assertEqual(
-            (self.compactions(), host.api.requests["summary"]),
-            ([368], []),
-            self.logged(),
+            (self.compactions(), host.api.requests["summary"]), ([368], []), self.logged()
         )
         host.model = "claude-opus-4-6[1m]"
         self.ramp(host, 368, 699, 701)
         self.assertEqual(
-            (self.compactions(), host.api.requests["summary"]),
-            ([701], []),
-            self.logged(),
+            (self.compactions(), host.api.requests["summary"]), ([701], []), self.logged()
         )
 
     def test_a_cap_set_after_init_is_followed(self):
@@ -110,9 +82,7 @@ class ClaudeCode(EveryHost, Lab):
         self.configure("[context]\ncap = 60000\n")
         self.ramp(host, 59, 61)
         self.assertEqual(
-            (self.compactions(), host.api.requests["summary"]),
-            ([61], []),
-            self.logged(),
+            (self.compactions(), host.api.requests["summary"]), ([61], []), self.logged()
         )
 
     def test_ten_handoffs_in_a_row_lose_nothing(self):
@@ -125,9 +95,7 @@ class ClaudeCode(EveryHost, Lab):
         host.api.scripts["main"] = [Step("Hello."), Step("Noted.")]
         for number in range(10):
             full = host.shell(
-                f"echo $((100 + {number})) rows",
-                tokens=141_000,
-                thinking="STALE_THOUGHT",
+                f"echo $((100 + {number})) rows", tokens=141_000, thinking="STALE_THOUGHT"
             )
             full.calls *= 2
             host.api.scripts["main"] += [
@@ -138,14 +106,10 @@ class ClaudeCode(EveryHost, Lab):
             ]
         self.converse(host, prompts)
         self.assertEqual(
-            (self.compactions(), host.api.requests["summary"]),
-            ([141] * 10, []),
-            self.logged(),
+            (self.compactions(), host.api.requests["summary"]), ([141] * 10, []), self.logged()
         )
         self.assert_has(
-            handoff_in(host.api.sent()),
-            *prompts,
-            *(f"part{number}.py" for number in range(10)),
+            handoff_in(host.api.sent()), *prompts, *(f"part{number}.py" for number in range(10))
         )
         self.assert_has(host.api.sent(), "109 rows")
         self.assert_lacks(host.api.sent(), "STALE_THOUGHT")
@@ -158,8 +122,7 @@ class ClaudeCode(EveryHost, Lab):
             ]
             calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
             self.assertCountEqual(
-                calls,
-                [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"],
+                calls, [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
             )
 
     def test_a_prompt_that_meets_a_full_context_is_kept(self):
@@ -167,9 +130,7 @@ class ClaudeCode(EveryHost, Lab):
         host.ask(TASK, host.shell("true"), Step("Built.", tokens=141_000))
         host.ask("Now add a header row.", resume=True)
         self.assertEqual(
-            (self.compactions(), host.api.requests["summary"]),
-            ([141], []),
-            self.logged(),
+            (self.compactions(), host.api.requests["summary"]), ([141], []), self.logged()
         )
         self.assert_has(host.api.sent(), TASK, "Now add a header row.")
 
@@ -197,9 +158,7 @@ class ClaudeCode(EveryHost, Lab):
         self.ramp(host, 100)
         host.ask("/compact", resume=True)
         self.assertEqual(
-            (len(self.compactions()), host.api.requests["summary"]),
-            (1, []),
-            self.logged(),
+            (len(self.compactions()), host.api.requests["summary"]), (1, []), self.logged()
         )
         host.ask("Go on.", host.shell("true"), resume=True)
         host.ask("/compact keep the column names", resume=True)
@@ -258,12 +217,7 @@ class ClaudeCode(EveryHost, Lab):
 
     def test_the_mod_is_valid(self):
         self.connect(self.cli)
-        self.execute(
-            "claude",
-            "plugin",
-            "validate",
-            str((self.project / MOD).resolve().parents[1]),
-        )
+        self.execute("claude", "plugin", "validate", str((self.project / MOD).resolve().parents[1]))
 
     def test_doctor_reports_hooks_that_do_not_fire(self):
         host = self.connect(self.cli)

@@ -3,11 +3,11 @@ import re
 
 import clis
 from apis import Step
-from every_host import RULE, EveryHost
+from every_host import RULE, EveryHost, MarksHeadlessPrompts
 from lab import Lab
 
 
-class Codex(EveryHost, Lab):
+class Codex(EveryHost, MarksHeadlessPrompts, Lab):
     cli, other = clis.Codex, clis.ClaudeCode
     always_summarises, mcp_mark = True, "mcp__throughline"
 
@@ -36,22 +36,12 @@ class Codex(EveryHost, Lab):
         host.ask("Commit the work.", host.create("a.txt", "a"), *map(host.shell, commands))
         self.assertEqual(self.execute("git", "log", "--format=%s").split(), ["tested", "Start"])
 
-    def test_an_unattended_prompt_makes_no_project_rule(self):
-        host = self.connect(self.cli)
-        del self.env["THROUGHLINE_ATTENDED"]
-        host.ask(RULE)
-        host.ask("Add a new authentication flow.")
-        self.assert_lacks(host.api.sent(), RULE)
-
     def test_a_subagent_gets_the_rules_and_makes_none(self):
         host = self.connect(self.cli)
         self.throughline("rule", "add", RULE)
         spawn = Step(
             calls=[
-                (
-                    "multi_agent_v1.spawn_agent",
-                    {"message": "Always use tabs. Write the encoder."},
-                )
+                ("multi_agent_v1.spawn_agent", {"message": "Always use tabs. Write the encoder."})
             ]
         )
         host.api.scripts["subagent"] = [host.shell("touch started")]
@@ -67,12 +57,7 @@ class Codex(EveryHost, Lab):
         host = self.connect(self.cli)
         host.sandbox = "workspace-write"
         once = "throughline once publish -- sh -c 'echo sent >> outbox'"
-        commands = [
-            "touch ../outside",
-            "throughline checkpoint 'drafted the report'",
-            once,
-            once,
-        ]
+        commands = ["touch ../outside", "throughline checkpoint 'drafted the report'", once, once]
         host.api.scripts["main"] = list(map(host.shell, commands))
         self.throughline("run", "--job", "nightly", "--", *host.command("Publish the report."))
         self.assertFalse((self.home / "outside").exists())
@@ -84,8 +69,7 @@ class Codex(EveryHost, Lab):
         host.sandbox = "workspace-write"
         self.throughline("rule", "add", RULE)
         host.ask(
-            "Say hello.",
-            Step(calls=[("mcp__throughline.recall", {"task": "add an endpoint"})]),
+            "Say hello.", Step(calls=[("mcp__throughline.recall", {"task": "add an endpoint"})])
         )
         self.assertEqual(host.api.sent().count(RULE), 2)
 

@@ -34,10 +34,7 @@ class GeminiCli(EveryHost, Lab):
         self.throughline("rule", "add", RULE)
         host.ask(TASK, host.shell("seq 900"))
         host.ask(
-            "Go on.",
-            host.shell("echo one", tokens=900_000),
-            host.shell("echo two"),
-            resume=True,
+            "Go on.", host.shell("echo one", tokens=900_000), host.shell("echo two"), resume=True
         )
         self.assert_has(host.api.sent(), SUMMARY, RULE)
 
@@ -48,9 +45,3 @@ class GeminiCli(EveryHost, Lab):
         host.ask(TASK, Step("Let us delve into it."), Step("Let us delve deeper."))
         self.assertEqual(len(host.api.requests["main"]), 2)
         self.assertEqual([len(rule["sources"]) for rule in self.data("rules")], [1])
-
-    def test_a_missing_binary_blocks_no_tool(self):
-        host = self.connect(self.cli)
-        (self.bin / "throughline").unlink()
-        host.ask(TASK, host.shell("touch made"))
-        self.assertTrue((self.project / "made").exists())

@@ -1,10 +1,10 @@
 import clis
 from apis import SUMMARY, Step
-from every_host import RULE, TASK, EveryHost, handoff_in
+from every_host import RULE, TASK, EveryHost, MarksHeadlessPrompts, handoff_in
 from lab import Lab
 
 
-class OpenCode(EveryHost, Lab):
+class OpenCode(EveryHost, MarksHeadlessPrompts, Lab):
     cli, other = clis.OpenCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline_recall"
 
@@ -14,12 +14,6 @@ class OpenCode(EveryHost, Lab):
         host.ask(TASK, host.delegate("Always use tabs. Write the encoder."))
         self.assert_has(host.api.sent(lane="subagent"), RULE)
         self.assertEqual([rule["text"] for rule in self.data("rules")], [RULE])
-
-    def test_an_unattended_prompt_makes_no_project_rule(self):
-        host = self.connect(self.cli)
-        del self.env["THROUGHLINE_ATTENDED"]
-        host.ask(RULE)
-        self.assertNotIn(RULE, self.data("recall", "Add an endpoint.")["text"])
 
     def test_a_prompt_that_meets_a_full_context_is_kept(self):
         host = self.connect(self.cli)
@@ -33,9 +27,3 @@ class OpenCode(EveryHost, Lab):
         self.throughline("rule", "add", RULE)
         host.ask(TASK, host.shell("echo one"), host.shell("echo two", tokens=199_000))
         self.assert_has(host.api.sent().split(SUMMARY)[-1], RULE)
-
-    def test_a_missing_binary_blocks_no_tool(self):
-        host = self.connect(self.cli)
-        (self.bin / "throughline").unlink()
-        host.ask(TASK, host.shell("touch made"))
-        self.assertTrue((self.project / "made").exists())
