@@ -43,6 +43,8 @@ impl Ledger {
     }
 
     /// The processes that the ledger shows at work in this project.
+    ///
+    /// SQLite uses a partial index only if its condition is spelled out, here and in `abandon`.
     pub(crate) fn working_holders(&self, transaction: &mut dyn Transaction) -> Result<Vec<Id>> {
         transaction.all(
             "SELECT holder FROM runs WHERE project = $1 AND outcome = 'running' UNION \

@@ -50,27 +50,31 @@ impl Ledger {
     pub fn runs(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
         self.mark_abandoned()?;
         self.read(|transaction| {
-            let mut runs = match job {
-                None => self.select_runs(transaction, None, "TRUE", limit)?,
-                Some(_) => {
-                    // Each half has an index of its own.
-                    let mut runs =
-                        self.select_runs(transaction, job, "outcome <> 'skipped'", limit)?;
-                    runs.extend(self.select_runs(
-                        transaction,
-                        job,
-                        "outcome = 'skipped'",
-                        limit,
-                    )?);
-                    runs
-                }
-            };
-            runs.sort_by_key(|(sequence, _)| Reverse(*sequence));
-            let mut runs: Vec<Run> = runs.into_iter().take(limit).map(|(_, run)| run).collect();
+            let mut runs = self.latest_runs(transaction, job, limit)?;
             self.attach_checkpoints(transaction, &mut runs)?;
             self.attach_outputs(transaction, &mut runs)?;
             Ok(runs)
         })
+    }
+
+    /// The same without checkpoints, briefs or output.
+    pub(crate) fn latest_runs(
+        &self,
+        transaction: &mut dyn Transaction,
+        job: Option<&JobName>,
+        limit: usize,
+    ) -> Result<Vec<Run>> {
+        // Each half of a job's runs has an index of its own.
+        let parts: &[&str] = match job {
+            Some(_) => &["outcome <> 'skipped'", "outcome = 'skipped'"],
+            None => &["TRUE"],
+        };
+        let mut runs = Vec::new();
+        for condition in parts {
+            runs.extend(self.select_runs(transaction, job, condition, limit)?);
+        }
+        runs.sort_by_key(|(sequence, _)| Reverse(*sequence));
+        Ok(runs.into_iter().take(limit).map(|(_, run)| run).collect())
     }
 
     pub fn history(&self, job: &JobName, slot: Option<&Slot>) -> Result<History> {
@@ -184,7 +188,7 @@ impl Ledger {
     }
 
     /// The latest runs that meet `condition`, each after its sequence number.
-    pub(crate) fn select_runs(
+    fn select_runs(
         &self,
         transaction: &mut dyn Transaction,
         job: Option<&JobName>,

@@ -14,6 +14,7 @@ mod effects;
 mod history;
 mod job_rules;
 mod names;
+mod retirement;
 mod run;
 mod running;
 mod sql;

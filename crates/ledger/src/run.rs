@@ -49,7 +49,7 @@ pub struct Run {
     pub id: Id,
     pub job: JobName,
     pub slot: Option<Slot>,
-    /// 1, and one more for each retry.
+    /// 1, and one more for each retry. The record of a job's retirement has 0.
     pub attempt: u32,
     pub machine: String,
     pub command: String,

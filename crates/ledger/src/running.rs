@@ -93,7 +93,7 @@ impl Ledger {
         Ok(Some(Start::JobTaken { reason }))
     }
 
-    fn insert_run(
+    pub(crate) fn insert_run(
         &self,
         transaction: &mut dyn Transaction,
         new: &NewRun,

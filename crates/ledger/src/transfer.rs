@@ -84,8 +84,8 @@ impl Ledger {
     }
 
     fn read_records(&self, transaction: &mut dyn Transaction) -> Result<ProjectRecords> {
-        let runs = self.select_runs(transaction, None, "TRUE", usize::MAX)?;
-        let mut runs: Vec<Run> = runs.into_iter().rev().map(|(_, run)| run).collect();
+        let mut runs = self.latest_runs(transaction, None, usize::MAX)?;
+        runs.reverse();
         self.attach_checkpoints(transaction, &mut runs)?;
         self.attach_outputs(transaction, &mut runs)?;
         let effects = self.select_effects(transaction, &EffectFilter::default(), usize::MAX)?;

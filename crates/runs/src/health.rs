@@ -30,7 +30,7 @@ pub struct JobHealth {
     pub unknown_effects: Vec<Effect>,
 }
 
-/// The first of these that holds.
+/// The first of these that holds. A retired job is neither failing nor overdue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum JobStatus {
@@ -40,7 +40,15 @@ pub enum JobStatus {
     Overdue,
     /// One of its effects waits for someone to say whether it happened.
     Unsettled,
+    /// It was stopped on purpose, and has not been started since.
+    Retired,
     Healthy,
+}
+
+impl JobStatus {
+    pub fn needs_attention(self) -> bool {
+        !matches!(self, Self::Retired | Self::Healthy)
+    }
 }
 
 impl fmt::Display for JobStatus {
@@ -49,6 +57,7 @@ impl fmt::Display for JobStatus {
             Self::Failing => "failing",
             Self::Overdue => "overdue",
             Self::Unsettled => "unsettled",
+            Self::Retired => "retired",
             Self::Healthy => "healthy",
         })
     }
@@ -84,7 +93,8 @@ impl JobHealth {
         let began = ledger.first_run(&job.name)?.map_or(now, |run| run.started_at);
         let last_success_at = ledger.last_success(&job.name)?.and_then(|run| run.ended_at);
 
-        let slots = slots_since(job, began, now)?;
+        let is_retired = ledger.is_retired(&job.name)?;
+        let slots = if is_retired { Vec::new() } else { slots_since(job, began, now)? };
         let mut missed_slots = ledger.open_slots(&job.name, &slots)?;
         let has_missed_latest = slots.len() >= 2 && missed_slots.starts_with(&slots[..2]);
         // There is still time for the current one.
@@ -97,12 +107,15 @@ impl JobHealth {
             .into_iter()
             .filter(|effect| effect.state == EffectState::Unknown)
             .collect();
-        let status = if streak.failures > 0 {
+        let is_late = overdue_after.map_or(has_missed_latest, |allowed| silence > allowed);
+        let status = if streak.failures > 0 && !is_retired {
             JobStatus::Failing
-        } else if overdue_after.map_or(has_missed_latest, |allowed| silence > allowed) {
+        } else if is_late && !is_retired {
             JobStatus::Overdue
         } else if !unknown_effects.is_empty() {
             JobStatus::Unsettled
+        } else if is_retired {
+            JobStatus::Retired
         } else {
             JobStatus::Healthy
         };

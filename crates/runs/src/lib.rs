@@ -20,7 +20,7 @@ mod schedule;
 mod secrets;
 mod wrapper;
 
-pub use brief::Briefing;
+pub use brief::{Briefing, holds_run_brief};
 pub use current::CurrentRun;
 pub use declared::DeclaredEffect;
 pub use desk::settle;
@@ -55,6 +55,11 @@ impl Conclusion {
     fn with_hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
+}
+
+/// The name under which this machine's runs are recorded.
+pub fn machine_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
 }
 
 /// Locks data that stays sound even if another thread panicked with it.

@@ -10,7 +10,7 @@ use serde::Serialize;
 use throughline_base::files::stream_text;
 use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
 use throughline_base::text::without_briefs;
-use throughline_base::{BRIEF_MARK, Digest, Hint, Origin};
+use throughline_base::{Digest, Hint, Origin};
 use throughline_hosts::Stored;
 use throughline_hosts::transcript::Prompt;
 use throughline_rules::instructions::is_instruction_file;
@@ -248,7 +248,7 @@ impl Engine {
 
     fn logged(&self, prompt: Prompt, index: usize, at: Timestamp) -> Logged {
         let text = self.clean(&without_briefs(&prompt.text));
-        let in_job = prompt.text.contains(&format!("{BRIEF_MARK} Job \""));
+        let in_job = throughline_runs::holds_run_brief(&prompt.text);
         let session = prompt.session.id;
         let id = prompt.id.unwrap_or_else(|| (index + 1).to_string());
         // A fork of a conversation repeats its turns, with their ids and times, under a new session.

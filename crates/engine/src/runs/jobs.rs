@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use throughline_base::Hint;
 use throughline_ledger::{Id, Job, JobName, Run, Slot};
-use throughline_runs::{Briefing, Conclusion, JobHealth, JobRules, RunPlan, current_slot};
+use throughline_runs::{
+    Briefing, Conclusion, JobHealth, JobRules, RunPlan, current_slot, machine_name,
+};
 
 use crate::Engine;
 
@@ -56,6 +59,16 @@ impl Engine {
 
     pub fn jobs(&self) -> Result<Vec<Job>> {
         self.ledger()?.jobs()
+    }
+
+    /// Stops expecting runs of a job until it is started again. Its history is kept.
+    pub fn retire_job(&self, job: &JobName) -> Result<()> {
+        let ledger = self.ledger()?;
+        let known = ledger.jobs()?.into_iter().find(|known| known.name == *job);
+        let known = known
+            .with_context(|| format!("no job `{job}` has run in this project"))
+            .hint("`throughline runs` lists the jobs")?;
+        ledger.retire_job(&known, &machine_name(), self.now())
     }
 
     /// The latest runs of the project or of one job, newest first.

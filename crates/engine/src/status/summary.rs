@@ -171,7 +171,7 @@ impl Engine {
 
     fn job_counts(&self) -> Result<JobCounts> {
         let jobs = self.job_health(None, None)?;
-        let failing = jobs.iter().filter(|health| health.status != JobStatus::Healthy);
+        let failing = jobs.iter().filter(|health| health.status.needs_attention());
         let failing = failing.map(|health| FailingJob {
             name: health.job.clone(),
             status: health.status,

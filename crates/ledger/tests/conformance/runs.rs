@@ -13,6 +13,7 @@ crate::on_both_ledgers!(
     runs_keep_their_order_when_the_clock_goes_back,
     old_output_and_skips_are_pruned_but_slots_are_not,
     projects_do_not_see_each_other,
+    a_job_is_retired_until_it_is_started_again,
 );
 
 fn a_run_is_read_back_as_it_was_written(site: &Site) {
@@ -135,4 +136,25 @@ fn projects_do_not_see_each_other(site: &Site) {
     let other = site.runner().for_project(&format!("{}-other", site.project));
     assert!(other.jobs().unwrap().is_empty());
     assert!(is_granted(&other, &new_run(Some("monday"))));
+}
+
+fn a_job_is_retired_until_it_is_started_again(site: &Site) {
+    let (runner, new) = (site.runner(), new_run(Some("monday")));
+    let retire = || site.reader().retire_job(&new.job, "box", day(1));
+    let is_retired = || site.reader().is_retired(&job()).unwrap();
+    start(&runner, &new);
+    finish(&runner, &new, Succeeded).unwrap();
+    assert!(retire().is_err() && !is_retired());
+
+    runner.release();
+    for _ in 0..2 {
+        retire().unwrap();
+    }
+    assert_eq!(site.outcomes(), [Skipped, Succeeded]);
+    let copy = Site::local().reader();
+    copy.import(&site.reader().export().unwrap()).unwrap();
+    assert!(is_retired() && copy.is_retired(&job()).unwrap());
+
+    assert!(!is_granted(&site.runner(), &new_run(Some("monday"))), "its slots stay done");
+    assert!(!is_retired());
 }

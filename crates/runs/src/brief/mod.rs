@@ -58,10 +58,7 @@ impl Briefing<'_> {
             .map(|slot| format!(", slot {}", quote(slot.as_str(), NAME_BYTES)))
             .unwrap_or_default();
         let lines = [
-            (
-                Need::Vital,
-                Some(format!("{BRIEF_MARK} Job {}{slot}.", quote(self.job.as_str(), NAME_BYTES))),
-            ),
+            (Need::Vital, Some(format!("{}{slot}.", opening(self.job.as_str())))),
             (Need::Vital, Some(past.last_run())),
             (Need::Vital, past.resumption()),
             (Need::Useful, past.unknown_effects()),
@@ -121,6 +118,15 @@ impl Briefing<'_> {
         });
         Some(format!("{heading}\n{calls}"))
     }
+}
+
+fn opening(job: &str) -> String {
+    format!("{BRIEF_MARK} Job {}", quote(job, NAME_BYTES))
+}
+
+/// Whether a prompt is a job's, which it shows by the brief that a wrapper put into it.
+pub fn holds_run_brief(prompt: &str) -> bool {
+    opening("").strip_suffix('"').is_some_and(|up_to_name| prompt.contains(up_to_name))
 }
 
 /// Whether the command means the same after `--` as it does to a shell. A redacted one does not.

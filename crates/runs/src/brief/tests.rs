@@ -96,6 +96,12 @@ fn after_a_success_it_says_what_is_done() {
     assert!(brief("tue", &history, &[]).contains("Already done by that run: \"covered 1 to 40\"."));
 }
 
+#[test]
+fn a_jobs_prompt_is_told_from_one_that_quotes_another_brief() {
+    assert!(holds_run_brief(&format!("Write it.\n{}", brief("tue", &History::default(), &[]))));
+    assert!(!holds_run_brief("[throughline] Follow the user's standing rules: Job \"a\""));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
 

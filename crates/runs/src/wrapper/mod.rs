@@ -209,7 +209,7 @@ impl Wrapper<'_> {
             slot: self.plan.slot.clone(),
             force: self.plan.force,
             attempt,
-            machine: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+            machine: crate::machine_name(),
             command: self
                 .recorder
                 .line(&self.recorder.secrets.command_line(&self.plan.command), COMMAND_BYTES),

@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// How many runs [default: 20, or all with --json]
     #[arg(long, short = 'n', value_name = "N", conflicts_with = "check")]
     limit: Option<usize>,
-    /// For monitors: show only the jobs, and exit 1 unless all are healthy
+    /// For monitors: show only the jobs, and exit 1 unless all are healthy or retired
     #[arg(long)]
     check: bool,
     /// Call a job overdue when it has not succeeded for this long, whatever its slots
@@ -54,8 +54,8 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         }
         // A monitor goes by the exit code, even if it does not read to the end.
         let _ = if args.json { print_json(&jobs) } else { print_jobs(&jobs) };
-        let are_healthy = jobs.iter().all(|job| job.status == JobStatus::Healthy);
-        return Ok(if are_healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        let has_trouble = jobs.iter().any(|job| job.status.needs_attention());
+        return Ok(if has_trouble { ExitCode::FAILURE } else { ExitCode::SUCCESS });
     }
 
     let runs = engine.runs(job, table::row_limit(args.limit, args.json))?;
@@ -70,7 +70,11 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             &runs.iter().map(row).collect::<Vec<_>>(),
         )?;
         say!("")?;
-        print_jobs(&engine.job_health(job, None)?)?;
+        let jobs = engine.job_health(job, None)?;
+        print_jobs(&jobs)?;
+        if jobs.iter().any(|job| job.status == JobStatus::Overdue) {
+            hint("if a job was stopped on purpose, run `throughline job retire NAME`");
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

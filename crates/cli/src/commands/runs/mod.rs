@@ -2,6 +2,7 @@ mod brief;
 mod checkpoint;
 mod effects;
 mod feedback;
+mod job;
 mod ledger;
 mod list;
 mod once;
@@ -23,6 +24,7 @@ use crate::terminal;
 pub(crate) enum Command {
     Run(Box<run::Args>),
     Runs(list::Args),
+    Job(job::Args),
     Brief(brief::Args),
     Feedback(feedback::Args),
     Checkpoint(checkpoint::Args),
@@ -42,6 +44,7 @@ impl Command {
             Self::Runs(args) => return list::run(&args),
             Self::Once(args) => return once::run(args),
             Self::Ledger(args) => return ledger::run(&args),
+            Self::Job(args) => job::run(&args)?,
             Self::Brief(args) => brief::run(args)?,
             Self::Feedback(args) => feedback::run(&args)?,
             Self::Checkpoint(args) => checkpoint::run(&args)?,

@@ -57,6 +57,26 @@ fn the_check_fails_for_a_job_that_is_failing_overdue_unsettled_or_unknown() {
 }
 
 #[test]
+fn a_retired_job_is_no_trouble_until_it_runs_again_but_its_unknown_effects_are() {
+    let sandbox = Sandbox::new();
+    let later = |arguments: &[&str]| on("03-09", sandbox.command(arguments));
+    later(&["job", "retire", "nightly"]).exits(1).says("no job `nightly`");
+    on("03-01", sandbox.job(&["--every", "1d"], "true")).success();
+    later(&["runs"]).says("overdue").says("throughline job retire");
+    on("03-02", sandbox.job(&["--every", "1d"], "throughline once pay -- false")).exits(1);
+
+    later(&["job", "retire", "nightly"]).success();
+    later(&["runs", "--check"]).exits(1).says("unsettled");
+    later(&["settle", "pay", "--done"]).success();
+    later(&["runs", "--check", "--overdue-after", "1h"]).success().says("nightly: retired");
+    later(&["status"]).says("none failing");
+    assert_eq!(sandbox.outcomes(), ["skipped", "failed", "succeeded"]);
+
+    on("03-10", sandbox.job(&["--every", "1d"], "throughline brief")).says("2026-03-02").success();
+    on("03-20", sandbox.command(&["runs", "--check"])).exits(1).says("overdue");
+}
+
+#[test]
 fn old_output_is_pruned_but_effect_keys_are_not() {
     let sandbox = Sandbox::new();
     for day in ["01-01", "12-01"] {

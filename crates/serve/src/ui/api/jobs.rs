@@ -29,7 +29,7 @@ struct Mark {
 /// Those in trouble first.
 pub(super) fn list(engine: &Engine) -> Result<Vec<Timeline>> {
     let mut jobs = engine.job_health(None, None)?;
-    jobs.sort_by_key(|health| health.status == JobStatus::Healthy);
+    jobs.sort_by_key(|health| !health.status.needs_attention());
     let timelines = jobs.into_iter().map(|health| {
         let runs = engine.runs(Some(&health.job), MOST_RUNS)?.into_iter();
         let runs = runs.map(|Run { id, ending, started_at, ended_at, .. }| Mark {

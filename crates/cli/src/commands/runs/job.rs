@@ -1,0 +1,29 @@
+use anyhow::Result;
+use clap::Subcommand;
+use throughline_ledger::JobName;
+
+use crate::commands::open_engine;
+use crate::terminal::note;
+
+/// Manage a job
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Stop reporting a job as overdue or failing, until it is started again; its history is kept
+    Retire {
+        /// The job's name
+        name: JobName,
+    },
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let Action::Retire { name } = &args.action;
+    open_engine()?.retire_job(name)?;
+    note(format_args!("job `{name}` is retired until it is started again"));
+    Ok(())
+}
