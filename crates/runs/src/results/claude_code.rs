@@ -3,7 +3,7 @@
 use serde_json::Value;
 use throughline_ledger::Fault;
 
-use super::{Host, Obstacle, Report, step, text};
+use super::{Host, Obstacle, Report, is_checkpoint, step, text};
 
 pub(super) const HOST: Host = Host { events: &["assistant", "result"], owns, read };
 
@@ -33,8 +33,10 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
     if report.stopped_by.is_none() {
         report.add_speech(&format!("{}\n", text(&event["result"])));
     }
-    if let Some(denied) = event["permission_denials"].get(0) {
-        let call = step(&denied["tool_name"], &denied["tool_input"]);
+    let denials = event["permission_denials"].as_array().into_iter().flatten();
+    let mut calls = denials.map(|denied| step(&denied["tool_name"], &denied["tool_input"]));
+    // The brief asks for checkpoints. To doubt a run for want of one would have its work done again.
+    if let Some(call) = calls.find(|call| !is_checkpoint(call)) {
         report.denial =
             Some(Obstacle::new(Fault::Permission, format!("permission was denied for: {call}")));
     }
@@ -55,9 +57,7 @@ fn obstacle(result: &Value) -> Option<Obstacle> {
         _ if result["is_error"] == true => {
             Obstacle::api(message, result["api_error_status"].as_u64())
         }
-        _ if result["num_turns"] == 0 => {
-            Obstacle::new(Fault::Blocked, "the prompt was blocked before it reached the model")
-        }
+        _ if result["num_turns"] == 0 => Obstacle::blocked_prompt(),
         _ => return None,
     })
 }

@@ -1,7 +1,6 @@
 //! `codex exec --json`. It reports neither cost nor denied calls.
 
 use serde_json::Value;
-use throughline_ledger::Fault;
 
 use super::{Host, Obstacle, Report, text};
 
@@ -23,9 +22,7 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
         }
         ("turn.completed", _) => {
             let was_blocked = event["usage"]["input_tokens"] == 0;
-            report.stopped_by = was_blocked.then(|| {
-                Obstacle::new(Fault::Blocked, "the prompt was blocked before it reached the model")
-            });
+            report.stopped_by = was_blocked.then(Obstacle::blocked_prompt);
         }
         ("item.started", "command_execution") => {
             report.last_step = Some(text(&item["command"]).to_owned());

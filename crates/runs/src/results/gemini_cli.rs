@@ -32,7 +32,9 @@ fn read(kind: &str, event: &Value, report: &mut Report) {
         "result" if event["status"] == "error" => {
             report.stopped_by = Some(Obstacle::api(text(&error["message"]), None));
         }
-        "result" if event["stats"]["total_tokens"] == 0 => report.stopped_by = Some(blocked()),
+        "result" if event["stats"]["total_tokens"] == 0 => {
+            report.stopped_by = Some(Obstacle::blocked_prompt());
+        }
         _ => {}
     }
 }
@@ -74,11 +76,7 @@ pub(super) fn read_document(tail: &str, report: &mut Report) -> Option<()> {
     if let Some(message) = document["error"]["message"].as_str() {
         report.stopped_by = Some(Obstacle::api(message, document["error"]["code"].as_u64()));
     } else if document["stats"]["models"].as_object()?.is_empty() {
-        report.stopped_by = Some(blocked());
+        report.stopped_by = Some(Obstacle::blocked_prompt());
     }
     Some(())
-}
-
-fn blocked() -> Obstacle {
-    Obstacle::new(Fault::Blocked, "the prompt was blocked before it reached the model")
 }

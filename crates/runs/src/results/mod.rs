@@ -12,6 +12,9 @@ mod plain_text;
 #[cfg(test)]
 mod tests;
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -34,6 +37,10 @@ pub(crate) struct Obstacle {
 impl Obstacle {
     pub(crate) fn new(fault: Fault, detail: impl Into<String>) -> Self {
         Self { fault: Some(fault), detail: detail.into() }
+    }
+
+    fn blocked_prompt() -> Self {
+        Self::new(Fault::Blocked, "the prompt was blocked before it reached the model")
     }
 
     /// An error of the model's API, with its HTTP status if the host gives one.
@@ -101,54 +108,74 @@ impl Reader {
             };
             let end = memchr::memchr(b'\n', bytes);
             let (part, rest) = bytes.split_at(end.map_or(bytes.len(), |end| end + 1));
+            (self.is_mid_line, bytes) = (end.is_none(), rest);
             if line.len() + part.len() > MAX_LINE_BYTES {
                 self.line = None;
-            } else {
+            } else if self.is_mid_line {
                 line.extend_from_slice(part);
-            }
-            (self.is_mid_line, bytes) = (end.is_none(), rest);
-            if end.is_some() {
-                self.read_line();
+            } else {
+                self.end_line(part);
             }
         }
     }
 
     /// The whole report, once the command has ended. `tail` is the end of both its streams.
     pub(crate) fn finish(&mut self, tail: &str) -> Report {
-        self.read_line();
+        self.end_line(b"");
         gemini_cli::read_document(tail, &mut self.report);
         plain_text::read(tail, self.has_spoken, &mut self.report);
         self.report.clone()
     }
 
-    fn read_line(&mut self) {
-        let Some(line) = self.line.take() else { return };
-        // With `--verbose`, Claude Code prints all its events as one array.
-        let events = match line.starts_with(b"[") {
-            true => serde_json::from_slice::<Vec<&RawValue>>(&line),
-            false => serde_json::from_slice(&line).map(|event| vec![event]),
-        };
-        for event in events.unwrap_or_default() {
-            self.read_event(event.get());
+    /// Most lines come in one piece, and are read where they are.
+    fn end_line(&mut self, rest: &[u8]) {
+        match self.line.take() {
+            Some(start) if start.is_empty() => self.read_line(rest),
+            Some(start) => self.read_line(&[&start, rest].concat()),
+            None => {}
         }
     }
 
-    fn read_event(&mut self, json: &str) -> Option<()> {
-        #[derive(Deserialize)]
-        struct Head<'a> {
-            #[serde(rename = "type")]
-            kind: &'a str,
+    fn read_line(&mut self, line: &[u8]) {
+        if !line.starts_with(b"[") {
+            self.read_event(line);
+            return;
         }
-        let kind = serde_json::from_str::<Head>(json).ok()?.kind;
-        let hosts = [claude_code::HOST, codex::HOST, gemini_cli::HOST, opencode::HOST];
-        let mut candidates = hosts.iter().filter(|host| host.events.contains(&kind)).peekable();
+        // With `--verbose`, Claude Code prints all its events as one array.
+        for event in serde_json::from_slice::<Vec<&RawValue>>(line).unwrap_or_default() {
+            self.read_event(event.get().as_bytes());
+        }
+    }
+
+    fn read_event(&mut self, json: &[u8]) -> Option<()> {
+        let kind = kind_of(json)?;
+        let mut candidates = HOSTS.iter().filter(|host| host.events.contains(&kind)).peekable();
         candidates.peek()?;
-        let event: Value = serde_json::from_str(json).ok()?;
+        let event: Value = serde_json::from_str(str::from_utf8(json).ok()?).ok()?;
         let host = candidates.find(|host| (host.owns)(kind, &event))?;
         (host.read)(kind, &event, &mut self.report);
         Some(())
     }
 }
+
+/// An event's `type`. No parser is needed where that comes first, as it mostly does, or is absent,
+/// as in the data that a job may print.
+fn kind_of(json: &[u8]) -> Option<&str> {
+    #[derive(Deserialize)]
+    struct Head<'a> {
+        #[serde(rename = "type")]
+        kind: &'a str,
+    }
+    static FIELD: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#""type""#));
+
+    if let Some(rest) = json.strip_prefix(br#"{"type":""#) {
+        return str::from_utf8(&rest[..memchr::memchr(b'"', rest)?]).ok();
+    }
+    FIELD.find(json)?;
+    Some(serde_json::from_slice::<Head>(json).ok()?.kind)
+}
+
+const HOSTS: [Host; 4] = [claude_code::HOST, codex::HOST, gemini_cli::HOST, opencode::HOST];
 
 /// One host's stream of JSON events.
 struct Host {
@@ -161,6 +188,21 @@ struct Host {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// Whether a shell command does nothing but leave a checkpoint.
+pub(crate) fn is_checkpoint(command: &str) -> bool {
+    const OPERATORS: [char; 8] = [';', '&', '|', '\n', '<', '>', '`', '$'];
+    let Some((program, note)) = command.trim().split_once(" checkpoint ") else { return false };
+    let is_quoted = |quote: char, active: &[char]| {
+        let inner = note.strip_prefix(quote).and_then(|note| note.strip_suffix(quote));
+        inner.is_some_and(|inner| !inner.contains(quote) && !inner.contains(active))
+    };
+    let is_ours =
+        matches!(shlex::split(program).as_deref(), Some([path]) if path.ends_with("throughline"));
+    is_ours
+        && !program.contains(OPERATORS)
+        && (!note.contains(OPERATORS) || is_quoted('\'', &[]) || is_quoted('"', &['`', '$']))
 }
 
 /// A tool call in a few words.

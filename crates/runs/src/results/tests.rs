@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use serde_json::json;
+
 use super::*;
 use crate::output::Tail;
 
@@ -67,4 +69,28 @@ API Error: 529, but the retry worked
 done"#;
     let report = read(output, b"[WARNING] Agent execution blocked: a handoff", 5);
     assert_eq!((report.stopped_by, report.denial), (None, None));
+}
+
+#[test]
+fn a_denied_checkpoint_casts_no_doubt_unless_more_was_denied_with_it() {
+    let is_doubted = |commands: &[&str]| {
+        let denial = |command| json!({ "tool_name": "Bash", "tool_input": { "command": command } });
+        let denials: Vec<_> = commands.iter().map(denial).collect();
+        let result = json!({ "type": "result", "is_error": false, "permission_denials": denials });
+        read(result.to_string().as_bytes(), b"", 4096).denial.is_some()
+    };
+    assert!(!is_doubted(&[
+        "throughline checkpoint drafted",
+        "'/opt/my tools/throughline' checkpoint 'sent; cost $3'",
+        "throughline checkpoint \"it's sent & filed\"",
+    ]));
+    for more in [
+        "./send.sh",
+        "./send.sh && throughline checkpoint sent",
+        "./send.sh;throughline checkpoint sent",
+        "throughline checkpoint 'a' && ./send.sh 'b'",
+        "throughline checkpoint \"$(./send.sh)\"",
+    ] {
+        assert!(is_doubted(&["throughline checkpoint drafted", more]), "{more}");
+    }
 }

@@ -17,6 +17,7 @@ use crate::folder::{self, RunFolder};
 use crate::mailbox::Clerk;
 use crate::output::{Relay, stored_tail};
 use crate::process::{self, Exit};
+use crate::results::is_checkpoint;
 use crate::{Recorder, lock, once};
 
 const STEP_BYTES: usize = 200;
@@ -199,8 +200,7 @@ impl Watch<'_> {
 
     fn progress(&self) -> Progress {
         let tail = self.relay.look(|seen| seen.tail.text());
-        let step =
-            lock(&self.last_step).clone().filter(|step| !step.contains("throughline checkpoint"));
+        let step = lock(&self.last_step).clone().filter(|step| !is_checkpoint(step));
         Progress {
             last_step: step.map(|step| self.recorder.line(&step, STEP_BYTES)),
             output_tail: stored_tail(&self.recorder.redact(&tail)),
