@@ -52,13 +52,16 @@ fn shell_script(words: &[OsString]) -> Option<usize> {
             .and_then(OsStr::to_str)
             .is_some_and(|name| SHELLS.contains(&name))
     };
-    let flags =
-        |word: &OsString| word.to_str().and_then(|text| text.strip_prefix('-')).map(str::to_owned);
-    let mut rest = words.iter().enumerate().skip_while(|(_, word)| !is_shell(word));
-    rest.find(|(_, word)| {
-        flags(word).is_some_and(|flags| !flags.starts_with('-') && flags.contains('c'))
-    })?;
-    rest.find(|(_, word)| flags(word).is_none()).map(|(position, _)| position)
+    let is_option = |word: &OsString| matches!(word.as_encoded_bytes(), [b'-' | b'+', ..]);
+    let asks_for_code = |word: &OsString| matches!(word.as_encoded_bytes(), [b'-', letters @ ..] if !letters.starts_with(b"-") && letters.contains(&b'c'));
+    let script_of = |shell: usize| {
+        // A word that is no option, nor the value of one, is a file, and the options after it are its own.
+        let mut own = (shell + 1..words.len())
+            .take_while(|at| is_option(&words[*at]) || is_option(&words[at - 1]));
+        let flag = own.find(|at| asks_for_code(&words[*at]))?;
+        (flag..words.len()).find(|at| !is_option(&words[*at]))
+    };
+    (0..words.len()).filter(|at| is_shell(&words[*at])).find_map(script_of)
 }
 
 /// A brief quotes the agent, so it must never become shell code. A variable stays text in any quoting.

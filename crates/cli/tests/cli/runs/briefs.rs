@@ -89,6 +89,16 @@ fn the_placeholder_becomes_text_even_inside_a_shell_script() {
 }
 
 #[test]
+fn the_options_of_a_script_file_are_not_the_shells() {
+    let sandbox = Sandbox::new();
+    sandbox.write("agent.sh", r#"printf %s "$2""#);
+    let run =
+        |command: &[&str]| sandbox.run(&[&["run", "--job", "nightly", "--"], command].concat());
+    run(&["sh", "agent.sh", "-c", "{brief}"]).success().says("This is its first run");
+    run(&["env", "sh", "-o", "nounset", "-ec", "printf %s {brief}"]).success().says("succeeded");
+}
+
+#[test]
 fn it_names_the_program_in_full_when_the_path_does_not() {
     let sandbox = Sandbox::new();
     sandbox
