@@ -1,7 +1,9 @@
+use std::time::Duration;
+
 use anyhow::{Context, Result};
-use jiff::SignedDuration;
 use serde_json::json;
 use throughline_rules::Edge;
+use throughline_runs::parse_span;
 
 use super::record::moment;
 use crate::commands::open_engine;
@@ -12,9 +14,9 @@ use crate::terminal::{hint, note, print_json};
 pub(crate) struct Args {
     /// The rule's id, or the start of it
     id: String,
-    /// For this long, such as 10m or 2h
-    #[arg(long = "for", value_name = "SPAN", default_value = "1h")]
-    span: SignedDuration,
+    /// For this long, such as 10m, 2h or 1d
+    #[arg(long = "for", value_name = "SPAN", default_value = "1h", value_parser = parse_span)]
+    span: Duration,
     /// Up to this date, such as 2026-06-05, friday or 2w
     #[arg(long, value_name = "DATE", conflicts_with = "span")]
     until: Option<String>,

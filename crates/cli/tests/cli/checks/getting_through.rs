@@ -30,6 +30,7 @@ fn a_yes_answers_only_for_what_was_just_blocked() {
 fn a_waiver_runs_out_or_is_ended() {
     let sandbox = Sandbox::new();
     let id = add(&sandbox, &["Never force-push."]);
+    sandbox.run(&["rule", "waive", &id, "--for", "2d"]).says("until 2026-03-04 09:00");
     sandbox.run(&["rule", "waive", &id, "--for", "10m"]).says("until 2026-03-02 09:10");
     assert!(Agent::new(&sandbox).may_run("git push -f"));
     assert!(!Agent::new(&sandbox).at("2026-03-02T09:10:00Z").may_run("git push -f"));
