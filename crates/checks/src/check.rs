@@ -1,6 +1,7 @@
 //! A check as it is stored and pinned in instruction files. The serialized form is a released format.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +112,8 @@ impl Check {
         let has_paths = self.deny.is_about_files();
         let except = self.except.iter_mut().filter(|_| has_paths);
         for path in pattern.into_iter().chain(&mut self.within).chain(except) {
-            if path.contains('/') && !path.starts_with(['/', '~']) && !path.starts_with(folder) {
+            let is_anchored = path.starts_with(['/', '~']) || Path::new(path).starts_with(folder);
+            if path.contains('/') && !is_anchored {
                 *path = format!("{folder}/{}", path.trim_start_matches("./"));
             }
         }

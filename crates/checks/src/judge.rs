@@ -148,6 +148,10 @@ impl Judge<'_> {
                     self.protected(entry)
                 })
             }
+            Effect::Install(library) if self.bans_everywhere(library) => {
+                let inside = at(folder()).filter(|breach| breach.path.is_some());
+                inside.map(|breach| Breach { path: None, ..breach })
+            }
             Effect::Read(path) if deny == Deny::Read => at(self.protected(place(path))),
             Effect::Stage { path, untracked_too } if deny == Deny::Stage => {
                 at(self.protected(place(path)).or_else(|| {
@@ -190,6 +194,11 @@ impl Judge<'_> {
     fn protected<'p>(&self, place: Place<'p>) -> Option<Place<'p>> {
         let is_named = place.reaches(&self.check.pattern) && !place.is_in_any(&self.check.except);
         (is_named && self.is_within(&place)).then_some(place)
+    }
+
+    fn bans_everywhere(&self, library: &str) -> bool {
+        let Check { deny, pattern, within, except, .. } = self.check;
+        *deny == Deny::Import && pattern == library && within.is_empty() && except.is_empty()
     }
 
     fn bans_command(&self, command: &Invocation) -> bool {

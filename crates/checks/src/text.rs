@@ -31,11 +31,16 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
             // `eval()` bans every call, with or without arguments.
             let call = pattern.strip_suffix("()").or(pattern.strip_suffix("(...)"));
             let needle = call.map_or(pattern.to_owned(), |name| format!("{name}("));
-            let is_global = SOURCES.about("words").lists("global", needle.trim_end_matches('('));
+            let words = SOURCES.about("words");
+            let is_global = words.lists("global", needle.trim_end_matches('('));
+            let is_type = words.lists("type", &needle);
             Box::new(move |line| {
                 let is_member =
                     |at: &usize| line[..*at].ends_with('.') && !line[..*at].ends_with("window.");
-                occurrences(line, &needle).filter(|at| !(is_global && is_member(at))).count()
+                occurrences(line, &needle)
+                    .filter(|at| !(is_global && is_member(at)))
+                    .filter(|at| !is_type || may_follow_type(&line[at + needle.len()..]))
+                    .count()
             })
         }
         Deny::Message | Deny::PullRequest | Deny::Output if pattern.starts_with('^') => {
@@ -65,6 +70,12 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         _ => text,
     };
     text.lines().enumerate().flat_map(|(number, line)| vec![number; count(line)]).collect()
+}
+
+/// A bracket shows a call, as in Python's `any(…)`, and a further word the prose of a template.
+fn may_follow_type(rest: &str) -> bool {
+    let next_word = rest.strip_prefix(' ').filter(|next| next.starts_with(char::is_alphabetic));
+    !rest.starts_with('(') && next_word.is_none_or(|next| next.starts_with("as "))
 }
 
 fn fold(text: &str) -> String {

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use crate::check::Subject;
 use crate::effects::Effect;
-use crate::paths::{Place, is_glob};
+use crate::paths::{Place, TESTS, is_glob, tidy};
 use crate::shell::CommandPattern;
 use crate::text::{is_class, is_word_part};
-use crate::{Check, Plan, World};
+use crate::{Check, Deny, Plan, World};
 
 /// The key of every check that waits for another command to pass.
 pub const WAITING_KEY: &str = "waits";
@@ -28,7 +28,8 @@ impl Check {
                 format!("run {}", CommandPattern::new(&self.pattern).head().join(" "))
             }
             Subject::Branch => "branch".to_owned(),
-            Subject::Path if self.deny == crate::Deny::Stage => "stage".to_owned(),
+            Subject::Path if self.deny == Deny::Stage => "stage".to_owned(),
+            Subject::Path if self.pattern == TESTS => "path ".to_owned(),
             Subject::Path => {
                 let mut parts =
                     self.pattern.split('/').filter(|part| !matches!(*part, "" | "." | "~"));
@@ -94,11 +95,11 @@ impl Plan {
                 Effect::Delete(path) => {
                     keys.add_place(&Place::of_entry(path, world));
                     let mut tops = [world.root(), world.home()].into_iter();
-                    if tops.any(|top| top.starts_with(crate::paths::tidy(path))) {
+                    if tops.any(|top| top.starts_with(tidy(path))) {
                         keys.prefix = Some("path ");
                     }
                 }
-                Effect::Say(_, text) => keys.add_text(text),
+                Effect::Say(_, text) | Effect::Install(text) => keys.add_text(text),
             }
         }
         keys

@@ -4,20 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::{Effect, Replaces};
-use crate::shell::{Invocation, UNKNOWN};
+use crate::paths::tidy;
+use crate::shell::{CURRENT_BRANCH, Invocation, UNKNOWN};
 use crate::{Deny, World};
 
 /// What the earlier commands of a line have changed.
 pub(super) struct Git<'a> {
     world: &'a dyn World,
-    /// The branch switched to, which is `None` if it cannot be known.
-    switched: Option<Option<String>>,
+    /// For each checkout the branch switched to, which is `None` if it cannot be known.
+    switched: HashMap<PathBuf, Option<String>>,
     written: HashMap<PathBuf, String>,
 }
 
 impl<'a> Git<'a> {
     pub(super) fn new(world: &'a dyn World) -> Self {
-        Self { world, switched: None, written: HashMap::new() }
+        Self { world, switched: HashMap::new(), written: HashMap::new() }
     }
 
     /// A message may be written to a file just before it is used.
@@ -61,7 +62,7 @@ impl<'a> Git<'a> {
                 files.map(|(_, name)| Effect::Read(self.world.root().join(name))).collect()
             }
             ("gh", ["pr", "checkout", ..]) => {
-                self.switched = Some(None);
+                self.switched.insert(self.checkout(&folder), None);
                 Vec::new()
             }
             ("gh", ["pr", "create" | "edit", ..]) => vec![self.message(command, Deny::PullRequest)],
@@ -70,7 +71,14 @@ impl<'a> Git<'a> {
     }
 
     fn branch(&self, folder: &Path) -> Option<String> {
-        self.switched.clone().unwrap_or_else(|| self.world.branch(folder))
+        let switched = self.switched.get(&self.checkout(folder)).cloned();
+        switched.unwrap_or_else(|| self.world.branch(folder))
+    }
+
+    /// Every folder outside the worktree is taken for a checkout of its own.
+    fn checkout(&self, folder: &Path) -> PathBuf {
+        let (root, folder) = (self.world.root(), tidy(&self.world.resolve(folder)));
+        if folder.starts_with(root) { root.to_owned() } else { folder }
     }
 
     fn switch(&mut self, command: &Invocation, folder: &Path) -> Vec<Effect> {
@@ -82,11 +90,18 @@ impl<'a> Git<'a> {
             replaces: Replaces::Part(String::new()),
         };
         let restored: Vec<Effect> = restored.map(|operand| restore(&operand.text)).collect();
+        // A folder may share its name with a branch, and git then takes the branch.
+        let is_file = |name: &str| {
+            let path = folder.join(name);
+            name.ends_with(['.', '/']) || (self.world.exists(&path) && !self.world.is_folder(&path))
+        };
+        let name = operands.first().map(|operand| operand.text.clone());
         if let Some(created) = command.values_listed("creates").next() {
-            self.switched = Some(Some(created.to_owned()));
-        } else if restored.is_empty() && operands.len() < 2 {
-            let name = operands.first().map(|operand| operand.text.clone());
-            self.switched = Some(name.filter(|name| name != "-" && !command.has_flag("--detach")));
+            self.switched.insert(self.checkout(folder), Some(created.to_owned()));
+        } else if restored.is_empty() && operands.len() < 2 && !name.as_deref().is_some_and(is_file)
+        {
+            let name = name.filter(|name| name != "-" && !command.has_flag("--detach"));
+            self.switched.insert(self.checkout(folder), name);
         }
         restored
     }
@@ -113,6 +128,8 @@ impl<'a> Git<'a> {
             let target = refspec.trim_start_matches('+').rsplit(':').next().unwrap_or_default();
             let branch = match target.trim_start_matches("refs/heads/") {
                 "HEAD" | "@" => current(),
+                // After a switch, it is not known which branch git named.
+                CURRENT_BRANCH if self.switched.is_empty() => current(),
                 name => Some(name.to_owned()).filter(|name| !name.starts_with(UNKNOWN)),
             };
             let deletes = refspec.starts_with(':') || command.has_flag("--delete");

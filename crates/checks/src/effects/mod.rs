@@ -2,6 +2,7 @@
 
 mod files;
 mod git;
+mod packages;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -27,6 +28,8 @@ pub(crate) enum Effect {
         path: PathBuf,
         untracked_too: bool,
     },
+    /// A library added to the project.
+    Install(String),
     /// Text sent somewhere, named as the check that would stop it.
     Say(Deny, String),
 }
@@ -107,7 +110,7 @@ impl Plan {
         world: &dyn World,
     ) -> Result<(), TooComplex> {
         let mut git = git::Git::new(world);
-        for step in shell::steps(line, folder, world.home())? {
+        for step in shell::steps(line, folder, world)? {
             let effect = match step {
                 Step::Read(path) => Effect::Read(path),
                 Step::Write { path, text, appends } => {
@@ -135,6 +138,7 @@ impl Plan {
         if !command.is_harmless() {
             effects.extend(files::effects(command, world));
             effects.extend(git.effects(command));
+            effects.extend(packages::effects(command, world));
         }
         let texts = || command.words.iter().skip(1).chain(&command.input);
         if command.facts.has("queries") {

@@ -1,7 +1,11 @@
 //! Programs that start other programs, and programs whose output the command line shows.
 
+use std::path::Path;
+
 use super::invocation::Invocation;
-use super::{UNKNOWN, words};
+use super::{CURRENT_BRANCH, UNKNOWN, words};
+use crate::paths::tidy;
+use crate::table::PROGRAMS;
 
 pub(super) enum Launch {
     Command(Vec<String>),
@@ -57,8 +61,7 @@ impl Invocation {
         let mut name: Vec<&str> = self.facts.values("means").collect();
         if name.is_empty() {
             let stem = self.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-            let is_versioned =
-                stem != self.program && crate::table::PROGRAMS.about(stem).has("versioned");
+            let is_versioned = stem != self.program && PROGRAMS.about(stem).has("versioned");
             name.push(
                 self.program
                     .split_once('@')
@@ -122,7 +125,7 @@ impl Invocation {
     }
 
     /// What it prints, where the command line shows that.
-    pub(super) fn output(&self) -> Option<String> {
+    pub(super) fn output(&self, root: &Path) -> Option<String> {
         let arguments = self.words.get(1..)?;
         match &*self.program {
             "echo" => {
@@ -145,7 +148,22 @@ impl Invocation {
             "cat" if self.texts().all(|text| text == "-") => self.input.clone(),
             "tee" => self.input.clone(),
             "find" => Some(self.found().join("\n")),
+            "pwd" => Some(self.folder.to_string_lossy().into_owned()),
+            "git" if tidy(&self.working_folder()).starts_with(root) => self.answer_of_git(root),
             _ => None,
         }
+    }
+
+    fn answer_of_git(&self, root: &Path) -> Option<String> {
+        let asks_for_branch = match self.texts().collect::<Vec<_>>()[..] {
+            ["rev-parse"] if self.has_flag("--show-toplevel") => {
+                return Some(root.to_string_lossy().into_owned());
+            }
+            ["branch"] => self.has_flag("--show-current"),
+            ["rev-parse", "HEAD"] => self.has_flag("--abbrev-ref"),
+            ["symbolic-ref", "HEAD"] => true,
+            _ => false,
+        };
+        asks_for_branch.then(|| CURRENT_BRANCH.to_owned())
     }
 }

@@ -18,8 +18,12 @@ pub(crate) use pattern::CommandPattern;
 use throughline_base::limits;
 pub(crate) use words::unescape_c;
 
+use crate::World;
+
 /// Stands for a piece of a word whose value is not known.
 pub const UNKNOWN: char = char::REPLACEMENT_CHARACTER;
+/// Stands for what git answers when asked for the branch. To all but a push it is unknown.
+pub(crate) const CURRENT_BRANCH: &str = "\u{fffd}HEAD";
 
 #[derive(Debug)]
 pub(crate) enum Step {
@@ -42,11 +46,16 @@ pub enum TooComplex {
     Length(usize),
 }
 
-pub(crate) fn steps(command: &str, folder: &Path, home: &Path) -> Result<Vec<Step>, TooComplex> {
+pub(crate) fn steps(
+    command: &str,
+    folder: &Path,
+    world: &dyn World,
+) -> Result<Vec<Step>, TooComplex> {
     let mut state = walk::State {
         folder: folder.to_owned(),
         previous_folder: folder.to_owned(),
-        variables: [("HOME".to_owned(), home.to_string_lossy().into())].into(),
+        variables: [("HOME".to_owned(), world.home().to_string_lossy().into())].into(),
+        root: world.root().into(),
     };
     let mut record = walk::Record::default();
     walk::script(&throughline_base::text::normalize(command), &mut state, &mut record, None);

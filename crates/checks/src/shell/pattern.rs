@@ -73,10 +73,14 @@ impl CommandPattern {
     }
 }
 
-/// Errs towards yes, since a yes lifts a check.
+/// Errs towards yes, since a yes lifts a check. A wrapper is judged by what it launches.
 fn does_task(command: &Invocation, signs: &[&str]) -> bool {
-    let only_handles_files = ["reads", "prints", "writes", "deletes", "copies", "no-task"];
+    let only_handles_files = [
+        "reads", "prints", "writes", "alters", "deletes", "copies", "moves", "installs", "no-task",
+    ];
     !only_handles_files.into_iter().any(|fact| command.facts.has(fact))
+        && !command.is_harmless()
+        && command.launches().is_empty()
         && command.words.iter().any(|word| {
             let word = word.to_lowercase();
             word.split(|c: char| !c.is_alphanumeric()).any(|part| signs.contains(&part))

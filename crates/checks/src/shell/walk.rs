@@ -1,7 +1,7 @@
 //! Walks a syntax tree in the order in which the shell would run it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use throughline_base::limits;
@@ -20,6 +20,8 @@ pub(super) struct State {
     pub(super) folder: PathBuf,
     pub(super) previous_folder: PathBuf,
     pub(super) variables: HashMap<String, Rc<str>>,
+    /// The top of the worktree.
+    pub(super) root: Rc<Path>,
 }
 
 /// What is gathered over a command line and all the scripts inside it.
@@ -263,7 +265,7 @@ impl<'a> Walker<'a> {
         let invocation = Rc::new(Invocation { folder, input, fed_by, launcher, ..parsed });
         self.record.steps.push(Step::Run(Rc::clone(&invocation)));
         self.change_folder(&invocation);
-        let mut output = invocation.output();
+        let mut output = invocation.output(&self.state.root);
         for launch in invocation.launches() {
             let (folder, launcher) = (invocation.working_folder(), Some(Rc::clone(&invocation)));
             output = self.nested(|walker| match launch {

@@ -67,6 +67,7 @@ fn clause(slots: &Slots) -> Vec<Check> {
         }
         if check.deny == Deny::Text && check.within.is_empty() && is_marker(&check.pattern) {
             check.except.push("*.md".to_owned());
+            check.except.dedup();
         }
         check.instead = commands(slots, Slot::Instead).into_iter().next();
         // In "use `pytest`, not `unittest`" the word names a tool, whose parts may still be in use.
@@ -75,22 +76,30 @@ fn clause(slots: &Slots) -> Vec<Check> {
         if check.deny == Deny::Code && offers_program {
             continue;
         }
-        let Some(check) = values(slots, Slot::Purpose).try_fold(check, for_purpose) else {
-            continue;
-        };
-        let waiting = |unless_passed| Check { unless_passed, ..check.clone() };
-        checks.extend(required.iter().cloned().map(waiting));
+        let narrowed = values(slots, Slot::Purpose).fold(vec![check], |checks, purpose| {
+            checks.into_iter().flat_map(|check| for_purpose(check, purpose)).collect()
+        });
+        for check in narrowed {
+            let waiting = |unless_passed| Check { unless_passed, ..check.clone() };
+            checks.extend(required.iter().cloned().map(waiting));
+        }
     }
     checks
 }
 
-/// The check that bans only this purpose, which may be a subcommand: "never use pip to install".
-fn for_purpose(check: Check, purpose: &str) -> Option<Check> {
-    if check.deny == Deny::Command && spells_out(&check.pattern, purpose) {
-        return Some(check);
+/// The checks that ban only this purpose, which may be subcommands: "never use pip to install".
+fn for_purpose(check: Check, purpose: &str) -> Vec<Check> {
+    let is_spelled_out = check.deny == Deny::Command && spells_out(&check.pattern, purpose);
+    if is_spelled_out || serves(&check, purpose) {
+        return vec![check];
     }
-    let narrower = Check { pattern: format!("{} {purpose}", check.pattern), ..check.clone() };
-    [check, narrower].into_iter().find(|check| serves(check, purpose))
+    let others = PROGRAMS.about(&format!("<{purpose}>"));
+    let narrower =
+        |word: &str| Check { pattern: format!("{} {word}", check.pattern), ..check.clone() };
+    let mut checks = vec![narrower(purpose)];
+    checks.extend(others.values("subcommands").map(narrower));
+    checks.retain(|check| serves(check, purpose));
+    checks
 }
 
 /// Whether a command has every word of its purpose, as in "never merge PRs with `gh pr merge`".

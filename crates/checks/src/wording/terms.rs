@@ -81,6 +81,11 @@ impl Term {
         };
         let (word, is_quoted) = (token.text, token.quote.is_some());
         let words = || SOURCES.about("words");
+        // "Main is protected" has its capital from the sentence.
+        let opening_branch = || {
+            let is_capitalised = before.is_empty() && !is_quoted && !is_shouted(word);
+            Some(word.to_lowercase()).filter(|name| is_capitalised && words().lists("branch", name))
+        };
         let fits = match self {
             Self::Command | Self::SureCommand if !is_quoted => return self.bare_command(text),
             Self::Command | Self::SureCommand => is_command(word),
@@ -89,7 +94,7 @@ impl Term {
             }
             Self::Path => is_path(word),
             Self::Subcommand => is_subcommand(word),
-            Self::Branch => is_branch(word),
+            Self::Branch => is_branch(word) || opening_branch().is_some(),
             Self::Code
                 if token.quote == Some('`')
                     || (is_quoted && word.contains(['(', '#', '@', '_', '='])) =>
@@ -120,6 +125,13 @@ impl Term {
         let value = match self {
             Self::Library => word.to_lowercase().trim_end_matches(".js").to_owned(),
             Self::Opening => format!("^{word}"),
+            Self::Branch => opening_branch().unwrap_or_else(|| word.to_owned()),
+            // "No console.logs".
+            Self::Code if !is_quoted => word
+                .strip_suffix('s')
+                .filter(|one| words().lists("code", one))
+                .unwrap_or(word)
+                .to_owned(),
             Self::Command | Self::SureCommand => with_program(word),
             _ => word.to_owned(),
         };

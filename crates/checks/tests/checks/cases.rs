@@ -86,6 +86,7 @@ fn only_added_text_counts() {
 #[test]
 fn everyday_rules_block_what_they_name_and_nothing_else() {
     run(include_str!("cases/mixed.txt"));
+    run(include_str!("cases/everyday.txt"));
 }
 
 /// Each line is a wording, `⇒`, and what it blocks.
@@ -95,11 +96,14 @@ fn wordings_compile_to_the_checks_that_they_mean() {
         Some(instead) => format!("{check} (use {instead})"),
         None => check.to_string(),
     };
-    for line in include_str!("cases/wordings.txt").lines() {
+    let fault = |line: &str| {
         let (wording, expected) = line.split_once(" ⇒").unwrap();
-        let checks: Vec<String> = compile(wording).checks.iter().map(describe).collect();
-        assert_eq!(checks.join("; "), expected.trim(), "{wording}");
-    }
+        let checks = compile(wording).checks.iter().map(describe).collect::<Vec<_>>().join("; ");
+        (checks != expected.trim()).then(|| format!("{line} | but it blocks {checks}"))
+    };
+    let faults: Vec<String> =
+        include_str!("cases/wordings.txt").lines().filter_map(fault).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
 #[test]

@@ -7,7 +7,8 @@ pub(crate) const ROOT: &str = "/project";
 /// A worktree on `main`, with a few files and a link called `shortcut` to `migrations`.
 pub(crate) struct Imagined;
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
+    ("/project/package.json", r#"{"dependencies": {"ramda": "1"}}"#),
     ("/project/migrations/0001.sql", "select 1;\n"),
     ("/project/src/legacy.ts", "console.log('old');\n"),
     ("/project/src/lib.rs", "fn a() {}\n#[cfg(test)]\nmod tests {\n    fn b() {}\n}\n"),

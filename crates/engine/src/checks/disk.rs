@@ -69,11 +69,10 @@ impl World for Disk<'_> {
     }
 
     fn branch(&self, folder: &Path) -> Option<String> {
-        let there = Checkout::discover(folder.ancestors().find(|folder| folder.is_dir())?).ok()?;
+        // A folder that is not there yet may be about to become a clone or a worktree.
+        let there = Checkout::discover(Some(folder).filter(|folder| folder.is_dir())?).ok()?;
         // Another repository's `main` is not the one that a rule protects.
-        let is_same_repository = there.root == self.engine.checkout.root;
-        let is_known = !folder.to_string_lossy().contains(throughline_checks::UNKNOWN);
-        there.branch.filter(|_| is_same_repository && is_known)
+        there.branch.filter(|_| there.root == self.engine.checkout.root)
     }
 
     fn unstaged(&self, path: &Path, untracked_too: bool) -> Vec<PathBuf> {

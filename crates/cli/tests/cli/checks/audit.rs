@@ -36,6 +36,8 @@ fn files_are_judged_whole_in_any_encoding() {
     let text = "\u{feff}a();\r\nconsole.log(1);\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     sandbox.write("src/wide.ts", text.collect::<Vec<_>>());
     sandbox.run(&["check", "src"]).exits(1).says("src/old.ts:1: ").says("src/wide.ts:2: ");
+    sandbox.write("src/.hidden/a.ts", "console.log(1);\n");
+    sandbox.run(&["check", "."]).exits(1).says("src/.hidden/a.ts:1: ");
     sandbox.run(&["check", "migrations/1.sql", "AGENTS.md"]).success();
     sandbox.run(&["check", "missing.ts"]).exits(1).says("missing.ts");
 }

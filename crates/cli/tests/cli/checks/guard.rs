@@ -105,6 +105,30 @@ fn an_instruction_file_binds_its_own_folder_while_it_says_so() {
 }
 
 #[test]
+fn a_nested_file_protects_a_path_that_begins_like_its_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("web/AGENTS.md", "- Never edit webpack/base.js.\n");
+    assert!(!Agent::new(&sandbox).may_write("web/webpack/base.js", ""));
+}
+
+#[test]
+fn a_commit_in_a_repository_that_is_yet_to_be_made_is_not_on_main() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never commit to main."]);
+    let agent = Agent::new(&sandbox);
+    assert!(!agent.may_run("git commit -m x"));
+    assert!(agent.may_run("git worktree add .trees/a && cd .trees/a && git commit -m x"));
+}
+
+#[test]
+fn the_tests_can_be_protected_by_hand() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["The specs are the contract.", "--deny", "write:<tests>"]);
+    let agent = Agent::new(&sandbox);
+    assert!(!agent.may_write("src/a.test.ts", "") && agent.may_write("src/a.ts", ""));
+}
+
+#[test]
 fn an_unreadable_instruction_file_switches_no_check_off() {
     let sandbox = Sandbox::new();
     add(&sandbox, &["Never force-push."]);

@@ -163,8 +163,9 @@ impl Auditor<'_> {
 
     fn file(&mut self, path: &Path) -> Result<()> {
         if fs_err::metadata(path)?.is_dir() {
-            let entries =
-                ignore::WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build().flatten();
+            let mut walk = ignore::WalkBuilder::new(path);
+            walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
+            let entries = walk.sort_by_file_name(Ord::cmp).build().flatten();
             let mut files =
                 entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
             return files.try_for_each(|entry| self.file(entry.path()));
