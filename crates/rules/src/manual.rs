@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use throughline_base::limits::RULE_CHARS;
 
 use crate::reading::Reading;
-use crate::verify::Heard;
+use crate::verify::{Heard, Order};
 use crate::wording::{self, Here};
 use crate::{
     Change, ChangeKind, Ending, Firmness, Registry, Relation, Rule, RuleId, Scope, Source, Status,
@@ -108,7 +108,9 @@ impl Registry {
             ..Rule::new(text, new.source)
         };
         let reading = Reading::of_rule(&rule);
-        let slot = self.admit(Heard { rule, reading }, replaced);
+        // An agent quotes an earlier turn, whereas the user speaks now.
+        let order = if new.firmness == Firmness::User { Order::Latest } else { Order::ByDate };
+        let slot = self.admit(Heard { rule, reading, order }, replaced);
         let mut changes = self.changes();
         changes.sort_by_key(|change| change.rule.id != self.rules[slot].id);
         Ok(changes)

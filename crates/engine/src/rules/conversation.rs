@@ -219,7 +219,7 @@ impl Engine {
         {
             return Ok(Vec::new());
         }
-        let changes = registry.hear(turn, LOCAL_ZONE);
+        let changes = registry.hear_live(turn, LOCAL_ZONE);
         self.commit(&changes, turn.at)?;
         Ok(changes)
     }

@@ -105,7 +105,7 @@ impl Registry {
             is_second_occasion(known, again, source) && heard.insists(known.likelihood);
         let by_user = again.firm.filter(|firmness| *firmness == Firmness::User);
         self.update(slot, ChangeKind::Restated, |rule| {
-            if rule.said_at() <= source.at {
+            if heard.follows(rule.said_at()) {
                 if again.priority != 0 {
                     rule.priority = again.priority;
                 }

@@ -58,7 +58,7 @@ impl Registry {
 
     fn finding(&self, heard: &Heard, slot: usize) -> Option<Finding> {
         let (known, reading) = (&self.rules[slot], self.reading(slot));
-        let is_later = known.file().is_none() && known.said_at() > heard.rule.said_at();
+        let is_later = known.file().is_none() && !heard.follows(known.said_at());
         let is_withdrawn = || {
             known.scope.contains(&heard.rule.scope)
                 && revocation(reading, &heard.reading, &heard.rule).is_some()

@@ -1,5 +1,7 @@
 //! A sentence on its way to becoming a rule.
 
+use jiff::Timestamp;
+
 use super::compare::{Clarity, Verdict};
 use crate::reading::{Claim, Reading};
 use crate::wording::{self, Here};
@@ -16,10 +18,19 @@ pub(super) const SURE: f32 = 0.8;
 pub(crate) struct Heard {
     pub rule: Rule,
     pub reading: Reading,
+    pub order: Order,
+}
+
+/// How to tell whether something was said after the rules that are known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    ByDate,
+    /// It is being said now, which is later even if the clock has gone back since.
+    Latest,
 }
 
 impl Heard {
-    pub(super) fn new(text: &str, context: String, turn: &Turn, zone: Zone) -> Self {
+    pub(super) fn new(text: &str, context: String, turn: &Turn, order: Order, zone: Zone) -> Self {
         let here = Here {
             branch: turn.branch.as_deref(),
             job: turn.job.as_deref(),
@@ -38,14 +49,19 @@ impl Heard {
             context,
             ..Rule::new(text, turn.source())
         };
-        Self { reading: Reading::of_rule(&rule), rule }
+        Self { reading: Reading::of_rule(&rule), rule, order }
+    }
+
+    /// Whether this came no earlier than what happened at `time`.
+    pub(super) fn follows(&self, time: Timestamp) -> bool {
+        self.order == Order::Latest || time <= self.rule.said_at()
     }
 
     /// Whether `rule` was in force at some time since this was said, and where this could reach it.
     pub(super) fn meets(&self, rule: &Rule) -> bool {
         let said = self.rule.said_at();
         let had_ended = rule.status != Status::Active
-            && rule.ended.as_ref().is_none_or(|ending| ending.at <= said);
+            && rule.ended.as_ref().is_none_or(|ending| self.follows(ending.at));
         let is_elsewhere = rule.scope.session.is_some()
             && !self.rule.was_said_in(rule.scope.session.as_deref().unwrap_or_default());
         !had_ended && !is_elsewhere && rule.expires.is_none_or(|end| said < end)

@@ -22,7 +22,7 @@ use crate::capture::{self, Statement};
 use crate::reading::Reading;
 use crate::words::Cue;
 use crate::{Change, Link, Registry, Relation, Turn, Zone};
-pub(crate) use heard::Heard;
+pub(crate) use heard::{Heard, Order};
 
 /// How much of each neighbouring sentence a rule keeps.
 const CONTEXT_BYTES: usize = 160;
@@ -43,6 +43,16 @@ impl Registry {
     /// Hearing a turn again changes nothing, and turns may come in any order. A withdrawal that
     /// finds no rule leaves no trace, so hear it again after learning turns older than it.
     pub fn hear(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
+        self.hear_in(Order::ByDate, turn, zone)
+    }
+
+    /// Like [`Registry::hear`], for a turn that has just been typed: it is later than every rule,
+    /// whatever the clock says.
+    pub fn hear_live(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
+        self.hear_in(Order::Latest, turn, zone)
+    }
+
+    fn hear_in(&mut self, order: Order, turn: &Turn, zone: Zone) -> Vec<Change> {
         if matches!(turn.origin, Origin::File | Origin::Agent) || self.has_heard(&turn.source()) {
             return Vec::new();
         }
@@ -57,7 +67,7 @@ impl Registry {
             // Words that have named one rule are spent, or "Snapshots are useless. Stop." ends two.
             let context =
                 if has_withdrawn { String::new() } else { context(&turn.text, &passages, index) };
-            let mut heard = Heard::new(text, context, turn, zone);
+            let mut heard = Heard::new(text, context, turn, order, zone);
             (heard.rule.likelihood, heard.rule.firm) =
                 statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
             let withdraws = self.withdraw(&heard);

@@ -135,8 +135,7 @@ impl Heard {
     /// Whether `rule` came before this, and this speaks with authority for all of its scope.
     fn may_reach(&self, rule: &Rule) -> bool {
         let is_earlier = rule.file().is_some()
-            || (rule.said_at() <= self.rule.said_at()
-                && rule.sources.last() != self.rule.sources.last());
+            || (self.follows(rule.said_at()) && rule.sources.last() != self.rule.sources.last());
         is_earlier && self.rule.scope.contains(&rule.scope) && rule.priority <= 0
     }
 
