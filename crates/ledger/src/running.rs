@@ -1,7 +1,7 @@
 //! The writes of a run: its start, its progress and its end.
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::backend::Transaction;
 use crate::sql::{bind, values};
@@ -170,11 +170,30 @@ impl Ledger {
             let sql = format!("UPDATE runs SET (ended_at, {}) = {end} WHERE project = $1 AND id = $2", Ending::COLUMNS);
             transaction.execute(&sql, &parameters)?;
 
-            let old = values![self.project, run.job.name, keep_since.min(run.at)];
+            let Some(cutoff) = self.cutoff(transaction, run, keep_since)? else { return Ok(()) };
+            let old = values![self.project, run.job.name, cutoff];
             transaction.execute("DELETE FROM outputs WHERE project = $1 AND job = $2 AND started_at < $3", &old)?;
             transaction.execute("DELETE FROM runs WHERE project = $1 AND job = $2 AND outcome = 'skipped' AND sequence < $3", &old)?;
             Ok(())
         })
+    }
+
+    /// Age is counted up to the job's previous day of use, so one jump of the clock removes nothing.
+    fn cutoff(
+        &self,
+        transaction: &mut dyn Transaction,
+        run: &NewRun,
+        keep_since: Timestamp,
+    ) -> Result<Option<Timestamp>> {
+        let sql =
+            "SELECT started_at FROM outputs WHERE project = $1 AND job = $2 AND started_at <= $3
+            ORDER BY started_at DESC LIMIT 1";
+        let yesterday =
+            run.at.checked_sub(SignedDuration::from_hours(24)).unwrap_or(Timestamp::MIN);
+        let previous: Option<Timestamp> =
+            transaction.first(sql, &values![self.project, run.job.name, yesterday])?;
+        let kept = run.at.duration_since(keep_since.min(run.at));
+        Ok(previous.and_then(|previous| previous.checked_sub(kept).ok()))
     }
 
     fn write_progress(

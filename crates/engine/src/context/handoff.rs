@@ -97,7 +97,7 @@ impl Engine {
             redactor: &self.redactor,
         })?;
         self.store.write(|| {
-            self.store.prune_context(self.oldest_kept())?;
+            self.prune()?;
             self.store.save_dropped(&plan.dropped, self.now())
         })?;
         let warning = crowding(before.gate, prefix);

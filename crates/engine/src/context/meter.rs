@@ -1,7 +1,6 @@
 //! Reading a conversation's occupancy, and keeping its history.
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use throughline_context::curve::Tracker;
 use throughline_context::{Conversation, Fill, Gate, Verdict, Window};
@@ -77,7 +76,7 @@ impl Engine {
                 };
                 self.store.add_step(&self.project.id, subject.id, &step)?;
                 if number == 1 {
-                    self.store.prune_context(self.oldest_kept())?;
+                    self.prune()?;
                 }
             }
             self.reading_of(&record)
@@ -163,11 +162,5 @@ impl Engine {
             .or(subject.window.filter(|&tokens| tokens > 0).map(Window::reported))
             .or(self.settings.context.window(subject.model).map(Window::given))
             .unwrap_or_else(|| Window::assumed(subject.model, reported))
-    }
-
-    pub(super) fn oldest_kept(&self) -> Timestamp {
-        let kept =
-            SignedDuration::from_hours(24 * i64::from(self.settings.privacy.keep_output_days));
-        self.now().checked_sub(kept).unwrap_or(Timestamp::MIN)
     }
 }

@@ -37,7 +37,7 @@ use self::request::Request;
 use self::step::Step;
 pub use self::tool::expand_tool;
 use self::trail::Trail;
-use crate::Environment;
+use crate::{Engine, Environment};
 
 /// What conversations that pass through the proxy are listed under.
 const HOST: &str = "proxy";
@@ -223,7 +223,7 @@ impl Gateway {
 
     /// Removes what has not been used for longer than the settings keep output.
     pub fn prune(&self) -> Result<()> {
-        self.projects.site(None)?.with_engine(trail::prune)
+        self.projects.site(None)?.with_engine(Engine::prune)
     }
 }
 

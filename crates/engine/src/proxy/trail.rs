@@ -167,12 +167,6 @@ pub(super) fn joined(digest: Digest, name: &str) -> Digest {
     Digest::of([digest.id(32).as_str(), name])
 }
 
-pub(super) fn prune(engine: &Engine) -> Result<()> {
-    let days = engine.settings.privacy.keep_output_days.max(1);
-    let cutoff = engine.now().checked_sub(SignedDuration::from_hours(24 * i64::from(days)));
-    engine.store.write(|| engine.store.prune_proxy_records(cutoff.unwrap_or(Timestamp::MIN)))
-}
-
 fn is_reply(message: &Value) -> bool {
     message["role"] == "assistant"
 }

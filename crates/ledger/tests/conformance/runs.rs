@@ -122,11 +122,12 @@ fn old_output_and_skips_are_pruned_but_slots_are_not(site: &Site) {
     site.complete(&new_run(Some("old")), Succeeded);
     assert!(!is_granted(&site.runner(), &new_run(Some("old"))));
     site.complete(&NewRun { at: day(11), ..new_run(Some("new")) }, Succeeded);
+    site.complete(&NewRun { at: day(12), ..new_run(Some("next")) }, Succeeded);
 
     let runs = site.reader().runs(None, 10).unwrap();
     assert_eq!(
         runs.iter().map(|run| &run.progress.output_tail).collect::<Vec<_>>(),
-        ["output", ""]
+        ["output", "output", ""]
     );
     assert!(!is_granted(&site.runner(), &new_run(Some("old"))));
 }

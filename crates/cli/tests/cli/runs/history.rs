@@ -79,7 +79,7 @@ fn a_retired_job_is_no_trouble_until_it_runs_again_but_its_unknown_effects_are()
 #[test]
 fn old_output_is_pruned_but_effect_keys_are_not() {
     let sandbox = Sandbox::new();
-    for day in ["01-01", "12-01"] {
+    for day in ["01-01", "12-01", "12-02"] {
         on(
             day,
             sandbox
@@ -88,7 +88,7 @@ fn old_output_is_pruned_but_effect_keys_are_not() {
         .success();
     }
     let runs = sandbox.json(&["runs", "--json"]);
-    assert_eq!([&runs[0]["output_tail"], &runs[1]["output_tail"]], ["output\n", ""]);
+    assert_eq!([&runs[1]["output_tail"], &runs[2]["output_tail"]], ["output\n", ""]);
     assert_eq!(sandbox.count_lines("paid"), 1);
 }
 

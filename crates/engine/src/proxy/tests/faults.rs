@@ -85,9 +85,12 @@ fn marks_are_removed_once_they_have_not_been_used_for_long() {
     let (mut machine, mut client) = (Machine::new(), Client::new("Fix the parser."));
     client.work_until_handoff(&machine.gateway());
     for (day, is_kept) in [("2026-05-01", true), ("2026-07-01", true), ("2026-12-01", false)] {
-        machine.environment.fixed_time = Some(format!("{day}T09:00:00Z").parse().unwrap());
+        // Age is counted up to the previous day of use.
+        for time in ["00:00:00+01", "23:00:00Z"] {
+            machine.environment.fixed_time = Some(format!("{day}T{time}").parse().unwrap());
+            machine.gateway().prune().unwrap();
+        }
         let gateway = machine.gateway();
-        gateway.prune().unwrap();
         assert_eq!(client.say("Go on.").send(&gateway).is_handoff(), !is_kept, "on {day}");
     }
 }
