@@ -1,5 +1,6 @@
 //! A SQLite file that many short-lived processes share.
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub enum Access {
 }
 
 impl Access {
-    fn patience(self) -> Duration {
+    pub(crate) fn patience(self) -> Duration {
         match self {
             Self::Hook => Duration::from_millis(700),
             Self::Command => Duration::from_secs(15),
@@ -43,6 +44,9 @@ pub struct Database {
     connection: Connection,
     name: &'static str,
     path: Option<PathBuf>,
+    access: Access,
+    /// When a hook last failed to get the write lock.
+    refused: Cell<Option<Instant>>,
 }
 
 impl Database {
@@ -60,11 +64,11 @@ impl Database {
                 Access::Hook => "PRAGMA synchronous = NORMAL",
                 Access::Command => "PRAGMA synchronous = FULL",
             })?;
-            let database = Self { connection, name: schema.name, path: Some(path.to_owned()) };
+            let database = Self::new(connection, schema, Some(path.to_owned()), access);
             if database.pending(schema)?.is_empty() {
                 return Ok(database);
             }
-            database.use_write_ahead_log(access)?;
+            database.use_write_ahead_log()?;
             database.migrate(schema)?;
             Ok(database)
         };
@@ -72,11 +76,14 @@ impl Database {
     }
 
     pub fn in_memory(schema: &Schema) -> Result<Self> {
-        let database =
-            Self { connection: Connection::open_in_memory()?, name: schema.name, path: None };
+        let database = Self::new(Connection::open_in_memory()?, schema, None, Access::Command);
         database.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
         database.migrate(schema)?;
         Ok(database)
+    }
+
+    fn new(connection: Connection, schema: &Schema, path: Option<PathBuf>, access: Access) -> Self {
+        Self { connection, name: schema.name, path, access, refused: Cell::default() }
     }
 
     /// Runs `work` under the write lock, so that all of its writes are kept or none. Calls may nest.
@@ -85,7 +92,7 @@ impl Database {
             return work();
         }
         let transact = || -> Result<T> {
-            let transaction = Transaction::new_unchecked(self, TransactionBehavior::Immediate)?;
+            let transaction = self.begin()?;
             let done = work()?;
             transaction.commit()?;
             Ok(done)
@@ -99,13 +106,20 @@ impl Database {
         })
     }
 
-    /// Moves the write-ahead log into the main file and empties it, unless a reader is in the way.
-    pub(crate) fn empty_log(&self) -> rusqlite::Result<bool> {
-        self.query_row(
-            "PRAGMA wal_checkpoint(TRUNCATE)",
-            [],
-            |row| Ok(!row.get::<_, bool>("busy")?),
-        )
+    /// A hook that has waited in vain has no time to wait again, and must still give its answer.
+    fn begin(&self) -> rusqlite::Result<Transaction<'_>> {
+        let patience = self.access.patience();
+        let has_waited = self.refused.get().is_some_and(|at| at.elapsed() < patience);
+        self.busy_timeout(if has_waited { Duration::ZERO } else { patience })?;
+        let begun = Transaction::new_unchecked(self, TransactionBehavior::Immediate);
+        if begun.is_err() && self.access == Access::Hook && !has_waited {
+            self.refused.set(Some(Instant::now()));
+        }
+        begun
+    }
+
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The migrations that this file still lacks.
@@ -118,9 +132,9 @@ impl Database {
         })
     }
 
-    fn use_write_ahead_log(&self, access: Access) -> Result<()> {
+    fn use_write_ahead_log(&self) -> Result<()> {
         // SQLite does not wait for other processes that are switching at the same moment.
-        let deadline = Instant::now() + access.patience();
+        let deadline = Instant::now() + self.access.patience();
         loop {
             match self.pragma_update(None, "journal_mode", "WAL") {
                 Err(error)
@@ -165,9 +179,15 @@ impl Drop for Database {
         let log = path.with_extension("db-wal").metadata();
         if self.total_changes() > 0 && log.is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             // If others are using the log, the next writer to close tries again.
-            let _ = self.busy_timeout(Duration::ZERO).and_then(|()| self.empty_log());
+            let _ = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
         }
     }
+}
+
+/// Moves the write-ahead log into the main file and empties it, unless a reader is in the way.
+pub(crate) fn empty_log(connection: &Connection) -> rusqlite::Result<bool> {
+    let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
+    connection.query_row(sql, [], |row| Ok(!row.get::<_, bool>("busy")?))
 }
 
 /// SQLite gives its side files the permissions of the main one.
@@ -204,7 +224,7 @@ pub fn advice_for(error: &anyhow::Error) -> Option<&'static str> {
             "make its folder writable, or set THROUGHLINE_HOME to one that is"
         }
         ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => {
-            "the file is damaged and was left as it is; restore it from a backup, or move it away to start afresh"
+            "the file is damaged and was left as it is; `throughline doctor` names it and says what to do"
         }
         _ => return None,
     })

@@ -4,6 +4,7 @@ pub mod checks;
 mod columns;
 pub mod context;
 mod database;
+mod erase;
 mod facts;
 pub mod hosts;
 pub mod projects;
@@ -18,6 +19,7 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use database::{Access, Database, Schema, advice_for};
+pub use erase::Erasure;
 pub use projects::ProjectId;
 
 const SCHEMA: Schema = Schema {
@@ -44,6 +46,11 @@ impl Store {
 
     pub fn in_memory() -> Result<Self> {
         Ok(Self { database: Database::in_memory(&SCHEMA)? })
+    }
+
+    /// The main file, unless the store is in memory.
+    pub fn path(&self) -> Option<&Path> {
+        self.database.file()
     }
 
     /// Runs `work` so that all of its writes are kept or none. Calls may nest.

@@ -49,7 +49,8 @@ impl Engine {
         let plan = Plan::of(actions, &self.disk())?;
         // An instruction file that cannot be read must not switch off the checks that are stored.
         let followed = self.follow_instruction_files(&plan.places(&self.disk()));
-        let violations = self.violations(&plan, &self.place_of(conversation))?;
+        let mut violations = self.violations(&plan, &self.place_of(conversation))?;
+        violations.retain(|it| followed.is_ok() || !self.has_left_its_file(&it.rule));
         let blocking =
             self.settle(conversation.session, violations, self.settings.checks.observe)?;
         if !blocking.is_empty() {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use throughline_base::files::read_text;
+use throughline_base::files::{read_optional_text, read_text};
+use throughline_base::text::squeeze;
 use throughline_rules::instructions::{self, is_instruction_file};
 use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
 
@@ -65,6 +66,14 @@ impl Engine {
             .into_iter()
             .flat_map(|folder| FILES_IN_ANY_FOLDER.iter().map(|name| folder.join(name)));
         self.follow(nested.map(|path| (path.to_string_lossy().into_owned(), None)).collect())
+    }
+
+    /// Whether a stored rule's file no longer has its words, as when the store cannot be written.
+    pub(crate) fn has_left_its_file(&self, rule: &Rule) -> bool {
+        let Some(file) = rule.file() else { return false };
+        let has_it = |markdown: String| squeeze(&self.clean(&markdown)).contains(&rule.text);
+        read_optional_text(&self.checkout.worktree.join(file))
+            .is_ok_and(|it| !it.is_some_and(has_it))
     }
 
     /// Follows every instruction file in the repository that git does not ignore.

@@ -148,31 +148,6 @@ impl Engine {
         })
     }
 
-    /// Erases a rule, its history and the turns that stated it.
-    pub fn forget_rule(&self, rule: &Rule) -> Result<()> {
-        if let Some(path) = rule.file() {
-            bail!(RuleError::InFile { id: rule.id.clone(), path: path.to_owned() });
-        }
-        self.store.write(|| {
-            for mut stored in self.store.rules(self.view())? {
-                if stored.rule.id == rule.id {
-                    self.store.remove_rules(&[stored.number])?;
-                } else if stored.rule.links.iter().any(|link| link.rule == rule.id) {
-                    stored.rule.links.retain(|link| link.rule != rule.id);
-                    self.save_rule(stored.rule, None)?;
-                }
-            }
-            self.store.remove_follow_ups(&rule.id)?;
-            self.store.remove_events_of(&self.project.id, rule)?;
-            // A single word could be anything, down to the name of a field.
-            if rule.text.contains(' ') {
-                self.store.erase_copies(&rule.text)?;
-            }
-            self.store.remove_turns(&rule.sources)
-        })?;
-        self.store.scrub()
-    }
-
     /// Applies one change to the whole registry. `is_subject` finds the rule when nothing needed changing.
     fn change(
         &self,

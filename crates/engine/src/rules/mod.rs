@@ -4,6 +4,7 @@ mod bulk_review;
 mod chat_log;
 mod conversation;
 mod files;
+mod forget;
 mod learn;
 mod manage;
 mod notice;

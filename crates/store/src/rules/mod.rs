@@ -141,36 +141,6 @@ impl Store {
         }
         Ok(())
     }
-
-    /// Blanks `words` wherever else they were copied to, such as a handoff or another turn.
-    pub fn erase_copies(&self, words: &str) -> Result<()> {
-        let mut select = self.database.prepare(
-            "SELECT tables.name, columns.name FROM sqlite_schema tables, pragma_table_info(tables.name) columns
-             WHERE tables.type = 'table' AND columns.type = 'TEXT' AND columns.pk = 0",
-        )?;
-        let columns: Vec<(String, String)> =
-            select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-        let in_json = serde_json::to_string(words)?;
-        for (table, column) in columns.iter().filter(|(table, _)| !table.starts_with("rule")) {
-            let sql = format!(
-                "UPDATE {table} SET \"{column}\" = replace(\"{column}\", ?1, '[forgotten]') WHERE instr(\"{column}\", ?1)"
-            );
-            for spelling in [&in_json[1..in_json.len() - 1], words] {
-                self.database.execute(&sql, [spelling])?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Rewrites the store's files, so that nothing that was deleted is left in them.
-    pub fn scrub(&self) -> Result<()> {
-        self.database.execute_batch("VACUUM")?;
-        anyhow::ensure!(
-            self.database.empty_log()?,
-            "another process is still reading the old text"
-        );
-        Ok(())
-    }
 }
 
 /// Firm rules come before tentative ones. One that is bound to a conversation or a job has no

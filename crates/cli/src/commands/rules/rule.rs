@@ -10,7 +10,7 @@ use super::display::Presenter;
 use super::flags::ScopeFlags;
 use super::{display, show};
 use crate::commands::checks;
-use crate::terminal::{confirm, note, print_json, say};
+use crate::terminal::{confirm, note, print_json, say, warn};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -187,6 +187,10 @@ fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
     if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
         engine.forget_rule(rule)?;
         note(format_args!("erased rule {}", rule.id));
+        let rules = engine.rules()?;
+        for file in rules.iter().filter(|other| other.text == rule.text).filter_map(Rule::file) {
+            warn(format_args!("{file} still says it; take the line out there"));
+        }
     } else {
         note("nothing was changed");
     }

@@ -9,9 +9,10 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::counted;
 use throughline_hosts::Host;
+use throughline_store::hosts::damage_in;
 
 use super::connections::Connections;
-use super::log;
+use super::{log, state_files};
 use crate::{Access, Engine, Environment};
 pub use finding::{Finding, Level, Topic};
 
@@ -32,9 +33,10 @@ pub fn diagnose(environment: Environment, folder: &Path) -> Result<Vec<Finding>>
     match Engine::open(environment.clone(), folder, Access::Command) {
         Ok(engine) => engine.findings(Depth::Thorough),
         Err(error) => {
-            let mut findings = Engine::in_memory(environment, folder)?.findings(Depth::Quick)?;
+            let mut findings =
+                Engine::in_memory(environment.clone(), folder)?.findings(Depth::Quick)?;
             findings.retain(|finding| finding.topic != Topic::Fired);
-            findings.push(Finding::of_error(Topic::Store, &error));
+            findings.push(damage(&environment).unwrap_or(Finding::of_error(Topic::Store, &error)));
             Ok(findings)
         }
     }
@@ -72,15 +74,11 @@ impl Engine {
     }
 
     fn examine_store(&self) -> Finding {
-        let place = self.environment.home.display();
-        match self.store.damage().unwrap_or_else(|error| Some(error.to_string())) {
-            None => Finding::ok(Topic::Store, format!("the store in {place} is sound")),
-            Some(damage) => Finding::fault(
-                Topic::Store,
-                format!("the store in {place} is damaged: {damage}"),
-                "restore it from a backup, or move it away and run `throughline learn`",
-            ),
-        }
+        let sound = format!("the store in {} is sound", self.environment.home.display());
+        damage(&self.environment).unwrap_or_else(|| match self.store.try_writing() {
+            Ok(()) => Finding::ok(Topic::Store, sound),
+            Err(error) => Finding::of_error(Topic::Store, &error),
+        })
     }
 
     fn examine_log(&self) -> Vec<Finding> {
@@ -108,6 +106,17 @@ impl Engine {
         }
         findings
     }
+}
+
+/// The first of the store and the local ledger that is damaged.
+fn damage(environment: &Environment) -> Option<Finding> {
+    let files = state_files(environment);
+    let mut databases = files.iter().filter(|path| path.extension().is_some_and(|it| it == "db"));
+    databases.find_map(|path| {
+        let message = format!("{} is damaged: {}", path.display(), damage_in(path)?);
+        let fix = "move it away with its -wal and -shm files, then restore a backup or `import` an export";
+        Some(Finding::fault(Topic::Store, message, fix))
+    })
 }
 
 fn init(host: Host) -> String {
