@@ -35,6 +35,15 @@ pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
 
 /// The text with every character that could steer a terminal spelled out. Line ends and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    spelled_out(text, |c| c.escape_default().to_string())
+}
+
+/// The same for JSON, which keeps its meaning.
+pub fn printable_json(json: &str) -> Cow<'_, str> {
+    spelled_out(json, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+fn spelled_out(text: &str, spell: fn(char) -> String) -> Cow<'_, str> {
     let steers = |c: char| {
         let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         reorders || (c.is_control() && !matches!(c, '\n' | '\t'))
@@ -44,7 +53,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if steers(c) { shown.push_str(&spell(c)) } else { shown.push(c) }
     }
     Cow::Owned(shown)
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use console::style;
 use serde::Serialize;
 use throughline_base::limits::name_limit;
-use throughline_base::text::printable;
+use throughline_base::text::{printable, printable_json};
 use throughline_base::{Hint, Redactor};
 
 /// Prints a line of data. Unlike `println!`, it fails with an error when the pipe is closed.
@@ -24,7 +24,7 @@ pub(crate) fn write_line(line: impl Display) -> io::Result<()> {
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
-    Ok(write_line(serde_json::to_string_pretty(value)?)?)
+    Ok(write_line(printable_json(&serde_json::to_string_pretty(value)?))?)
 }
 
 /// Tells the user something that is not the command's data.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
+use throughline_base::text::normalize;
 use throughline_base::{Hint, files};
 use throughline_rules::{DEFAULT_BUDGET, Topic};
 use toml::{Table, Value};
@@ -82,6 +83,8 @@ impl Settings {
 
 fn read(path: &Path) -> Result<Table> {
     let Some(text) = files::read_optional_text(path)? else { return Ok(Table::new()) };
+    // It is matched against text in this form.
+    let text = normalize(&text);
     // Only the typed form knows what is wrong, and only the text knows where.
     let table = toml::from_str::<Settings>(&text).and_then(|_| text.parse());
     table.map_err(|error| {

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use throughline_base::text::printable_json;
 use throughline_ledger::ProjectRecords;
 use throughline_store::transfer::{FORMAT, Row, Staging};
 
 use crate::Engine;
+
+const NO_EXPORT: &str = "this is not what `throughline export` writes";
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -33,7 +36,7 @@ impl Engine {
     /// Writes the store and the local ledger, for every project.
     pub fn export(&self, output: &mut dyn Write) -> Result<()> {
         let mut write = |line: Line| -> Result<()> {
-            Ok(writeln!(output, "{}", serde_json::to_string(&line)?)?)
+            Ok(writeln!(output, "{}", printable_json(&serde_json::to_string(&line)?))?)
         };
         write(Line::ThroughlineExport { format: FORMAT })?;
         self.store.export(&mut |table, row| write(Line::Row { table: table.to_owned(), row }))?;
@@ -44,7 +47,13 @@ impl Engine {
     }
 
     /// Adds what an export holds and this state lacks. `name` is what errors call the input.
-    pub fn import(&self, name: &str, input: impl BufRead) -> Result<()> {
+    pub fn import(&self, name: &str, mut input: impl BufRead) -> Result<()> {
+        // A line has no limit, since it may hold a whole ledger, so any other file is refused first.
+        let start = input.fill_buf().with_context(|| format!("cannot read {name}"))?;
+        ensure!(
+            start.trim_ascii_start().first().is_none_or(|it| *it == b'{'),
+            "{name}:1: {NO_EXPORT}"
+        );
         let (mut staging, mut ledgers, mut complete) = (None, BTreeMap::new(), false);
         for (index, text) in input.lines().enumerate() {
             let read = || -> Result<()> {
@@ -57,7 +66,7 @@ impl Engine {
                         staging = Some(Staging::new(format)?);
                     }
                     (_, None) | (Ok(Line::ThroughlineExport { .. }), _) => {
-                        bail!("this is not what `throughline export` writes")
+                        bail!(NO_EXPORT)
                     }
                     (Ok(Line::Row { table, row }), Some(staging)) => staging.add(&table, &row)?,
                     (Ok(Line::Ledger { project, records }), _) => {

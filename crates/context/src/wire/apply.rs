@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::read::role;
 use super::{Body, is_media, kind, parts};
 use crate::handoff::{Clip, Cut};
 
@@ -13,8 +14,7 @@ impl Body<'_> {
     pub fn shortened(self, cut: &Cut) -> Option<Vec<Value>> {
         let (planned, later) = self.messages.split_at_checked(cut.planned_for)?;
         let (dropped, kept) = planned.split_at_checked(cut.index)?;
-        let is_system =
-            |message: &&Value| matches!(message["role"].as_str(), Some("system" | "developer"));
+        let is_system = |message: &&Value| matches!(role(message), Some("system" | "developer"));
 
         let mut messages: Vec<Value> = dropped.iter().take_while(is_system).cloned().collect();
         let task = cut.attachments_of.and_then(|index| dropped.get(index));
@@ -22,7 +22,7 @@ impl Body<'_> {
         messages.extend(cut.carried.iter().filter_map(|&index| dropped.get(index)).cloned());
         for message in kept {
             let mut message = message.clone();
-            if let Some(clip) = cut.clip.as_ref().filter(|_| message["role"] != "assistant") {
+            if let Some(clip) = cut.clip.as_ref().filter(|_| role(&message) != Some("assistant")) {
                 clip_texts(&mut message, clip);
             }
             messages.extend(without_bound_reasoning(message));

@@ -8,7 +8,7 @@ use crate::message::strings;
 use crate::{Block, Message, Role, ToolCall, ToolResult, Usage, user_blocks};
 
 pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
-    let (role, blocks) = match (value, value["role"].as_str()) {
+    let (role, blocks) = match (value, role(value)) {
         (Value::String(prompt), _) => (Role::User, user_blocks(prompt, Origin::Api)),
         (_, Some("system" | "developer")) => (Role::System, content(value, Role::System)?),
         (_, Some("user")) => (Role::User, content(value, Role::User)?),
@@ -25,6 +25,13 @@ pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
         usage: reported.filter(|_| role == Role::Assistant).and_then(usage),
         ..Message::new(role, blocks)
     })
+}
+
+/// A log that a person wrote may have its roles in any letter case.
+pub(super) fn role(message: &Value) -> Option<&str> {
+    const KNOWN: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
+    let given = message["role"].as_str()?.trim();
+    KNOWN.into_iter().find(|role| role.eq_ignore_ascii_case(given)).or(Some(given))
 }
 
 /// The `usage` object of any of the three APIs. `None` if it reports no input.

@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use throughline_base::limits::RULE_CHARS;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use throughline_checks::Action;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
+use throughline_rules::RuleError;
 use throughline_runs::CurrentRun;
 
 use super::connections::Connections;
@@ -186,6 +188,9 @@ impl Flow<'_> {
                 .with_rules(tokens, |it| engine.answer_prompt(it, &Prompt { id, origin, text }))?;
             Ok((owed, answer))
         })?;
+        if answer.notices.is_empty() {
+            self.hook.tolerate(check_remembered_length(text));
+        }
         add_brief(reply, owed);
         add_brief(reply, answer.brief);
         add_notices(reply, answer.notices);
@@ -284,6 +289,15 @@ fn add_brief(reply: &mut Reply, brief: Option<String>) {
 fn add_notices(reply: &mut Reply, notices: Vec<Notice>) {
     let lines = notices.iter().map(|notice| format!("throughline: {notice}"));
     reply.notice = joined(reply.notice.take(), lines);
+}
+
+/// Capture passes over a sentence that is too long, even one that the user asked it to remember.
+fn check_remembered_length(prompt: &str) -> Result<()> {
+    let marked = prompt.split_once(':').filter(|(mark, _)| mark.eq_ignore_ascii_case("remember"));
+    match marked.map_or(0, |(_, rule)| rule.trim().chars().count()) {
+        length if length > RULE_CHARS => Err(RuleError::TooLong(length).into()),
+        _ => Ok(()),
+    }
 }
 
 fn path_of(action: &Action) -> Option<&Path> {

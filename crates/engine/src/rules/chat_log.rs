@@ -1,7 +1,7 @@
 //! Chat logs: JSON Lines or a JSON array of `{"role", "content"}`, with optional `id`, `at` and `session`.
 
 use std::collections::HashMap;
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -20,15 +20,15 @@ use throughline_hosts::transcript::Prompt;
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `role` and `content`")]
 struct Message {
-    #[serde(alias = "Role")]
+    #[serde(alias = "Role", alias = "ROLE")]
     role: String,
-    #[serde(default, alias = "Content", deserialize_with = "content")]
+    #[serde(default, alias = "Content", alias = "CONTENT", deserialize_with = "content")]
     content: Option<String>,
     #[serde(default, alias = "Id", alias = "ID", deserialize_with = "name")]
     id: Option<String>,
-    #[serde(default, alias = "Session", deserialize_with = "name")]
+    #[serde(default, alias = "Session", alias = "SESSION", deserialize_with = "name")]
     session: Option<String>,
-    #[serde(default, alias = "At", deserialize_with = "time")]
+    #[serde(default, alias = "At", alias = "AT", deserialize_with = "time")]
     at: Option<Timestamp>,
 }
 
@@ -66,13 +66,13 @@ pub(super) fn read(name: &str, mut input: impl BufRead) -> Result<Vec<Prompt>> {
         let located = |error: serde_json::Error| locate(name, number, &error);
         match serde_json::from_slice::<Message>(&line) {
             _ if log.is_empty() && line.trim_ascii().starts_with(b"[") => {
-                let messages = serde_json::from_reader(line.chain(input)).map_err(located)?;
+                let messages = serde_json::from_reader(rest(&line, input)).map_err(located)?;
                 return Ok(log.with(messages, Origin::Typed));
             }
             Ok(message) => log.push(message, Origin::Typed),
             Err(_) if log.is_empty() && opens_request(&line) => {
                 let request: Request =
-                    serde_json::from_reader(line.chain(input)).map_err(located)?;
+                    serde_json::from_reader(rest(&line, input)).map_err(located)?;
                 return Ok(log.with(request.messages, Origin::Api));
             }
             // The writer is still at this line.
@@ -84,6 +84,11 @@ pub(super) fn read(name: &str, mut input: impl BufRead) -> Result<Vec<Prompt>> {
         }
     }
     Ok(log.said)
+}
+
+/// A log that is one JSON document, from its first line on.
+fn rest(line: &[u8], input: impl Read) -> impl Read {
+    BufReader::new(files::limit_lines(line.chain(input)))
 }
 
 /// Whether a file starts as a chat log does.
@@ -192,7 +197,7 @@ fn parse_time(text: &str) -> Option<Timestamp> {
         let scale = if EPOCH_SECONDS.contains(&number) { 1e3 } else { 1.0 };
         return Timestamp::from_millisecond((number * scale) as i64).ok();
     }
-    let iso = text.replace('/', "-").replace(" UTC", "Z");
+    let iso = text.replace('/', "-").replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
     let local = || TimeZone::system().to_timestamp(iso.parse::<DateTime>().ok()?).ok();
     iso.parse().ok().or_else(|| Some(rfc2822::parse(text).ok()?.timestamp())).or_else(local)
 }
@@ -266,6 +271,7 @@ mod tests {
         for text in [
             "2026-03-02T09:14:00Z",
             "2026-03-02 18:14:00+09:00",
+            "2026-03-02 18:14:00 +0900",
             "2026/03/02 09:14 UTC",
             "Mon, 02 Mar 2026 09:14:00 +0000",
             "1772442840",

@@ -1,5 +1,6 @@
 //! OpenCode's history: rows in one SQLite database, or the output of `opencode export`.
 
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -85,7 +86,8 @@ impl Transcript for Export {
             info: SessionInfo,
             messages: Vec<WithParts>,
         }
-        let contents: Contents = serde_json::from_str(&files::read_text(&self.path)?)
+        let text = files::limit_lines(files::stream_text(fs_err::File::open(&self.path)?));
+        let contents: Contents = serde_json::from_reader(BufReader::new(text))
             .with_context(|| format!("cannot read {}", self.path.display()))?;
         sink(started(&contents.info));
         contents.messages.iter().for_each(|message| message.emit(contents.info.origin(), sink));

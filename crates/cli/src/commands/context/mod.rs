@@ -8,12 +8,14 @@ mod meter;
 mod simulate;
 mod status_line;
 
+use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use clap::Subcommand;
 use throughline_base::Hint;
+use throughline_base::files::limit_lines;
 use throughline_engine::context::Source;
 use throughline_engine::{Engine, advice};
 
@@ -39,22 +41,25 @@ impl Command {
     }
 }
 
-/// Runs `work` on the conversation in a file, or else on the latest. `-` is standard input.
+/// Runs `work` on the conversation in a file or a pipe, or else on the latest. `-` is standard input.
 fn with_source<T>(
     engine: &Engine,
     path: Option<&Path>,
     work: impl FnOnce(&Source) -> Result<T>,
 ) -> Result<T> {
     let Some(path) = path else { return work(&engine.latest_conversation()?) };
-    if path.as_os_str() != "-" {
-        return work(&Source::open(path)?);
-    }
+    let is_pipe = path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+    let (name, stream): (_, Box<dyn Read>) = match path.to_string_lossy() {
+        name if name == "-" => ("standard input".into(), Box::new(std::io::stdin())),
+        name if is_pipe => (name, Box::new(fs_err::File::open(path)?)),
+        _ => return work(&Source::open(path)?),
+    };
     // A file is read twice: to recognise it, and in earnest.
     let mut copy = tempfile::NamedTempFile::new()?;
-    std::io::copy(&mut std::io::stdin(), &mut copy)?;
+    std::io::copy(&mut limit_lines(stream), &mut copy)
+        .with_context(|| format!("cannot read {name}"))?;
     Source::open(copy.path()).and_then(|source| work(&source)).map_err(|error| {
-        let message =
-            format!("{error:#}").replace(&*copy.path().to_string_lossy(), "standard input");
+        let message = format!("{error:#}").replace(&*copy.path().to_string_lossy(), &name);
         advice(&error).into_iter().fold(anyhow!(message), Hint::hint)
     })
 }

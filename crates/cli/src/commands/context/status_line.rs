@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Read};
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use throughline_base::limits::HOOK_INPUT_BYTES;
 use throughline_base::text::counted;
@@ -47,6 +47,8 @@ fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Resu
     if status.trim_ascii().is_empty() {
         return engine.inspect(&engine.latest_conversation()?, given_window, false);
     }
+    let limit = HOOK_INPUT_BYTES >> 20;
+    ensure!(status.len() < HOOK_INPUT_BYTES, "the status is over the limit of {limit} MiB");
     let status: Value =
         serde_json::from_slice(status).context("the status on standard input is not JSON")?;
     // `used_percentage` is a share of the point at which the host compacts, not of the window.

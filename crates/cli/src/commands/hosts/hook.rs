@@ -1,12 +1,12 @@
 //! The process that a host starts for each event. It exits 0 whatever happens, because hosts read
 //! other codes as "block".
 
-use std::io::{self, BufReader, IsTerminal, Read, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use throughline_base::files;
@@ -106,14 +106,19 @@ fn answer(environment: &Environment, host: &str, before_handoff: &dyn Fn()) -> R
 
 /// One JSON value. Nothing after it is waited for, since a host may keep the pipe open.
 fn read_payload() -> Result<Box<RawValue>> {
-    let mut input = io::stdin().lock().take(HOOK_INPUT_BYTES as u64);
-    // The parser takes a byte at a time, which only this very type makes quick.
-    let text = BufReader::new(files::stream_text(&mut input));
-    let payload = Box::deserialize(&mut serde_json::Deserializer::from_reader(text));
-    match payload {
-        Err(_) if input.limit() == 0 => {
-            bail!("the input is over the limit of {} MiB", HOOK_INPUT_BYTES >> 20)
+    let (mut input, mut payload) = (files::stream_text(io::stdin().lock()), Vec::new());
+    loop {
+        let chunk = input.fill_buf().context("cannot read the input")?;
+        let (length, may_be_last) = (chunk.len(), chunk.trim_ascii_end().ends_with(b"}"));
+        payload.extend_from_slice(chunk);
+        input.consume(length);
+        let limit = HOOK_INPUT_BYTES >> 20;
+        ensure!(payload.len() <= HOOK_INPUT_BYTES, "the input is over the limit of {limit} MiB");
+        if length == 0 || may_be_last {
+            match Box::deserialize(&mut serde_json::Deserializer::from_slice(&payload)) {
+                Err(error) if error.is_eof() && length > 0 => {}
+                payload => return payload.context("the input is not JSON"),
+            }
         }
-        payload => payload.context("the input is not JSON"),
     }
 }

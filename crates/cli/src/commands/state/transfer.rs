@@ -28,15 +28,21 @@ pub(crate) struct ImportArgs {
 
 pub(super) fn export(args: &ExportArgs) -> Result<()> {
     let engine = open_engine()?;
-    let mut output: BufWriter<Box<dyn Write>> = BufWriter::new(match &args.file {
-        Some(path) if path.as_os_str() != "-" => {
-            let file = std::fs::File::options().write(true).create_new(true).mode(0o600).open(path);
-            Box::new(file.with_context(|| format!("cannot create {}", path.display()))?)
-        }
-        _ => Box::new(io::stdout()),
-    });
-    engine.export(&mut output)?;
-    Ok(output.flush()?)
+    let write = |output: &mut dyn Write| -> Result<()> {
+        let mut output = BufWriter::new(output);
+        engine.export(&mut output)?;
+        Ok(output.flush()?)
+    };
+    let Some(path) = args.file.as_ref().filter(|path| path.as_os_str() != "-") else {
+        return write(&mut io::stdout());
+    };
+    let file = std::fs::File::options().write(true).create_new(true).mode(0o600).open(path);
+    let mut file = file.with_context(|| format!("cannot create {}", path.display()))?;
+    let written = write(&mut file).and_then(|()| Ok(file.sync_all()?));
+    // Half an export could be taken for a backup.
+    written
+        .inspect_err(|_| drop(fs_err::remove_file(path)))
+        .with_context(|| format!("cannot export to {}", path.display()))
 }
 
 pub(super) fn import(args: &ImportArgs) -> Result<()> {

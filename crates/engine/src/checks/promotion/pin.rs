@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use throughline_base::text::quotable;
+use throughline_base::text::{printable_json, quotable};
 use throughline_checks::Check;
 use throughline_rules::{Link, Relation, Rule, RuleId, Scope};
 
@@ -42,7 +42,8 @@ impl Pin {
 /// Gives a rule from an instruction file the scope and dates that its line pins.
 pub(crate) fn read_pin(comment: &str, rule: &mut Rule) {
     let Some(pin) = Pin::in_comment(comment) else { return };
-    if let Some((text, _)) = rule.text.rsplit_once(LIMITS) {
+    let has_limits = !is_default(&pin.scope) || pin.starts.or(pin.expires).is_some();
+    if let Some((text, _)) = rule.text.rsplit_once(LIMITS).filter(|_| has_limits) {
         rule.text = text.to_owned();
     }
     // A repository's file cannot make a rule for the reader's other projects.
@@ -80,7 +81,7 @@ pub(super) fn line(rule: &Rule, checks: &[Check]) -> serde_json::Result<String> 
         checks: checks.iter().map(serde_json::to_value).collect::<Result<_, _>>()?,
     };
     // Nothing in the comment may end it, or pair up with a backtick in the text.
-    let json = serde_json::to_string(&pin)?
+    let json = printable_json(&serde_json::to_string(&pin)?)
         .replace("->", "-\\u003e")
         .replace("!>", "!\\u003e")
         .replace('`', "\\u0060");
@@ -90,10 +91,12 @@ pub(super) fn line(rule: &Rule, checks: &[Check]) -> serde_json::Result<String> 
 /// The text on one line, unable to open a comment or a block, or to import a file with `@path`.
 fn inert(text: &str) -> String {
     let text = quotable(text).replace("<!--", "<! --").replace("```", "`");
+    // Emphasis and link marks are gone by the time that a host looks for an import.
+    let imports = |word: &str| word.trim_start_matches(['*', '_', '~', '[']).starts_with('@');
     let spans: Vec<&str> = text.split('`').collect();
     let escaped = spans.iter().enumerate().map(|(index, span)| {
         let is_code = index % 2 == 1 && index + 1 < spans.len();
-        let words = span.split(' ').map(|word| match word.starts_with('@') && !is_code {
+        let words = span.split(' ').map(|word| match imports(word) && !is_code {
             true => format!("`{word}`"),
             false => word.to_owned(),
         });
