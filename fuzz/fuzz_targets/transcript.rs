@@ -6,7 +6,7 @@ use throughline_hosts::{Host, Stored};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().expect("a scratch file");
-    std::fs::write(&file, bytes).expect("a scratch file");
+    fs_err::write(&file, bytes).expect("a scratch file");
     for stored in Stored::open(file.path()).into_iter().flatten().flatten() {
         let _ = stored.transcript.fill();
         let _ = stored.transcript.conversation();

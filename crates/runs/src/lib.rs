@@ -29,6 +29,7 @@ pub use mailbox::check_checkpoint;
 pub use once::{OncePlan, once, once_in_run};
 pub use process::{GUARD_COMMAND, guard};
 pub use recorder::Recorder;
+pub use results::{Reader as OutputReader, Report};
 pub use schedule::{Every, parse_span};
 pub use wrapper::{JobRules, RunPlan, notify_failure, run};
 

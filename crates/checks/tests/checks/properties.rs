@@ -1,5 +1,6 @@
 use proptest::prelude::*;
-use throughline_checks::{Check, Deny, Plan, TooComplex, compile};
+use proptest::test_runner::RngSeed;
+use throughline_checks::{Action, Check, Deny, Plan, TooComplex, compile, patch_actions};
 
 use crate::world::{Imagined, is_blocked, shell};
 
@@ -36,7 +37,12 @@ fn fragments(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 128,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_command_is_found_however_it_is_nested(line in running(Just(BANNED.to_owned()))) {
@@ -65,6 +71,17 @@ proptest! {
         "é", "-", "git ", "push ", "sh -c ", "xargs ", "sed -i ", "s/", "find ", "cd ", "eval ", "mv ", "~",
     ])) {
         prop_assert!(!is_blocked(&ban(), shell(&line)));
+    }
+
+    #[test]
+    fn what_a_patch_adds_is_never_a_header(added in fragments(&[
+        "*** Delete File: a", "*** Move to: b", "*** End Patch", "*** Begin Patch", "\n", " ", "+", "-", "@@", "é",
+    ])) {
+        let text: String = added.lines().flat_map(|line| [line, "\n"]).collect();
+        let lines: String = added.lines().flat_map(|line| ["+", line, "\n"]).collect();
+        let patch = format!("*** Begin Patch\n*** Add File: new\n{lines}*** End Patch\n{added}");
+        let expected = [Action::Write { path: "/app/new".into(), text }];
+        prop_assert_eq!(patch_actions(&patch, "/app".as_ref()), expected);
     }
 
     #[test]

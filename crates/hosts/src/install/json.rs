@@ -293,6 +293,12 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
         #[test]
         fn removing_undoes_inserting_in_any_layout(original in layouts(), swap: bool) {
             let mut text = original.clone();

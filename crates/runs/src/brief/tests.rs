@@ -1,5 +1,6 @@
 use jiff::Timestamp;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use throughline_base::text::without_briefs;
 use throughline_ledger::{Checkpoint, Effect, Ending, Fault, Id, Outcome, Progress, Run};
 
@@ -103,7 +104,12 @@ fn a_jobs_prompt_is_told_from_one_that_quotes_another_brief() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn no_history_makes_it_long_or_breaks_out_of_it(

@@ -53,8 +53,8 @@ impl Obstacle {
 }
 
 /// What a host has reported.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Report {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
     /// What ended the agent's work early.
     pub(crate) stopped_by: Option<Obstacle>,
     /// A tool call that was refused, after which the agent went on.
@@ -83,7 +83,7 @@ impl Report {
 
 /// Picks the lines of JSON out of standard output as it streams by.
 #[derive(Default)]
-pub(crate) struct Reader {
+pub struct Reader {
     pub(crate) report: Report,
     /// The line being collected.
     line: Option<Vec<u8>>,
@@ -92,7 +92,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub(crate) fn add(&mut self, mut bytes: &[u8]) {
+    pub fn add(&mut self, mut bytes: &[u8]) {
         self.has_spoken = self.has_spoken || !bytes.trim_ascii().is_empty();
         while let Some(last) = bytes.last() {
             let Some(line) = &mut self.line else {
@@ -120,7 +120,7 @@ impl Reader {
     }
 
     /// The whole report, once the command has ended. `tail` is the end of both its streams.
-    pub(crate) fn finish(&mut self, tail: &str) -> Report {
+    pub fn finish(&mut self, tail: &str) -> Report {
         self.end_line(b"");
         gemini_cli::read_document(tail, &mut self.report);
         plain_text::read(tail, self.has_spoken, &mut self.report);

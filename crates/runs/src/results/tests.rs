@@ -94,3 +94,18 @@ fn a_denied_checkpoint_casts_no_doubt_unless_more_was_denied_with_it() {
         assert!(is_doubted(&["throughline checkpoint drafted", more]), "{more}");
     }
 }
+
+#[test]
+fn mangled_output_reads_the_same_however_it_is_split() {
+    let rows = fault::rows::<4>(include_str!("../../tests/results/expected.tsv"));
+    let outputs: Vec<u8> = rows.into_iter().flat_map(|[name, ..]| captured(name)).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        let mut output = Vec::new();
+        for _ in 0..random.usize(1..4) {
+            let rest = &outputs[random.usize(..outputs.len())..];
+            output.extend(rest.iter().take(random.usize(..3_000)));
+        }
+        assert_eq!(read(&output, b"", random.usize(1..50)), read(&output, b"", usize::MAX));
+    }
+}

@@ -29,6 +29,7 @@ use self::access::Access;
 pub use self::access::TOKEN_VARIABLE;
 pub(crate) use self::access::names_this_machine;
 use self::metrics::Metrics;
+pub use self::reply::ReplyReader;
 pub use self::upstream::Upstream;
 
 /// How long replies that are under way may take to finish once the proxy is told to stop.

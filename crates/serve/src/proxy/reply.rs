@@ -16,7 +16,7 @@ const LAST_EVENTS: [&str; 4] =
     ["message_stop", "response.completed", "response.incomplete", "response.failed"];
 
 #[derive(Default)]
-pub(super) struct ReplyReader {
+pub struct ReplyReader {
     is_stream: bool,
     /// The bytes still to come, if the upstream said how many there are.
     remaining: Option<u64>,
@@ -28,7 +28,7 @@ pub(super) struct ReplyReader {
 }
 
 impl ReplyReader {
-    pub(super) fn new(headers: &HeaderMap) -> Self {
+    pub fn new(headers: &HeaderMap) -> Self {
         let kind = headers::text(headers, "content-type").unwrap_or_default();
         let is_stream = kind.to_ascii_lowercase().starts_with("text/event-stream");
         Self { is_stream, remaining: headers::content_length(headers), ..Self::default() }
@@ -39,7 +39,7 @@ impl ReplyReader {
     }
 
     /// Breaks once there is nothing more to learn.
-    pub(super) fn read(&mut self, chunk: &[u8]) -> ControlFlow<()> {
+    pub fn read(&mut self, chunk: &[u8]) -> ControlFlow<()> {
         if self.held.len() + chunk.len() > PROXIED_BODY_BYTES {
             return ControlFlow::Break(());
         }
@@ -59,7 +59,7 @@ impl ReplyReader {
         if self.remaining == Some(0) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
-    pub(super) fn finish(mut self) -> Reply {
+    pub fn finish(mut self) -> Reply {
         let rest = std::mem::take(&mut self.held);
         let _ = if self.is_stream { self.read_line(&rest) } else { self.read_json(&rest) };
         Reply { usage: wire::usage(&self.counts.into()), ..self.reply }
