@@ -13,7 +13,9 @@ mod proxy;
 mod rules;
 mod runs;
 mod sandbox;
+mod saved_files;
 mod state;
 mod status;
+mod text;
 #[cfg(feature = "serve")]
 mod ui;

@@ -77,6 +77,11 @@ impl Sandbox {
         fs_err::read_to_string(self.project.join(path)).unwrap()
     }
 
+    /// Sets the clock of one command.
+    pub(crate) fn run_at(&self, time: &str, arguments: &[&str]) -> Outcome {
+        self.command(arguments).env("THROUGHLINE_NOW", time).finish()
+    }
+
     /// Whether any byte of any state file spells `text`.
     pub(crate) fn state_holds(&self, text: &str) -> bool {
         self.program("grep").args(["-rqaF", "--", text]).arg(&self.state).finish().code == Some(0)

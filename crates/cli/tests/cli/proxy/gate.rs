@@ -97,3 +97,17 @@ fn a_flag_a_variable_or_a_header_names_the_project() {
     assert!(has_rule(Proxy::launch(&mut named(&["proxy"])), &[]));
     assert!(has_rule(Proxy::start(&sandbox, &[]), &["x-throughline-project: shop"]));
 }
+
+#[test]
+fn a_forgotten_rule_leaves_the_records_of_a_running_proxy() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never mention \"Zebrafish\" in any part."]).success();
+    sandbox.run(&["project", "name", "shop"]).success();
+    let proxy = Proxy::start(&sandbox, &[&WINDOW[..], &["--project", "shop"]].concat());
+    for steps in [0, 12] {
+        assert!(proxy.exchange(&[], &history(steps)).0.body.contains("Zebrafish"));
+    }
+    sandbox.forget("Zebrafish");
+    assert_eq!(proxy.exchange(&[], &history(13)).1.status(), 200);
+    assert!(!sandbox.state_holds("Zebrafish"));
+}

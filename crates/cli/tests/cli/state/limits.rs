@@ -1,38 +1,62 @@
-//! Input past a limit is refused by name, within a cap on memory.
+//! Input past a limit is refused by name, within a cap on memory and on processor time.
 
-use std::process::Command;
+use super::*;
+use crate::sandbox::BINARY;
 
-use serde_json::json;
-
-use crate::sandbox::{BINARY, Finish, Sandbox};
-
-/// `before`, then letters without end, into a process that may use 1 GB.
-fn endless(sandbox: &Sandbox, before: &str, arguments: &[&str]) -> Command {
-    let script = r#"ulimit -v 1000000; (printf %s "$0"; tr '\0' a < /dev/zero) | "$@""#;
+/// A process that may use 1 GB and ten seconds. Unlike the time on the clock, that holds under load.
+fn capped(sandbox: &Sandbox, arguments: &[&str]) -> Command {
     let mut command = sandbox.program("sh");
-    command.args(["-c", script, before, BINARY]).args(arguments);
+    command
+        .args(["-c", r#"ulimit -v 1000000; ulimit -t 10; exec "$@""#, "sh", BINARY])
+        .args(arguments);
     command
 }
 
-fn log(sandbox: &Sandbox) -> String {
-    fs_err::read_to_string(sandbox.state.join("hooks.log")).unwrap()
+/// A file of 4 GiB that takes no room on disk, and has no line end after `start`.
+fn endless(sandbox: &Sandbox, name: &str, start: &str) -> std::fs::File {
+    let path = sandbox.write(name, start);
+    fs_err::OpenOptions::new().write(true).open(&path).unwrap().set_len(4 << 30).unwrap();
+    fs_err::File::open(path).unwrap().into()
 }
 
 #[test]
 fn a_hook_logs_endless_input_and_decides_nothing() {
     let sandbox = Sandbox::new();
-    let outcome = endless(&sandbox, r#"{"prompt": ""#, &["hook", "claude-code"]).finish();
-    assert_eq!(outcome.success().stdout, "");
-    // On a busy machine an unoptimised build runs out of time first.
-    let log = log(&sandbox);
-    assert!(log.contains("limit of 32 MiB") || log.contains("gave up"), "{log}");
+    let input = endless(&sandbox, "input", r#"{"prompt": ""#);
+    let output = capped(&sandbox, &["hook", "claude-code"]).stdin(input).output().unwrap();
+    assert!(output.status.success() && output.stdout.is_empty());
+    assert!(log(&sandbox).contains("limit of 32 MiB"), "{}", log(&sandbox));
 }
 
 #[test]
-fn an_endless_line_is_refused() {
+fn an_endless_line_is_refused_in_a_file_and_in_a_pipe() {
     let sandbox = Sandbox::new();
-    let outcome = endless(&sandbox, r#"{"role": "user", "content": ""#, &["learn", "-"]).finish();
-    outcome.exits(1).says("standard input:1").says("limit of 64 MiB");
+    endless(&sandbox, "chat.jsonl", "{\"role\": \"user\", \"content\": \"hi\"}\n");
+    endless(
+        &sandbox,
+        "codex.jsonl",
+        "{\"type\": \"session_meta\", \"payload\": {\"id\": \"s\"}}\n",
+    );
+    for (arguments, place) in [
+        (["learn", "chat.jsonl"], "chat.jsonl:2"),
+        (["context", "chat.jsonl"], "chat.jsonl"),
+        (["learn", "codex.jsonl"], "codex.jsonl:2"),
+        (["handoff", "codex.jsonl"], "codex.jsonl:2"),
+        (["learn", "/dev/zero"], "/dev/zero"),
+        (["context", "/dev/zero"], "/dev/zero"),
+    ] {
+        capped(&sandbox, &arguments).finish().exits(1).says(place).says("limit of 64 MiB");
+    }
+    capped(&sandbox, &["import", "/dev/zero"]).finish().exits(1).says("this is not what");
+}
+
+#[test]
+fn an_endless_instruction_file_is_refused_and_switches_no_check_off() {
+    let sandbox = with_a_rule();
+    endless(&sandbox, "AGENTS.md", "");
+    capped(&sandbox, &["rules"]).finish().exits(1).says("AGENTS.md is over the limit of 64 MiB");
+    let mut hook = capped(&sandbox, &["hook", "claude-code"]);
+    hook.finish_with_input(shell(&sandbox, "git push -f")).success().says(RULE);
 }
 
 #[test]
@@ -40,11 +64,33 @@ fn deep_json_is_refused() {
     let sandbox = Sandbox::new();
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     sandbox.write("log.jsonl", format!("{{\"role\": \"user\", \"content\": {deep}}}\n"));
-    sandbox.run(&["learn", "log.jsonl"]).exits(1).says("log.jsonl:1").says("nested more than 128");
-
-    let event = json!({ "hook_event_name": "PreToolUse", "session_id": "s", "cwd": sandbox.project, "tool_name": "Bash", "tool_input": 0 });
-    let event = event.to_string().replace(":0}", &format!(":{deep}}}"));
-    let outcome = sandbox.command(&["hook", "claude-code"]).finish_with_input(event);
+    for command in ["learn", "context"] {
+        let outcome = capped(&sandbox, &[command, "log.jsonl"]).finish();
+        outcome.exits(1).says("log.jsonl:1").says("nested more than 128");
+    }
+    let event = shell(&sandbox, "DEEP").replace("\"DEEP\"", &deep);
+    let outcome = capped(&sandbox, &["hook", "claude-code"]).finish_with_input(event);
     assert_eq!(outcome.success().stdout, "");
     assert!(log(&sandbox).contains("nested more than 128"), "{}", log(&sandbox));
+}
+
+#[test]
+fn a_deep_command_is_refused() {
+    let sandbox = with_a_rule();
+    let deep = format!("{}git push -f{}", "echo $(".repeat(1_000), ")".repeat(1_000));
+    capped(&sandbox, &["check", "--command", &deep]).finish().exits(1).says("nested more than 128");
+    assert_eq!(answer(&sandbox, shell(&sandbox, &deep)), "");
+    assert!(log(&sandbox).contains("nested more than 128"), "{}", log(&sandbox));
+}
+
+#[test]
+fn a_long_rule_is_refused_by_every_route() {
+    let sandbox = Sandbox::new();
+    let long = "word ".repeat(401);
+    for route in [&["rule", "add"][..], &["feedback", "--job", "j"], &["remember"]] {
+        capped(&sandbox, route).arg(&long).finish().exits(1).says("2000 characters");
+    }
+    answer(&sandbox, prompt(&sandbox, "s", &format!("remember: {long}")));
+    assert!(log(&sandbox).contains("2000 characters"), "{}", log(&sandbox));
+    assert!(sandbox.rule_texts().is_empty());
 }
