@@ -40,6 +40,8 @@ test("10,000 rules are searched whole and drawn a page at a time", async (t) => 
       `- Always tag metrics of service ${team * 500 + index} with its owner.\n`;
     project.write(`teams/${team}/AGENTS.md`, Array.from({ length: 500 }, rule).join(""));
   }
+  // A debug build takes longer to read them the first time than a busy page may be waited for.
+  project.run(["learn"]);
   const page = await open(t, await project.serve(), "rules");
   const rows = page.locator(".list .row");
   await shows(page, ".filters label", "Active 10,000");
