@@ -74,7 +74,7 @@ pub struct FailingJob {
 /// Both are estimates, and neither counts what resending the context costs.
 #[derive(Clone, Debug, Serialize)]
 pub struct TokenAccount {
-    /// By briefs of rules.
+    /// By the briefs that hooks delivered.
     pub added: u64,
     /// By the handoffs that are still on record, less their own text.
     pub removed: u64,
