@@ -110,6 +110,13 @@ fn a_failed_run_leaves_nothing_beside_its_retry() {
 }
 
 #[test]
+fn an_unconfirmed_run_leaves_nothing_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.job(&["--effect", "pay=true"], &format!("({PAUSE}) &")).finish().exits(75);
+    assert_eq!(processes_of(&sandbox.state), []);
+}
+
+#[test]
 fn an_effect_whose_once_is_killed_is_ended_before_anyone_verifies_it() {
     let sandbox = Sandbox::new();
     let script = r#"throughline once pay -- sh -c 'exec 9> held; flock 9; kill -9 $PPID; sleep 600'

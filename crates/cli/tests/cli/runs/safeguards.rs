@@ -1,6 +1,6 @@
 //! Ways in which an agent or a slip of the operator could get a thing done twice, or not at all.
 
-use super::{Jobs, PAUSE};
+use super::Jobs;
 use crate::sandbox::{Finish, Sandbox};
 
 #[test]
@@ -63,14 +63,6 @@ fn a_slot_stays_open_while_an_effect_is_known_not_done() {
         .finish()
         .exits(75)
         .says(r#"not done yet: "pay""#);
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn an_unconfirmed_run_leaves_nothing_behind() {
-    let sandbox = Sandbox::new();
-    sandbox.job(&["--effect", "pay=true"], &format!("({PAUSE}) &")).finish().exits(75);
-    assert_eq!(super::storm::processes_of(&sandbox.state), []);
 }
 
 #[test]
