@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use crate::backend::Transaction;
 use crate::sql::{Column, FromRow, bind, values};
@@ -169,9 +170,9 @@ impl Ledger {
         transaction: &mut dyn Transaction,
         job: &JobName,
         slot: &Slot,
-    ) -> Result<Option<Id>> {
+    ) -> Result<Option<(Id, Timestamp)>> {
         transaction.first(
-            "SELECT id FROM runs WHERE project = $1 AND job = $2 AND outcome = 'succeeded' AND slot IS NOT NULL AND slot = $3",
+            "SELECT id, started_at FROM runs WHERE project = $1 AND job = $2 AND outcome = 'succeeded' AND slot IS NOT NULL AND slot = $3",
             &values![self.project, job, slot],
         )
     }

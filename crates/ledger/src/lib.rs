@@ -25,6 +25,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 
 pub use backend::postgres::Address;
 use backend::postgres::Postgres;
@@ -37,6 +38,11 @@ pub use names::{EffectKey, Id, JobName, Slot};
 pub use run::{Checkpoint, Ending, Fault, Job, Outcome, Progress, Run};
 pub use running::{NewRun, Start};
 pub use transfer::{Imported, ProjectRecords};
+
+/// A time as messages and briefs give it. They may be read in another zone than they were written in.
+pub fn utc_minute(time: Timestamp) -> String {
+    time.strftime("%F %H:%M UTC").to_string()
+}
 
 /// The refusal of a write from a process that has lost its hold.
 #[derive(Debug, thiserror::Error)]

@@ -5,7 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::backend::Transaction;
 use crate::sql::{bind, values};
-use crate::{Checkpoint, Ending, History, Id, Job, Lapsed, Ledger, Outcome, Progress, Run, Slot};
+use crate::{
+    Checkpoint, Ending, History, Id, Job, Lapsed, Ledger, Outcome, Progress, Run, Slot, utc_minute,
+};
 
 /// A run that a wrapper wishes to start.
 #[derive(Clone, Debug)]
@@ -71,9 +73,10 @@ impl Ledger {
     fn refusal(&self, transaction: &mut dyn Transaction, new: &NewRun) -> Result<Option<Start>> {
         let job = &new.job.name;
         if let Some(slot) = new.slot.as_ref().filter(|_| !new.force)
-            && let Some(done) = self.success_in_slot(transaction, job, slot)?
+            && let Some((done, at)) = self.success_in_slot(transaction, job, slot)?
         {
-            let reason = format!("slot {slot} was already done by run {done}");
+            let reason =
+                format!("slot {slot} was already done by run {done} of {}", utc_minute(at));
             self.insert_run(transaction, new, Ending::because(Outcome::Skipped, &reason))?;
             return Ok(Some(Start::SlotDone { reason }));
         }
@@ -84,8 +87,10 @@ impl Ledger {
         }
         let reason = match self.started_runs(transaction, job, 1)?.first() {
             Some(run) => format!(
-                "run {} is under way on {} since {:.0}",
-                run.id, run.machine, run.started_at
+                "run {} is under way on {} since {}",
+                run.id,
+                run.machine,
+                utc_minute(run.started_at)
             ),
             None => "another run is under way".to_owned(),
         };

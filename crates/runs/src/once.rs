@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use throughline_base::{Hint, Redactor, text};
-use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy};
+use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy, utc_minute};
 
 use crate::desk::Desk;
 use crate::mailbox::Caller;
@@ -98,7 +98,10 @@ impl Once<'_> {
                 }
                 Claim::UnderWay(other) => Some(Conclusion::new(
                     UNSETTLED,
-                    format!("skipped `{key}`: it has been under way since {:.0}", other.started_at),
+                    format!(
+                        "skipped `{key}`: it has been under way since {}",
+                        utc_minute(other.started_at)
+                    ),
                 )),
                 Claim::Unknown(earlier) => self.settle(&earlier, false)?,
                 Claim::Frozen(earlier) => self.settle(&earlier, true)?,
@@ -215,8 +218,9 @@ impl Once<'_> {
             .exit_code
             .map_or_else(|| "was cut off".to_owned(), |code| format!("exited {code}"));
         let message = format!(
-            "refused `{}`: its outcome is unknown, because the attempt at {:.0} {how} and may have had its effect{more}",
-            earlier.key, earlier.started_at
+            "refused `{}`: its outcome is unknown, because the attempt at {} {how} and may have had its effect{more}",
+            earlier.key,
+            utc_minute(earlier.started_at)
         );
         Conclusion::new(UNSETTLED, message).with_hint(self.advice())
     }
@@ -272,5 +276,5 @@ fn describe_done(effect: &Effect) -> String {
         Some(SettledBy::Person) => ", as a person confirmed",
         Some(SettledBy::RetryOn) | None => "",
     };
-    format!("it was already done{slot} at {:.0}{witness}", effect.started_at)
+    format!("it was already done{slot} at {}{witness}", utc_minute(effect.started_at))
 }

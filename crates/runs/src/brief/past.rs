@@ -3,7 +3,7 @@
 use std::iter;
 
 use throughline_base::text::{clip, quotable};
-use throughline_ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot};
+use throughline_ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot, utc_minute};
 
 use super::{NAME_BYTES, quote};
 use crate::results::phrase;
@@ -54,7 +54,7 @@ impl<'a> Past<'a> {
         let Some(run) = self.last else { return "This is its first run.".to_owned() };
         let when = match run.slot.as_ref().filter(|_| !self.is_same_work()) {
             Some(slot) => format!("for slot {}", quote(slot.as_str(), NAME_BYTES)),
-            None => run.started_at.strftime("%Y-%m-%d %H:%M UTC").to_string(),
+            None => utc_minute(run.started_at),
         };
         let place = self
             .notes()

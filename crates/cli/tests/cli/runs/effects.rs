@@ -10,7 +10,7 @@ fn a_second_call_is_skipped_and_says_why() {
     let second = sandbox
         .once(&["pay"], "echo receipt")
         .success()
-        .says("skipped `pay`: it was already done at 2026-03-02");
+        .says("skipped `pay`: it was already done at 2026-03-02 09:00 UTC");
     assert_eq!(second.stdout, "");
 }
 
