@@ -39,7 +39,7 @@ export function lane(job) {
       {},
       h("a", { href: route("jobs", name) }, quote(name)),
       meta(
-        status !== "healthy" && badge(words(status), status === "retired" ? "" : "bad"),
+        status !== "healthy" && badge(words(status), status === "retired" ? "plain" : "bad"),
         every && `every ${every}`,
         last && ago(last.started_at),
       ),
