@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use throughline_base::text::normalize;
+
 use crate::reading::{Reading, Term};
 use crate::scope::{language_of, root_of};
 use crate::words::key::{chain, hash};
@@ -33,7 +35,7 @@ impl Key {
     }
 
     fn place(name: &str) -> Self {
-        Self::of(chain(hash("place"), hash(name)))
+        Self::of(chain(hash("place"), hash(&normalize(name))))
     }
 }
 

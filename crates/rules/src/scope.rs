@@ -3,6 +3,7 @@ use std::fmt;
 use fast_glob::glob_match;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use throughline_base::text::normalize;
 
 use crate::wording::environments_in;
 
@@ -165,6 +166,8 @@ pub(crate) fn root_of(glob: &str) -> &str {
 
 /// As in `.gitignore`, a folder covers what is in it and a bare pattern matches at any depth.
 fn covers(glob: &str, path: &str) -> bool {
+    // Some file systems give names in decomposed characters.
+    let (glob, path) = (normalize(glob), normalize(path));
     let glob = glob.trim_start_matches("./").trim_end_matches("/**").trim_matches('/');
     let path = path.trim_start_matches("./").trim_end_matches('/');
     let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]).chain([path]);

@@ -152,3 +152,16 @@ fn a_hosts_settings_keep_every_byte_or_are_refused_with_the_cause() {
         }
     }
 }
+
+#[test]
+fn a_path_or_a_job_is_the_same_in_decomposed_characters() {
+    let names = ["배포".to_owned(), decomposed("배포")];
+    for [given, used] in [[&names[0], &names[1]], [&names[1], &names[0]]] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&["rule", "add", "Keep it tidy.", "--path", given]).success();
+        sandbox.run(&["rule", "add", "Be brief.", "--job", given]).success();
+        let recall = ["recall", "go on", "--path", &format!("{used}/a"), "--job", used];
+        sandbox.run(&recall).says("Keep it tidy.").says("Be brief.");
+        sandbox.run(&["brief", "--job", used]).says("Be brief.");
+    }
+}

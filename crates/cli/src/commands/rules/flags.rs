@@ -1,5 +1,6 @@
 use anyhow::Result;
 use jiff::Timestamp;
+use throughline_base::text::normalize;
 use throughline_engine::Engine;
 use throughline_rules::{Edge, Scope};
 
@@ -44,7 +45,7 @@ impl ScopeFlags {
             languages: self.languages.iter().map(|language| language.to_lowercase()).collect(),
             branch: self.branch.clone(),
             environment: self.environment.clone(),
-            job: self.job.clone(),
+            job: self.job.as_deref().map(|job| normalize(job).into_owned()),
             session: self.session.clone(),
         };
         (scope != Scope::default()).then_some(scope)

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use throughline_base::text::normalize;
 use throughline_base::text::printable;
 use throughline_engine::rules::Query;
 use throughline_engine::{Engine, Environment};
@@ -54,7 +55,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         paths: args.paths.iter().map(|path| folder.join(path)).collect(),
         branch: args.branch,
         environment: args.environment,
-        job: args.job,
+        job: args.job.map(|job| normalize(&job).into_owned()),
         session: None,
         budget: args.budget,
     })?;

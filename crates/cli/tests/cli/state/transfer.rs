@@ -1,4 +1,4 @@
-use crate::sandbox::{Finish, Sandbox};
+use super::*;
 
 fn used() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -14,12 +14,24 @@ fn used() -> Sandbox {
 #[test]
 fn an_export_comes_back_whole_and_only_once() {
     let sandbox = used();
+    let reference = hand_off(&sandbox, "Read every part.");
+    assert!(answer(&sandbox, shell(&sandbox, "git push -f")).contains(RULE));
+    let views = [
+        &["rules", "--all", "--json"][..],
+        &["runs", "--json"],
+        &["effects", "--json"],
+        &["status", "--json"],
+        &["expand", &reference],
+    ];
+    let look = || views.map(|view| sandbox.run(view).success().stdout);
+    let before = look();
     let export = sandbox.run(&["export"]).success().stdout;
     fs_err::remove_dir_all(&sandbox.state).unwrap();
     for _ in 0..2 {
         sandbox.command(&["import"]).finish_with_input(&export).success();
         assert_eq!(sandbox.run(&["export"]).stdout, export);
     }
+    assert_eq!(look(), before);
     sandbox.run(&["check", "--command", "git push --force"]).exits(1);
     sandbox.run(&["once", "pay", "--", "false"]).success();
 }
