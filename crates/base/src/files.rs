@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::limits::{TEXT_FILE_BYTES, TRANSCRIPT_LINE_BYTES};
+use crate::limits::TEXT_FILE_BYTES;
 
 /// Reads UTF-8, or whatever a byte order mark announces.
 pub fn read_text(path: &Path) -> Result<String> {
@@ -43,30 +43,6 @@ fn is_absent(error: &io::Error) -> bool {
 pub fn stream_text(source: impl Read) -> impl BufRead {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
     BufReader::with_capacity(1 << 16, decoded)
-}
-
-/// Fails at a line that is over the limit, for a reader that does not itself go by lines.
-pub fn limit_lines(source: impl Read) -> impl Read {
-    LimitedLines { source, length: 0 }
-}
-
-struct LimitedLines<R> {
-    source: R,
-    /// Of the line so far.
-    length: usize,
-}
-
-impl<R: Read> Read for LimitedLines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.length > TRANSCRIPT_LINE_BYTES {
-            let limit = TRANSCRIPT_LINE_BYTES >> 20;
-            return Err(io::Error::other(format!("a line is over the limit of {limit} MiB")));
-        }
-        let read = self.source.read(buffer)?;
-        let last_end = memchr::memrchr(b'\n', &buffer[..read]);
-        self.length = last_end.map_or(self.length + read, |end| read - end - 1);
-        Ok(read)
-    }
 }
 
 /// Replaces a file in one step, through any symbolic link and keeping its permissions.
@@ -116,14 +92,6 @@ mod tests {
         fs_err::write(&file, b"fine\ncaf\xe9").unwrap();
         let message = read_text(file.path()).unwrap_err().to_string();
         assert!(message.ends_with(":2: the text is not valid UTF-8"), "{message}");
-    }
-
-    #[test]
-    fn only_a_line_that_is_too_long_stops_a_stream() {
-        let line = || io::repeat(b'a').take(TRANSCRIPT_LINE_BYTES as u64 - 1).chain(&b"\n"[..]);
-        io::copy(&mut limit_lines(line().chain(line())), &mut io::sink()).unwrap();
-        let endless = io::copy(&mut limit_lines(io::repeat(b'a')), &mut io::sink());
-        assert_eq!(endless.unwrap_err().to_string(), "a line is over the limit of 64 MiB");
     }
 
     #[test]

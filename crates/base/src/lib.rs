@@ -1,11 +1,12 @@
 //! Text, secrets, files and errors, shared by throughline's crates.
 //!
-//! Only [`files`] does I/O.
+//! Only [`files`] and [`lines`] do I/O.
 
 mod digest;
 pub mod files;
 mod hint;
 pub mod limits;
+pub mod lines;
 mod origin;
 mod redact;
 pub mod text;

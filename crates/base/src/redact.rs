@@ -11,10 +11,9 @@ pub const REDACTED: &str = "[redacted]";
 const TABLE: &str = include_str!("../data/secrets.tsv");
 
 static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
-    let mut patterns = Patterns { all: Vec::new(), openings: [0; 256] };
+    let mut patterns = Patterns { all: Vec::new(), openings: [false; OPENINGS] };
     for [trigger, kind, source, _example] in rows() {
-        let (row, bit) = opening(trigger.as_bytes());
-        patterns.openings[row] |= bit;
+        patterns.openings[opening(trigger.bytes().take(3).fold(0, shifted))] = true;
         patterns.all.push(Pattern { trigger, kind, source, compiled: OnceLock::new() });
     }
     patterns
@@ -22,14 +21,21 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
 struct Patterns {
     all: Vec<Pattern>,
-    /// A bit for how each trigger opens, which rules out nearly every position of a text.
-    openings: [u64; 256],
+    /// How triggers open, which rules out nearly every position of a text.
+    openings: [bool; OPENINGS],
 }
 
-/// Where the first three bytes fall in [`Patterns::openings`], whatever their case.
-fn opening(bytes: &[u8]) -> (usize, u64) {
-    let [first, second, third] = [bytes[0] | 0x20, bytes[1] | 0x20, bytes[2] | 0x20];
-    (usize::from(first ^ second.rotate_left(4)), 1 << (third % 64))
+const OPENINGS: usize = 1 << 13;
+
+/// The latest bytes, with one more.
+fn shifted(window: u32, byte: u8) -> u32 {
+    window << 8 | u32::from(byte)
+}
+
+/// Where the latest three bytes fall in [`Patterns::openings`], whatever their case.
+fn opening(window: u32) -> usize {
+    // The multiplier's low byte is zero, which shifts the fourth byte out.
+    ((window | 0x20_2020).wrapping_mul(0x3779_B100) >> (u32::BITS - OPENINGS.ilog2())) as usize
 }
 
 fn rows() -> impl Iterator<Item = [&'static str; 4]> {
@@ -107,9 +113,13 @@ impl Redactor {
 fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
     let Patterns { all, openings } = &*PATTERNS;
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    for (position, bytes) in text.as_bytes().windows(3).enumerate() {
-        let (row, bit) = opening(bytes);
-        if openings[row] & bit != 0 && secrets.last().is_none_or(|last| last.end <= position) {
+    let mut window = 0;
+    for (end, byte) in text.bytes().enumerate() {
+        window = shifted(window, byte);
+        if openings[opening(window)]
+            && let Some(position) = end.checked_sub(2)
+            && secrets.last().is_none_or(|last| last.end <= position)
+        {
             secrets.extend(all.iter().find_map(|pattern| pattern.secret_at(text, position)));
         }
     }

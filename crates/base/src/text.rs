@@ -21,7 +21,11 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
 
 /// The text on one line, with single spaces between its words.
 pub fn squeeze(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut squeezed = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        squeezed.extend([if squeezed.is_empty() { "" } else { " " }, word]);
+    }
+    squeezed
 }
 
 /// At most `max_bytes` of the start, ending in `…` if anything was cut.
@@ -48,7 +52,8 @@ fn spelled_out(text: &str, spell: fn(char) -> String) -> Cow<'_, str> {
         let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         reorders || (c.is_control() && !matches!(c, '\n' | '\t'))
     };
-    if !text.contains(steers) {
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain || !text.contains(steers) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -73,9 +78,15 @@ pub fn without_briefs(text: &str) -> Cow<'_, str> {
 
 /// The text as one line of a brief: it can neither leave its line nor close the brief.
 pub fn quotable(text: &str) -> String {
-    printable(&squeeze(text))
-        .replace(BRIEF_END, "(/throughline)")
-        .replace(BRIEF_MARK, "(throughline)")
+    without_marks(printable(&squeeze(text)).into_owned())
+}
+
+/// The text with the marks that open and close a brief made harmless.
+pub fn without_marks(text: String) -> String {
+    if !text.contains("throughline]") {
+        return text;
+    }
+    text.replace(BRIEF_END, "(/throughline)").replace(BRIEF_MARK, "(throughline)")
 }
 
 /// "1 rule", "2 rules".

@@ -6,12 +6,13 @@
 
 /// The estimated number of tokens in `text`.
 pub fn estimate(text: &str) -> usize {
-    let mut previous = Class::Newline;
-    let mut hundredths = 0;
+    let (mut previous, mut previous_byte, mut hundredths) = (Class::Newline as usize, b'\n', 0);
+    // No branch, since text gives a predictor nothing to go on, and no lookup waits for the last.
     for &byte in text.as_bytes() {
-        let (class, price) = STEPS[previous as usize][CLASSES[usize::from(byte)] as usize];
-        hundredths += usize::from(price);
-        previous = class;
+        let is_indent = (byte == b' ') & (previous_byte == b' ');
+        let class = CLASSES[usize::from(byte)] as usize + usize::from(is_indent);
+        hundredths += usize::from(PRICES[previous][class]);
+        (previous, previous_byte) = (class, byte);
     }
     hundredths.div_ceil(100)
 }
@@ -24,7 +25,7 @@ enum Class {
     Punctuation,
     Newline,
     Space,
-    /// A space that follows a space.
+    /// A space that follows a space. It must come right after `Space`.
     Indent,
     /// The first byte of an accented Latin, Greek, Cyrillic, Hebrew or Arabic letter.
     Alphabetic,
@@ -35,41 +36,29 @@ enum Class {
     Continuation,
 }
 
-impl Class {
-    const ALL: [Self; 11] = {
-        use Class::*;
-        [
-            Lower,
-            Upper,
-            Digit,
-            Punctuation,
-            Newline,
-            Space,
-            Indent,
-            Alphabetic,
-            Hangul,
-            Symbol,
-            Continuation,
-        ]
-    };
-}
-
-/// By the class of the previous byte and of this one: what this one counts as, and its price. A
-/// table, since text gives a branch predictor nothing to go on.
-const STEPS: [[(Class, u8); Class::ALL.len()]; Class::ALL.len()] = {
-    const COUNT: usize = Class::ALL.len();
-    let mut steps = [[(Class::Space, 0); COUNT]; COUNT];
-    let mut cell = 0;
-    while cell < COUNT * COUNT {
-        let (previous, next) = (Class::ALL[cell / COUNT], Class::ALL[cell % COUNT]);
-        let class = match (previous, next) {
-            (Class::Space | Class::Indent, Class::Space) => Class::Indent,
-            _ => next,
-        };
-        steps[previous as usize][next as usize] = (class, price(previous, class));
-        cell += 1;
+/// [`price`] for every two classes, padded so that no index needs a check.
+const PRICES: [[u8; 16]; 16] = {
+    use Class::*;
+    let all = [
+        Lower,
+        Upper,
+        Digit,
+        Punctuation,
+        Newline,
+        Space,
+        Indent,
+        Alphabetic,
+        Hangul,
+        Symbol,
+        Continuation,
+    ];
+    let (mut prices, mut pair) = ([[0; 16]; 16], 0);
+    while pair < all.len() * all.len() {
+        let (previous, next) = (all[pair / all.len()], all[pair % all.len()]);
+        prices[previous as usize][next as usize] = price(previous, next);
+        pair += 1;
     }
-    steps
+    prices
 };
 
 /// In hundredths of a token.

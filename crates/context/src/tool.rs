@@ -1,11 +1,19 @@
 //! What a tool call does, whichever host made it.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use serde_json::Value;
+use throughline_base::BRIEF_MARK;
 
 use crate::message::strings;
 use crate::{ToolCall, ToolResult, table};
 
-const TOOLS: &str = include_str!("../data/tools.txt");
+/// The kind of each tool, by its name.
+static KINDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+    let rows = table::pairs(include_str!("../data/tools.txt"));
+    rows.flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind))).collect()
+});
 const PATH_FIELDS: [&str; 6] =
     ["file_path", "filePath", "path", "absolute_path", "notebook_path", "filename"];
 const PATCH_HEADERS: [&str; 4] =
@@ -35,9 +43,7 @@ pub enum ToolKind {
 
 impl ToolCall {
     pub fn kind(&self) -> ToolKind {
-        let named =
-            |names: &str| names.split(' ').any(|name| name.eq_ignore_ascii_case(&self.name));
-        match table::pairs(TOOLS).find(|(_, names)| named(names)).map(|(kind, _)| kind) {
+        match KINDS.get(self.name.to_ascii_lowercase().as_str()).copied() {
             Some("shell") => ToolKind::Shell,
             Some("read") => ToolKind::Read,
             // Anthropic's text editor tool also shows files.
@@ -95,6 +101,13 @@ impl ToolResult {
         });
         let announced = ERROR_OPENINGS.iter().any(|opening| head.starts_with(opening));
         Self { call, text, failed: code.map_or(announced, |code| code != 0) }
+    }
+
+    /// Whether one of our checks denied the call. Hosts put a few words of their own before that.
+    pub(crate) fn is_denial(&self) -> bool {
+        let opening = self.text[..self.text.floor_char_boundary(120)].lines().next();
+        let ours = opening.and_then(|line| line.split_once(BRIEF_MARK));
+        ours.is_some_and(|(_, rest)| rest.trim_start().starts_with("Blocked"))
     }
 }
 

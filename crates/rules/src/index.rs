@@ -1,18 +1,17 @@
 //! The keys by which a store finds the few rules that a turn or a task can concern.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use throughline_base::text::normalize;
 
 use crate::reading::{Reading, Term};
-use crate::scope::{language_of, root_of};
+use crate::scope::language_of;
 use crate::words::key::{chain, hash};
 use crate::words::lexicon::{self, NEIGHBOURS};
 use crate::words::{Cue, Set};
 use crate::{Relation, Rule};
 
 /// Changes whenever the keys of a rule may, so that a store knows to index its rules again.
-pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 1;
+pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 2;
 
 const MOST_LOOKUP_KEYS: usize = 48;
 
@@ -21,6 +20,9 @@ const DEPTH: usize = 48;
 
 /// Marks a rule that has a predecessor, which "back to how it was" needs and does not name.
 const HAS_PREDECESSOR: Key = Key::of(hash("has a predecessor"));
+
+/// Marks a rule for certain files whose paths need have no name in common.
+const ANY_FILE: Key = Key::of(hash("any file"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub i64);
@@ -35,20 +37,41 @@ impl Key {
     }
 
     fn place(name: &str) -> Self {
-        Self::of(chain(hash("place"), hash(&normalize(name))))
+        Self::of(chain(hash("place"), hash(&normalize(name).to_ascii_lowercase())))
     }
 }
 
 /// The keys under which to store a rule, whatever its status.
 pub fn index_keys(rule: &Rule) -> Vec<Key> {
     let mut keys = rule_keys(rule, &Reading::of_rule(rule));
-    for glob in &rule.scope.paths {
-        let folder = root_of(glob).rsplit('/').next().filter(|name| !name.is_empty());
-        keys.extend(folder.or_else(|| glob.rsplit(['.', '{']).next()).map(Key::place));
-    }
-    keys.extend(rule.scope.languages.iter().map(|language| Key::place(language)));
+    let scope = &rule.scope;
+    keys.extend(
+        scope.paths.iter().map(|glob| name_in_every_match(glob).map_or(ANY_FILE, Key::place)),
+    );
+    let usual = |name: &String| Key::place(language_of(&format!(".{name}")).unwrap_or(name));
+    keys.extend(scope.languages.iter().flat_map(|name| [Key::place(name), usual(name)]));
+    keys.extend(scope.environment.as_ref().map(|_| ANY_FILE));
     keys.extend(rule.touched.iter().filter_map(|path| path.rsplit('/').next()).map(Key::place));
     distinct(keys)
+}
+
+/// A folder, file name or extension.
+fn name_in_every_match(glob: &str) -> Option<&str> {
+    const MARKS: [char; 9] = ['*', '?', '[', ']', '{', '}', '!', '/', '\\'];
+    let is_literal = |name: &&str| !matches!(*name, "" | ".") && !name.contains(MARKS);
+    // What follows the start of a choice may be only one of its arms.
+    let certain = glob.split_inclusive('{').next()?;
+    let extension = || glob.rsplit_once('.').map(|(_, extension)| extension).filter(is_literal);
+    certain.rsplit('/').find(is_literal).or_else(extension)
+}
+
+/// The keys of the rules whose scope may take in one of these paths, the narrowest first.
+pub fn place_keys(paths: &[String]) -> Vec<Key> {
+    let names = paths.iter().flat_map(|path| {
+        let extensions = path.split('/').filter_map(|name| Some(name.rsplit_once('.')?.1));
+        path.rsplit('/').chain(extensions).chain(language_of(path))
+    });
+    distinct(names.map(Key::place).chain(paths.first().map(|_| ANY_FILE)).collect())
 }
 
 /// The keys of the rules that `text` may restate or change, or that bear on it or on `paths`, the
@@ -56,13 +79,10 @@ pub fn index_keys(rule: &Rule) -> Vec<Key> {
 pub fn lookup_keys(text: &str, paths: &[String]) -> Vec<Key> {
     let reading = Reading::of(&crate::recall::gist(text), "");
     let of_paths = Reading::of(&paths.join(" "), "");
-    let places = paths
-        .iter()
-        .flat_map(|path| path.split('/').chain(path.rsplit('.').next()).chain(language_of(path)));
     let topics = reading.topics | of_paths.topics;
     let neighbours = topics.iter().fold(Set::default(), |set, topic| set | NEIGHBOURS[topic]);
 
-    let mut keys = distinct(places.map(Key::place).collect());
+    let mut keys = place_keys(paths);
     keys.truncate(MOST_LOOKUP_KEYS / 4);
     keys.extend(probes(&reading).into_iter().map(|(key, _)| key));
     keys.extend(
@@ -74,7 +94,7 @@ pub fn lookup_keys(text: &str, paths: &[String]) -> Vec<Key> {
 }
 
 fn distinct(mut keys: Vec<Key>) -> Vec<Key> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     keys.retain(|key| seen.insert(*key));
     keys
 }
@@ -155,5 +175,41 @@ impl Index {
             .filter(|&slot| eligible(slot))
             .take(count)
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::Timestamp;
+
+    use super::*;
+    use crate::scope::Fit;
+    use crate::{FileLine, Place, Scope};
+
+    #[test]
+    fn a_rule_is_found_by_any_path_in_its_scope() {
+        let glob = |glob: &str| Scope { paths: vec![glob.to_owned()], ..Scope::default() };
+        let language = |name: &str| Scope { languages: vec![name.to_owned()], ..Scope::default() };
+        for (scope, path) in [
+            (glob("src/api/**"), "src/api/v1/user.ts"),
+            (glob("**/migrations/*.sql"), "db/migrations/1.sql"),
+            (glob("*.{ts,tsx}"), "app/page.tsx"),
+            (glob("{web/app,lib}/**"), "lib/a.rb"),
+            (glob("test_*.py"), "tests/test_user.py"),
+            (glob("Dockerfile*"), "Dockerfile.dev"),
+            (glob("*.xcodeproj"), "App.xcodeproj/settings"),
+            (language("ts"), "app/page.tsx"),
+            (language("Python"), "main.py"),
+            (Scope { environment: Some("production".into()), ..Scope::default() }, "prod/a.yaml"),
+        ] {
+            let (at, paths) = (Timestamp::UNIX_EPOCH, vec![path.to_owned()]);
+            let keys = place_keys(&paths);
+            assert_eq!(scope.fit(&Place { paths, ..Place::at(at) }), Fit::Inside, "{path}");
+            let line = FileLine { text: "Be brief.", path: "", line: 1, heading: None, scope, at };
+            assert!(
+                index_keys(&Rule::from_file(line)).iter().any(|key| keys.contains(key)),
+                "{path}"
+            );
+        }
     }
 }

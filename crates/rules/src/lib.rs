@@ -21,9 +21,11 @@ mod wording;
 mod words;
 
 pub use change::{Change, ChangeKind};
-pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys};
+pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};
 pub use manual::{Edit, NewRule, RuleError, Settlement};
-pub use recall::{DEFAULT_BUDGET, Delivered, LIKELY, Occasion, Recall, Task, Topic, Withheld};
+pub use recall::{
+    DEFAULT_BUDGET, Delivered, LIKELY, Occasion, Recall, Task, Topic, Unloaded, Withheld,
+};
 pub use registry::Registry;
 pub use review::{Lineage, Review};
 pub use rule::{Ending, FileLine, Firmness, Link, Relation, Rule, RuleId, Source, Status};

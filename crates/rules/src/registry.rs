@@ -1,7 +1,8 @@
 //! The rules of a project, with the graph between them and a journal of what changes.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::index::Index;
 use crate::reading::Reading;
@@ -27,13 +28,20 @@ pub struct Registry {
 
 impl Registry {
     pub fn new(mut rules: Vec<Rule>) -> Self {
-        rules.sort_by_key(Rule::said_at);
-        let mut registry = Self::default();
-        for rule in rules {
-            if registry.slot(&rule.id).is_none() {
-                registry.push(rule, OnceLock::new());
-            }
-        }
+        rules.sort_by_cached_key(Rule::said_at);
+        let mut slots = HashMap::with_capacity(rules.len());
+        rules.retain(|rule| {
+            let next = slots.len();
+            *slots.entry(rule.id.clone()).or_insert(next) == next
+        });
+        let mut registry = Self {
+            slots,
+            heard: HashSet::with_capacity(rules.len()),
+            readings: vec![OnceLock::new(); rules.len()],
+            rules,
+            ..Self::default()
+        };
+        (0..registry.rules.len()).for_each(|slot| registry.note(slot));
         registry
     }
 
@@ -44,6 +52,11 @@ impl Registry {
 
     pub fn get(&self, id: &RuleId) -> Option<&Rule> {
         self.slot(id).map(|slot| &self.rules[slot])
+    }
+
+    /// Whether only a change to the registry can end the rule, and not time or place.
+    pub fn is_settled(&self, rule: &Rule) -> bool {
+        rule.is_plain() && !self.linkers.contains_key(&rule.id)
     }
 
     pub(crate) fn slot(&self, id: &RuleId) -> Option<usize> {
@@ -106,7 +119,11 @@ impl Registry {
         while self.slots.contains_key(&rule.id) {
             rule.id = RuleId::derive([rule.id.as_str()]);
         }
-        let slot = self.push(rule, reading.into());
+        let slot = self.rules.len();
+        self.slots.insert(rule.id.clone(), slot);
+        self.rules.push(rule);
+        self.readings.push(reading.into());
+        self.note(slot);
         self.journal.push((slot, ChangeKind::Added, None));
         slot
     }
@@ -174,7 +191,7 @@ impl Registry {
         start: usize,
         step: impl Fn(usize) -> Next,
     ) -> Vec<usize> {
-        let (mut reached, mut seen) = (vec![start], HashSet::from([start]));
+        let (mut reached, mut seen) = (vec![start], HashSet::from_iter([start]));
         let mut index = 0;
         while let Some(&slot) = reached.get(index) {
             reached.extend(step(slot).filter(|next| seen.insert(*next)));
@@ -186,15 +203,6 @@ impl Registry {
     fn leads(&self, from: usize, relation: Relation, to: usize) -> bool {
         // Walking backwards ends at once for a new rule, however long the history it joins.
         self.reach(to, |slot| self.linkers(&self.rules[slot], relation)).contains(&from)
-    }
-
-    fn push(&mut self, rule: Rule, reading: OnceLock<Reading>) -> usize {
-        let slot = self.rules.len();
-        self.slots.insert(rule.id.clone(), slot);
-        self.rules.push(rule);
-        self.readings.push(reading);
-        self.note(slot);
-        slot
     }
 
     /// Brings the look-up tables up to date with one rule.

@@ -158,6 +158,11 @@ impl Rule {
         if self.firm.is_some() { 1.0 } else { self.likelihood }
     }
 
+    /// Whether it is active, has no end date and bears on no other rule.
+    pub fn is_plain(&self) -> bool {
+        self.status == Status::Active && self.expires.is_none() && self.links.is_empty()
+    }
+
     /// Whether a script or an API client may have written it.
     pub(crate) fn is_unattended(&self) -> bool {
         let scripted = |source: &Source| matches!(source.origin, Origin::Headless | Origin::Api);

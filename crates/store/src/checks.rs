@@ -54,6 +54,11 @@ pub enum Outcome {
     Waived,
 }
 
+impl Outcome {
+    pub const ALL: [Self; 5] =
+        [Self::Blocked, Self::Broken, Self::Delivered, Self::Followed, Self::Waived];
+}
+
 #[derive(Clone, Debug)]
 pub struct FollowUp<'a> {
     pub rule: &'a RuleId,
@@ -154,24 +159,26 @@ impl Store {
         Ok(())
     }
 
-    pub fn tallies(
+    /// `None` if the rule has not had this outcome since then.
+    pub fn tally(
         &self,
         project: &ProjectId,
         rule: &RuleId,
+        outcome: Outcome,
         since: Timestamp,
-    ) -> Result<Vec<Tally>> {
+    ) -> Result<Option<Tally>> {
         // Beside `max`, SQLite takes a bare column from the row that has the maximum.
         let mut select = self.database.prepare_cached(
-            "SELECT outcome, count(*), max(at), detail FROM follow_ups
-             WHERE project = ?1 AND rule = ?2 AND at >= ?3 GROUP BY outcome",
+            "SELECT count(*), max(at), detail FROM follow_ups
+             WHERE project = ?1 AND outcome = ?2 AND rule = ?3 AND at >= ?4 GROUP BY outcome",
         )?;
         let tally = |row: &Row| {
-            let (outcome, last) =
-                (from_name(row.get(0)?)?, Timestamp::from_microsecond(row.get(2)?)?);
-            Ok(Tally { outcome, times: row.get(1)?, last, detail: row.get(3)? })
+            let last = Timestamp::from_microsecond(row.get(1)?)?;
+            Ok(Tally { outcome, times: row.get(0)?, last, detail: row.get(2)? })
         };
-        let values = params![project.as_str(), rule.as_str(), since.as_microsecond()];
-        select.query_and_then(values, tally)?.collect()
+        let values =
+            params![project.as_str(), name_of(outcome)?, rule.as_str(), since.as_microsecond()];
+        select.query_and_then(values, tally)?.next().transpose()
     }
 
     pub fn remove_follow_ups(&self, rule: &RuleId) -> Result<()> {

@@ -185,7 +185,11 @@ impl Store {
             "INSERT INTO dropped VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET day = ?2 WHERE day < ?2",
         )?;
         for item in dropped {
-            upsert.execute(params![item.reference, now.as_second() / SECONDS_A_DAY, item.json])?;
+            upsert.execute(params![
+                item.reference,
+                now.as_second() / SECONDS_A_DAY,
+                &*item.json
+            ])?;
         }
         Ok(())
     }

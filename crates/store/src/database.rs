@@ -11,8 +11,13 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior};
 use throughline_base::{Hint, files};
 
-/// Each process that opens the database alone reads the whole write-ahead log, so it is kept short.
-const MAX_LOG_BYTES: u64 = 128 * 1024;
+/// Each process that opens the database alone reads the whole write-ahead log, and emptying it
+/// waits for the disk. A writer that finds it long empties it, which is about one prompt in eight.
+const LONG_LOG_BYTES: u64 = 320 << 10;
+/// A writer that has made it long, such as a handoff, leaves that to the next, up to this length.
+const MAX_LOG_BYTES: u64 = 1 << 20;
+/// "thru", in the file's header.
+const APPLICATION_ID: i32 = 0x7468_7275;
 
 /// The tables of a database. A released migration is never edited.
 pub struct Schema {
@@ -47,6 +52,8 @@ pub struct Database {
     access: Access,
     /// When a hook last failed to get the write lock.
     refused: Cell<Option<Instant>>,
+    /// Whether to empty the write-ahead log after writing.
+    is_log_due: bool,
 }
 
 impl Database {
@@ -61,15 +68,17 @@ impl Database {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
             connection.set_prepared_statement_cache_capacity(64);
             connection.execute_batch(match access {
-                Access::Hook => "PRAGMA synchronous = NORMAL",
+                // A short process reads a page again faster than it gets fresh memory to keep it in.
+                Access::Hook => "PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32",
                 Access::Command => "PRAGMA synchronous = FULL",
             })?;
-            let database = Self::new(connection, schema, Some(path.to_owned()), access);
+            let mut database = Self::new(connection, schema, Some(path.to_owned()), access);
             if database.pending(schema)?.is_empty() {
                 return Ok(database);
             }
             database.use_write_ahead_log()?;
             database.migrate(schema)?;
+            database.is_log_due = true;
             Ok(database)
         };
         open().with_context(|| format!("cannot open the {} at {}", schema.name, path.display()))
@@ -83,7 +92,8 @@ impl Database {
     }
 
     fn new(connection: Connection, schema: &Schema, path: Option<PathBuf>, access: Access) -> Self {
-        Self { connection, name: schema.name, path, access, refused: Cell::default() }
+        let is_log_due = log_length(path.as_deref()) > LONG_LOG_BYTES;
+        Self { connection, name: schema.name, path, access, refused: Cell::default(), is_log_due }
     }
 
     /// Runs `work` under the write lock, so that all of its writes are kept or none. Calls may nest.
@@ -175,11 +185,15 @@ impl Deref for Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        let Some(path) = &self.path else { return };
-        let log = path.with_extension("db-wal").metadata();
-        if self.total_changes() > 0 && log.is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
-            // If others are using the log, the next writer to close tries again.
-            let _ = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
+        let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
+        if self.total_changes() == 0 || !is_due {
+            return;
+        }
+        // If others are using the log, the next writer to close tries again.
+        let emptied = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
+        if emptied == Ok(true) && self.access == Access::Hook {
+            // The first write to an empty log waits for the disk too. This spares the next hook that.
+            let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
         }
     }
 }
@@ -188,6 +202,11 @@ impl Drop for Database {
 pub(crate) fn empty_log(connection: &Connection) -> rusqlite::Result<bool> {
     let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
     connection.query_row(sql, [], |row| Ok(!row.get::<_, bool>("busy")?))
+}
+
+fn log_length(database: Option<&Path>) -> u64 {
+    let log = database.and_then(|path| path.with_extension("db-wal").metadata().ok());
+    log.map_or(0, |log| log.len())
 }
 
 /// SQLite gives its side files the permissions of the main one.

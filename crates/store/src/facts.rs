@@ -38,6 +38,15 @@ impl Store {
         Ok(())
     }
 
+    /// Adds to a fact that is a number.
+    pub fn count_up(&self, project: &ProjectId, name: &str, amount: usize) -> Result<()> {
+        let sql =
+            "INSERT INTO facts VALUES (?1, ?2, 0, ?3) ON CONFLICT DO UPDATE SET value = value + ?3";
+        let values = params![project.as_str(), name, i64::try_from(amount)?];
+        self.database.prepare_cached(sql)?.execute(values)?;
+        Ok(())
+    }
+
     pub fn remove_fact(&self, project: &ProjectId, name: &str) -> Result<()> {
         self.database.execute(
             "DELETE FROM facts WHERE project = ?1 AND name = ?2",

@@ -60,12 +60,7 @@ impl Store {
         let (at, origin) = (turn.at.as_microsecond(), turn.origin.as_str());
         insert.execute(params![project.as_str(), turn.session, turn.id, at, origin, turn.text])?;
         if turn.origin == Origin::Typed {
-            let count = "INSERT INTO facts VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE SET value = value + 1";
-            self.database.prepare_cached(count)?.execute(params![
-                project.as_str(),
-                TYPED_FACT,
-                at
-            ])?;
+            self.count_up(project, TYPED_FACT, 1)?;
         }
         Ok(())
     }

@@ -10,6 +10,7 @@ mod runs;
 
 use anyhow::Result;
 use clap::Subcommand;
+pub(crate) use hooks::layout;
 
 #[derive(Subcommand)]
 pub(crate) enum Suite {

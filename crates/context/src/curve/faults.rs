@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use serde::Serialize;
-use throughline_base::BRIEF_MARK;
 use throughline_base::text::normalize;
 
 use crate::user_text::{INTERRUPTION, REFUSAL};
@@ -160,7 +159,7 @@ impl Tracker {
         match block {
             Block::Call(call) => self.repetition(call),
             Block::Result(result) if result.text.starts_with(REFUSAL) => Some(Fault::Correction),
-            Block::Result(result) if is_denial(&result.text) => Some(Fault::BrokenRule),
+            Block::Result(result) if result.is_denial() => Some(Fault::BrokenRule),
             Block::Result(result) => result.failed.then_some(Fault::FailedCall),
             Block::Note(text) => text.starts_with(INTERRUPTION).then_some(Fault::Correction),
             Block::Prompt { text, .. } => {
@@ -186,12 +185,6 @@ impl Tracker {
             _ => Some(Fault::RepeatedCall),
         }
     }
-}
-
-/// Hosts put a few words of their own before a hook's reason.
-fn is_denial(result: &str) -> bool {
-    let opening = result[..result.floor_char_boundary(120)].lines().next().unwrap_or_default();
-    opening.split_once(BRIEF_MARK).is_some_and(|(_, rest)| rest.trim_start().starts_with("Blocked"))
 }
 
 fn may_write(command: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +19,7 @@ const REFERENCE_LENGTH: usize = 8;
 pub struct Dropped {
     pub reference: String,
     /// An [`Archived`], redacted.
-    pub json: String,
+    pub json: Arc<str>,
 }
 
 /// What a reference stands for.
@@ -35,7 +36,7 @@ pub enum Archived<'a> {
 impl Archived<'_> {
     pub fn dropped(&self) -> Dropped {
         let json = serde_json::to_string(self).expect("messages have no keys but strings");
-        Dropped { reference: Digest::of([&json]).id(REFERENCE_LENGTH), json }
+        Dropped { reference: Digest::of([&json]).id(REFERENCE_LENGTH), json: json.into() }
     }
 }
 

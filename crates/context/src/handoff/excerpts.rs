@@ -5,8 +5,9 @@
 //! greedily by weight per token, and a name counts for much less each time it has been shown.
 
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 use throughline_base::text::quotable;
 
 use super::archive::{Record, Step};
@@ -28,11 +29,14 @@ const OWN_USE: f32 = 4.0;
 const HALF_LIFE: f32 = 12.0;
 /// What the bar and the line end cost.
 const LINE_TOKENS: u64 = 2;
+/// With less left, it is not worth looking for a line that fits.
+const LEAST_ROOM: u64 = 16;
 
 struct Passage<'a> {
     step: usize,
     text: &'a str,
-    names: Vec<usize>,
+    /// Its part of [`Weights::named`].
+    names: Range<usize>,
     tokens: u64,
 }
 
@@ -42,6 +46,8 @@ struct Weights<'a> {
     weights: Vec<f32>,
     /// The step, and the strength, of each name's latest mention.
     latest: Vec<(usize, f32)>,
+    /// The names of one passage after another.
+    named: Vec<usize>,
 }
 
 impl<'a> Weights<'a> {
@@ -66,7 +72,8 @@ impl<'a> Weights<'a> {
 
     /// The bits of a positive float sort as the float does.
     fn worth(&self, passage: &Passage) -> u32 {
-        let weight: f32 = passage.names.iter().map(|&id| self.weights[id]).sum();
+        let weight: f32 =
+            self.named[passage.names.clone()].iter().map(|&id| self.weights[id]).sum();
         (weight / passage.tokens as f32).to_bits()
     }
 }
@@ -92,7 +99,9 @@ pub(super) fn write(
     let mut headings: Vec<Option<String>> = vec![None; dropped.len()];
     let mut left = room.saturating_sub(estimate(TITLE) + 4);
     let mut chosen = Vec::new();
-    while let Some((believed, index)) = queue.pop() {
+    while left >= LEAST_ROOM
+        && let Some((believed, index)) = queue.pop()
+    {
         let passage = &passages[index];
         if passage.tokens > left {
             continue;
@@ -117,7 +126,7 @@ pub(super) fn write(
         }
         left -= cost;
         headings[passage.step] = headings[passage.step].take().or(heading);
-        passage.names.iter().for_each(|&id| weights.weights[id] *= REPEAT);
+        weights.named[passage.names.clone()].iter().for_each(|&id| weights.weights[id] *= REPEAT);
         chosen.push((index, line));
     }
     chosen.sort();
@@ -136,23 +145,23 @@ fn gather(record: &Record, dropped: usize) -> (Vec<Passage<'_>>, Weights<'_>) {
         let recency = HALF_LIFE / (HALF_LIFE + (record.steps.len() - index) as f32);
         for (text, strength) in texts(record, step) {
             for text in split(text) {
-                let mention = |name| weights.mention(name, index, strength * recency);
-                let mut names: Vec<usize> = names(text).map(mention).collect();
-                names.sort_unstable();
-                names.dedup();
+                let first = weights.named.len();
+                for name in names(text) {
+                    let id = weights.mention(name, index, strength * recency);
+                    if !weights.named[first..].contains(&id) {
+                        weights.named.push(id);
+                    }
+                }
+                let names = first..weights.named.len();
                 if index < dropped && !names.is_empty() {
-                    passages.push(Passage {
-                        step: index,
-                        text,
-                        names,
-                        tokens: estimate(text) + LINE_TOKENS,
-                    });
+                    let tokens = estimate(text) + LINE_TOKENS;
+                    passages.push(Passage { step: index, text, names, tokens });
                 }
             }
         }
     }
     // Of equal passages, the latest stands for all.
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::with_capacity(passages.len());
     passages.reverse();
     passages.retain(|passage| seen.insert(passage.text));
     passages.reverse();
@@ -169,7 +178,7 @@ fn texts<'a>(record: &'a Record, step: &'a Step) -> impl Iterator<Item = (&'a st
         }
         Block::Call(call) => strings(&call.input).into_iter().map(|text| (text, OWN_USE)).collect(),
         Block::Text(text) => vec![(text.as_str(), OWN_USE)],
-        Block::Result(result) => vec![(result.text.as_str(), 1.0)],
+        Block::Result(result) if !result.is_denial() => vec![(result.text.as_str(), 1.0)],
         Block::Note(text) => vec![(text.as_str(), 1.0)],
         _ => Vec::new(),
     })

@@ -8,16 +8,22 @@ mod excerpts;
 mod findings;
 mod names;
 mod quote;
+mod recalled;
 mod said;
 mod state;
 mod tail;
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use serde::{Deserialize, Serialize};
+use throughline_base::text::without_marks;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
 
 use self::archive::Record;
 pub use self::archive::{Archived, Dropped};
 pub use self::quote::Clip;
+use self::recalled::Recalled;
 use self::said::Said;
 use self::state::State;
 pub use self::tail::Tail;
@@ -32,7 +38,6 @@ const OPENING: &str = "Handoff. This record replaces the earlier part of the con
 const FILL: f64 = 0.9;
 /// Of the room that the rules, the user's words and the state leave.
 const TAIL_SHARE: f64 = 0.35;
-const FINDINGS_SHARE: f64 = 0.15;
 
 pub struct Request<'a> {
     pub conversation: &'a Conversation,
@@ -104,6 +109,15 @@ pub fn predecessor(conversation: &Conversation) -> Option<&str> {
 }
 
 pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
+    plan_while(request, |_| ()).map(|(plan, ())| plan)
+}
+
+/// Like [`plan`], and calls `keep` with nearly all that the plan drops while another thread is
+/// still writing its text. Storing that takes about as long.
+pub fn plan_while<T>(
+    request: &Request,
+    keep: impl FnOnce(&[Dropped]) -> T,
+) -> Result<(Plan, T), HandoffError> {
     let record = Record::new(request);
     let said = Said::new(&record, request.past_rules).ok_or(HandoffError::NoTask)?;
     let mut tail = tail::Choice::shortest(&record, request)?;
@@ -120,15 +134,20 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
 
     let spare = aim(&record, request).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
     tail.extend((spare as f64 * TAIL_SHARE) as u64);
-    let mut recalled = Recalled::new(&record, request, &tail, &essentials, spare);
-    // What the dropped steps had no use for goes to keeping more of them whole.
-    if recalled.unspent > spare / 10 {
-        tail.extend(tail.tokens() + recalled.unspent);
-        recalled = Recalled::new(&record, request, &tail, &essentials, spare);
+    let (archived_to, is_clipped) = (tail.archived_to(), tail.is_clipped());
+    let (recalled, mut archive, kept_early) = thread::scope(|scope| {
+        let recalling =
+            scope.spawn(|| Recalled::beside(&mut tail, &record, request, &essentials, spare));
+        let archive = record.archive(archived_to, is_clipped);
+        let kept_early = keep(&archive.1);
+        (recalling.join().unwrap_or_else(|panic| resume_unwind(panic)), archive, kept_early)
+    });
+    if tail.archived_to() != archived_to {
+        archive = record.archive(tail.archived_to(), is_clipped);
     }
 
-    let (index, dropped) = record.archive(tail.archived_to(), tail.is_clipped());
-    let body = quote::defuse(&(essentials + &recalled.text));
+    let (index, dropped) = archive;
+    let body = without_marks(essentials + &recalled.text);
     let text = format!("{BRIEF_MARK} {OPENING}{index}.\n{body}{BRIEF_END}");
     let tokens = estimate(&text) + tail.message_tokens();
     let steps_dropped = record.steps_before(tail.start()).len();
@@ -141,36 +160,7 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
         messages: cut.planned_for - cut.index,
         steps_dropped,
     };
-    Ok(Plan { cut, dropped, kept, tokens })
-}
-
-/// The sections that share the spare room with the tail.
-struct Recalled {
-    text: String,
-    findings: usize,
-    excerpts: usize,
-    unspent: u64,
-}
-
-impl Recalled {
-    fn new(
-        record: &Record,
-        request: &Request,
-        tail: &tail::Choice,
-        shown: &str,
-        spare: u64,
-    ) -> Self {
-        let (dropped, latest) = (record.steps_before(tail.start()), tail.write());
-        let left = spare.saturating_sub(tail.tokens());
-        let for_findings = left.min((spare as f64 * FINDINGS_SHARE) as u64);
-        let (found, findings) =
-            findings::write(record, dropped, shown, request.past_rules, for_findings);
-        let left = left.saturating_sub(estimate(&found));
-        let (lines, excerpts) =
-            excerpts::write(record, dropped, &[shown, &found, &latest], request.past_rules, left);
-        let unspent = left.saturating_sub(estimate(&lines));
-        Self { text: [found, lines, latest].concat(), findings, excerpts, unspent }
-    }
+    Ok((Plan { cut, dropped, kept, tokens }, kept_early))
 }
 
 /// What the client put beside the first prompt, such as instruction files. A host repeats its own.

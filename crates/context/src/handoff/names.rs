@@ -16,7 +16,7 @@ pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
             let start =
                 end + bytes[end..].iter().position(|byte| is_word(byte) && *byte != b'-')?;
             end = run(start, is_word);
-            let mut is_name = is_compound(&bytes[start..end]);
+            let mut is_name = end - start >= LEAST_BYTES && is_compound(&bytes[start..end]);
             if bytes.get(end) == Some(&b'.') {
                 let after = run(end + 1, u8::is_ascii_lowercase);
                 let ends_word = bytes.get(after).is_none_or(|byte| !is_word(byte));
@@ -32,7 +32,16 @@ pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_word(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    /// A table, since every byte of a history is asked about.
+    const IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(*byte)]
 }
 
 fn is_compound(word: &[u8]) -> bool {

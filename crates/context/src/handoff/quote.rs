@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::text::{clip, quotable};
-use throughline_base::{BRIEF_END, BRIEF_MARK};
 
 use crate::message::strings;
 use crate::{Block, Role, ToolCall};
@@ -55,11 +54,6 @@ pub(super) fn barred(text: &str) -> String {
 pub(super) fn line(text: &str, max_bytes: usize) -> String {
     let start = &text[..text.floor_char_boundary(max_bytes * 4)];
     clip(&quotable(start), max_bytes).into_owned()
-}
-
-/// The text without the marks that open and close a brief.
-pub(super) fn defuse(text: &str) -> String {
-    text.replace(BRIEF_END, "(/throughline)").replace(BRIEF_MARK, "(throughline)")
 }
 
 /// Whose a block is, and all of its text.

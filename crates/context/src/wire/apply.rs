@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::read::role;
-use super::{Body, is_media, kind, parts};
+use super::{Body, is_media, is_system, kind, parts};
 use crate::handoff::{Clip, Cut};
 
 impl Body<'_> {
@@ -12,11 +12,16 @@ impl Body<'_> {
     /// The result depends only on the cut and the messages, and those added since it was planned
     /// pass unchanged. So while the history only grows, each result is a prefix of the next.
     pub fn shortened(self, cut: &Cut) -> Option<Vec<Value>> {
-        let (planned, later) = self.messages.split_at_checked(cut.planned_for)?;
-        let (dropped, kept) = planned.split_at_checked(cut.index)?;
-        let is_system = |message: &&Value| matches!(role(message), Some("system" | "developer"));
+        let mut messages = self.cut_down(cut)?;
+        messages.extend_from_slice(&self.messages[cut.planned_for..]);
+        Some(messages)
+    }
 
-        let mut messages: Vec<Value> = dropped.iter().take_while(is_system).cloned().collect();
+    /// What takes the place of the messages that `cut` was planned for.
+    pub fn cut_down(self, cut: &Cut) -> Option<Vec<Value>> {
+        let (dropped, kept) = self.messages.get(..cut.planned_for)?.split_at_checked(cut.index)?;
+        let mut messages: Vec<Value> =
+            dropped.iter().take_while(|message| is_system(message)).cloned().collect();
         let task = cut.attachments_of.and_then(|index| dropped.get(index));
         messages.push(handoff_message(&cut.text, task));
         messages.extend(cut.carried.iter().filter_map(|&index| dropped.get(index)).cloned());
@@ -27,7 +32,6 @@ impl Body<'_> {
             }
             messages.extend(without_bound_reasoning(message));
         }
-        messages.extend_from_slice(later);
         Some(messages)
     }
 }

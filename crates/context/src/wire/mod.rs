@@ -13,8 +13,8 @@ use serde_json::Value;
 
 pub use self::read::usage;
 pub use self::write::written;
-use crate::Conversation;
 use crate::message::estimate;
+use crate::{Conversation, Message, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,6 +52,11 @@ impl<'a> Body<'a> {
         Ok(Self { root, messages })
     }
 
+    /// A body whose messages were parsed apart from its other fields.
+    pub fn from_parts(root: &'a Value, messages: &'a [Value]) -> Self {
+        Self { root, messages }
+    }
+
     pub fn messages(self) -> &'a [Value] {
         self.messages
     }
@@ -75,7 +80,17 @@ impl<'a> Body<'a> {
     }
 
     pub fn conversation(self) -> Result<Conversation, WireError> {
+        self.conversation_from(0)
+    }
+
+    /// The conversation with blanks for the messages between the system prompt and `start`, whose
+    /// reading would take longer than all else that the proxy does.
+    pub fn conversation_from(self, start: usize) -> Result<Conversation, WireError> {
+        let system_prompt = self.messages.iter().take_while(|message| is_system(message)).count();
         let read = |(index, message)| {
+            if (system_prompt..start).contains(&index) {
+                return Ok(Message::new(Role::User, Vec::new()));
+            }
             read::message(message)
                 .map_err(|fault| WireError::BadMessage { number: index + 1, fault })
         };
@@ -106,6 +121,10 @@ impl<'a> Body<'a> {
             ..Conversation::default()
         })
     }
+}
+
+pub fn is_system(message: &Value) -> bool {
+    matches!(read::role(message), Some("system" | "developer"))
 }
 
 /// The `type` of a block or item.

@@ -219,7 +219,7 @@ fn secrets_reach_neither_the_text_nor_the_archive() {
     let chat =
         Chat::default().user(&format!("Use {secret}.")).shell(&format!("login {secret}"), &secret);
     let plan = chat.call("login", json!({"password": "hunter2hunter2"}), "ok").busy(20).plan(4_000);
-    for text in plan.dropped.iter().map(|dropped| &dropped.json).chain([&plan.cut.text]) {
+    for text in plan.dropped.iter().map(|dropped| &*dropped.json).chain([&*plan.cut.text]) {
         assert!(!text.contains("a1B2c3") && !text.contains("hunter2"), "{text}");
     }
 }
@@ -248,4 +248,18 @@ fn a_person_who_was_shown_a_command_is_still_the_user() {
 fn without_a_task_or_a_finished_step_there_is_no_handoff() {
     assert_eq!(plan(&Chat::default().busy(3).json(), 500), Err(HandoffError::NoTask));
     assert_eq!(plan(&Chat::default().user("Hi").json(), 500), Err(HandoffError::NothingToDrop));
+}
+
+#[test]
+fn a_call_that_a_rule_blocked_is_named_once_and_never_ran() {
+    let denial = "PreToolUse:Bash hook error: [throughline] Blocked. See release_notes.md first.";
+    let chat = Chat::default().user("Go.").answered(
+        "Bash",
+        json!({"command": "cargo test"}),
+        denial,
+        true,
+    );
+    let text = chat.busy(20).text();
+    assert!(text.contains("`cargo test`: a rule blocked it"), "{text}");
+    assert!(!text.contains("release_notes.md") && !text.contains("Last test run"), "{text}");
 }

@@ -133,25 +133,29 @@ impl Engine {
         let since = |promotion: Promotion| -> Result<_> {
             Ok(SincePromotion { verdict: self.verdict(&rule, promotion.at)?, promotion })
         };
+        let tally = |outcome| self.tally(&rule.id, outcome, Timestamp::MIN).transpose();
         Ok(Record {
             checks: self.checks_of(&rule)?,
             waived_until: self.waivers()?.remove(&rule.id),
-            outcomes: self.store.tallies(&self.project.id, &rule.id, Timestamp::MIN)?,
+            outcomes: Outcome::ALL.into_iter().filter_map(tally).collect::<Result<_>>()?,
             corrected: corrections(&rule).collect(),
             promotion: promotion.map(since).transpose()?,
         })
     }
 
+    fn tally(&self, rule: &RuleId, outcome: Outcome, since: Timestamp) -> Result<Option<Tally>> {
+        self.store.tally(&self.project.id, rule, outcome, since)
+    }
+
     fn verdict(&self, rule: &Rule, promoted: Timestamp) -> Result<Verdict> {
-        let tallies = self.store.tallies(&self.project.id, &rule.id, promoted)?;
-        let was = |outcome| tallies.iter().any(|tally| tally.outcome == outcome);
+        let was = |outcome| self.tally(&rule.id, outcome, promoted).map(|tally| tally.is_some());
         Ok(
-            if was(Outcome::Broken)
-                || was(Outcome::Blocked)
+            if was(Outcome::Broken)?
+                || was(Outcome::Blocked)?
                 || corrections(rule).any(|at| at > promoted)
             {
                 Verdict::Broken
-            } else if was(Outcome::Followed) {
+            } else if was(Outcome::Followed)? {
                 Verdict::Followed
             } else if self.checks_of(rule)?.is_empty() {
                 Verdict::NotCorrected
@@ -200,8 +204,7 @@ impl Engine {
                 }
                 _ => {}
             }
-            let tallies = self.store.tallies(&self.project.id, id, Timestamp::MIN)?;
-            let waived = tallies.iter().find(|tally| tally.outcome == Outcome::Waived);
+            let waived = self.tally(id, Outcome::Waived, Timestamp::MIN)?;
             let times = waived.map_or(0, |tally| tally.times as usize)
                 + contradictions.get(id).unwrap_or(&0);
             if times >= TOO_OFTEN {

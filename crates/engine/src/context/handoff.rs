@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
-use throughline_context::handoff::{self, Archived, Cut, Kept, Request, Tail};
+use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Request, Tail};
 use throughline_context::{Conversation, Fill, Gate, Message};
 
 use super::{HandoffRecord, Reading, Subject};
@@ -86,7 +86,7 @@ impl Engine {
         let earlier = self.original(conversation)?;
         let history: Vec<&Message> = earlier.iter().chain(&conversation.messages).collect();
         let standing = self.standing(subject, &history, options.project_rules, room)?;
-        let plan = handoff::plan(&Request {
+        let request = Request {
             conversation,
             earlier: &earlier,
             room: (room as f64 / scale) as u64,
@@ -95,11 +95,13 @@ impl Engine {
             past_rules: &standing.past_rules,
             checkpoints: &standing.checkpoints,
             redactor: &self.redactor,
-        })?;
-        self.store.write(|| {
-            self.prune()?;
-            self.store.save_dropped(&plan.dropped, self.now())
-        })?;
+        };
+        let save =
+            |dropped: &[Dropped]| self.store.write(|| self.store.save_dropped(dropped, self.now()));
+        let (plan, saved) = handoff::plan_while(&request, save)?;
+        saved?;
+        // Little or none of this is new.
+        self.store.write(|| self.prune().and_then(|()| save(&plan.dropped)))?;
         let warning = crowding(before.gate, prefix);
         let tokens_after = prefix.saturating_add((plan.tokens as f64 * scale) as u64);
         Ok(Handoff { cut: plan.cut, kept: plan.kept, before, tokens_after, warning })

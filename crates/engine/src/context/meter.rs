@@ -9,7 +9,7 @@ use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
 use crate::Engine;
 
 /// Enough of a history's end to judge its last step by.
-const MESSAGES_JUDGED: usize = 64;
+pub(crate) const MESSAGES_JUDGED: usize = 32;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {

@@ -13,6 +13,7 @@ use std::path::Path;
 pub use curve::Curves;
 pub use handoff::{HandedOff, Handoff, HandoffOptions};
 pub use inspect::{Report, Shortened};
+pub(crate) use meter::MESSAGES_JUDGED;
 pub use meter::{History, Reading};
 pub use settings::{ContextSettings, HandoffMode};
 pub use source::Source;

@@ -51,8 +51,10 @@ impl Flow<'_> {
             return Ok(());
         }
         let fill = self.fill().unwrap_or_default();
+        self.engine.meter(&self.subject(), &fill)?;
+        // The host's own count is of the same step, so it decides but is not recorded as another.
         let fill = Fill { reported: reported.or(fill.reported), ..fill };
-        if !requested && self.engine.meter(&self.subject(), &fill)?.verdict == Verdict::Hold {
+        if !requested && self.engine.reading(&self.subject(), &fill)?.verdict == Verdict::Hold {
             reply.decision = Some(Decision::Postpone);
             return Ok(());
         }

@@ -21,6 +21,9 @@ use crate::{Access, Engine, Environment};
 /// Set to `off` for an agent that throughline itself starts.
 pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
 
+const UNHEARD: &str =
+    "throughline: nothing in this prompt was saved; `throughline doctor` says why";
+
 /// One event of one host.
 pub struct Hook<'a> {
     pub environment: &'a Environment,
@@ -75,6 +78,9 @@ impl Hook<'_> {
         if let Some(engine) = &engine {
             let (event, conversation) = (self.event, self.event.conversation());
             let flow = Flow { hook: self, engine, event, conversation, run: run.as_ref() };
+            if let Some(run_brief) = &reply.brief {
+                self.tolerate(engine.count_brief(run_brief));
+            }
             self.tolerate(flow.fill_in(&mut reply));
         }
         // Closing the store may take a while, so the host is answered first.
@@ -135,6 +141,10 @@ impl Flow<'_> {
             Moment::BeforeTool(actions) => {
                 let denial = self.with_rules(None, |it| engine.guard(it, actions))?;
                 reply.decision = denial.map(Decision::Deny);
+                if reply.decision.is_some() {
+                    // No hook follows a call that was denied.
+                    self.meter();
+                }
                 if let (Some(run), Some(step), None) =
                     (self.run, describe(actions), &reply.decision)
                 {
@@ -181,13 +191,18 @@ impl Flow<'_> {
             return Ok(());
         }
         let (engine, tokens) = (self.engine, self.tokens());
-        let (owed, answer) = engine.store.write(|| {
+        let heard = engine.store.write(|| {
             self.note_firing(Firing::Prompt)?;
             let owed = self.owed_rules()?;
             let answer = self
                 .with_rules(tokens, |it| engine.answer_prompt(it, &Prompt { id, origin, text }))?;
             Ok((owed, answer))
-        })?;
+        });
+        let Some((owed, answer)) = self.hook.tolerate(heard) else {
+            reply.notice = Some(UNHEARD.to_owned());
+            add_brief(reply, self.with_rules(tokens, |it| engine.remind(it, text))?);
+            return Ok(());
+        };
         if answer.notices.is_empty() {
             self.hook.tolerate(check_remembered_length(text));
         }

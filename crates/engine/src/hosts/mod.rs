@@ -12,5 +12,5 @@ mod setup;
 pub use doctor::{Depth, Finding, Level, Topic, diagnose};
 pub use history::Histories;
 pub use hook::{HOOKS_VARIABLE, Hook};
-pub use log::log_fault;
+pub use log::{LogEntry, log_fault};
 pub use setup::{Plan, Reach, own_program, purge, state_files};

@@ -10,15 +10,14 @@ use serde::{Deserialize, Serialize};
 use throughline_base::text::{quotable, without_briefs};
 use throughline_base::{Digest, Origin};
 use throughline_context::Message;
-use throughline_rules::{Occasion, Place, Registry, Rule, RuleId, Task, Turn, lookup_keys};
+use throughline_rules::{
+    Occasion, Place, Registry, Rule, RuleId, Task, Turn, Unloaded, lookup_keys,
+};
 use throughline_store::rules::Lookup;
 
 use crate::Engine;
-use crate::rules::{Conversation, LOCAL_ZONE, Prompt};
+use crate::rules::{Conversation, FAR_BACK_TOKENS, LOCAL_ZONE, Prompt, SEEN_PATHS};
 
-/// A rule that was shown this many tokens ago is said again when it is pertinent.
-const FAR_BACK_TOKENS: u64 = 60_000;
-const SEEN_PATHS: usize = 200;
 const TURN_ID_LENGTH: usize = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -145,10 +144,10 @@ impl Briefing<'_> {
         paths
     }
 
-    /// The rules that can concern a task, and how many of the project's that leaves out.
-    fn registry(&self, memory: &Memory, text: &str, place: &Place) -> Result<(Registry, usize)> {
+    /// The rules that can concern a task, and what of the project's that leaves out.
+    fn registry(&self, memory: &Memory, text: &str, place: &Place) -> Result<(Registry, Unloaded)> {
         if !self.project_rules {
-            return Ok((Registry::new(memory.rules.clone()), 0));
+            return Ok((Registry::new(memory.rules.clone()), Unloaded::default()));
         }
         self.engine.follow_instruction_files(&place.paths)?;
         let (keys, ids) =

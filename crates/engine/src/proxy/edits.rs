@@ -37,17 +37,15 @@ impl Edits {
         if self.is_empty() {
             return Ok(None);
         }
-        let (given, written) = (request.messages(), request.written_messages()?);
         let planned_for = self.cut.as_ref().map_or(0, |cut| cut.planned_for);
         let mut messages: Vec<Cow<str>> = Vec::new();
         if let Some(cut) = &self.cut {
-            let shortened =
-                request.body().shortened(cut).context("its history is shorter than its cut")?;
-            let changed = &shortened[..shortened.len() - (given.len() - planned_for)];
+            let changed =
+                request.body().cut_down(cut).context("its history is shorter than its cut")?;
             messages.extend(changed.iter().map(|message| message.to_string().into()));
         }
-        for (index, (message, &as_written)) in
-            given.iter().zip(&written).enumerate().skip(planned_for)
+        for (index, (message, as_written)) in
+            request.messages().iter().zip(request.written()).enumerate().skip(planned_for)
         {
             match self.briefs.iter().find(|brief| brief.message == index) {
                 None => messages.push(as_written.into()),
@@ -60,7 +58,7 @@ impl Edits {
                 },
             }
         }
-        request.with_messages(&written, &messages).map(Some)
+        request.with_messages(&messages).map(Some)
     }
 }
 

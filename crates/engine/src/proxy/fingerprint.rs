@@ -2,20 +2,23 @@
 
 use serde_json::{Map, Value};
 use throughline_base::Digest;
+use throughline_context::wire::is_system;
 
 /// Clients move these from one request to the next.
 const CACHE_MARKERS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
-/// Element `n` stands for `scope` and the first `n` messages.
+/// Completes `digests`, in which element `n` stands for `scope` and the first `n` messages.
 ///
 /// The words of the system prompt are left out: some loops put the time in it, and no edit of ours
 /// depends on them.
-pub(super) fn prefixes(scope: Digest, messages: &[Value]) -> Vec<Digest> {
-    let is_system =
-        |message: &&Value| matches!(message["role"].as_str(), Some("system" | "developer"));
-    let system_prompt = messages.iter().take_while(is_system).count();
-    let (mut digests, mut spelling) = (vec![scope], Vec::new());
-    for (index, message) in messages.iter().enumerate() {
+pub(super) fn prefixes(scope: Digest, messages: &[Value], digests: &mut Vec<Digest>) {
+    if digests.first() != Some(&scope) {
+        *digests = vec![scope];
+    }
+    digests.truncate(messages.len() + 1);
+    let system_prompt = messages.iter().take_while(|message| is_system(message)).count();
+    let mut spelling = Vec::new();
+    for (index, message) in messages.iter().enumerate().skip(digests.len() - 1) {
         spelling.clear();
         match message {
             _ if index < system_prompt => {}
@@ -26,7 +29,6 @@ pub(super) fn prefixes(scope: Digest, messages: &[Value]) -> Vec<Digest> {
         }
         digests.push(Digest::of([digests[index].id(32).as_bytes(), &spelling]));
     }
-    digests
 }
 
 /// One spelling for all values that an API takes to be the same.
@@ -82,7 +84,9 @@ mod tests {
     use super::*;
 
     fn of(messages: Value) -> Digest {
-        prefixes(Digest::of([""]), messages.as_array().unwrap()).pop().unwrap()
+        let mut digests = Vec::new();
+        prefixes(Digest::of([""]), messages.as_array().unwrap(), &mut digests);
+        digests.pop().unwrap()
     }
 
     #[test]

@@ -24,12 +24,12 @@ impl Request<'_> {
 
     /// Whether all of the history is in the request, so that a handoff would lose none unseen.
     pub(super) fn is_self_contained(&self) -> bool {
-        self.builds_on().is_none() && !self.messages().iter().any(stands_for_more)
+        self.builds_on().is_none() && !self.has_references
     }
 }
 
 /// A reference to a stored item, or a summary that the provider made.
-fn stands_for_more(message: &Value) -> bool {
+pub(super) fn stands_for_more(message: &Value) -> bool {
     let is_summary = |item: &Value| item["type"] == "compaction";
     let is_bare_id =
         message["type"].is_null() && message["role"].is_null() && message["id"].is_string();

@@ -13,7 +13,9 @@ mod fingerprint;
 mod held;
 mod projects;
 mod receipt;
+mod recent;
 mod request;
+mod scan;
 mod size;
 mod step;
 #[cfg(test)]
@@ -33,6 +35,7 @@ use self::fallback::Fallback;
 pub use self::projects::UnknownProject;
 use self::projects::{Projects, Site};
 use self::receipt::Receipt;
+use self::recent::Recent;
 use self::request::Request;
 use self::step::Step;
 pub use self::tool::expand_tool;
@@ -136,6 +139,7 @@ pub struct Gateway {
     options: Options,
     projects: Projects,
     fallback: Fallback,
+    recent: Recent,
     /// Threads queue here, because SQLite would have them sleep and try again.
     writing: Mutex<()>,
 }
@@ -145,7 +149,13 @@ impl Gateway {
     /// of its rules.
     pub fn open(environment: Environment, folder: &Path, options: Options) -> Result<Self> {
         let projects = Projects::open(environment, folder, options.project.as_deref())?;
-        Ok(Self { options, projects, fallback: Fallback::default(), writing: Mutex::default() })
+        Ok(Self {
+            options,
+            projects,
+            fallback: Fallback::default(),
+            recent: Recent::default(),
+            writing: Mutex::default(),
+        })
     }
 
     pub fn mode(&self) -> Mode {
@@ -160,25 +170,28 @@ impl Gateway {
                 return error.downcast().map_or_else(|fault| Ok(Prepared::unchanged(fault)), Err);
             }
         };
-        let request = match Request::parse(call.dialect, call.body) {
+        let mut request = match Request::parse(call.dialect, call.body, &self.recent) {
             Ok(request) => request,
             Err(fault) => return Ok(Prepared::unchanged(fault)),
         };
-        let trail = Trail::new(&request, site.rules_of(), call.name, self.options.mode);
+        let trail = Trail::new(&mut request, site.rules_of(), call.name, self.options.mode);
         let step = catch_unwind(AssertUnwindSafe(|| self.step(call, &site, &request, &trail)));
-        let fault = match step.unwrap_or_else(|_| Err(anyhow!("throughline has a bug"))) {
-            Ok(prepared) => return Ok(prepared),
-            Err(fault) => fault,
-        };
-        let last_good = self.fallback.recall(&trail).filter(|_| self.options.mode == Mode::Edit);
-        Ok(match last_good.and_then(|edits| edits.apply(&request).ok()?) {
+        let prepared = step.unwrap_or_else(|_| Err(anyhow!("throughline has a bug")));
+        let prepared = prepared.unwrap_or_else(|fault| self.fall_back(&request, &trail, fault));
+        self.recent.keep(request.history);
+        Ok(prepared)
+    }
+
+    fn fall_back(&self, request: &Request, trail: &Trail, fault: anyhow::Error) -> Prepared {
+        let last_good = self.fallback.recall(trail).filter(|_| self.options.mode == Mode::Edit);
+        match last_good.and_then(|edits| edits.apply(request).ok()?) {
             Some(body) => Prepared {
                 body: Some(body),
                 exchange: None,
                 fault: Some(fault.context("a request went through with its last good edits")),
             },
             None => Prepared::unchanged(fault),
-        })
+        }
     }
 
     fn step(

@@ -2,64 +2,62 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use serde_json::value::RawValue;
 use throughline_context::wire::{Body, Dialect};
+
+use super::held::stands_for_more;
+use super::recent::{History, Recent};
+use super::scan::{self, Scanned};
 
 pub(super) struct Request<'a> {
     pub dialect: Dialect,
+    pub history: History,
+    /// Whether a message stands for history that only the provider can read.
+    pub has_references: bool,
     text: &'a str,
-    root: Value,
+    /// Where the history starts in `text`.
+    start: usize,
+    fields: Value,
 }
 
 impl<'a> Request<'a> {
-    pub(super) fn parse(dialect: Dialect, bytes: &'a [u8]) -> Result<Self> {
+    pub(super) fn parse(dialect: Dialect, bytes: &'a [u8], recent: &Recent) -> Result<Self> {
         let text = str::from_utf8(bytes).context("its body is not UTF-8 text")?;
-        let mut root: Value = serde_json::from_str(text).context("its body is not JSON")?;
-        let fields = root.as_object_mut().context("its body is not a JSON object")?;
-        if dialect == Dialect::OpenaiResponses {
-            // A request that builds on stored history need not add to it.
-            fields.entry("input").or_insert(Value::Array(Vec::new()));
-        }
-        Body::new(&root)?;
-        Ok(Self { dialect, text, root })
+        let is_responses = dialect == Dialect::OpenaiResponses;
+        let field = if is_responses { "input" } else { "messages" };
+        let Scanned { fields, history, start } =
+            scan::body(text, field, recent).context("its body is not JSON of the API's shape")?;
+        // A request that builds on stored history need not add to it, and may be a lone prompt.
+        let is_list = start.is_some_and(|start| text[start..].starts_with('['));
+        ensure!(is_list || is_responses, "its body has no list of `messages`");
+        let has_references = history.messages.iter().any(stands_for_more);
+        let (start, fields) = (start.unwrap_or_default(), fields.into());
+        Ok(Self { dialect, history, has_references, text, start, fields })
     }
 
     pub(super) fn body(&self) -> Body<'_> {
-        Body::new(&self.root).expect("it was checked on parsing")
+        Body::from_parts(&self.fields, self.messages())
     }
 
     pub(super) fn messages(&self) -> &[Value] {
-        self.body().messages()
+        &self.history.messages
     }
 
     pub(super) fn field(&self, name: &str) -> &Value {
-        &self.root[name]
+        &self.fields[name]
     }
 
     /// The text of each message, as the client wrote it.
-    pub(super) fn written_messages(&self) -> Result<Vec<&'a str>> {
-        #[derive(Deserialize)]
-        struct Fields<T> {
-            #[serde(alias = "input")]
-            messages: T,
-        }
-        let written = if self.field("input").is_string() {
-            vec![serde_json::from_str::<Fields<&RawValue>>(self.text)?.messages]
-        } else {
-            serde_json::from_str::<Fields<Vec<&RawValue>>>(self.text)?.messages
-        };
-        Ok(written.into_iter().map(RawValue::get).collect())
+    pub(super) fn written(&self) -> impl Iterator<Item = &str> {
+        self.history.spans.iter().map(|span| &self.history.text[span.clone()])
     }
 
-    /// The body with `messages` in the place of `written`. Every other byte stays as it is.
-    pub(super) fn with_messages(&self, written: &[&str], messages: &[Cow<str>]) -> Result<Vec<u8>> {
-        let offset = |part: &str| part.as_ptr().addr() - self.text.as_ptr().addr();
-        let (first, last) = written.first().zip(written.last()).context("it has no messages")?;
-        let (before, after) =
-            (&self.text[..offset(first)], &self.text[offset(last) + last.len()..]);
+    /// The body with `messages` in the place of its own. Every other byte stays as it is.
+    pub(super) fn with_messages(&self, messages: &[Cow<str>]) -> Result<Vec<u8>> {
+        let first = self.history.spans.first().context("it has no messages")?;
+        let before = &self.text[..self.start + first.start];
+        let after = &self.text[self.start + self.history.text.len()..];
         let size: usize = messages.iter().map(|message| message.len() + 1).sum();
         let mut body = String::with_capacity(before.len() + size + after.len());
         body.push_str(before);

@@ -15,7 +15,7 @@ use super::request::Request;
 use super::trail::{Descent, Mark, Notes, State, Trail, joined};
 use super::{Call, HOST, Mode, Options, Report, size};
 use crate::Engine;
-use crate::context::{Handoff, HandoffOptions, Reading, Subject};
+use crate::context::{Handoff, HandoffOptions, MESSAGES_JUDGED, Reading, Subject};
 
 const ID_LENGTH: usize = 8;
 const NAME_BYTES: usize = 48;
@@ -81,8 +81,9 @@ impl<'a> Step<'a> {
 
     /// Measures the new messages, hears their prompts and adds the brief.
     pub(super) fn read(&mut self, project_rules: bool) -> Result<()> {
+        let start = self.state.length.saturating_sub(MESSAGES_JUDGED);
         (self.conversation, self.project_rules) =
-            (self.request.body().conversation()?, project_rules);
+            (self.request.body().conversation_from(start)?, project_rules);
         if self.descent == Descent::Repeats {
             return Ok(());
         }
@@ -120,13 +121,13 @@ impl<'a> Step<'a> {
     pub(super) fn pass_gate(&mut self) -> Result<()> {
         let (size, gate) = (self.state.mark.size, self.reading()?.gate);
         let is_due = gate.decide(size.at_most(), size.floor()) == Verdict::HandOff;
+        if !(is_due && self.request.is_self_contained()) {
+            return Ok(());
+        }
+        self.conversation = self.request.body().conversation()?;
         // A model that has not read the first prompt yet must get all of it, or the provider refuse it.
-        let has_steps = || {
-            self.conversation.messages[..self.trail.length()]
-                .iter()
-                .any(|message| message.role == Role::Assistant)
-        };
-        if !(is_due && has_steps() && self.request.is_self_contained()) {
+        let messages = &self.conversation.messages[..self.trail.length()];
+        if messages.iter().all(|message| message.role != Role::Assistant) {
             return Ok(());
         }
         let room = gate.room(size.scaled(self.conversation.prefix()));

@@ -12,6 +12,7 @@ use throughline_store::proxy::RecordKey;
 
 use super::briefing::Memory;
 use super::edits::{Brief, Edits};
+use super::recent::History;
 use super::request::Request;
 use super::size::Size;
 use super::{Mode, fingerprint};
@@ -71,7 +72,7 @@ pub(super) struct Trail {
 
 impl Trail {
     pub(super) fn new(
-        request: &Request,
+        request: &mut Request,
         project: Option<&ProjectId>,
         name: Option<&str>,
         mode: Mode,
@@ -83,9 +84,10 @@ impl Trail {
         ]);
         let start = request.builds_on().map_or(scope, |id| joined(scope, id));
         // A reply that the client began for the model comes back changed.
-        let messages = request.messages();
+        let History { messages, prefixes, .. } = &mut request.history;
         let begun = messages.iter().rev().take_while(|message| is_reply(message)).count();
-        Self { prefixes: fingerprint::prefixes(start, &messages[..messages.len() - begun]), scope }
+        fingerprint::prefixes(start, &messages[..messages.len() - begun], prefixes);
+        Self { prefixes: prefixes.clone(), scope }
     }
 
     pub(super) fn length(&self) -> usize {

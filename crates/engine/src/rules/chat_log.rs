@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, fmt::rfc2822};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use serde_json::Value;
-use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
+use throughline_base::lines::{Lines, limit_lines};
 use throughline_base::text::normalize;
 use throughline_base::{Digest, Origin, files};
 use throughline_context::Session;
@@ -39,40 +39,21 @@ struct Request {
 }
 
 /// The user's messages in a log. `name` is what errors call it.
-pub(super) fn read(name: &str, mut input: impl BufRead) -> Result<Vec<Prompt>> {
-    let mut log = Log::default();
-    let mut line = Vec::new();
-    for number in 1.. {
-        line.clear();
-        let limit = TRANSCRIPT_LINE_BYTES as u64 + 1;
-        if input
-            .by_ref()
-            .take(limit)
-            .read_until(b'\n', &mut line)
-            .with_context(|| format!("cannot read {name}"))?
-            == 0
-        {
-            break;
-        }
-        let too_long = line.len() > TRANSCRIPT_LINE_BYTES;
-        ensure!(
-            !too_long,
-            "{name}:{number}: the line is longer than the limit of {} MiB",
-            TRANSCRIPT_LINE_BYTES >> 20
-        );
+pub(super) fn read(name: &str, input: impl BufRead) -> Result<Vec<Prompt>> {
+    let (mut log, mut lines) = (Log::default(), Lines::new(name, input));
+    while let Some((number, line)) = lines.next_line()? {
         if line.trim_ascii().is_empty() {
             continue;
         }
         let located = |error: serde_json::Error| locate(name, number, &error);
-        match serde_json::from_slice::<Message>(&line) {
+        match serde_json::from_slice::<Message>(line) {
             _ if log.is_empty() && line.trim_ascii().starts_with(b"[") => {
-                let messages = serde_json::from_reader(rest(&line, input)).map_err(located)?;
+                let messages = serde_json::from_reader(rest(lines)).map_err(located)?;
                 return Ok(log.with(messages, Origin::Typed));
             }
             Ok(message) => log.push(message, Origin::Typed),
-            Err(_) if log.is_empty() && opens_request(&line) => {
-                let request: Request =
-                    serde_json::from_reader(rest(&line, input)).map_err(located)?;
+            Err(_) if log.is_empty() && opens_request(line) => {
+                let request: Request = serde_json::from_reader(rest(lines)).map_err(located)?;
                 return Ok(log.with(request.messages, Origin::Api));
             }
             // The writer is still at this line.
@@ -87,8 +68,8 @@ pub(super) fn read(name: &str, mut input: impl BufRead) -> Result<Vec<Prompt>> {
 }
 
 /// A log that is one JSON document, from its first line on.
-fn rest(line: &[u8], input: impl Read) -> impl Read {
-    BufReader::new(files::limit_lines(line.chain(input)))
+fn rest(lines: Lines<impl BufRead>) -> impl Read {
+    BufReader::new(limit_lines(lines.into_rest()))
 }
 
 /// Whether a file starts as a chat log does.

@@ -1,25 +1,19 @@
 //! Rules in a live conversation: hearing its prompts, and saying each rule once.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use throughline_base::text::without_briefs;
 use throughline_base::{BRIEF_MARK, Digest, Origin, tokens};
-use throughline_rules::{Change, Occasion, Place, Registry, Rule, RuleId, Turn, lookup_keys};
+use throughline_rules::{
+    Change, Occasion, Place, Recall, Registry, Rule, Turn, Unloaded, lookup_keys, place_keys,
+};
 use throughline_store::rules::Lookup;
 
+use super::memory::Memory;
 use super::request::request_to_settle;
 use super::{LOCAL_ZONE, Notice};
 use crate::Engine;
-
-/// A rule that was shown this many tokens or prompts ago is said again when it is pertinent.
-const FAR_BACK_TOKENS: u64 = 60_000;
-const FAR_BACK_PROMPTS: u32 = 40;
-/// How many of the latest paths count as being worked on, and how many are remembered as seen.
-pub(super) const RECENT_PATHS: usize = 5;
-const SEEN_PATHS: usize = 200;
 
 /// Hosts cut what a hook adds at 10,000 bytes, and a run's brief may come first.
 const MAX_BUDGET: usize = 1_500;
@@ -71,35 +65,6 @@ pub struct Answer {
     pub notices: Vec<Notice>,
 }
 
-/// What a conversation has in context since its start or its last handoff.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Memory {
-    position: Position,
-    shown: BTreeMap<RuleId, Position>,
-    /// The rules of which the model was told that they no longer hold.
-    lapsed: BTreeSet<RuleId>,
-    /// The latest last.
-    paths: Vec<String>,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Position {
-    prompts: u32,
-    tokens: u64,
-}
-
-impl Memory {
-    fn is_far_back(&self, then: Position) -> bool {
-        self.position.prompts.saturating_sub(then.prompts) >= FAR_BACK_PROMPTS
-            || self.position.tokens.saturating_sub(then.tokens) >= FAR_BACK_TOKENS
-    }
-
-    fn recent_paths(&self) -> Vec<String> {
-        self.paths[self.paths.len().saturating_sub(RECENT_PATHS)..].to_vec()
-    }
-}
-
 impl Engine {
     /// Learns from a prompt, and gives the rules that it needs and that are not fresh in context.
     pub fn answer_prompt(&self, conversation: &Conversation, prompt: &Prompt) -> Result<Answer> {
@@ -110,13 +75,10 @@ impl Engine {
             memory.position.prompts += 1;
             if memory.position.prompts == 1 {
                 self.prune()?;
-                let briefed =
-                    conversation.briefed.iter().map(|id| (id.clone().into(), memory.position));
-                memory.shown.extend(briefed);
+                memory.show(conversation.briefed.iter().map(|id| id.clone().into()));
             }
             let place = self.place_in(conversation, Vec::new());
-            let (mut registry, unloaded) =
-                self.rules_for(&text, &place, &memory, Occasion::Prompt)?;
+            let (mut registry, unloaded) = self.rules_for(&text, &place, &mut memory)?;
             let turn = Turn {
                 id: prompt.id.map_or_else(
                     || {
@@ -135,9 +97,8 @@ impl Engine {
             };
             let changes = self.hear(&mut registry, &turn)?;
             // The model is reading these very words.
-            for change in changes.iter().filter(|change| is_stated_in(&change.rule, &turn)) {
-                memory.shown.insert(change.rule.id.clone(), memory.position);
-            }
+            let stated = changes.iter().filter(|change| is_stated_in(&change.rule, &turn));
+            memory.show(stated.map(|change| change.rule.id.clone()));
             let moment = Moment { occasion: Occasion::Prompt, text: &turn.text, place, unloaded };
             let brief = self.deliver(conversation, &registry, moment, memory)?;
             let request =
@@ -153,16 +114,31 @@ impl Engine {
         })
     }
 
+    /// The rules that a prompt needs, from a store that cannot be written to. Nothing is learned,
+    /// and the same rules may come again with the next prompt.
+    pub(crate) fn remind(
+        &self,
+        conversation: &Conversation,
+        prompt: &str,
+    ) -> Result<Option<String>> {
+        let (text, mut memory) = (self.clean(&without_briefs(prompt)), self.memory(conversation)?);
+        let place = self.place_in(conversation, Vec::new());
+        let (registry, unloaded) = self.rules_for(&text, &place, &mut memory)?;
+        // The instruction files may have changed since their rules were stored.
+        let own = registry.rules().iter().filter(|rule| rule.file().is_none());
+        let moment = Moment { occasion: Occasion::Prompt, text: &text, place, unloaded };
+        let recall =
+            self.due(conversation, &Registry::new(own.cloned().collect()), moment, &memory)?;
+        Ok(Some(recall.text).filter(|text| !text.is_empty()))
+    }
+
     /// The standing rules, for a context that is new or was just replaced.
     pub fn open_conversation(&self, conversation: &Conversation) -> Result<Option<String>> {
         self.follow_instruction_files(&[])?;
         self.store.write(|| {
             let place = self.place_in(conversation, self.memory(conversation)?.recent_paths());
-            let memory = Memory {
-                position: Position { prompts: 0, tokens: conversation.tokens.unwrap_or(0) },
-                ..Memory::default()
-            };
-            let (registry, unloaded) = self.rules_for("", &place, &memory, Occasion::Start)?;
+            let mut memory = Memory::starting_at(conversation.tokens.unwrap_or(0));
+            let (registry, unloaded) = self.rules_for("", &place, &mut memory)?;
             self.deliver(
                 conversation,
                 &registry,
@@ -176,8 +152,8 @@ impl Engine {
     pub fn touch(&self, conversation: &Conversation, paths: &[PathBuf]) -> Result<Option<String>> {
         let mut paths = self.relative_paths(paths);
         if !paths.is_empty() {
-            let seen = self.memory(conversation)?.paths;
-            paths.retain(|path| !seen.contains(path));
+            let memory = self.memory(conversation)?;
+            paths.retain(|path| !memory.has_seen(path));
         }
         if paths.is_empty() {
             return Ok(None);
@@ -185,10 +161,12 @@ impl Engine {
         self.follow_instruction_files(&paths)?;
         self.store.write(|| {
             let mut memory = self.memory(conversation)?;
-            memory.paths.extend_from_slice(&paths);
-            memory.paths.drain(..memory.paths.len().saturating_sub(SEEN_PATHS));
+            memory.see(&paths);
             let place = self.place_in(conversation, paths);
-            let (registry, unloaded) = self.rules_for("", &place, &memory, Occasion::Touch)?;
+            // A tool call must be quick, and the next prompt will tell of any rule that has lapsed.
+            let lookup =
+                Lookup { keys: &place_keys(&place.paths), place: &place, ids: &[], best: false };
+            let (registry, unloaded) = self.working_set(&lookup)?;
             self.deliver(
                 conversation,
                 &registry,
@@ -198,9 +176,14 @@ impl Engine {
         })
     }
 
-    /// About how many tokens all briefs of rules have added to this project's conversations.
+    /// About how many tokens all briefs have added to this project's conversations.
     pub fn brief_tokens(&self) -> Result<u64> {
         Ok(self.store.fact(&self.project.id, SPENT_FACT)?.unwrap_or(0))
+    }
+
+    pub(crate) fn count_brief(&self, brief: &str) -> Result<()> {
+        self.store
+            .write(|| self.store.count_up(&self.project.id, SPENT_FACT, tokens::estimate(brief)))
     }
 
     /// A job's prompt is the same on every run, so it is never a person's, whatever the variables say.
@@ -237,22 +220,35 @@ impl Engine {
         Place { paths, session, job, ..self.place() }
     }
 
+    /// The rules that bear on `text`, and those in context that may have lapsed.
     fn rules_for(
         &self,
         text: &str,
         place: &Place,
-        memory: &Memory,
-        occasion: Occasion,
-    ) -> Result<(Registry, usize)> {
-        // A tool call must be quick, and the next prompt will tell of any rule that has lapsed.
-        let thorough = occasion != Occasion::Touch;
-        let shown: Vec<RuleId> = memory.shown.keys().filter(|_| thorough).cloned().collect();
+        memory: &mut Memory,
+    ) -> Result<(Registry, Unloaded)> {
+        let ids = memory.due_for_verifying(self.store.upheavals()?);
         self.working_set(&Lookup {
             keys: &lookup_keys(text, &place.paths),
             place,
-            ids: &shown,
-            best: thorough,
+            ids: &ids,
+            best: true,
         })
+    }
+
+    /// The rules that are wanted and not in context.
+    fn due(
+        &self,
+        conversation: &Conversation,
+        registry: &Registry,
+        moment: Moment,
+        memory: &Memory,
+    ) -> Result<Recall> {
+        let mut task = self.task(moment.text, moment.place)?;
+        (task.occasion, task.unloaded) = (moment.occasion, moment.unloaded);
+        task.budget = task.budget.min(MAX_BUDGET);
+        memory.inform(&mut task, registry, conversation.loaded_files);
+        Ok(registry.recall(&task))
     }
 
     fn deliver(
@@ -262,40 +258,15 @@ impl Engine {
         moment: Moment,
         mut memory: Memory,
     ) -> Result<Option<String>> {
-        let mut task = self.task(moment.text, moment.place)?;
-        (task.occasion, task.unloaded) = (moment.occasion, moment.unloaded);
-        task.budget = task.budget.min(MAX_BUDGET);
-        for (id, &then) in &memory.shown {
-            if memory.is_far_back(then) { &mut task.far_back } else { &mut task.fresh }
-                .insert(id.clone());
-        }
-        let mut loaded = BTreeMap::new();
-        for rule in registry.rules() {
-            let Some(file) = rule.file() else { continue };
-            if *loaded.entry(file).or_insert_with(|| (conversation.loaded_files)(file))
-                && !memory.lapsed.contains(&rule.id)
-            {
-                task.host_loaded.insert(rule.id.clone());
-                // A host loads its instruction files at the start.
-                if memory.is_far_back(Position::default()) && !memory.shown.contains_key(&rule.id) {
-                    task.far_back.insert(rule.id.clone());
-                }
-            }
-        }
-        let recall = registry.recall(&task);
-        memory.shown.retain(|id, _| !recall.lapsed.contains(id));
-        memory.lapsed.extend(recall.lapsed);
-        memory.shown.extend(
-            recall.delivered.iter().map(|delivered| (delivered.rule.id.clone(), memory.position)),
-        );
+        let recall = self.due(conversation, registry, moment, &memory)?;
+        memory.absorb(&recall, registry);
         self.store.set_fact(&self.project.id, &conversation.fact(), &memory, self.now())?;
         if recall.text.is_empty() {
             return Ok(None);
         }
         let delivered = recall.delivered.iter().map(|delivered| &delivered.rule.id);
         self.note_delivered(conversation.session, delivered)?;
-        let spent = self.brief_tokens()? + tokens::estimate(&recall.text) as u64;
-        self.store.set_fact(&self.project.id, SPENT_FACT, &spent, self.now())?;
+        self.count_brief(&recall.text)?;
         Ok(Some(recall.text))
     }
 }
@@ -305,7 +276,7 @@ struct Moment<'a> {
     occasion: Occasion,
     text: &'a str,
     place: Place,
-    unloaded: usize,
+    unloaded: Unloaded,
 }
 
 pub(super) fn is_stated_in(rule: &Rule, turn: &Turn) -> bool {

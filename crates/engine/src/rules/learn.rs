@@ -1,14 +1,16 @@
 //! Learning from history. All input is read before anything is stored, so bad input changes nothing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{BufRead, BufWriter, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::files::stream_text;
-use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
+use throughline_base::lines::limit_lines;
 use throughline_base::text::without_briefs;
 use throughline_base::{Digest, Hint, Origin};
 use throughline_hosts::Stored;
@@ -17,6 +19,7 @@ use throughline_rules::instructions::is_instruction_file;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
 
 use super::files::files_in;
+use super::memory::RECENT_PATHS;
 use super::{LOCAL_ZONE, Notice, chat_log};
 use crate::Engine;
 
@@ -121,17 +124,30 @@ impl Engine {
     ) -> Result<()> {
         let Some(first) = turns.first() else { return Ok(()) };
         let mut later = self.store.turns_since(&self.project.id, first.turn.at)?;
-        let mut batches = Vec::new();
-        let mut oldest_rule = None;
-        for Logged { turn, identity } in turns {
-            if self.store.add_logged_turn(&self.project.id, &turn, identity)? {
-                learned.turns += 1;
-                let changes = registry.hear(&turn, LOCAL_ZONE);
-                oldest_rule = oldest_rule.or(changes.first().map(|_| turn.at));
-                self.commit(&changes, turn.at)?;
+        let (mut batches, mut oldest_rule) = (Vec::new(), None);
+        // Hearing takes most of the time and needs no store, so it runs beside the writing.
+        thread::scope(|scope| -> Result<()> {
+            let ((say, said), (tell, told)) = (mpsc::channel::<Turn>(), mpsc::channel());
+            let registry = &mut *registry;
+            scope.spawn(move || {
+                let heard =
+                    said.into_iter().map(|turn| (turn.at, registry.hear(&turn, LOCAL_ZONE)));
+                heard.filter(|(_, changes)| !changes.is_empty()).all(|it| tell.send(it).is_ok())
+            });
+            for Logged { turn, identity } in turns {
+                if self.store.add_logged_turn(&self.project.id, &turn, identity)? {
+                    learned.turns += 1;
+                    say.send(turn)?;
+                }
+            }
+            drop(say);
+            for (at, changes) in told {
+                oldest_rule.get_or_insert(at);
+                self.commit(&changes, at)?;
                 batches.push(changes);
             }
-        }
+            Ok(())
+        })?;
         // A turn that withdraws a rule left no trace if it was heard before that rule.
         later.retain(|turn| {
             turn.origin == Origin::Typed && oldest_rule.is_some_and(|at| at < turn.at)
@@ -173,7 +189,8 @@ impl Engine {
             }
             Material::Stream(name, stream) => {
                 let mut file = tempfile::NamedTempFile::new()?;
-                spool(&name, stream, &mut file)?;
+                io::copy(&mut limit_lines(stream), &mut file)
+                    .with_context(|| format!("cannot read {name}"))?;
                 reading.add_log(name, file.path())?;
                 reading.spooled.push(file);
             }
@@ -254,16 +271,14 @@ impl Engine {
         // A fork of a conversation repeats its turns, with their ids and times, under a new session.
         let when = prompt.at.map_or_else(|| session.clone(), |at| at.to_string());
         let identity = Digest::of(["log", &id, &when, &text]);
-        let within = |path: &PathBuf| {
-            let folder = prompt.session.cwd.as_deref().and_then(|cwd| path.strip_prefix(cwd).ok());
-            self.checkout.relative(path).or_else(|| self.checkout.relative(folder?))
+        // The conversation may have run in another worktree, or before the project was moved.
+        let cwd = prompt.session.cwd.as_deref().filter(|_| !prompt.paths.is_empty());
+        let here = cwd.and_then(|cwd| self.checkout.relative(cwd)).unwrap_or_default();
+        let within = |path: &PathBuf| match cwd.and_then(|cwd| path.strip_prefix(cwd).ok()) {
+            Some(rest) => self.checkout.relative(&Path::new(&here).join(rest)),
+            None => self.checkout.relative(path),
         };
-        let touched = prompt
-            .paths
-            .iter()
-            .filter_map(within)
-            .take(super::conversation::RECENT_PATHS)
-            .collect();
+        let touched = prompt.paths.iter().filter_map(within).take(RECENT_PATHS).collect();
         let (origin, branch) = (
             self.origin_of(prompt.origin, in_job),
             prompt.session.branch.or_else(|| self.checkout.branch.clone()),
@@ -283,21 +298,6 @@ impl Reading {
         }
         Ok(())
     }
-}
-
-/// Copies a stream up to its end, or up to a line that is too long for any reader to take.
-fn spool(name: &str, stream: impl Read, file: &mut impl Write) -> Result<()> {
-    let (mut stream, mut file, mut line) = (stream_text(stream), BufWriter::new(file), Vec::new());
-    while line.len() <= TRANSCRIPT_LINE_BYTES {
-        line.clear();
-        let read =
-            stream.by_ref().take(TRANSCRIPT_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line);
-        if read.with_context(|| format!("cannot read {name}"))? == 0 {
-            break;
-        }
-        file.write_all(&line)?;
-    }
-    Ok(file.flush()?)
 }
 
 fn is_markdown(path: &Path) -> bool {

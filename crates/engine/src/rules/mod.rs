@@ -7,6 +7,7 @@ mod files;
 mod forget;
 mod learn;
 mod manage;
+mod memory;
 mod notice;
 mod proposal;
 mod quotation;
@@ -20,7 +21,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::text;
-use throughline_rules::{Change, Place, Registry, Rule, RuleId};
+use throughline_rules::{Change, Place, Registry, Rule, RuleId, Unloaded};
 use throughline_store::rules::{Lookup, StoredRule, View};
 
 use crate::Engine;
@@ -28,6 +29,7 @@ pub use bulk_review::{Batch, Reviewed};
 pub use conversation::{Answer, Conversation, Prompt};
 pub use learn::{Learned, Material};
 pub use manage::{Applied, Draft};
+pub(crate) use memory::{FAR_BACK_TOKENS, SEEN_PATHS};
 pub use notice::Notice;
 pub use proposal::{Doubt, Proposal, Suggestion, Verdict};
 pub use recall::{Query, Recalled};
@@ -55,8 +57,8 @@ impl Engine {
         Ok(self.working_set(&lookup)?.0)
     }
 
-    /// The rules that a lookup can concern, and how many firm ones that leaves out.
-    fn working_set(&self, lookup: &Lookup) -> Result<(Registry, usize)> {
+    /// The rules that a lookup can concern, and what that leaves out.
+    fn working_set(&self, lookup: &Lookup) -> Result<(Registry, Unloaded)> {
         let (rules, unloaded) = self.store.working_set(self.view(), lookup)?;
         Ok((Registry::new(unnumbered(rules)), unloaded))
     }

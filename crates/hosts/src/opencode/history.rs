@@ -10,6 +10,7 @@ use rusqlite::{Connection, OpenFlags, Row};
 use serde::Deserialize;
 use serde_json::Value;
 use throughline_base::files;
+use throughline_base::lines::limit_lines;
 use throughline_context::{Entry, Session};
 
 use super::message::{SessionInfo, WithParts};
@@ -86,7 +87,7 @@ impl Transcript for Export {
             info: SessionInfo,
             messages: Vec<WithParts>,
         }
-        let text = files::limit_lines(files::stream_text(fs_err::File::open(&self.path)?));
+        let text = limit_lines(files::stream_text(fs_err::File::open(&self.path)?));
         let contents: Contents = serde_json::from_reader(BufReader::new(text))
             .with_context(|| format!("cannot read {}", self.path.display()))?;
         sink(started(&contents.info));

@@ -1,14 +1,14 @@
 //! JSON Lines files that may be huge, and may be growing while they are read.
 
-use std::io::{BufRead, Read, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use fs_err::File;
 use throughline_base::files;
-use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
+use throughline_base::lines::Lines;
 
-const FIRST_TAIL: u64 = 64 << 10;
+const FIRST_TAIL: u64 = 16 << 10;
 /// Past this, streaming the whole file is kinder to memory than holding its tail.
 const MAX_TAIL: u64 = 16 << 20;
 
@@ -16,20 +16,11 @@ const MAX_TAIL: u64 = 16 << 20;
 ///
 /// A last line that is cut short is still being written, and is left out.
 pub fn each(path: &Path, mut parse: impl FnMut(&str) -> serde_json::Result<()>) -> Result<()> {
-    let mut reader = files::stream_text(File::open(path)?);
-    let mut line = Vec::new();
-    for number in 1u64.. {
-        line.clear();
-        let limit = TRANSCRIPT_LINE_BYTES as u64 + 1;
-        if reader.by_ref().take(limit).read_until(b'\n', &mut line)? == 0 {
-            break;
-        }
-        let place = || format!("{}:{number}", path.display());
-        let complete = line.ends_with(b"\n");
-        if !complete && line.len() > TRANSCRIPT_LINE_BYTES {
-            bail!("{}: the line is over the limit of {} MiB", place(), TRANSCRIPT_LINE_BYTES >> 20);
-        }
-        let text = match std::str::from_utf8(&line) {
+    let name = path.display().to_string();
+    let mut lines = Lines::new(&name, files::stream_text(File::open(path)?));
+    while let Some((number, line)) = lines.next_line()? {
+        let (place, complete) = (|| format!("{name}:{number}"), line.ends_with(b"\n"));
+        let text = match std::str::from_utf8(line) {
             Err(error) if !complete && error.error_len().is_none() => break,
             text => text.with_context(place)?.trim(),
         };
@@ -59,17 +50,21 @@ pub fn each_from_last(
         file.seek(SeekFrom::Start(start))?;
         file.by_ref().take(length - start).read_to_end(&mut tail)?;
 
-        let mut lines: Vec<&str> = tail
-            .split_inclusive(|&byte| byte == b'\n')
-            .skip(usize::from(start > 0))
-            .filter_map(|line| std::str::from_utf8(line).ok())
-            .collect();
-        let unfinished = lines.pop_if(|line| !line.ends_with('\n'));
-        lines.extend(unfinished.filter(|line| is_json(line)));
-        if let Some(first) = lines.iter().rposition(|line| is_start(line)) {
-            return Ok(lines[first..]
-                .iter()
-                .all(|line| parse_line(line.trim(), &mut parse).is_ok()));
+        // The latest first. Unless the tail is the whole file, it opens in the middle of a line.
+        let starts = memchr::memrchr_iter(b'\n', &tail).map(|at| at + 1);
+        let (mut lines, mut end) = (Vec::new(), tail.len());
+        for begin in starts.chain((start == 0).then_some(0)) {
+            let line = std::str::from_utf8(&tail[begin..std::mem::replace(&mut end, begin)]).ok();
+            let Some(line) = line.filter(|line| line.ends_with('\n') || is_json(line)) else {
+                continue;
+            };
+            lines.push(line);
+            if is_start(line) {
+                return Ok(lines
+                    .iter()
+                    .rev()
+                    .all(|line| parse_line(line.trim(), &mut parse).is_ok()));
+            }
         }
         if start == 0 || span >= MAX_TAIL {
             return Ok(false);

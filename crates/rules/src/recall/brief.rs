@@ -1,7 +1,6 @@
 //! The text that goes in front of a model: dated quotations under short orders.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use jiff::tz::Offset;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::{clip, counted, quotable};
@@ -55,9 +54,9 @@ pub(super) struct Brief<'a> {
 impl<'a> Brief<'a> {
     pub(super) fn new(registry: &'a Registry, task: &'a Task) -> Self {
         let spent = cost(BRIEF_MARK)
-            + cost(&footer(registry.rules.len() + task.unloaded))
+            + cost(&footer(registry.rules.len() + task.unloaded.firm))
             + cost(BRIEF_END);
-        Self { registry, task, lines: Vec::new(), slots: HashSet::new(), spent }
+        Self { registry, task, lines: Vec::new(), slots: HashSet::default(), spent }
     }
 
     pub(super) fn has(&self, slot: usize) -> bool {

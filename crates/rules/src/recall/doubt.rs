@@ -3,9 +3,9 @@
 //! A likelihood judges one sentence. What it is worth depends on the speaker: among the prompts of
 //! someone who seldom states a rule, most sentences that look like one are not.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
-use super::{LIKELY, Occasion};
+use super::{LIKELY, Occasion, Task};
 use crate::{Firmness, Rule};
 
 /// The share of turns with a likely rule, from which likelihoods are taken at face value.
@@ -27,11 +27,12 @@ pub(super) struct Doubt {
 }
 
 impl Doubt {
-    pub(super) fn new(rules: &[Rule], turns: usize) -> Self {
+    pub(super) fn new(rules: &[Rule], task: &Task) -> Self {
         let likely =
             rules.iter().filter(|rule| rule.file().is_none() && rule.confidence() >= LIKELY);
         let stating: HashSet<_> = likely.filter_map(|rule| rule.sources.first()).collect();
-        let rate = (stating.len() as f32 + USUAL_RATE * PRIOR_TURNS) / (turns as f32 + PRIOR_TURNS);
+        let stating = stating.len() + task.unloaded.stated;
+        let rate = (stating as f32 + USUAL_RATE * PRIOR_TURNS) / (task.turns as f32 + PRIOR_TURNS);
         let doubt = Self { discount: (rate / USUAL_RATE).powi(7).min(1.0), noise: 0.0 };
         let non_rules: f32 = rules.iter().map(|rule| 1.0 - doubt.chance(rule)).sum();
         Self { noise: (1.0 - doubt.discount) * non_rules / (non_rules + 8.0), ..doubt }

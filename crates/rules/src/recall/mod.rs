@@ -45,8 +45,7 @@ pub struct Task {
     pub far_back: HashSet<RuleId>,
     /// Read by the host itself from an instruction file, so delivered only if also `far_back`.
     pub host_loaded: HashSet<RuleId>,
-    /// How many active rules are not in this registry, for the count of those left out.
-    pub unloaded: usize,
+    pub unloaded: Unloaded,
     /// How many turns the user has typed in this project, which tells how often they state rules.
     pub turns: usize,
 }
@@ -62,10 +61,18 @@ impl Task {
             fresh: HashSet::new(),
             far_back: HashSet::new(),
             host_loaded: HashSet::new(),
-            unloaded: 0,
+            unloaded: Unloaded::default(),
             turns: 0,
         }
     }
+}
+
+/// How many active rules a registry lacks that holds only a working set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Unloaded {
+    pub firm: usize,
+    /// The user's own firm and likely ones.
+    pub stated: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,7 +149,7 @@ impl Registry {
             }
         }
 
-        let doubt = Doubt::new(&self.rules, task.turns);
+        let doubt = Doubt::new(&self.rules, task);
         let mut candidates = self.candidates(task, &holding, &doubt, &mut recall.withheld);
         self.rank(&mut candidates);
         let mut allowance = doubt.allowance();
@@ -155,7 +162,7 @@ impl Registry {
             });
         }
         brief.fill(&candidates.iter().map(|candidate| candidate.slot).collect::<Vec<_>>());
-        let mut left_out = task.unloaded;
+        let mut left_out = task.unloaded.firm;
         for Candidate { slot, relevance, .. } in candidates {
             let rule = &self.rules[slot];
             if brief.has(slot) {
@@ -185,7 +192,7 @@ impl Registry {
             task.occasion != Occasion::Touch || (fit >= Fit::Partly && rule.scope.is_by_file())
         };
         // A promoted rule, or one that two files share, is said once.
-        let mut said: HashSet<_> = self
+        let mut said: foldhash::HashSet<_> = self
             .rules
             .iter()
             .filter(|rule| is_in_context(&rule.id) && rule.status == Status::Active)
@@ -244,7 +251,7 @@ impl Registry {
                 .then_with(|| second.precedence(first))
         };
         candidates.sort_by(best_first);
-        let mut turns = HashSet::new();
+        let mut turns = foldhash::HashSet::default();
         for candidate in &mut *candidates {
             let rule = &self.rules[candidate.slot];
             if rule.file().is_none() && !turns.insert(rule.sources.first()) {

@@ -1,6 +1,6 @@
 //! How much a rule bears on a task, by words, topics, paths and the project's history.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Task, Topic, gist};
 use crate::Rule;
@@ -53,7 +53,7 @@ impl<'a> Query<'a> {
         });
         let mut query = Self {
             task,
-            terms: HashMap::new(),
+            terms: HashMap::default(),
             topics: Vec::new(),
             own_topics: own_topics.collect(),
         };
@@ -189,7 +189,7 @@ impl<'a> Query<'a> {
 
     /// A word or topic that most rules have tells none of them apart.
     fn favour_the_rare<'r>(&mut self, rules: impl Iterator<Item = &'r Reading>) {
-        let (mut by_term, mut by_topic) = (HashMap::<u64, f32>::new(), [0.0; Set::CAPACITY]);
+        let (mut by_term, mut by_topic) = (HashMap::<u64, f32>::default(), [0.0; Set::CAPACITY]);
         let mut count = 0.0;
         for rule in rules {
             count += 1.0;

@@ -98,7 +98,10 @@ fn five_hundred_rules_fit_the_budget_with_the_firm_first_and_the_rest_counted() 
     let guesses =
         (0..498).map(|number| tentative(1, &format!("Invoice field{number} is required."), 0.9));
     let rules = guesses.chain([firm(0, "Sign every commit."), firm(0, "Never force-push.")]);
-    let task = Task { unloaded: 7, ..task("add an invoice field", &[]) };
+    let task = Task {
+        unloaded: throughline_rules::Unloaded { firm: 7, stated: 7 },
+        ..task("add an invoice field", &[])
+    };
     let recall = Registry::new(rules.collect()).recall(&task);
 
     assert!((task.budget * 8 / 10..=task.budget).contains(&estimate(&recall.text)));

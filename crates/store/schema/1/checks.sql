@@ -11,7 +11,8 @@ CREATE TABLE checks (
 CREATE INDEX checks_by_key ON checks (key);
 
 -- One row for each conversation, turn or run in which something happened to a rule. `rule` is its id,
--- which outlives the row of a rule from an instruction file.
+-- which outlives the row of a rule from an instruction file. The key keeps the rules of one brief on
+-- one page.
 CREATE TABLE follow_ups (
     project TEXT NOT NULL,
     rule TEXT NOT NULL,
@@ -19,5 +20,5 @@ CREATE TABLE follow_ups (
     occasion TEXT NOT NULL,
     at INTEGER NOT NULL,
     detail TEXT,
-    PRIMARY KEY (project, rule, outcome, occasion)
+    PRIMARY KEY (project, outcome, occasion, rule)
 ) WITHOUT ROWID;

@@ -1,15 +1,16 @@
 //! Loading only the rules that one prompt can concern, so that a hook takes as long with ten
 //! thousand rules as with two hundred.
 
-use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use rusqlite::params;
 use throughline_base::Digest;
-use throughline_rules::{INDEX_VERSION, Key, Place, Rule, RuleId, index_keys};
+use throughline_rules::{INDEX_VERSION, Key, LIKELY, Place, RuleId, Unloaded, index_keys};
 
-use super::{Shelf, StoredRule, View};
+use super::{FIRM, Shelf, StoredRule, View};
 use crate::{ProjectId, Store};
 
 /// Up to this many rules are simply all loaded.
@@ -35,9 +36,9 @@ pub struct Lookup<'a> {
 }
 
 impl Store {
-    /// The rules that a lookup can concern, with their neighbours in the rule graph, and how many
-    /// active rules that leaves out.
-    pub fn working_set(&self, view: View, lookup: &Lookup) -> Result<(Vec<StoredRule>, usize)> {
+    /// The rules that a lookup can concern, with their neighbours in the rule graph, and what
+    /// that leaves out.
+    pub fn working_set(&self, view: View, lookup: &Lookup) -> Result<(Vec<StoredRule>, Unloaded)> {
         let mut shelves = Vec::new();
         let mut total = 0;
         for shelf in view.shelves() {
@@ -46,7 +47,7 @@ impl Store {
             total += count;
         }
         if total <= FEW {
-            return Ok((self.rules(view)?, 0));
+            return Ok((self.rules(view)?, Unloaded::default()));
         }
         self.refresh_index()?;
         let salts: Vec<i64> = shelves.iter().map(|shelf| Digest::of(shelf).number()).collect();
@@ -61,9 +62,8 @@ impl Store {
             numbers.extend(self.best(&shelves, lookup.place.now)?);
         }
         let rules = self.with_neighbours(view, &salts, numbers)?;
-        let unloaded =
-            if lookup.best { self.unloaded(&shelves, &rules, lookup.place.now)? } else { 0 };
-        Ok((rules, unloaded))
+        let unloaded = lookup.best.then(|| self.unloaded(view, &shelves, &rules, lookup.place.now));
+        Ok((rules, unloaded.transpose()?.unwrap_or_default()))
     }
 
     fn count_up_to(&self, [project, worktree]: Shelf, limit: usize) -> Result<usize> {
@@ -75,7 +75,7 @@ impl Store {
 
     /// The rules that share the most keys, a rare key counting for more than a common one.
     fn related(&self, salts: &[i64], keys: &[Key]) -> Result<Vec<i64>> {
-        let mut scores = HashMap::<i64, f32>::new();
+        let mut scores = HashMap::<i64, f32>::default();
         for &key in keys {
             let numbers = self.rules_with_key(salts, key, PER_KEY)?;
             for &number in &numbers {
@@ -123,13 +123,13 @@ impl Store {
         salts: &[i64],
         mut wanted: Vec<i64>,
     ) -> Result<Vec<StoredRule>> {
-        let mut rules = BTreeMap::new();
+        let (mut rules, mut seen) = (Vec::with_capacity(wanted.len()), HashSet::default());
         // Two rounds reach, say, the exception to a rule and what that exception depends on.
         for round in 0..3 {
+            wanted.retain(|number| seen.insert(*number));
+            // In order, each page of the table is read once.
+            wanted.sort_unstable();
             for number in std::mem::take(&mut wanted) {
-                if rules.contains_key(&number) {
-                    continue;
-                }
                 let Some(stored) = self.rule_at(number)? else { continue };
                 if round < 2 {
                     wanted.extend(self.rules_with_key(
@@ -141,29 +141,44 @@ impl Store {
                         wanted.extend(self.rule_number(view, &link.rule)?);
                     }
                 }
-                rules.insert(number, stored);
+                rules.push(stored);
             }
         }
-        Ok(rules.into_values().collect())
+        rules.sort_unstable_by_key(|stored| stored.number);
+        Ok(rules)
     }
 
-    /// How many firm rules hold and are not among `loaded`.
-    fn unloaded(&self, shelves: &[Shelf], loaded: &[StoredRule], now: Timestamp) -> Result<usize> {
+    fn unloaded(
+        &self,
+        view: View,
+        shelves: &[Shelf],
+        loaded: &[StoredRule],
+        now: Timestamp,
+    ) -> Result<Unloaded> {
         let mut select = self.database.prepare_cached(
-            "SELECT count(*) FROM rules
-             WHERE project = ?1 AND worktree = ?2 AND standing >= 1 AND (expires IS NULL OR expires > ?3)",
+            "SELECT count(*) FROM rules WHERE project = ?1 AND worktree = ?2
+             AND standing >= ?3 AND standing < ?4 AND (expires IS NULL OR expires > ?5)",
         )?;
-        let mut firm = 0;
-        for [project, worktree] in shelves {
-            firm += select.query_row(params![project, worktree, now.as_microsecond()], |row| {
-                row.get::<_, u32>(0)
-            })?;
-        }
-        let counted = |rule: &Rule| {
-            super::standing(rule) >= Some(1.0) && rule.expires.is_none_or(|end| end > now)
+        let mut missing = |shelf: Shelf, standings: Range<f64>| -> Result<usize> {
+            let values =
+                params![shelf[0], shelf[1], standings.start, standings.end, now.as_microsecond()];
+            let stored: u32 = select.query_row(values, |row| row.get(0))?;
+            let is_counted = |StoredRule { rule, .. }: &&StoredRule| {
+                super::standing(rule).is_some_and(|standing| standings.contains(&standing))
+                    && rule.expires.is_none_or(|end| end > now)
+                    && view.shelf_of(rule) == shelf
+            };
+            Ok((stored as usize).saturating_sub(loaded.iter().filter(is_counted).count()))
         };
-        Ok((firm as usize)
-            .saturating_sub(loaded.iter().filter(|stored| counted(&stored.rule)).count()))
+        let mut unloaded = Unloaded::default();
+        for &shelf in shelves {
+            let firm = missing(shelf, FIRM..f64::MAX)?;
+            unloaded.firm += firm;
+            if shelf != view.files() {
+                unloaded.stated += firm + missing(shelf, LIKELY.into()..FIRM)?;
+            }
+        }
+        Ok(unloaded)
     }
 
     /// Keys of a rule's earlier wording stay behind. They only make it a candidate.
@@ -214,7 +229,8 @@ fn bound_keys(session: Option<&str>, job: Option<&str>) -> impl Iterator<Item = 
     [key("session", session), key("job", job)].into_iter().flatten()
 }
 
-/// The key of the rules that have a link to this one.
+/// The key of the rules that have a link to this one. Every loaded rule is asked for, so these keys
+/// share their high bits, and with them a few pages.
 fn linked_key(id: &RuleId) -> Key {
-    Key(Digest::of(["link", id.as_str()]).number())
+    Key(Digest::of(["link", id.as_str()]).number() & 0xFFFF_FFFF_FFFF)
 }

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::Subcommand;
 use throughline_base::Hint;
-use throughline_base::files::limit_lines;
+use throughline_base::lines::limit_lines;
 use throughline_engine::context::Source;
 use throughline_engine::{Engine, advice};
 

@@ -3,7 +3,6 @@
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,9 +11,10 @@ use serde_json::value::RawValue;
 use throughline_base::files;
 use throughline_base::limits::HOOK_INPUT_BYTES;
 use throughline_engine::Environment;
-use throughline_engine::hosts::{HOOKS_VARIABLE, Hook, log_fault};
+use throughline_engine::hosts::{HOOKS_VARIABLE, Hook, LogEntry, log_fault};
 use throughline_hosts::Host;
 
+use super::deadline::Deadline;
 use crate::terminal::{note, warn};
 
 /// An unoptimised build is several times slower.
@@ -48,50 +48,32 @@ pub(super) fn run(host: &str) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     match Environment::from_process() {
-        Ok(environment) => guarded(environment, host.to_owned()),
+        Ok(environment) => guarded(&environment, host, || answer(&environment, host)),
         // With no state folder there is no log.
         Err(error) => warn(format_args!("{error:#}")),
     }
     ExitCode::SUCCESS
 }
 
-/// Turns an error, a panic or a delay into a line of the log.
-fn guarded(environment: Environment, host: String) {
-    let log = {
-        let (environment, host) = (environment.clone(), host.clone());
-        move |error: anyhow::Error| log_fault(&environment, &host, &error)
-    };
-    let give_up = {
-        let log = log.clone();
-        move |error| {
-            log(error);
-            std::process::exit(0)
-        }
-    };
-    let on_panic = give_up.clone();
-    std::panic::set_hook(Box::new(move |panic| on_panic(anyhow!("{panic}"))));
-
-    let (extensions, extended) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut patience = PATIENCE;
-        loop {
-            match extended.recv_timeout(patience) {
-                Ok(()) => patience = HANDOFF_PATIENCE,
-                Err(RecvTimeoutError::Disconnected) => return,
-                Err(RecvTimeoutError::Timeout) => give_up(anyhow!("gave up after {patience:?}")),
-            }
-        }
-    });
-    let extend = || extensions.send(()).unwrap_or_default();
-    answer(&environment, &host, &extend).unwrap_or_else(log);
+/// Turns an error or a panic into a line of the log.
+fn guarded(environment: &Environment, host: &str, work: impl FnOnce() -> Result<()>) {
+    let on_panic = (environment.clone(), host.to_owned());
+    std::panic::set_hook(Box::new(move |panic| {
+        log_fault(&on_panic.0, &on_panic.1, &anyhow!("{panic}"));
+        std::process::exit(0)
+    }));
+    work().unwrap_or_else(|error| log_fault(environment, host, &error));
 }
 
-fn answer(environment: &Environment, host: &str, before_handoff: &dyn Fn()) -> Result<()> {
+fn answer(environment: &Environment, host: &str) -> Result<()> {
     if io::stdin().is_terminal() {
         note("`throughline hook` is for hosts to call; `throughline init` sets that up");
         return Ok(());
     }
     let host: Host = host.parse()?;
+    let overdue = LogEntry::new(environment, host, "gave up at its time limit")?;
+    let deadline = Deadline::start(PATIENCE, overdue)?;
+    let before_handoff = &|| deadline.reset(HANDOFF_PATIENCE);
     let payload = read_payload()?;
     let event = host.event(&environment.user_home, payload.get());
     let Some(event) = event.context("cannot read the event")? else { return Ok(()) };
@@ -120,5 +102,28 @@ fn read_payload() -> Result<Box<RawValue>> {
                 payload => return payload.context("the input is not JSON"),
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    /// The handler ends its process, so the test runs itself again as a child.
+    #[test]
+    fn a_panic_is_logged_and_exits_zero() {
+        const IS_CHILD: &str = "PANICKING_HOOK";
+        if std::env::var_os(IS_CHILD).is_some() {
+            return guarded(&Environment::from_process().unwrap(), "codex", || panic!("a bug"));
+        }
+        let home = tempfile::tempdir().unwrap();
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child.arg("a_panic_is_logged").env_clear().env(IS_CHILD, "1").current_dir(&home);
+        child.env("HOME", home.path()).env("THROUGHLINE_HOME", home.path());
+        assert!(child.output().unwrap().status.success());
+        let log = fs_err::read_to_string(home.path().join("hooks.log")).unwrap();
+        assert!(log.contains("a bug"), "{log}");
     }
 }

@@ -1,3 +1,4 @@
+mod deadline;
 mod doctor;
 mod hook;
 mod init;

@@ -113,3 +113,18 @@ fn bad_input_is_named_with_its_line() {
         .says("standard input is empty");
     sandbox.run(&["context", "t.jsonl", "--window", "0"]).exits(2).says("more than 0 tokens");
 }
+
+#[test]
+fn a_step_whose_call_is_denied_is_metered_too() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never force-push."]).success();
+    let transcript =
+        sandbox.write("t.jsonl", Transcript::new("s1").user("Go.").say(20_000).lines());
+    let event = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": sandbox.project, "transcript_path": transcript,
+        "tool_name": "Bash", "tool_input": {"command": "git push -f"},
+    });
+    sandbox.command(&["hook", "claude-code"]).finish_with_input(event.to_string()).says("deny");
+    fs_err::remove_file(transcript).unwrap();
+    assert_eq!(sandbox.json(&["context", "--json"])["tokens"], 20_000);
+}

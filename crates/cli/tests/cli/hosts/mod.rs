@@ -2,6 +2,7 @@ mod conversation;
 mod doctor;
 mod hook;
 mod install;
+mod many_rules;
 
 use std::process::Command;
 

@@ -235,3 +235,10 @@ fn a_handoff_carries_the_checkpoints_of_its_own_conversation() {
     assert!(!handoff.says("schema is migrated").stdout.contains("docs are drafted"));
     sandbox.run(&["checkpoint", " "]).exits(1).says("cannot be empty");
 }
+
+#[test]
+fn a_brief_that_a_hook_delivers_counts_as_tokens_added() {
+    let sandbox = with_prompt_event();
+    sandbox.job(&[], PROMPT_HOOK).finish().success().says("checkpoint");
+    assert!(sandbox.json(&["status", "--json"])["tokens"]["added"].as_u64().unwrap() > 0);
+}

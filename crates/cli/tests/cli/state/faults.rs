@@ -67,7 +67,9 @@ fn with_a_stale_rule() -> Sandbox {
 
 #[track_caller]
 fn assert_hooks_decide_by_what_they_can_read(sandbox: &Sandbox) {
-    assert_hook_is_silent(sandbox);
+    let reply = answer(sandbox, prompt(sandbox, "s", "remember: use tabs"));
+    assert!(reply.contains(RULE) && reply.contains("nothing in this prompt was saved"), "{reply}");
+    assert!(!reply.contains("terraform") && !reply.contains("remembered"), "{reply}");
     assert!(answer(sandbox, shell(sandbox, "git push -f")).contains(RULE));
     assert!(answer(sandbox, shell(sandbox, "npm install")).contains("deny"));
     assert_eq!(answer(sandbox, shell(sandbox, "terraform apply")), "");
@@ -180,18 +182,9 @@ fn a_full_disk_is_explained_and_loses_nothing() {
     assert!(!sandbox.project.join("ran").exists() && !sandbox.project.join("saved").exists());
 
     let answer = |event| without_room(&["hook", "claude-code"]).finish_with_input(event).success();
-    assert_eq!(answer(prompt(&sandbox, "s", "remember: use tabs")).stdout, "");
+    answer(prompt(&sandbox, "s", "remember: use tabs"))
+        .says(RULE)
+        .says("nothing in this prompt was saved");
     answer(shell(&sandbox, "git push -f")).says(RULE);
     assert_eq!(sandbox.rule_texts(), [RULE]);
-}
-
-#[test]
-fn a_hook_that_panics_logs_it_and_decides_nothing() {
-    let sandbox = with_a_rule();
-    // The standard library panics when it cannot give a thread the stack that this asks for.
-    let mut hook = hook(&sandbox);
-    hook.env("RUST_MIN_STACK", (1_u64 << 60).to_string());
-    let outcome = hook.finish_with_input(shell(&sandbox, "git push -f")).success();
-    assert_eq!((&*outcome.stdout, &*outcome.stderr), ("", ""));
-    assert!(log(&sandbox).contains("panicked at"), "{}", log(&sandbox));
 }

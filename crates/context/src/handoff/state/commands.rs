@@ -30,6 +30,10 @@ impl Commands {
     pub(super) fn follow(&mut self, call: &ToolCall, result: &ToolResult) {
         let Some(command) = call.command() else { return };
         let shown = quote::line(&command, LINE_BYTES);
+        self.failures.retain(|(earlier, _)| *earlier != shown);
+        if result.is_denial() {
+            return self.failures.push((shown, "a rule blocked it".to_owned()));
+        }
         if command.contains("git ") && command.contains("commit") {
             self.commits.extend(result.text.lines().find_map(commit));
         }
@@ -38,7 +42,6 @@ impl Commands {
             self.last_test = Some(format!("`{shown}` {outcome}\n{}", verdict(&result.text)));
             self.changed_since_test = false;
         }
-        self.failures.retain(|(earlier, _)| *earlier != shown);
         // A search that finds nothing exits with 1.
         let found_nothing = || {
             SEARCHES.iter().any(|name| command.starts_with(name))

@@ -22,8 +22,9 @@ fn with_the_store_damaged_a_request_goes_through_with_its_last_good_cut() {
     let (machine, mut client) = (Machine::new(), Client::new("Fix the parser."));
     let gateway = machine.gateway();
     let (good, body) = (client.work_until_handoff(&gateway), client.body());
-    let request = Request::parse(Dialect::Anthropic, body.as_bytes()).unwrap();
-    let mark: Digest = Trail::new(&request, None, None, Mode::Edit).own();
+    let mut request =
+        Request::parse(Dialect::Anthropic, body.as_bytes(), &Default::default()).unwrap();
+    let mark: Digest = Trail::new(&mut request, None, None, Mode::Edit).own();
     let engine = machine.engine();
     engine.store.set_proxy_record(mark.into(), &"no mark", engine.now()).unwrap();
     let sent = client.work().send(&gateway);

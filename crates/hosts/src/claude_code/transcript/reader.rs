@@ -1,7 +1,8 @@
 //! Turns records into entries: whose each text is, what is a copy, and what was rewound.
 
-use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde::de::Error as _;
 use serde_json::value::RawValue;
@@ -37,9 +38,9 @@ impl Reader {
             model: String::new(),
             sidechain: None,
             prompts: Vec::new(),
-            depths: HashMap::new(),
+            depths: HashMap::default(),
             linked: false,
-            replies: HashSet::new(),
+            replies: HashSet::default(),
             last_reply: None,
         }
     }
@@ -98,12 +99,13 @@ impl Reader {
 
     fn follow_session(&mut self, record: &Record, sink: &mut dyn FnMut(Entry)) {
         let Some(id) = record.session_id else { return };
-        let branch = record.git_branch.clone().filter(|name| !matches!(&**name, "" | "HEAD"));
-        let session =
-            Session { id: id.to_owned(), cwd: record.cwd.clone().map(Into::into), branch };
-        if session != self.session {
-            self.session = session.clone();
-            sink(Entry::Session(session));
+        let branch = record.git_branch.as_deref().filter(|name| !matches!(*name, "" | "HEAD"));
+        let (cwd, known) = (record.cwd.as_deref(), &self.session);
+        let known_cwd = known.cwd.as_deref().and_then(Path::to_str);
+        if (id, cwd, branch) != (&known.id, known_cwd, known.branch.as_deref()) {
+            let (cwd, branch) = (cwd.map(Into::into), branch.map(str::to_owned));
+            self.session = Session { id: id.to_owned(), cwd, branch };
+            sink(Entry::Session(self.session.clone()));
         }
     }
 

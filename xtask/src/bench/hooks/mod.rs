@@ -1,18 +1,18 @@
 //! Hooks as whole processes, side by side with `cat` of the same payload and an empty Python start.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+pub(crate) mod layout;
+mod project;
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::Result;
 use serde_json::{Value, json};
 
+use self::project::Project;
 use super::history::History;
 use super::measure::{median_ms, peak_mb, time};
 use crate::workspace::{self, Profile, sealed};
 
-const RULES: usize = 1_000;
-const TURNS: usize = 20_000;
-const TRANSCRIPT_BYTES: usize = 50_000_000;
 /// Prompts in one conversation. The first has the most to deliver.
 const CONVERSATION_LENGTH: usize = 10;
 
@@ -106,80 +106,4 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         println!("| {turns} typed turns | {:.1} s |", project.learn(turns, turns / 20)?);
     }
     Ok(())
-}
-
-struct Project {
-    binary: PathBuf,
-    folder: PathBuf,
-}
-
-impl Project {
-    fn empty(binary: &Path, folder: PathBuf) -> Result<Self> {
-        fs_err::create_dir_all(&folder)?;
-        workspace::run(sealed("git", &folder).args(["init", "-q", "-b", "main"]))?;
-        Ok(Self { binary: binary.to_owned(), folder })
-    }
-
-    fn generate(binary: &Path, folder: PathBuf, scale: usize) -> Result<Self> {
-        let project = Self::empty(binary, folder)?;
-        fs_err::write(
-            project.folder.join("transcript.jsonl"),
-            History::new(1).transcript(TRANSCRIPT_BYTES * scale),
-        )?;
-        project.learn(TURNS * scale, RULES * scale)?;
-        project.command().args(["rule", "add", "Never force-push."]).output()?;
-        let rules: Vec<Value> =
-            serde_json::from_slice(&project.command().args(["rules", "--json"]).output()?.stdout)?;
-        let count = |field: &str| rules.iter().filter(|rule| rule[field] == true).count();
-        println!(
-            "{} turns, {} active rules: {} firm, {} enforced",
-            TURNS * scale,
-            rules.len(),
-            count("firm"),
-            count("enforced")
-        );
-        Ok(project)
-    }
-
-    /// How many seconds it takes.
-    fn learn(&self, turns: usize, rules: usize) -> Result<f64> {
-        let log = self.folder.join("log.jsonl");
-        fs_err::write(&log, History::new(1).chat_log(turns, rules))?;
-        Ok(time(self.command().arg("learn").arg(&log), &log)?.as_secs_f64())
-    }
-
-    fn command(&self) -> Command {
-        sealed(&self.binary, &self.folder)
-    }
-
-    fn hook(&self) -> Command {
-        let mut command = self.command();
-        command.args(["hook", "claude-code"]);
-        command
-    }
-
-    fn write(&self, payload: &Value, session: &str) -> Result<PathBuf> {
-        let (mut payload, path) = (payload.clone(), self.folder.join("payload.json"));
-        payload["session_id"] = json!(session);
-        payload["cwd"] = json!(self.folder);
-        payload["transcript_path"] = json!(self.folder.join("transcript.jsonl"));
-        fs_err::write(&path, payload.to_string())?;
-        Ok(path)
-    }
-
-    /// A hook that fails is quick and exits 0 too.
-    fn check_that_hooks_work(&self) -> Result<()> {
-        for (payload, expected) in [
-            (tool("PreToolUse", "Bash", json!({ "command": "git push -f" })), "deny"),
-            (
-                json!({ "hook_event_name": "UserPromptSubmit", "prompt": "fix the billing endpoint" }),
-                "billing",
-            ),
-        ] {
-            let input = fs_err::File::open(self.write(&payload, "check")?)?.into_file();
-            let answer = String::from_utf8(self.hook().stdin(input).output()?.stdout)?;
-            ensure!(answer.contains(expected), "the hook answered {answer:?} to {payload}");
-        }
-        Ok(())
-    }
 }
