@@ -98,6 +98,6 @@ fn an_error_has_no_secret_and_says_what_to_do_about_a_damaged_store() {
     let refusal = client.call("recall", json!({ "task": "go", "paths": token })).unwrap_err();
     assert!(refusal.contains("[redacted]") && !refusal.contains(&token), "{refusal}");
     sandbox.write(sandbox.state.join("store.db"), "not a database".repeat(99));
-    assert!(client.call("status", json!({})).unwrap_err().contains("restore it from a backup"));
+    assert!(client.call("status", json!({})).unwrap_err().contains("`throughline doctor`"));
     client.close();
 }
