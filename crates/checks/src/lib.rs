@@ -24,5 +24,5 @@ pub use judge::Breach;
 pub use patch::patch_actions;
 pub use shell::{TooComplex, UNKNOWN};
 pub use trigger::{Keys, WAITING_KEY};
-pub use wording::{Compiled, Limit, Permission, compile};
+pub use wording::{Compiled, Limit, Permission, WORDING_VERSION, compile};
 pub use world::World;

@@ -86,6 +86,7 @@ impl Engine {
                 ledgers.insert(into.to_string(), records);
             }
         }
+        self.renew_all_checks()?;
         self.import_ledger(&ledgers)
     }
 }

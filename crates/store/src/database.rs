@@ -34,13 +34,15 @@ pub enum Access {
     Hook,
     /// Waits its turn. Writes survive a power cut.
     Command,
+    /// Waits its turn. What it writes can be worked out again, so a power cut may lose it.
+    Repeatable,
 }
 
 impl Access {
     pub(crate) fn patience(self) -> Duration {
         match self {
             Self::Hook => Duration::from_millis(700),
-            Self::Command => Duration::from_secs(15),
+            Self::Command | Self::Repeatable => Duration::from_secs(15),
         }
     }
 }
@@ -69,7 +71,9 @@ impl Database {
             connection.set_prepared_statement_cache_capacity(64);
             connection.execute_batch(match access {
                 // A short process reads a page again faster than it gets fresh memory to keep it in.
-                Access::Hook => "PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32",
+                Access::Hook | Access::Repeatable => {
+                    "PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32"
+                }
                 Access::Command => "PRAGMA synchronous = FULL",
             })?;
             let mut database = Self::new(connection, schema, Some(path.to_owned()), access);
@@ -191,7 +195,7 @@ impl Drop for Database {
         }
         // If others are using the log, the next writer to close tries again.
         let emptied = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
-        if emptied == Ok(true) && self.access == Access::Hook {
+        if emptied == Ok(true) {
             // The first write to an empty log waits for the disk too. This spares the next hook that.
             let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
         }

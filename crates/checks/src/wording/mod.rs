@@ -18,6 +18,9 @@ use throughline_base::text::normalize;
 
 use crate::{Check, Deny};
 
+/// Changes whenever the checks of a wording may, so that stored ones are compiled again.
+pub const WORDING_VERSION: u32 = include!(concat!(env!("OUT_DIR"), "/version.rs"));
+
 /// Longer texts are explanations, and reading them takes time that grows with the square.
 const WORDING_CHARS: usize = 600;
 

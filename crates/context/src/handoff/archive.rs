@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -60,13 +60,8 @@ impl fmt::Display for Archived<'_> {
 /// A reply with the results of its calls, or a prompt.
 pub(super) struct Step {
     pub range: Range<usize>,
-    stored: Dropped,
-}
-
-impl Step {
-    pub(super) fn reference(&self) -> &str {
-        &self.stored.reference
-    }
+    /// Filled on demand, so that most are made while another thread reads the steps.
+    stored: OnceLock<Dropped>,
 }
 
 /// The whole history after the system prompt, redacted. Secrets go first, because a pattern no
@@ -121,6 +116,15 @@ impl Record {
         }
     }
 
+    pub(super) fn reference<'a>(&self, step: &'a Step) -> &'a str {
+        &self.stored(step).reference
+    }
+
+    fn stored<'a>(&self, step: &'a Step) -> &'a Dropped {
+        step.stored
+            .get_or_init(|| Archived::Step(self.messages[step.range.clone()].into()).dropped())
+    }
+
     pub(super) fn tokens(&self, range: Range<usize>) -> u64 {
         self.sums[range.end] - self.sums[range.start]
     }
@@ -149,13 +153,14 @@ impl Record {
     /// and clipped output may be quoted from later steps too.
     pub(super) fn archive(&self, end: usize, clipped: bool) -> (String, Vec<Dropped>) {
         let listed = self.steps_before(end).iter();
-        let index = listed.map(|step| (step.reference().to_owned(), self.label(step))).collect();
+        let index =
+            listed.map(|step| (self.reference(step).to_owned(), self.label(step))).collect();
         let index = Archived::Index(index).dropped();
         let is_quoted = |step: &&Step| {
             let has_prompt = || self.blocks(step).any(|(_, b)| matches!(b, Block::Prompt { .. }));
             step.range.start < end || clipped || has_prompt()
         };
-        let steps = self.steps.iter().filter(is_quoted).map(|step| &step.stored);
+        let steps = self.steps.iter().filter(is_quoted).map(|step| self.stored(step));
         let all = steps.chain(&self.attachments).chain([&index]).cloned().collect();
         (index.reference, all)
     }
@@ -169,7 +174,7 @@ fn steps(messages: &[Message]) -> Vec<Step> {
     let mut end = 0;
     let steps = messages.chunk_by(goes_on).map(|step| {
         end += step.len();
-        Step { range: end - step.len()..end, stored: Archived::Step(step.into()).dropped() }
+        Step { range: end - step.len()..end, stored: OnceLock::new() }
     });
     steps.collect()
 }

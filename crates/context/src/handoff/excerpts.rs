@@ -2,7 +2,7 @@
 //!
 //! What a step cannot do without is the names it cannot guess. Each name is weighed by how
 //! recently and how often it came up, above all in the agent's own calls. Lines are then picked
-//! greedily by weight per token, and a name counts for much less each time it has been shown.
+//! greedily by weight per byte, and a name counts for much less each time it has been shown.
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
@@ -27,8 +27,8 @@ const REPEAT: f32 = 0.04;
 const OWN_USE: f32 = 4.0;
 /// After this many steps, a mention is worth half as much.
 const HALF_LIFE: f32 = 12.0;
-/// What the bar and the line end cost.
-const LINE_TOKENS: u64 = 2;
+/// The bar and the line end cost as much as this much text.
+const LINE_BYTES: usize = 6;
 /// With less left, it is not worth looking for a line that fits.
 const LEAST_ROOM: u64 = 16;
 
@@ -37,7 +37,6 @@ struct Passage<'a> {
     text: &'a str,
     /// Its part of [`Weights::named`].
     names: Range<usize>,
-    tokens: u64,
 }
 
 #[derive(Default)]
@@ -74,7 +73,7 @@ impl<'a> Weights<'a> {
     fn worth(&self, passage: &Passage) -> u32 {
         let weight: f32 =
             self.named[passage.names.clone()].iter().map(|&id| self.weights[id]).sum();
-        (weight / passage.tokens as f32).to_bits()
+        (weight / (passage.text.len() + LINE_BYTES) as f32).to_bits()
     }
 }
 
@@ -103,18 +102,19 @@ pub(super) fn write(
         && let Some((believed, index)) = queue.pop()
     {
         let passage = &passages[index];
-        if passage.tokens > left {
-            continue;
-        }
         // Worth only ever falls, so it is enough to bring the best candidate up to date.
         let worth = weights.worth(passage);
         if worth < believed {
             queue.push((worth, index));
             continue;
         }
+        if estimate(passage.text) > left {
+            continue;
+        }
         let step = &dropped[passage.step];
         let heading = headings[passage.step].is_none();
-        let heading = heading.then(|| format!("{} {}\n", step.reference(), record.label(step)));
+        let heading =
+            heading.then(|| format!("{} {}\n", record.reference(step), record.label(step)));
         let is_label = heading
             .as_ref()
             .or(headings[passage.step].as_ref())
@@ -154,8 +154,7 @@ fn gather(record: &Record, dropped: usize) -> (Vec<Passage<'_>>, Weights<'_>) {
                 }
                 let names = first..weights.named.len();
                 if index < dropped && !names.is_empty() {
-                    let tokens = estimate(text) + LINE_TOKENS;
-                    passages.push(Passage { step: index, text, names, tokens });
+                    passages.push(Passage { step: index, text, names });
                 }
             }
         }

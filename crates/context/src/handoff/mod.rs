@@ -172,7 +172,7 @@ fn setting(record: &Record, request: &Request) -> String {
         _ => None,
     });
     let notes = notes.collect::<Vec<_>>().join("\n");
-    let clip = Clip::new(request.room as usize / 2, step.reference());
+    let clip = Clip::new(request.room as usize / 2, record.reference(step));
     quote::section("What the conversation opened with", &quote::barred(&clip.apply(&notes)))
 }
 

@@ -133,7 +133,7 @@ impl<'a> Said<'a> {
     fn write_within(&self, limits: Limits, omitted: usize, repeats_from: usize) -> (String, usize) {
         let (mut now, mut before, mut count) = (String::new(), String::new(), 0);
         if let Some(summary) = &self.record.inherited {
-            let clip = Clip::new(limits.prompt, self.record.step_of(0).reference());
+            let clip = Clip::new(limits.prompt, self.record.reference(self.record.step_of(0)));
             before +=
                 &format!("A record of what came first:\n{}", quote::barred(&clip.apply(summary)));
         }
@@ -164,7 +164,8 @@ impl<'a> Said<'a> {
     }
 
     fn quote(&self, turn: &Turn, limits: Limits, is_current: bool) -> String {
-        let clip = |limit, message| Clip::new(limit, self.record.step_of(message).reference());
+        let clip =
+            |limit, message| Clip::new(limit, self.record.reference(self.record.step_of(message)));
         let mut quoted = String::new();
         if let Some((message, proposal)) = turn.proposal {
             let proposal = clip(limits.proposal, message).apply(proposal);

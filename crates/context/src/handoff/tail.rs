@@ -136,7 +136,7 @@ impl<'a> Choice<'a> {
     fn clip(&self) -> Option<Clip> {
         let steps = &self.record.steps[self.record.steps_before(self.start).len()..];
         let largest = steps.iter().max_by_key(|step| self.record.tokens(step.range.clone()))?;
-        Some(Clip::new(self.clip?, largest.reference()))
+        Some(Clip::new(self.clip?, self.record.reference(largest)))
     }
 
     /// The latest steps as text, if they cannot be kept as messages. Prompts have their own section.
@@ -146,7 +146,7 @@ impl<'a> Choice<'a> {
         }
         let mut text = String::new();
         for step in &self.record.steps[self.record.steps_before(self.start).len()..] {
-            let clip = Clip::new(self.clip.unwrap_or(usize::MAX), step.reference());
+            let clip = Clip::new(self.clip.unwrap_or(usize::MAX), self.record.reference(step));
             for (role, block) in self.record.blocks(step) {
                 if matches!(
                     block,

@@ -6,6 +6,7 @@ mod disk;
 mod follow_up;
 mod guard;
 mod promotion;
+mod renewal;
 mod rulebook;
 mod tampering;
 mod upkeep;

@@ -1,5 +1,7 @@
 //! Handing a conversation off, and fetching back what was dropped.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
 use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Request, Tail};
@@ -96,12 +98,20 @@ impl Engine {
             checkpoints: &standing.checkpoints,
             redactor: &self.redactor,
         };
-        let save =
-            |dropped: &[Dropped]| self.store.write(|| self.store.save_dropped(dropped, self.now()));
-        let (plan, saved) = handoff::plan_while(&request, save)?;
-        saved?;
-        // Little or none of this is new.
-        self.store.write(|| self.prune().and_then(|()| save(&plan.dropped)))?;
+        let save = |dropped: &[Dropped]| {
+            self.store
+                .write(|| self.prune().and_then(|()| self.store.save_dropped(dropped, self.now())))
+        };
+        let (mut plan, saved) = handoff::plan_while(&request, |dropped| {
+            save(dropped).map(|()| {
+                HashSet::<String>::from_iter(dropped.iter().map(|it| it.reference.clone()))
+            })
+        })?;
+        let saved = saved?;
+        plan.dropped.retain(|dropped| !saved.contains(&dropped.reference));
+        if !plan.dropped.is_empty() {
+            save(&plan.dropped)?;
+        }
         let warning = crowding(before.gate, prefix);
         let tokens_after = prefix.saturating_add((plan.tokens as f64 * scale) as u64);
         Ok(Handoff { cut: plan.cut, kept: plan.kept, before, tokens_after, warning })

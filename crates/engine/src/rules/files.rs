@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::files::{read_optional_text, read_text};
 use throughline_base::text::squeeze;
+use throughline_checks::WORDING_VERSION;
 use throughline_rules::instructions::{self, is_instruction_file};
 use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
 
@@ -89,6 +90,8 @@ impl Engine {
 
     /// Starts to follow the files in `more`, each with its place if that is outside the worktree.
     pub(super) fn follow(&self, mut more: BTreeMap<String, Option<PathBuf>>) -> Result<()> {
+        // A store that cannot be written to keeps its old checks, and is still read.
+        let _ = self.renew_checks();
         let fact = format!("instruction files in {}", self.checkout.worktree.display());
         let before: Followed = self.store.fact(&self.project.id, &fact)?.unwrap_or_default();
         for (name, file) in &before.files {
@@ -104,7 +107,7 @@ impl Engine {
             Some((name, FollowedFile { elsewhere, stamp }))
         };
         let mut now = Followed {
-            reader: (env!("CARGO_PKG_VERSION").to_owned(), INDEX_VERSION),
+            reader: (env!("CARGO_PKG_VERSION").to_owned(), INDEX_VERSION ^ WORDING_VERSION),
             files: more.into_iter().filter_map(stamped).collect(),
             imported: before.imported.keys().map(|name| self.stamp_import(name)).collect(),
         };

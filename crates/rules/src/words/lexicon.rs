@@ -65,8 +65,24 @@ pub(super) enum Found {
     PhraseStart,
 }
 
+const BUCKET_SHIFT: u32 = 52;
+
+/// Where the keys with each value of the top bits start. A search then stays within a cache line or two.
+static BUCKETS: [u32; (1 << (u64::BITS - BUCKET_SHIFT)) + 1] = {
+    let (mut starts, mut bucket, mut index) = ([0; _], 0, 0);
+    while bucket < starts.len() {
+        while index < KEYS.len() && KEYS[index] >> BUCKET_SHIFT < bucket as u64 {
+            index += 1;
+        }
+        starts[bucket] = index as u32;
+        bucket += 1;
+    }
+    starts
+};
+
 pub(super) fn find(key: u64) -> Option<Found> {
-    let slot = SLOTS[KEYS.binary_search(&key).ok()?];
+    let [start, end] = [0, 1].map(|next| BUCKETS[(key >> BUCKET_SHIFT) as usize + next] as usize);
+    let slot = SLOTS[start + KEYS[start..end].binary_search(&key).ok()?];
     Some(ENTRIES.get(usize::from(slot)).map_or(Found::PhraseStart, Found::Entry))
 }
 

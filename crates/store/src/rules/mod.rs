@@ -81,6 +81,15 @@ impl Store {
         self.rules_on(view.files())
     }
 
+    /// Up to `most` of the rules that people stated, in any project, from after this number.
+    pub fn stated_rules_after(&self, number: i64, most: u32) -> Result<Vec<StoredRule>> {
+        let sql = "SELECT number, body FROM rules WHERE number > ?1 AND worktree = '' ORDER BY number LIMIT ?2";
+        self.database
+            .prepare(sql)?
+            .query_and_then(params![number, most], StoredRule::from_row)?
+            .collect()
+    }
+
     fn rules_on(&self, shelf: Shelf) -> Result<Vec<StoredRule>> {
         let sql = "SELECT number, body FROM rules WHERE project = ?1 AND worktree = ?2";
         self.database.prepare_cached(sql)?.query_and_then(shelf, StoredRule::from_row)?.collect()

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
+use throughline_engine::{Access, Engine, Environment};
 
 use super::figures::parse_window;
 use super::with_source;
-use crate::commands::open_engine;
+use crate::commands::current_folder;
 use crate::terminal::{hint, note, print_json, say, warn};
 
 /// Shorten a conversation to the gate's target, with no model call. The file is not changed
@@ -23,7 +24,8 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let engine = open_engine()?;
+    let engine =
+        Engine::open(Environment::from_process()?, &current_folder()?, Access::Repeatable)?;
     let shortened =
         with_source(&engine, args.file.as_deref(), |source| engine.shorten(source, args.window))?;
     shortened.warning.iter().for_each(warn);

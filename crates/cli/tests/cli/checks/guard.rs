@@ -180,3 +180,16 @@ fn banned_wording_in_a_reply_is_recorded() {
     Agent::new(&sandbox).hook("Stop", json!({ "last_assistant_message": "Let us delve in." }));
     sandbox.run(&["rule", "show", &id]).says("broken  1 time").says("Let us delve in.");
 }
+
+#[test]
+fn an_upgrade_compiles_checks_again_and_leaves_those_set_by_hand() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never force-push."]).success();
+    sandbox.run(&["rule", "add", "Never run `make`.", "--deny", "command:just"]).success();
+    let store = rusqlite::Connection::open(sandbox.state.join("store.db")).unwrap();
+    let as_an_older_release = "DELETE FROM checks WHERE source = 'wording';
+        UPDATE facts SET value = '{\"version\":0,\"after\":null}' WHERE name = 'checks compiled'";
+    store.execute_batch(as_an_older_release).unwrap();
+    let agent = Agent::new(&sandbox);
+    assert_eq!(["git push -f", "just", "make"].map(|it| agent.may_run(it)), [false, false, true]);
+}
