@@ -10,6 +10,7 @@ pub mod lines;
 mod origin;
 mod redact;
 pub mod text;
+pub mod time;
 pub mod tokens;
 
 pub use digest::Digest;

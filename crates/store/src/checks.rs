@@ -1,15 +1,14 @@
-//! The checks of rules, and the record of how rules have fared.
+//! The checks of rules.
 
 use anyhow::Result;
-use jiff::Timestamp;
 use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 use throughline_checks::{Check, Keys};
 use throughline_rules::RuleId;
 
+use crate::Store;
 use crate::columns::{from_name, name_of};
 use crate::rules::View;
-use crate::{ProjectId, Store};
 
 /// The checks that a worktree sees. A join in this order starts from the few checks, not the many rules.
 const IN_VIEW: &str = "SELECT id, source, checks.body FROM checks CROSS JOIN rules ON number = rule
@@ -40,50 +39,6 @@ impl StoredCheck {
         let check = serde_json::from_str(row.get_ref(2)?.as_str()?).ok();
         Ok(check.map(|check| Self { rule, source, check }))
     }
-}
-
-/// What can happen to a rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Outcome {
-    Delivered,
-    /// The agent did what the rule is about, and kept to it.
-    Followed,
-    Blocked,
-    Broken,
-    Waived,
-}
-
-impl Outcome {
-    pub const ALL: [Self; 5] =
-        [Self::Blocked, Self::Broken, Self::Delivered, Self::Followed, Self::Waived];
-}
-
-#[derive(Clone, Debug)]
-pub struct FollowUp<'a> {
-    pub rule: &'a RuleId,
-    pub outcome: Outcome,
-    /// The conversation, turn or run. An outcome counts once for each.
-    pub occasion: &'a str,
-    pub at: Timestamp,
-    pub detail: Option<&'a str>,
-}
-
-/// How often a rule had one outcome, and the last time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Tally {
-    pub outcome: Outcome,
-    pub times: u32,
-    pub last: Timestamp,
-    pub detail: Option<String>,
-}
-
-/// One of the latest prompts of a conversation.
-#[derive(Clone, Debug)]
-pub struct RecentTurn {
-    pub number: i64,
-    pub origin: throughline_base::Origin,
-    pub text: String,
 }
 
 impl Store {
@@ -144,66 +99,5 @@ impl Store {
             .query_and_then(values, StoredCheck::from_row)?
             .filter_map(Result::transpose)
             .collect()
-    }
-
-    pub fn record_follow_up(&self, project: &ProjectId, event: &FollowUp) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO follow_ups VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-        self.database.prepare_cached(sql)?.execute(params![
-            project.as_str(),
-            event.rule.as_str(),
-            name_of(event.outcome)?,
-            event.occasion,
-            event.at.as_microsecond(),
-            event.detail
-        ])?;
-        Ok(())
-    }
-
-    /// `None` if the rule has not had this outcome since then.
-    pub fn tally(
-        &self,
-        project: &ProjectId,
-        rule: &RuleId,
-        outcome: Outcome,
-        since: Timestamp,
-    ) -> Result<Option<Tally>> {
-        // Beside `max`, SQLite takes a bare column from the row that has the maximum.
-        let mut select = self.database.prepare_cached(
-            "SELECT count(*), max(at), detail FROM follow_ups
-             WHERE project = ?1 AND outcome = ?2 AND rule = ?3 AND at >= ?4 GROUP BY outcome",
-        )?;
-        let tally = |row: &Row| {
-            let last = Timestamp::from_microsecond(row.get(1)?)?;
-            Ok(Tally { outcome, times: row.get(0)?, last, detail: row.get(2)? })
-        };
-        let values =
-            params![project.as_str(), name_of(outcome)?, rule.as_str(), since.as_microsecond()];
-        select.query_and_then(values, tally)?.next().transpose()
-    }
-
-    pub fn remove_follow_ups(&self, rule: &RuleId) -> Result<()> {
-        self.database.execute("DELETE FROM follow_ups WHERE rule = ?1", [rule.as_str()])?;
-        Ok(())
-    }
-
-    pub fn prune_follow_ups(&self, cutoff: Timestamp) -> Result<()> {
-        self.database.execute("DELETE FROM follow_ups WHERE at < ?1", [cutoff.as_microsecond()])?;
-        Ok(())
-    }
-
-    /// The last two prompts of a conversation, the latest first.
-    pub fn recent_turns(&self, project: &ProjectId, session: &str) -> Result<Vec<RecentTurn>> {
-        let mut select = self.database.prepare_cached(
-            "SELECT number, origin, text FROM turns WHERE project = ?1 AND session = ?2
-             ORDER BY number DESC LIMIT 2",
-        )?;
-        let turn = |row: &Row| {
-            Ok(RecentTurn {
-                number: row.get(0)?,
-                origin: from_name(row.get(1)?)?,
-                text: row.get(2)?,
-            })
-        };
-        select.query_and_then([project.as_str(), session], turn)?.collect()
     }
 }

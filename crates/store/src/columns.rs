@@ -1,6 +1,7 @@
-//! Enums in text columns, under the names that they have in JSON.
+//! How values stand in columns. An enum has the name that it has in JSON.
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -11,4 +12,9 @@ pub(crate) fn name_of(variant: impl Serialize) -> Result<String> {
 
 pub(crate) fn from_name<T: DeserializeOwned>(name: String) -> Result<T> {
     Ok(serde_json::from_value(Value::String(name))?)
+}
+
+/// Since 1970. A row that is used again on the same day need not be written.
+pub(crate) fn day(time: Timestamp) -> i64 {
+    time.as_second() / 86_400
 }

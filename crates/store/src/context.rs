@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use throughline_context::handoff::{Dropped, Kept};
 use throughline_context::{Window, WindowSource};
 
+use crate::columns::day;
 use crate::{ProjectId, Store};
-
-const SECONDS_A_DAY: i64 = 86_400;
 
 /// A conversation as it was last metered. It is stored as JSON, so fields are only ever added.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -185,11 +184,7 @@ impl Store {
             "INSERT INTO dropped VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET day = ?2 WHERE day < ?2",
         )?;
         for item in dropped {
-            upsert.execute(params![
-                item.reference,
-                now.as_second() / SECONDS_A_DAY,
-                &*item.json
-            ])?;
+            upsert.execute(params![item.reference, day(now), &*item.json])?;
         }
         Ok(())
     }
@@ -204,8 +199,7 @@ impl Store {
     pub fn prune_context(&self, cutoff: Timestamp) -> Result<()> {
         self.database
             .execute("DELETE FROM conversations WHERE touched < ?1", [cutoff.as_microsecond()])?;
-        self.database
-            .execute("DELETE FROM dropped WHERE day < ?1", [cutoff.as_second() / SECONDS_A_DAY])?;
+        self.database.execute("DELETE FROM dropped WHERE day < ?1", [day(cutoff)])?;
         Ok(())
     }
 

@@ -6,13 +6,13 @@ pub mod context;
 mod database;
 mod erase;
 mod facts;
-pub mod hosts;
+pub mod follow_ups;
+pub mod health;
 pub mod projects;
 pub mod proxy;
 pub mod rules;
-pub mod status;
 pub mod transfer;
-mod turns;
+pub mod turns;
 
 use std::path::Path;
 

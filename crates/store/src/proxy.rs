@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use throughline_base::Digest;
 
 use crate::Store;
-
-const SECONDS_A_DAY: i64 = 86_400;
+use crate::columns::day;
 
 /// Names a record by a hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,8 +60,4 @@ impl Store {
         self.database.execute("DELETE FROM proxy_records WHERE day < ?1", [day(cutoff)])?;
         Ok(())
     }
-}
-
-fn day(time: Timestamp) -> i64 {
-    time.as_second() / SECONDS_A_DAY
 }

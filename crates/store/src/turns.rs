@@ -1,14 +1,24 @@
 //! What the user said, and which of it was learned already.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::{OptionalExtension, Row, params};
 use throughline_base::{Digest, Origin};
 use throughline_rules::{Source, Turn};
 
 use crate::{ProjectId, Store, columns};
 
 const TYPED_FACT: &str = "typed turns";
+
+/// One of the latest prompts of a conversation.
+#[derive(Clone, Debug)]
+pub struct RecentTurn {
+    pub number: i64,
+    pub origin: Origin,
+    pub text: String,
+}
 
 impl Store {
     /// Keeps a turn that a hook has just seen. False if the same event came before.
@@ -77,6 +87,42 @@ impl Store {
         let turns = select
             .query_and_then(params![project.as_str(), since.as_microsecond()], turn_from_row)?;
         turns.collect()
+    }
+
+    /// The last two prompts of a conversation, the latest first.
+    pub fn recent_turns(&self, project: &ProjectId, session: &str) -> Result<Vec<RecentTurn>> {
+        let mut select = self.database.prepare_cached(
+            "SELECT number, origin, text FROM turns WHERE project = ?1 AND session = ?2
+             ORDER BY number DESC LIMIT 2",
+        )?;
+        let turn = |row: &Row| {
+            Ok(RecentTurn {
+                number: row.get(0)?,
+                origin: columns::from_name(row.get(1)?)?,
+                text: row.get(2)?,
+            })
+        };
+        select.query_and_then([project.as_str(), session], turn)?.collect()
+    }
+
+    pub fn turn_text(&self, project: &ProjectId, source: &Source) -> Result<Option<String>> {
+        let mut select = self.database.prepare_cached(
+            "SELECT text FROM turns WHERE project = ?1 AND session = ?2 AND id = ?3 AND at = ?4",
+        )?;
+        let turn =
+            params![project.as_str(), source.session, source.turn, source.at.as_microsecond()];
+        Ok(select.query_row(turn, |row| row.get(0)).optional()?)
+    }
+
+    /// How the first prompt of each of these conversations begins, where one is stored.
+    pub fn openings(&self, project: &ProjectId, ids: &[&str]) -> Result<HashMap<String, String>> {
+        // Beside `min`, SQLite takes a bare column from the row that has the minimum.
+        let mut select = self.database.prepare(
+            "SELECT session, substr(text, 1, 300), min(at) FROM turns
+             WHERE project = ?1 AND session IN (SELECT value FROM json_each(?2)) GROUP BY session",
+        )?;
+        let opening = |row: &Row| Ok((row.get(0)?, row.get(1)?));
+        select.query_and_then([project.as_str(), &serde_json::to_string(ids)?], opening)?.collect()
     }
 
     /// The turns in which a rule was stated, in whichever project.

@@ -1,7 +1,9 @@
 //! One element of a message array, as a [`Message`].
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde_json::Value;
-use throughline_base::Origin;
+use throughline_base::{Origin, time};
 
 use super::{is_media, kind};
 use crate::message::strings;
@@ -21,7 +23,7 @@ pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
     // Logs of loops often keep the response's usage beside the reply.
     let reported = value.get("usage").or(value.pointer("/extra/response/usage"));
     Ok(Message {
-        at: value["at"].as_str().and_then(|at| at.parse().ok()),
+        at: value.get("at").and_then(moment),
         usage: reported.filter(|_| role == Role::Assistant).and_then(usage),
         ..Message::new(role, blocks)
     })
@@ -32,6 +34,11 @@ pub(super) fn role(message: &Value) -> Option<&str> {
     const KNOWN: [&str; 6] = ["system", "developer", "user", "assistant", "tool", "function"];
     let given = message["role"].as_str()?.trim();
     KNOWN.into_iter().find(|role| role.eq_ignore_ascii_case(given)).or(Some(given))
+}
+
+/// A handoff gives its dates in UTC, so a time with no offset keeps its digits there.
+fn moment(at: &Value) -> Option<Timestamp> {
+    time::parse(at.as_str().unwrap_or(&at.to_string()).trim(), || TimeZone::UTC)
 }
 
 /// The `usage` object of any of the three APIs. `None` if it reports no input.

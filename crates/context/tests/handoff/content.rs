@@ -263,3 +263,13 @@ fn a_call_that_a_rule_blocked_is_named_once_and_never_ran() {
     assert!(text.contains("`cargo test`: a rule blocked it"), "{text}");
     assert!(!text.contains("release_notes.md") && !text.contains("Last test run"), "{text}");
 }
+
+#[test]
+fn a_prompt_is_dated_however_its_log_spells_the_time() {
+    for at in
+        [json!("2026/03/02 09:14"), json!("Mon, 02 Mar 2026 18:14:00 +0900"), json!(1_772_442_840)]
+    {
+        let chat = Chat(vec![json!({"role": "user", "content": "Go.", "at": at})]);
+        assert!(chat.busy(20).text().contains("<user at=\"2026-03-02 09:14Z\">"), "{at}");
+    }
+}

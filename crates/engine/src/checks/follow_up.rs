@@ -7,7 +7,7 @@ use throughline_base::Origin;
 use throughline_base::text::{clip, quotable};
 use throughline_checks::{Check, Plan};
 use throughline_rules::{Relation, Rule, RuleId, Status};
-use throughline_store::checks::{FollowUp, Outcome, Tally};
+use throughline_store::follow_ups::{FollowUp, Outcome, Tally};
 
 use super::promotion::Promotion;
 use super::rulebook::Violation;

@@ -8,7 +8,8 @@ use throughline_base::Origin;
 use throughline_base::text::without_briefs;
 use throughline_checks::{Action, Deny, Keys, Permission, Plan, WAITING_KEY};
 use throughline_rules::{Place, RuleId, capture};
-use throughline_store::checks::{Outcome, RecentTurn};
+use throughline_store::follow_ups::Outcome;
+use throughline_store::turns::RecentTurn;
 
 use super::denial;
 use super::rulebook::{self, Violation};

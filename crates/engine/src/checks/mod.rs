@@ -17,5 +17,5 @@ pub use follow_up::{Attention, Reason, Record, SincePromotion, Verdict};
 pub(crate) use promotion::read_pin;
 pub use promotion::{FileChange, Promotion, Rewrite};
 pub use throughline_checks::{Action, Check, Deny};
-pub use throughline_store::checks::{Outcome, Tally};
+pub use throughline_store::follow_ups::{Outcome, Tally};
 pub use upkeep::CheckChoice;

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use throughline_base::Hint;
 use throughline_rules::{Rule, RuleId};
-use throughline_store::checks::Outcome;
+use throughline_store::follow_ups::Outcome;
 
 use crate::Engine;
 

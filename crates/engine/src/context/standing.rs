@@ -33,7 +33,11 @@ impl Engine {
         room: u64,
     ) -> Result<Standing> {
         let session = subject.session.unwrap_or(subject.id);
-        let mut rules = if project_rules { self.rules()? } else { Vec::new() };
+        let mut rules = Vec::new();
+        if project_rules {
+            self.try_to_follow(&[]);
+            rules = self.stored_rules()?;
+        }
         // What the store knows of a rule, such as that the user retired it, outranks the record.
         let here = rules
             .iter()

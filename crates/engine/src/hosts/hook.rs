@@ -1,11 +1,13 @@
 //! Answering one hook.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use throughline_base::limits::RULE_CHARS;
+use throughline_base::text::printable;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use throughline_checks::Action;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
@@ -15,14 +17,13 @@ use throughline_runs::CurrentRun;
 use super::connections::Connections;
 use super::log_fault;
 use crate::project::Checkout;
-use crate::rules::{Conversation, Notice, Prompt};
-use crate::{Access, Engine, Environment};
+use crate::rules::{Conversation, Prompt};
+use crate::{Access, Engine, Environment, explain};
 
 /// Set to `off` for an agent that throughline itself starts.
 pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
 
-const UNHEARD: &str =
-    "throughline: nothing in this prompt was saved; `throughline doctor` says why";
+const UNHEARD: &str = "nothing in this prompt was saved; `throughline doctor` says why";
 
 /// One event of one host.
 pub struct Hook<'a> {
@@ -199,7 +200,7 @@ impl Flow<'_> {
             Ok((owed, answer))
         });
         let Some((owed, answer)) = self.hook.tolerate(heard) else {
-            reply.notice = Some(UNHEARD.to_owned());
+            add_notices(reply, [UNHEARD]);
             add_brief(reply, self.with_rules(tokens, |it| engine.remind(it, text))?);
             return Ok(());
         };
@@ -209,6 +210,11 @@ impl Flow<'_> {
         add_brief(reply, owed);
         add_brief(reply, answer.brief);
         add_notices(reply, answer.notices);
+        if let Some(error) = answer.unread {
+            let cause = printable(&explain(&error)).into_owned();
+            add_notices(reply, [format!("the team's rules may be out of date: {cause}")]);
+            return Err(error);
+        }
         Ok(())
     }
 
@@ -301,8 +307,8 @@ fn add_brief(reply: &mut Reply, brief: Option<String>) {
     reply.brief = joined(reply.brief.take(), brief);
 }
 
-fn add_notices(reply: &mut Reply, notices: Vec<Notice>) {
-    let lines = notices.iter().map(|notice| format!("throughline: {notice}"));
+fn add_notices(reply: &mut Reply, notices: impl IntoIterator<Item = impl Display>) {
+    let lines = notices.into_iter().map(|notice| format!("throughline: {notice}"));
     reply.notice = joined(reply.notice.take(), lines);
 }
 

@@ -149,7 +149,7 @@ impl Briefing<'_> {
         if !self.project_rules {
             return Ok((Registry::new(memory.rules.clone()), Unloaded::default()));
         }
-        self.engine.follow_instruction_files(&place.paths)?;
+        self.engine.try_to_follow(&place.paths);
         let (keys, ids) =
             (lookup_keys(text, &place.paths), Vec::from_iter(memory.shown.keys().cloned()));
         let lookup = Lookup { keys: &keys, place, ids: &ids, best: true };

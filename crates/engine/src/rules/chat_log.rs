@@ -5,15 +5,14 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use jiff::civil::DateTime;
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, fmt::rfc2822};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error as _};
 use serde_json::Value;
 use throughline_base::lines::{Lines, limit_lines};
 use throughline_base::text::normalize;
-use throughline_base::{Digest, Origin, files};
+use throughline_base::{Digest, Origin, files, time};
 use throughline_context::Session;
 use throughline_hosts::transcript::Prompt;
 
@@ -167,20 +166,7 @@ fn time<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Timestamp>, D::Err
             "`at` is \"{text}\"; give a time such as 2026-03-02T09:14:00Z"
         ))
     };
-    parse_time(text.trim()).map(Some).ok_or_else(refusal)
-}
-
-/// Every spelling that leaves no doubt about day and month. A time with no offset is local.
-fn parse_time(text: &str) -> Option<Timestamp> {
-    /// As seconds these are the years 1973 to 5138; more must be milliseconds.
-    const EPOCH_SECONDS: std::ops::Range<f64> = 1e8..1e11;
-    if let Some(number) = text.parse::<f64>().ok().filter(|number| *number >= EPOCH_SECONDS.start) {
-        let scale = if EPOCH_SECONDS.contains(&number) { 1e3 } else { 1.0 };
-        return Timestamp::from_millisecond((number * scale) as i64).ok();
-    }
-    let iso = text.replace('/', "-").replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
-    let local = || TimeZone::system().to_timestamp(iso.parse::<DateTime>().ok()?).ok();
-    iso.parse().ok().or_else(|| Some(rfc2822::parse(text).ok()?.timestamp())).or_else(local)
+    time::parse(text.trim(), TimeZone::system).map(Some).ok_or_else(refusal)
 }
 
 #[cfg(test)]
@@ -245,20 +231,5 @@ mod tests {
             refusal(r#"{"role":"user","at":"01/02/2026"}"#)
                 .starts_with("log:1: `at` is \"01/02/2026\"")
         );
-    }
-
-    #[test]
-    fn every_clear_spelling_of_a_time_is_read() {
-        for text in [
-            "2026-03-02T09:14:00Z",
-            "2026-03-02 18:14:00+09:00",
-            "2026-03-02 18:14:00 +0900",
-            "2026/03/02 09:14 UTC",
-            "Mon, 02 Mar 2026 09:14:00 +0000",
-            "1772442840",
-            "1772442840000",
-        ] {
-            assert_eq!(parse_time(text).unwrap().to_string(), "2026-03-02T09:14:00Z", "{text}");
-        }
     }
 }

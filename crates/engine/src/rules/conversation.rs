@@ -63,16 +63,19 @@ pub struct Answer {
     pub brief: Option<String>,
     /// For the user.
     pub notices: Vec<Notice>,
+    /// Why the rules of instruction files are not up to date. It is given once in a conversation.
+    pub unread: Option<anyhow::Error>,
 }
 
 impl Engine {
     /// Learns from a prompt, and gives the rules that it needs and that are not fresh in context.
     pub fn answer_prompt(&self, conversation: &Conversation, prompt: &Prompt) -> Result<Answer> {
         let text = self.clean(&without_briefs(prompt.text));
-        self.follow_instruction_files(&[])?;
+        let unread = self.try_to_follow(&[]);
         self.store.write(|| {
             let mut memory = self.memory(conversation)?;
             memory.position.prompts += 1;
+            let unread = unread.filter(|_| memory.position.prompts == 1);
             if memory.position.prompts == 1 {
                 self.prune()?;
                 memory.show(conversation.briefed.iter().map(|id| id.clone().into()));
@@ -110,7 +113,7 @@ impl Engine {
             let mut notices = self.take_notices()?;
             notices.extend(Notice::all_of(&changes));
             notices.extend(self.promotion_notices(&changes)?);
-            Ok(Answer { brief, notices })
+            Ok(Answer { brief, notices, unread })
         })
     }
 
@@ -134,7 +137,7 @@ impl Engine {
 
     /// The standing rules, for a context that is new or was just replaced.
     pub fn open_conversation(&self, conversation: &Conversation) -> Result<Option<String>> {
-        self.follow_instruction_files(&[])?;
+        self.try_to_follow(&[]);
         self.store.write(|| {
             let place = self.place_in(conversation, self.memory(conversation)?.recent_paths());
             let mut memory = Memory::starting_at(conversation.tokens.unwrap_or(0));
@@ -158,7 +161,7 @@ impl Engine {
         if paths.is_empty() {
             return Ok(None);
         }
-        self.follow_instruction_files(&paths)?;
+        self.try_to_follow(&paths);
         self.store.write(|| {
             let mut memory = self.memory(conversation)?;
             memory.see(&paths);

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
+use throughline_base::Hint;
 use throughline_base::files::{read_optional_text, read_text};
 use throughline_base::text::squeeze;
 use throughline_checks::WORDING_VERSION;
@@ -75,6 +76,11 @@ impl Engine {
         let has_it = |markdown: String| squeeze(&self.clean(&markdown)).contains(&rule.text);
         read_optional_text(&self.checkout.worktree.join(file))
             .is_ok_and(|it| !it.is_some_and(has_it))
+    }
+
+    /// For a conversation, which goes on with the rules that are stored if a file cannot be read.
+    pub(crate) fn try_to_follow(&self, paths: &[String]) -> Option<anyhow::Error> {
+        self.follow_instruction_files(paths).err()
     }
 
     /// Follows every instruction file in the repository that git does not ignore.
@@ -155,7 +161,7 @@ impl Engine {
                     self.inside_worktree(name)
                 }
             };
-            path.map(|path| read_text(&path)).transpose()
+            path.map(|path| read_markdown(&path)).transpose()
         })?;
         followed.imported = imported;
         Ok(rules)
@@ -224,6 +230,17 @@ impl Engine {
         }
         self.store.remove_rules(&gone.values().map(|stored| stored.number).collect::<Vec<_>>())
     }
+}
+
+/// JSON and TOML refuse a NUL byte themselves, but any text is Markdown.
+fn read_markdown(path: &Path) -> Result<String> {
+    let text = read_text(path)?;
+    if text.contains('\0') {
+        let error =
+            anyhow!("{} holds NUL bytes, as UTF-16 with no byte order mark does", path.display());
+        return Err(error.hint("save it as UTF-8"));
+    }
+    Ok(text)
 }
 
 fn instruction_files_in(folder: &Path) -> impl Iterator<Item = String> {

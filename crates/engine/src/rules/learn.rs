@@ -1,37 +1,23 @@
 //! Learning from history. All input is read before anything is stored, so bad input changes nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Read};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::files::stream_text;
-use throughline_base::lines::limit_lines;
 use throughline_base::text::without_briefs;
 use throughline_base::{Digest, Hint, Origin};
-use throughline_hosts::Stored;
 use throughline_hosts::transcript::Prompt;
-use throughline_rules::instructions::is_instruction_file;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
 
-use super::files::files_in;
+use super::material::{Gathered, Log, Material};
 use super::memory::RECENT_PATHS;
 use super::{LOCAL_ZONE, Notice, chat_log};
 use crate::Engine;
-
-/// Something to learn from.
-pub enum Material {
-    /// A transcript, a chat log, an instruction file, or a folder of them.
-    Path(PathBuf),
-    /// A transcript or a chat log, and what errors call it.
-    Stream(String, Box<dyn Read>),
-    /// The project's instruction files, and its transcripts in every host.
-    Project,
-}
 
 #[derive(Debug, Default, Serialize)]
 pub struct Learned {
@@ -44,26 +30,6 @@ pub struct Learned {
     pub notices: Vec<Notice>,
     /// Why each of the project's transcripts that could not be read was left out.
     pub skipped: Vec<String>,
-}
-
-enum Log {
-    Transcript(Stored),
-    /// One that the user did not name, so that a fault in it should not stop the rest.
-    Found(Stored),
-    Chat {
-        name: String,
-        path: PathBuf,
-    },
-}
-
-#[derive(Default)]
-struct Reading {
-    logs: Vec<Log>,
-    skipped: Vec<String>,
-    /// As [`Engine::follow`] takes them.
-    instruction_files: BTreeMap<String, Option<PathBuf>>,
-    /// Streams, set down so that they can be recognised and then read.
-    spooled: Vec<tempfile::NamedTempFile>,
 }
 
 /// A turn, and what tells it from all others in any copy of its log.
@@ -79,12 +45,12 @@ impl Engine {
         materials: Vec<Material>,
         progress: &mut dyn FnMut(usize, usize),
     ) -> Result<Learned> {
-        let mut reading = Reading::default();
-        materials.into_iter().try_for_each(|material| self.gather(material, &mut reading))?;
+        let mut gathered = Gathered::default();
+        materials.into_iter().try_for_each(|material| self.gather(material, &mut gathered))?;
         let mut learned =
-            Learned { logs: reading.logs.len(), skipped: reading.skipped, ..Learned::default() };
+            Learned { logs: gathered.logs.len(), skipped: gathered.skipped, ..Learned::default() };
         let mut turns = Vec::new();
-        for (done, log) in reading.logs.iter().enumerate() {
+        for (done, log) in gathered.logs.iter().enumerate() {
             progress(done, learned.logs);
             match self.read_log(log) {
                 Err(error) if matches!(log, Log::Found(_)) => {
@@ -100,7 +66,7 @@ impl Engine {
         self.store.write(|| {
             let before = self.store.rules(self.view())?.into_iter().map(|stored| stored.rule.id);
             let known: BTreeSet<RuleId> = before.collect();
-            self.follow(reading.instruction_files)?;
+            self.follow(gathered.instruction_files)?;
             let mut registry = self.registry()?;
             self.hear_history(&mut registry, turns, &mut learned)?;
             let is_new = |rule: &&Rule| {
@@ -177,70 +143,6 @@ impl Engine {
         Ok(())
     }
 
-    fn gather(&self, material: Material, reading: &mut Reading) -> Result<()> {
-        match material {
-            Material::Project => {
-                let names = files_in(&self.checkout.worktree, true)
-                    .filter(|name| is_instruction_file(name));
-                reading.instruction_files.extend(names.map(|name| (name, None)));
-                let histories = self.histories();
-                reading.logs.extend(histories.conversations.into_iter().map(Log::Found));
-                reading.skipped.extend(histories.faults);
-            }
-            Material::Stream(name, stream) => {
-                let mut file = tempfile::NamedTempFile::new()?;
-                io::copy(&mut limit_lines(stream), &mut file)
-                    .with_context(|| format!("cannot read {name}"))?;
-                reading.add_log(name, file.path())?;
-                reading.spooled.push(file);
-            }
-            Material::Path(path) => match fs_err::metadata(&path)?.file_type() {
-                kind if kind.is_dir() => self.gather_folder(&path, reading)?,
-                kind if !kind.is_file() => {
-                    let pipe = Box::new(fs_err::File::open(&path)?);
-                    self.gather(Material::Stream(path.display().to_string(), pipe), reading)?;
-                }
-                _ if is_markdown(&path) => {
-                    let name = path.file_name().unwrap_or_default().to_string_lossy();
-                    self.gather_instructions(&name, &path, reading)?;
-                }
-                _ => reading.add_log(path.display().to_string(), &path)?,
-            },
-        }
-        Ok(())
-    }
-
-    /// A folder holds other JSON too, so only what is evidently a log is read.
-    fn gather_folder(&self, folder: &Path, reading: &mut Reading) -> Result<()> {
-        for name in files_in(folder, true) {
-            let path = folder.join(&name);
-            if is_instruction_file(&name) {
-                self.gather_instructions(&name, &path, reading)?;
-            } else if has_extension(&path, &["jsonl", "ndjson", "json"]) {
-                match Stored::open(&path)? {
-                    Some(stored) => reading.logs.extend(stored.into_iter().map(Log::Transcript)),
-                    None if chat_log::opens_like_one(&path)? => {
-                        reading.logs.push(Log::Chat { name: path.display().to_string(), path });
-                    }
-                    None => {}
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// `name` gives the file its scope if it lies outside the worktree.
-    fn gather_instructions(&self, name: &str, path: &Path, reading: &mut Reading) -> Result<()> {
-        let absolute = std::path::absolute(path)?;
-        let folder = fs_err::canonicalize(absolute.parent().unwrap_or(&absolute))?;
-        let path = folder.join(absolute.file_name().unwrap_or_default());
-        match self.checkout.relative(&path) {
-            Some(inside) => reading.instruction_files.insert(inside, None),
-            None => reading.instruction_files.insert(name.to_owned(), Some(path)),
-        };
-        Ok(())
-    }
-
     fn read_log(&self, log: &Log) -> Result<Vec<Logged>> {
         let mut said = Vec::new();
         match log {
@@ -288,23 +190,4 @@ impl Engine {
             identity,
         }
     }
-}
-
-impl Reading {
-    fn add_log(&mut self, name: String, path: &Path) -> Result<()> {
-        match Stored::open(path)? {
-            Some(stored) => self.logs.extend(stored.into_iter().map(Log::Transcript)),
-            None => self.logs.push(Log::Chat { name, path: path.to_owned() }),
-        }
-        Ok(())
-    }
-}
-
-fn is_markdown(path: &Path) -> bool {
-    has_extension(path, &["md", "mdc", "markdown"]) || path.ends_with(".cursorrules")
-}
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|actual| extensions.iter().any(|wanted| actual.eq_ignore_ascii_case(wanted)))
 }

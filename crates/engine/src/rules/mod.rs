@@ -7,6 +7,7 @@ mod files;
 mod forget;
 mod learn;
 mod manage;
+mod material;
 mod memory;
 mod notice;
 mod proposal;
@@ -27,8 +28,9 @@ use throughline_store::rules::{Lookup, StoredRule, View};
 use crate::Engine;
 pub use bulk_review::{Batch, Reviewed};
 pub use conversation::{Answer, Conversation, Prompt};
-pub use learn::{Learned, Material};
+pub use learn::Learned;
 pub use manage::{Applied, Draft};
+pub use material::Material;
 pub(crate) use memory::{FAR_BACK_TOKENS, SEEN_PATHS};
 pub use notice::Notice;
 pub use proposal::{Doubt, Proposal, Suggestion, Verdict};
@@ -43,6 +45,11 @@ impl Engine {
     /// Every rule that this worktree sees, whatever its status, oldest first.
     pub fn rules(&self) -> Result<Vec<Rule>> {
         self.follow_instruction_files(&[])?;
+        self.stored_rules()
+    }
+
+    /// The same, without looking at the instruction files first.
+    pub(crate) fn stored_rules(&self) -> Result<Vec<Rule>> {
         Ok(unnumbered(self.store.rules(self.view())?))
     }
 

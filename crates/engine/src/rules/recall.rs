@@ -5,7 +5,7 @@ use serde::Serialize;
 use throughline_base::text::normalize;
 use throughline_rules::{Place, Registry, Task, Withheld};
 
-use super::{RuleSummary, unnumbered};
+use super::RuleSummary;
 use crate::Engine;
 
 /// A task and where it is done. What is left out is taken from the checkout and the settings.
@@ -49,7 +49,7 @@ impl Engine {
             ..here
         };
         self.follow_instruction_files(&place.paths)?;
-        let registry = Registry::new(unnumbered(self.store.rules(self.view())?));
+        let registry = Registry::new(self.stored_rules()?);
         let mut task = self.task(&normalize(&query.task), place)?;
         task.budget = query.budget.unwrap_or(task.budget);
         let recall = registry.recall(&task);

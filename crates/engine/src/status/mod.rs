@@ -9,4 +9,4 @@ pub use summary::{
     Correction, FailingJob, JobCounts, LatestConversation, Problem, RuleCounts, Status,
     TokenAccount,
 };
-pub use throughline_store::status::Encounter;
+pub use throughline_store::follow_ups::Encounter;

@@ -44,11 +44,8 @@ impl ReplyReader {
             return ControlFlow::Break(());
         }
         let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', b'\r', chunk).take(if self.is_stream {
-            usize::MAX
-        } else {
-            0
-        }) {
+        let lines = if self.is_stream { chunk } else { &[] };
+        for end in memchr::memchr2_iter(b'\n', b'\r', lines) {
             let mut line = std::mem::take(&mut self.held);
             line.extend_from_slice(&chunk[start..end]);
             self.read_line(&line)?;

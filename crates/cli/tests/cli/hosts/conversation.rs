@@ -117,3 +117,21 @@ fn a_history_that_cannot_be_listed_hides_no_other_hosts() {
     assert_eq!(rule_texts(&sandbox), [RULE]);
     assert_eq!(sandbox.json(&["context", "--json"])["conversation"], "s1");
 }
+
+#[test]
+fn an_instruction_file_that_cannot_be_read_is_named_once_and_stops_nothing_else() {
+    let unmarked_utf16 = "- Use tabs.".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in
+        [(b"- Say caf\xe9.".to_vec(), "not valid UTF-8"), (unmarked_utf16, "UTF-16")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("AGENTS.md", bytes);
+        let notice = claude(&sandbox, &prompt(&sandbox, "s1", RULE))["systemMessage"].to_string();
+        assert!([RULE, "AGENTS.md", cause].iter().all(|part| notice.contains(part)), "{notice}");
+        assert_eq!(claude(&sandbox, &prompt(&sandbox, "s1", "Go on.")), Value::Null);
+        assert!(
+            brief(&claude(&sandbox, &prompt(&sandbox, "s2", "Add an endpoint."))).contains(RULE)
+        );
+        sandbox.run(&["rules"]).exits(1).says(cause);
+    }
+}

@@ -9,7 +9,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::counted;
 use throughline_hosts::Host;
-use throughline_store::hosts::damage_in;
+use throughline_store::health::damage_in;
 
 use super::connections::Connections;
 use super::{log, state_files};

@@ -1,4 +1,4 @@
-//! What `doctor` asks of the state folder. Hooks keep their state as facts.
+//! What `doctor` asks of the state folder.
 
 use std::path::Path;
 
