@@ -6,6 +6,8 @@ use std::fmt::Write as _;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::notation::{lines, spellings};
+
 #[path = "../src/words/key.rs"]
 mod key;
 
@@ -63,7 +65,7 @@ struct Lexicon {
     open_stems: BTreeSet<String>,
 }
 
-pub(crate) fn generate(out_dir: &Path) -> Result<()> {
+pub(crate) fn generate(out_dir: &Path, wording: &str) -> Result<()> {
     println!("cargo::rerun-if-changed={DATA}");
     let graph = fs::read_to_string(Path::new(DATA).join("graph.txt"))?;
     let mut files = Vec::new();
@@ -77,21 +79,18 @@ pub(crate) fn generate(out_dir: &Path) -> Result<()> {
     lexicon.read_graph(&graph)?;
     for line in files.iter().flat_map(|(text, _)| lines(text)).filter(|line| !line.starts_with('['))
     {
-        line.split_whitespace().for_each(|synonyms| lexicon.unite(synonyms));
+        line.split_whitespace().flat_map(spellings).for_each(|synonyms| lexicon.unite(&synonyms));
     }
     for (text, path) in &files {
         lexicon.read_sections(text).map_err(|error| format!("{}: {error}", path.display()))?;
     }
-    let version = files.iter().fold(0, |sum, (text, _)| key::chain(sum, key::hash(text)));
+    let version =
+        files.iter().fold(key::hash(wording), |sum, (text, _)| key::chain(sum, key::hash(text)));
     Ok(fs::write(out_dir.join("lexicon.rs"), lexicon.render(version)?)?)
 }
 
 fn sorted_entries(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect()
-}
-
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// The key of a phrase, or the stem of a single word.
@@ -138,8 +137,8 @@ impl Lexicon {
                 heading = inner.trim_end_matches(']');
                 continue;
             }
-            for synonyms in line.split_whitespace() {
-                let sense = self.sense_of(synonyms.split('=').next().unwrap_or(synonyms));
+            for synonyms in line.split_whitespace().flat_map(spellings) {
+                let sense = self.sense_of(synonyms.split('=').next().unwrap_or(&synonyms));
                 self.senses[sense] = self.tagged(self.senses[sense].clone(), heading)?;
             }
         }

@@ -184,7 +184,10 @@ fn extensions() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 pub(crate) fn language_of(path: &str) -> Option<&'static str> {
-    let (_, extension) = path.rsplit_once('.')?;
+    language_with_extension(path.rsplit_once('.')?.1)
+}
+
+pub(crate) fn language_with_extension(extension: &str) -> Option<&'static str> {
     let mut listed = extensions()
         .filter(|(_, known)| known.split(' ').any(|known| known.eq_ignore_ascii_case(extension)));
     listed.next().map(|(language, _)| language)
@@ -192,7 +195,7 @@ pub(crate) fn language_of(path: &str) -> Option<&'static str> {
 
 /// Whether `name`, which may also be an extension, names this language.
 fn is_language(name: &str, language: &str) -> bool {
-    name.eq_ignore_ascii_case(language) || language_of(&format!(".{name}")) == Some(language)
+    name.eq_ignore_ascii_case(language) || language_with_extension(name) == Some(language)
 }
 
 fn is_environment(one: &str, other: &str) -> bool {

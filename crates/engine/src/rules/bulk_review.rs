@@ -1,11 +1,13 @@
 //! Letting any model go through the stored turns, under the same quotation rule as an agent.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use throughline_base::BRIEF_MARK;
 use throughline_base::text::clip;
+use throughline_base::{BRIEF_MARK, Digest};
 use throughline_rules::{Edge, Rule, RuleId, Scope, Status, Turn};
 
 use super::conversation::is_stated_in;
@@ -14,7 +16,9 @@ use crate::Engine;
 
 const INSTRUCTIONS: &str = include_str!("../../data/review-prompt.txt");
 /// The turns that a model has been through already.
-const REVIEWED_FACT: &str = "reviewed turns";
+const REVIEWED_FACT: &str = "reviewed turn ids";
+/// The same as earlier versions kept it, as stretches of time.
+const REVIEWED_SPANS_FACT: &str = "reviewed turns";
 const BATCH_BYTES: usize = 24_000;
 const TURN_BYTES: usize = 3_000;
 const FIRM_RULES_SHOWN: usize = 150;
@@ -53,9 +57,13 @@ struct Remember {
 impl Engine {
     /// The typed turns that no model has reviewed yet, oldest first.
     pub fn review_batches(&self) -> Result<Vec<Batch>> {
-        let reviewed = self.reviewed_spans()?;
-        let is_new =
-            |turn: &Turn| !reviewed.iter().any(|&(first, last)| (first..=last).contains(&turn.at));
+        let reviewed = self.reviewed_turns()?;
+        let spans: Vec<(Timestamp, Timestamp)> =
+            self.store.fact(&self.project.id, REVIEWED_SPANS_FACT)?.unwrap_or_default();
+        let is_new = |turn: &Turn| {
+            !reviewed.contains(&identity(turn))
+                && !spans.iter().any(|&(first, last)| (first..=last).contains(&turn.at))
+        };
         let (mut batches, mut room) = (Vec::<Batch>::new(), 0usize);
         for turn in self.typed_turns(Timestamp::MIN)?.into_iter().filter(is_new) {
             let size = turn.text.len().min(TURN_BYTES);
@@ -71,7 +79,7 @@ impl Engine {
         Ok(batches)
     }
 
-    fn reviewed_spans(&self) -> Result<Vec<(Timestamp, Timestamp)>> {
+    fn reviewed_turns(&self) -> Result<BTreeSet<String>> {
         Ok(self.store.fact(&self.project.id, REVIEWED_FACT)?.unwrap_or_default())
     }
 
@@ -127,15 +135,9 @@ impl Engine {
                     Verdict::Queued(_) => reviewed.queued += 1,
                 }
             }
-            let mut spans = self.reviewed_spans()?;
-            spans.extend(
-                batch
-                    .turns
-                    .first()
-                    .zip(batch.turns.last())
-                    .map(|(first, last)| (first.at, last.at)),
-            );
-            self.store.set_fact(&self.project.id, REVIEWED_FACT, &spans, self.now())?;
+            let mut done = self.reviewed_turns()?;
+            done.extend(batch.turns.iter().map(identity));
+            self.store.set_fact(&self.project.id, REVIEWED_FACT, &done, self.now())?;
             Ok(reviewed)
         })
     }
@@ -156,4 +158,9 @@ impl Batch {
     fn states(&self, rule: &Rule) -> bool {
         self.turns.iter().any(|turn| is_stated_in(rule, turn))
     }
+}
+
+/// A time will not do: many turns may share one, and an older log may be learned later.
+fn identity(turn: &Turn) -> String {
+    Digest::of([&turn.session, &turn.id, &turn.at.to_string()].map(String::as_str)).id(10)
 }

@@ -9,7 +9,7 @@ use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::squeeze;
 use throughline_rules::{
-    Change, Edit, Firmness, NewRule, Registry, Relation, Rule, RuleId, Scope, Source, Status, Turn,
+    Change, Edit, Firmness, NewRule, Registry, Relation, Rule, RuleId, Scope, Status, Turn,
 };
 
 use super::conversation::is_stated_in;
@@ -160,14 +160,10 @@ impl Engine {
         }
         // The same words again merge with the rule that capture made of them.
         let text = captured.map_or(words, |rule| rule.text.clone());
-        let source = Source {
-            turn: turn.id.clone(),
-            session: turn.session.clone(),
-            at: turn.at,
-            origin: Origin::Typed,
+        let new = NewRule {
+            firmness: Firmness::Agent,
+            ..self.new_rule(proposal.draft(text), turn.source())
         };
-        let new =
-            NewRule { firmness: Firmness::Agent, ..self.new_rule(proposal.draft(text), source) };
         let mut changes = registry.add(new, LOCAL_ZONE)?;
         if let Some(first) = changes.first_mut().filter(|_| !proposal.topics.is_empty()) {
             let topics = Edit { topics: Some(proposal.topics.clone()), ..Edit::default() };

@@ -104,7 +104,7 @@ impl<'a> Judge<'a> {
         let is_plain = match setting {
             Setting::Pasted => false,
             Setting::RuleList => !lasting::is_doubtful(clause),
-            _ => lasting::leaves_no_doubt(clause),
+            _ => lasting::leaves_no_doubt(clause) && !lasting::is_one_case(clause),
         };
         let firm = (is_plain && likelihood >= FIRM).then_some(Firmness::Wording);
         Some(Verdict { span: clause.span()?, likelihood, is_rule, firm, bond: bond(clause) })

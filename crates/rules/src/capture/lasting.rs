@@ -10,6 +10,16 @@ pub(super) fn is_doubtful(clause: Clause) -> bool {
     clause.cues().has_any(&[OneTurn, Hedge, Speech, Revoke])
 }
 
+/// Whether it is one branch or one step of a design, with no word to say that it lasts: "if the
+/// file is there, we use it", "then we go back to the list".
+pub(super) fn is_one_case(clause: Clause) -> bool {
+    let opening = clause.first_cues();
+    (opening.has(Condition) || (opening.has(Joint) && !opening.has(Filler)))
+        && !clause
+            .cues()
+            .has_any(&[Standing, Absolute, Trigger, Convention, Rebuke, Ban, Banned, Duty])
+}
+
 /// Whether any word of the clause reaches beyond the work in hand.
 pub(super) fn generalises(clause: Clause) -> bool {
     // "Every handler" and "your tests", but not "all the tests".

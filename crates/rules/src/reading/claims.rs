@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::Stance;
+use super::{Stance, is_complaint};
+use crate::wording::{List, date_spans, grammar};
 use crate::words::lexicon::{Class, FAMILIES, TOPICS};
 use crate::words::{CURRENCY_SIGNS, Cue, Pause, Set, Shape, Word, key};
 
@@ -12,6 +13,8 @@ pub(crate) struct Claim {
     pub matter: Matter,
     pub value: u64,
     pub stance: Stance,
+    /// It comes up in a complaint: "50 was too tight".
+    pub is_faulted: bool,
     pub bound: Option<Cue>,
     /// What its clause is about.
     pub subjects: Set,
@@ -81,7 +84,7 @@ impl Matter {
 pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Claim> {
     let mut found: Vec<_> = values(text, words).collect();
     if found.iter().any(|(_, matter, _)| !matches!(matter, Matter::Family(_))) {
-        let dates = crate::wording::date_spans(text);
+        let dates = date_spans(text);
         found.retain(|(index, ..)| {
             !dates.iter().any(|span| span.contains(&words[*index].span.start))
         });
@@ -102,6 +105,7 @@ pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Clai
             matter,
             value,
             stance: stances[index],
+            is_faulted: is_complaint(super::cues(phrase_around(words, index))),
             bound,
             subjects: if leans_on_earlier { subjects(words, &words[index]) } else { own_subjects },
             leans_on_earlier,
@@ -109,6 +113,14 @@ pub(super) fn claims(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Clai
         }
     };
     found.into_iter().map(claim).collect()
+}
+
+/// The words between the pauses on either side of the one at `index`.
+fn phrase_around(words: &[Word], index: usize) -> &[Word] {
+    let opens = |word: &Word| word.pause != Pause::None;
+    let start = words[..=index].iter().rposition(opens).unwrap_or(0);
+    let length = words[index + 1..].iter().take_while(|word| !opens(word)).count();
+    &words[start..=index + length]
 }
 
 /// Each value, with the index of its word.
@@ -210,16 +222,16 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     let quoted = text[..word.span.start].ends_with(['`', '\'', '"', '‘', '“']);
     let naming = |cue| words[..index].iter().rev().take(8).any(|word| word.has(cue));
     let before = text[..word.span.start].trim_end_matches(|c: char| !c.is_alphabetic());
-    let follows = |words: &[&str]| words.iter().any(|word| before.ends_with(word));
+    let follows = |words: List| words.strip_suffix(before).is_some();
     let matter = match (spelled.starts_with('_'), spelled.ends_with('_')) {
         (false, true) => Matter::Prefix,
         (true, false) if quoted || naming(Cue::Suffix) => Matter::Suffix,
         _ if is_region(spelled) => Matter::Region,
         _ if is_date_format(spelled) => Matter::DateFormat,
         _ if !quoted || word.shape != Shape::Name => return None,
-        _ if follows(&["with", "suffix"]) && naming(Cue::Suffix) => Matter::Suffix,
-        _ if follows(&["with", "prefix"]) && naming(Cue::Prefix) => Matter::Prefix,
-        _ if follows(&["string", "word", "include", "contain"]) => Matter::Literal,
+        _ if follows(grammar::BEFORE_A_SUFFIX) && naming(Cue::Suffix) => Matter::Suffix,
+        _ if follows(grammar::BEFORE_A_PREFIX) && naming(Cue::Prefix) => Matter::Prefix,
+        _ if follows(grammar::BEFORE_A_LITERAL) => Matter::Literal,
         _ => return None,
     };
     Some((matter, word.entry.term))
@@ -227,10 +239,9 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
 
 /// Whether these words make the unit after them a quantity: "for an hour", and not "twice a day".
 fn is_one_of_a_unit(before: &str) -> bool {
-    let mut words =
-        before.split_whitespace().rev().skip_while(|word| matches!(*word, "full" | "whole"));
-    matches!(words.next(), Some("a" | "an"))
-        && matches!(words.next(), Some("for" | "after" | "within" | "is" | "to" | "last" | "lasts"))
+    let mut words = before.split_whitespace().rev().skip_while(|word| grammar::WHOLE.has(word));
+    words.next().is_some_and(|word| grammar::ONE.has(word))
+        && words.next().is_some_and(|word| grammar::BEFORE_ONE.has(word))
 }
 
 /// `YYYY-MM-DD`, `dd/MM/yy`
@@ -240,9 +251,11 @@ fn is_date_format(word: &str) -> bool {
 
 /// `eu-west-1`, `us-central1`
 fn is_region(word: &str) -> bool {
-    const DIRECTIONS: [&str; 5] = ["north", "south", "east", "west", "central"];
     word.ends_with(|c: char| c.is_ascii_digit())
-        && word.split('-').nth(1).is_some_and(|part| DIRECTIONS.iter().any(|d| part.starts_with(d)))
+        && word
+            .split('-')
+            .nth(1)
+            .is_some_and(|part| grammar::DIRECTIONS.strip_prefix(part).is_some())
 }
 
 /// `1.2.3`, or `3.12` soon after a name. Any other decimal is a quantity.
@@ -269,9 +282,12 @@ fn quantity(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     let value = word.entry.number.map_or(word.entry.term, |number| key::hash(&number.to_string()));
     let mut after = words[index + 1..].iter().take(2).take_while(|word| word.pause == Pause::None);
     let next = after.clone().next();
-    let next_spelled = next.map_or("", |next| &text[next.span.clone()]).to_lowercase();
+    let next_spelled = next.map_or("", |next| &text[next.span.clone()]);
 
-    if spelled.contains(':') || matches!(next_spelled.as_str(), "am" | "pm" | "시") {
+    if after.clone().any(|word| grammar::AGO.has(&text[word.span.clone()])) {
+        return None;
+    }
+    if spelled.contains(':') || grammar::O_CLOCK.has_in_any_case(next_spelled) {
         return Some((Matter::TimeOfDay, value));
     }
     if text[..word.span.start].ends_with(CURRENCY_SIGNS) {

@@ -1,14 +1,21 @@
 //! What a sentence is about and what it asks for, in a form that can be compared with another.
 
 mod claims;
+mod phrasing;
+mod role;
 mod stance;
 
 pub(crate) use claims::{Claim, Matter};
+pub(crate) use role::Role;
 pub(crate) use stance::Stance;
 
 use crate::Rule;
+use crate::wording::grammar;
 use crate::words::lexicon::SUBJECT_GROUPS;
 use crate::words::{Cue, Cues, Pause, Set, Shape, Word, words};
+
+/// The weight from which a word is more than an everyday one.
+const TELLING: f32 = 0.5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reading {
@@ -31,6 +38,9 @@ pub(crate) struct Term {
     pub id: u64,
     pub weight: f32,
     pub stance: Stance,
+    pub role: Role,
+    /// The telling word straight after it, which it only qualifies: "*Stripe* webhook".
+    pub head: Option<u64>,
     pub topics: Set,
     pub is_name: bool,
     /// It is only a piece of a longer name or phrase.
@@ -41,22 +51,28 @@ pub(crate) struct Term {
     pub is_premise: bool,
     /// The cues of its clause.
     pub clause: Cues,
+    /// The number of its clause.
+    pub position: usize,
 }
 
 impl Term {
-    /// Whether its clause withdraws or allows something.
+    /// Whether its clause may withdraw something.
     pub(crate) fn is_released(&self) -> bool {
-        self.clause.release() || self.clause.has(Cue::Permits)
+        self.clause.release()
     }
 
     /// Whether it comes up only in a complaint: "Sidekiq is too slow, so…".
     pub(crate) fn is_faulted(&self) -> bool {
-        self.clause.has(Cue::Faults) && !self.clause.has(Cue::Change)
+        is_complaint(self.clause)
     }
 
-    /// Whether it is more than an everyday word.
+    /// Whether it is all that something is done with: "schedule jobs with *cron*".
+    pub(crate) fn is_a_tool(&self) -> bool {
+        self.role == Role::Means && self.is_telling() && !self.is_part && self.head.is_none()
+    }
+
     pub(crate) fn is_telling(&self) -> bool {
-        self.weight >= 0.5
+        self.weight >= TELLING
     }
 }
 
@@ -69,9 +85,9 @@ impl Reading {
     }
 
     pub(crate) fn of(text: &str, context: &str) -> Self {
-        let words = words(text);
+        let words = words_of(text);
         let stances = stance::stances(text, &words);
-        let terms = terms(&words, &stances);
+        let terms = terms(text, &words, &stances);
         let mut reading = Self {
             claims: claims::claims(text, &words, &stances),
             cues: cues(&words),
@@ -88,9 +104,9 @@ impl Reading {
     }
 
     fn surround(&mut self, context: &str) {
-        let words = words(context);
+        let words = words_of(context);
         let stances = stance::stances(context, &words);
-        self.around = terms(&words, &stances);
+        self.around = terms(context, &words, &stances);
         self.values_around = claims::values(context, &words).map(|(_, _, value)| value).collect();
         self.cues_around = cues(&words);
         // "Method names are changing. Start them with 'x_'."
@@ -115,6 +131,11 @@ impl Reading {
 
     pub(crate) fn term(&self, id: u64) -> Option<&Term> {
         self.terms.iter().find(|term| term.id == id)
+    }
+
+    /// Its telling words, without their parts.
+    pub(crate) fn main_terms(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| term.is_telling() && !term.is_part)
     }
 
     pub(crate) fn weight(&self) -> f32 {
@@ -166,23 +187,34 @@ pub(crate) fn are_apart(one: Set, other: Set) -> bool {
         .any(|&group| one.meets(group) && other.meets(group) && !(one & group).meets(other))
 }
 
+fn is_complaint(clause: Cues) -> bool {
+    clause.has(Cue::Faults) && !clause.has(Cue::Change)
+}
+
+fn words_of(text: &str) -> Vec<Word> {
+    let mut words = words(text);
+    phrasing::complete(text, &mut words);
+    words
+}
+
 fn is_request(text: &str, words: &[Word]) -> bool {
     let spelled = |word: &Word| text[word.span.clone()].to_lowercase();
-    let is_decision =
-        |word: &Word| ["we", "let"].iter().any(|start| spelled(word).starts_with(start));
+    let is_decision = |word: &Word| grammar::DECIDING.strip_prefix(&spelled(word)).is_some();
     let mut openings = words.iter().filter(|word| {
         word.has(Cue::Asks) || word.weight() > 0.0 || word.has(Cue::Obliges) || is_decision(word)
     });
     let is_order = |word: &Word| {
-        word.has(Cue::Asks)
-            && !["s", "ing", "ed"].iter().any(|ending| spelled(word).ends_with(ending))
+        word.has(Cue::Asks) && grammar::INFLECTIONS.strip_suffix(&spelled(word)).is_none()
     };
     let ending = text.trim_end_matches(|c: char| !c.is_alphanumeric());
-    // "Shrink the logo": only a verb stands alone before "the".
-    let is_verb_first = matches!(words, [first, second, ..] if first.weight() > 0.0 && second.pause == Pause::None && ["the", "this", "that"].contains(&spelled(second).as_str()));
+    let is_verb_first = words.first_chunk().is_some_and(|[first, second]| {
+        first.weight() > 0.0
+            && second.pause == Pause::None
+            && grammar::DETERMINERS.has(&spelled(second))
+    });
     is_verb_first
         || openings.next().is_some_and(is_order)
-        || ["줘", "봐", "주세요"].iter().any(|verb| ending.ends_with(verb))
+        || grammar::REQUESTING.strip_suffix(ending).is_some()
 }
 
 fn cues(words: &[Word]) -> Cues {
@@ -193,19 +225,22 @@ fn cues(words: &[Word]) -> Cues {
     meant.fold(Cues::NONE, |cues, word| cues | word.entry.cues | word.particle)
 }
 
-fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
+fn terms(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Term> {
     let mut terms: Vec<Term> = Vec::with_capacity(words.len() / 2 + 1);
-    let mut stances = stances.iter().copied();
-    for clause in words.chunk_by(|_, next| next.pause == Pause::None) {
+    let mut stances = stances.iter().copied().zip(role::roles(text, words));
+    for (position, clause) in words.chunk_by(|_, next| next.pause == Pause::None).enumerate() {
         let cues = cues(clause);
         let (mut is_purpose, mut is_premise) = (false, false);
-        for (word, stance) in clause.iter().zip(&mut stances) {
+        for ((index, word), (stance, role)) in clause.iter().enumerate().zip(&mut stances) {
             is_purpose |= word.has(Cue::Purpose);
             is_premise |= word.has(Cue::Depends);
             let term = Term {
                 id: word.entry.term,
                 weight: word.weight(),
                 stance,
+                role,
+                head: head(text, word, &clause[index + 1..]),
+                position,
                 topics: word.entry.topics,
                 is_name: word.is_name(),
                 is_part: word.shape == Shape::Part,
@@ -214,7 +249,7 @@ fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
                 clause: cues,
             };
             // "npm is slow, so we're dropping npm": the mention that takes a side counts.
-            let is_verdict = stance == Stance::Dropped && word.entry.families[0].is_some();
+            let is_verdict = stance == Stance::Dropped && word.is_name();
             match terms.iter_mut().find(|known| known.id == term.id) {
                 Some(known) if !term.is_part && (known.is_part || is_verdict) => *known = term,
                 Some(known) => known.clause |= cues,
@@ -224,4 +259,17 @@ fn terms(words: &[Word], stances: &[Stance]) -> Vec<Term> {
         }
     }
     terms
+}
+
+fn head(text: &str, word: &Word, later: &[Word]) -> Option<u64> {
+    let next = later.iter().find(|next| next.shape != Shape::Part)?;
+    let is_adjacent = text.get(word.span.end..next.span.start) == Some(" ");
+    let is_verb = || {
+        let (own, other) = (&text[word.span.clone()], &text[next.span.clone()]);
+        own.ends_with("ing")
+            || other.ends_with("ed")
+            || (!own.is_ascii() && grammar::CONNECTIVE.strip_suffix(own).is_some())
+    };
+    let is_noun = next.weight() >= TELLING && !next.has(Cue::Tenure);
+    (is_adjacent && is_noun && !is_verb()).then_some(next.entry.term)
 }

@@ -1,5 +1,6 @@
 //! Which words of a sentence the speaker wants, forbids or gives up.
 
+use crate::wording::grammar;
 use crate::words::lexicon::FAMILIES;
 use crate::words::{Cue, Pause, Shape, Word, is_hangul};
 
@@ -96,8 +97,8 @@ fn losers(text: &str, words: &[Word]) -> Vec<usize> {
         match joint {
             _ if !are_alternatives(text, one, other) => None,
             "->" | "→" | "=>" => Some(first),
-            "to" if opens_with(Cue::From) => Some(first),
-            "for" if opens_with(Cue::Leaves) => Some(first),
+            _ if grammar::TO.has(joint) && opens_with(Cue::From) => Some(first),
+            _ if grammar::FOR.has(joint) && opens_with(Cue::Leaves) => Some(first),
             _ => (words[second - 1].has(Cue::Beats)
                 && *joint == text[words[second - 1].span.clone()])
             .then_some(second),
@@ -125,9 +126,9 @@ fn leads_on(later: &[Word]) -> bool {
 
 /// Whether this word ends a stance: "drop npm *for* pnpm", "never npm *but* pnpm".
 fn turns(current: Stance, word: &Word, spelled: &str) -> bool {
-    let is = |options: &[&str]| options.iter().any(|option| spelled.eq_ignore_ascii_case(option));
-    is(&["but", "so", "always", "instead", "because"])
-        || (current == Stance::Dropped && (word.has(Cue::Toward) || is(&["and"])))
+    grammar::TURNING.has_in_any_case(spelled)
+        || (current == Stance::Dropped
+            && (word.has(Cue::Toward) || grammar::AND.has_in_any_case(spelled)))
 }
 
 /// Whether the comma before `index` parts two names of a list, as in "never npm, yarn or bun".

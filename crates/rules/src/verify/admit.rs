@@ -48,7 +48,10 @@ impl Registry {
                     is_decision && (reading.gives_up_a_standard() || old.confidence() >= SURE)
                 }
                 Verdict::Contradicts(Clarity::Implied, Some(clash)) => {
-                    !reading.is_request && !clash.matter.is_a_number() && old.confidence() >= SURE
+                    !reading.is_request
+                        && !reading.has(Cue::Concludes)
+                        && !clash.matter.is_a_number()
+                        && old.confidence() >= SURE
                 }
                 Verdict::Restates => reading.has_near(Cue::Reminds),
                 Verdict::Excepts => reading.has(Cue::Permits) && old.confidence() >= SURE,

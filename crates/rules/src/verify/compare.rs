@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::evidence::{any_word, covered, disagreement, overlap, telling_words};
+use super::successor::fills_its_place;
 use super::values::{names_another, sets_another_value};
-use crate::reading::{Claim, Matter, Reading, Stance, Term, are_apart};
+use crate::reading::{Claim, Matter, Reading, Role, Stance, Term, are_apart};
 use crate::words::Cue;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +56,11 @@ pub(super) fn compare(new: &Reading, old: &Reading) -> Option<Verdict> {
         .or_else(|| (same_subject && restates(new, old)).then_some(Verdict::Restates))
         .or_else(|| {
             same_subject
-                .then(|| names_another(new, old).or_else(|| announces_a_change(new, old)))
+                .then(|| {
+                    fills_its_place(new, old)
+                        .or_else(|| names_another(new, old))
+                        .or_else(|| announces_a_change(new, old))
+                })
                 .flatten()
         })
         .or_else(|| rests_on(new, old).then_some(Verdict::DependsOn))
@@ -66,25 +71,34 @@ pub(super) fn compare(new: &Reading, old: &Reading) -> Option<Verdict> {
 fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
     let nearby = new.around.iter().filter(|term| new.term(term.id).is_none());
     // "Fixtures are a nightmare, so FactoryBot from now on" gives them up without saying so.
-    let chooses_anew = new.has(Cue::Change)
-        && new
-            .terms
-            .iter()
-            .any(|term| term.is_name && !term.is_faulted() && old.term(term.id).is_none());
-    let is_dropped = |term: &Term| {
-        term.stance == Stance::Dropped || (chooses_anew && term.is_name && term.is_faulted())
+    let has_successor = |faulted: &Term| {
+        new.terms.iter().any(|term| {
+            let is_akin = term.topics.is_empty()
+                || faulted.topics.is_empty()
+                || term.topics.meets(faulted.topics);
+            term.is_name && !term.is_faulted() && old.term(term.id).is_none() && is_akin
+        })
     };
-    let dropped = new.terms.iter().chain(nearby).filter(|term| is_dropped(term) && !term.is_part);
+    let is_dropped = |term: &Term| {
+        term.stance == Stance::Dropped
+            || (new.has(Cue::Change) && term.is_name && term.is_faulted() && has_successor(term))
+    };
+    // "The Stripe webhook is gone" gives up a webhook.
+    let is_meant = |term: &Term| term.head.is_none_or(|head| old.term(head).is_some());
+    let dropped = new.terms.iter().chain(nearby);
+    let dropped = dropped.filter(|term| is_dropped(term) && !term.is_part && is_meant(term));
     let wanted = dropped.filter_map(|term| {
         Some((term, old.term(term.id).filter(|found| found.stance == Stance::Wanted)?))
     });
-    let (names, words): (Vec<_>, Vec<_>) =
-        wanted.partition(|(term, found)| term.is_name || found.is_name);
+    let chooses = (new.has(Cue::Change) || new.has(Cue::Toward)) && old.claims.is_empty();
+    let (names, words): (Vec<_>, Vec<_>) = wanted
+        .partition(|(term, found)| term.is_name || found.is_name || (found.is_a_tool() && chooses));
 
     let by_value = new.claims.iter().any(|claim| {
         let is_old_value =
             |known: &Claim| known.stance == Stance::Wanted && known.value == claim.value;
         claim.stance == Stance::Dropped
+            && new.term(claim.value).is_none_or(is_meant)
             && old.claims.iter().any(is_old_value)
             && overlap(new, old, any_word) > 0.5
     });
@@ -105,8 +119,9 @@ fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
 
 /// "Celery tasks must be idempotent" is about Celery, and may well outlive it.
 fn is_about(rule: &Reading, name: &Term) -> bool {
-    let mut telling = rule.terms.iter().filter(|term| term.is_telling() && !term.is_part);
+    let mut telling = rule.main_terms();
     rule.has(Cue::Obliges)
+        && name.role == Role::Plain
         && telling.next().is_some_and(|first| first.id == name.id)
         && telling.count() >= 2
 }

@@ -46,6 +46,27 @@ pub(super) fn disagreement(one: &Reading, other: &Reading) -> f32 {
     opposed / shared
 }
 
+/// The words by which `one` qualifies something that `other` has without them.
+pub(super) fn qualifiers<'a>(
+    one: &'a Reading,
+    other: &'a Reading,
+) -> impl Iterator<Item = &'a Term> {
+    one.main_terms().filter(|term| {
+        term.head.is_some_and(|head| other.term(head).is_some())
+            && other.term(term.id).is_none()
+            && one.claims.iter().all(|claim| claim.value != term.id)
+    })
+}
+
+/// "Primary buttons" and "destructive buttons": two kinds of one thing.
+pub(super) fn are_contrasted(one: &Reading, other: &Reading) -> bool {
+    qualifiers(one, other).any(|own| {
+        qualifiers(other, one).any(|theirs| {
+            own.head == theirs.head && own.role == theirs.role && !own.topics.meets(theirs.topics)
+        })
+    })
+}
+
 /// The topics of the terms that `counts`.
 pub(super) fn topics(reading: &Reading, counts: impl Fn(&Term) -> bool) -> Set {
     let terms = reading.terms.iter().filter(|term| counts(term));

@@ -4,7 +4,7 @@ use super::Heard;
 use super::compare::{Clarity, Clash, Verdict, compare};
 use super::withdraw::revocation;
 use crate::words::Cue;
-use crate::{LIKELY, Registry};
+use crate::{LIKELY, Registry, Relation};
 
 /// How much weaker than the best a match for a new value may be, and still count.
 const MARGIN: f32 = 0.2;
@@ -85,8 +85,23 @@ impl Registry {
             {
                 Verdict::contradicts(Clarity::Unclear)
             }
+            Verdict::Contradicts(Clarity::Implied, clash @ Some(_))
+                if !is_later && self.returns_to_a_value(heard, slot) =>
+            {
+                Verdict::Contradicts(Clarity::Stated, clash)
+            }
             verdict => verdict,
         };
         Some(Finding { slot, verdict, is_later })
+    }
+
+    /// Whether it asks for what the rule in `slot` had replaced, which nobody does by accident.
+    fn returns_to_a_value(&self, heard: &Heard, slot: usize) -> bool {
+        let mut replaced = self.targets(&self.rules[slot], Relation::Replaces);
+        replaced.any(|past| {
+            heard.reading.wanted().any(|claim| {
+                self.reading(past).sets(claim.value) && !self.reading(slot).sets(claim.value)
+            })
+        })
     }
 }

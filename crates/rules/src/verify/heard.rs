@@ -132,8 +132,10 @@ impl Heard {
     /// turn into one by being made often.
     pub(super) fn insists(&self, earlier_likelihood: f32) -> bool {
         let (reading, likelihood) = (&self.reading, self.rule.likelihood.max(earlier_likelihood));
-        let is_routine =
-            (reading.is_request && reading.has(Cue::Steps)) || self.rule.text.ends_with('?');
+        if self.rule.text.ends_with('?') {
+            return false;
+        }
+        let is_routine = reading.is_request && reading.has(Cue::Steps);
         // A long sentence that comes twice is likelier a saved prompt than a correction.
         let is_short = self.rule.text.len() <= 60 && self.rule.context.is_empty();
         let sets_a_standard = reading.forbids() || reading.wanted().any(Claim::is_a_standard);
@@ -146,6 +148,8 @@ impl Heard {
     pub(super) fn inherit(&mut self, old: &Rule, verdict: &Verdict) {
         let reading = &self.reading;
         let is_sure = self.rule.likelihood >= SURE;
+        let is_announced = self.rule.likelihood >= LIKELY
+            && (reading.has(Cue::Change) || reading.has(Cue::Decides) || reading.drops_any());
         let (is_change, is_stated) = match verdict {
             Verdict::Echoes
                 if self.rule.likelihood >= LIKELY
@@ -163,9 +167,9 @@ impl Heard {
             Verdict::Contradicts(Clarity::Stated, clash) => {
                 let is_of_a_standard =
                     clash.as_ref().is_some_and(|clash| !clash.matter.is_a_number());
-                (true, is_sure || is_of_a_standard || reading.gives_up_a_standard())
+                (true, is_sure || is_announced || is_of_a_standard || reading.gives_up_a_standard())
             }
-            Verdict::Contradicts(Clarity::Implied, _) => (true, false),
+            Verdict::Contradicts(Clarity::Implied, _) => (true, is_announced),
             _ => (false, false),
         };
         if is_change {

@@ -1,14 +1,17 @@
 //! Decides what a turn does to the rules before it.
 //!
 //! `compare` judges the wording of two rules, `relate` weighs that against their scopes, dates and
-//! authority, and `admit` changes the registry. `withdraw` handles sentences that only end a rule.
+//! authority, and `admit` changes the registry. `withdraw` handles sentences that only end a rule,
+//! and `bounds` those that limit one.
 
 mod admit;
+mod bounds;
 mod compare;
 mod evidence;
 mod findings;
 mod heard;
 mod relate;
+mod successor;
 mod values;
 mod withdraw;
 
@@ -57,8 +60,11 @@ impl Registry {
             return Vec::new();
         }
         let passages = passages(&turn.text);
-        let are_remarks_heard = passages.len() <= MOST_REMARKS && !self.rules.is_empty();
+        let are_remarks_heard = passages.len() <= MOST_REMARKS
+            && (!self.rules.is_empty()
+                || passages.iter().any(|passage| passage.statement.is_some()));
         let (mut statements, mut remarks, mut has_withdrawn) = (Vec::new(), Vec::new(), false);
+        let mut limits = Vec::new();
         for (index, Passage { span, statement }) in passages.iter().enumerate() {
             let text = &turn.text[span.clone()];
             if statement.is_none() && !(are_remarks_heard && may_change_a_rule(text)) {
@@ -70,6 +76,11 @@ impl Registry {
             let mut heard = Heard::new(text, context, turn, order, zone);
             (heard.rule.likelihood, heard.rule.firm) =
                 statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
+            self.conclude(&heard);
+            if heard.narrows() {
+                limits.push((heard, statement.is_some()));
+                continue;
+            }
             let withdraws = self.withdraw(&heard);
             has_withdrawn |= withdraws;
             if !withdraws || heard.outlasts_withdrawal() {
@@ -83,6 +94,11 @@ impl Registry {
             remarks.clear();
         }
         self.admit_statements(statements, is_short);
+        for (heard, is_statement) in limits {
+            if !self.narrow(&heard) && is_statement {
+                self.admit(heard, None);
+            }
+        }
         remarks.into_iter().for_each(|heard| self.admit_remark(heard));
         self.changes()
     }
@@ -162,7 +178,17 @@ fn may_change_a_rule(text: &str) -> bool {
         return false;
     }
     let reading = Reading::of(text, "");
-    let cues = [Cue::Returns, Cue::Repeats, Cue::DropsNext, Cue::DropsPrevious, Cue::Change];
+    let cues = [
+        Cue::Returns,
+        Cue::Resumes,
+        Cue::Repeats,
+        Cue::DropsNext,
+        Cue::DropsPrevious,
+        Cue::Change,
+        Cue::Concludes,
+        Cue::Narrows,
+        Cue::Regrets,
+    ];
     !reading.has(Cue::Once)
         && !reading.has(Cue::Muses)
         && (!reading.claims.is_empty()

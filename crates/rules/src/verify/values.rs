@@ -1,8 +1,8 @@
 //! Finds that a newer rule gives another value for something that an older one had settled.
 
 use super::compare::{Clarity, Clash, Verdict, is_special_case};
-use super::evidence::{closeness, covered, focus, overlap, topics};
-use crate::reading::{Claim, Matter, Reading, Stance, Term, are_apart};
+use super::evidence::{are_contrasted, closeness, covered, focus, overlap, topics};
+use crate::reading::{Claim, Matter, Reading, Role, Stance, Term, are_apart};
 use crate::words::Cue;
 use crate::words::lexicon::{FAMILIES, Family};
 
@@ -18,9 +18,7 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     let pairs = new.wanted().flat_map(|claim| old.wanted().map(move |known| (claim, known)));
     let rivals = pairs.filter(|(claim, known)| {
         // An announcement may well name the old value: "30 is too few, so it's 50 now".
-        let is_chosen = |own: &&Claim| {
-            is_rival(own, known) && !new.term(own.value).is_some_and(Term::is_faulted)
-        };
+        let is_chosen = |own: &&Claim| is_rival(own, known) && !own.is_faulted;
         let is_history = (new.announces_change() || new.has(Cue::Faults))
             && new.wanted().rfind(is_chosen).is_some_and(|last| last.value != known.value);
         is_rival(claim, known) && !is_kept(claim, old) && (is_history || !is_kept(known, new))
@@ -29,7 +27,10 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     let (evidence, known) = weighed.max_by(|one, other| one.0.total_cmp(&other.0))?;
     let evidence =
         if known.matter.is_in_a_name() { evidence } else { evidence * focus(old).sqrt() };
-    if evidence < POSSIBLE || new.has(Cue::Adds) {
+    if evidence < POSSIBLE
+        || new.has(Cue::Adds)
+        || (!known.matter.is_in_a_name() && are_contrasted(new, old))
+    {
         return None;
     }
     // A name has only one beginning and one end.
@@ -45,7 +46,7 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     };
     let clarity = match evidence + f32::EPSILON >= CLEAR && !(is_affix && old.wanted().any(is_left))
     {
-        true if new.announces_change() || is_affix => Clarity::Stated,
+        true if new.announces_change() || is_a_move(new) || is_affix => Clarity::Stated,
         true => Clarity::Implied,
         false => Clarity::Unclear,
     };
@@ -55,6 +56,10 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
         clarity,
         Some(Clash { matter: known.matter, value: known.value, evidence, clause }),
     ))
+}
+
+fn is_a_move(reading: &Reading) -> bool {
+    reading.has(Cue::Moves) && reading.has(Cue::Toward) && !reading.has(Cue::Steps)
 }
 
 fn is_rival(one: &Claim, other: &Claim) -> bool {
@@ -81,7 +86,7 @@ fn same_matter(new: &Reading, claim: &Claim, old: &Reading, known: &Claim) -> f3
         true if new.has(Cue::Returns) && (old.announces_change() || old.has(Cue::Decides)) => 0.65,
         true if new.has(Cue::Change) || new.has(Cue::Returns) => 0.35,
         true => 0.2,
-        false if new.has(Cue::Moves) && (new.has(Cue::Toward) && !new.has(Cue::Steps)) => 0.2,
+        false if is_a_move(new) => 0.2,
         false if new.has_near(Cue::Decides) => 0.2,
         false => 0.0,
     };
@@ -183,7 +188,12 @@ pub(super) fn names_another(new: &Reading, old: &Reading) -> Option<Verdict> {
         || (new.has(Cue::Accumulates) && !new.has(Cue::Instead) && !new.has(Cue::Lately));
     let is_listed = |name: &Term| new.sets(name.id) || old.sets(name.id);
     let (own, theirs) = (choices(new, old).next()?, choices(old, new).next()?);
+    // "Screenshots are PNG now" leaves open where they go.
+    let are_unlike = (own.role == Role::Place) != (theirs.role == Role::Place)
+        && [own.role, theirs.role].iter().any(|role| matches!(role, Role::Kind | Role::Occasion))
+        && ![own.role, theirs.role].contains(&Role::Plain);
     if is_addition
+        || are_unlike
         || (is_listed(own) && is_listed(theirs))
         || new.forbids() != old.forbids() && !new.announces_change()
     {
@@ -215,6 +225,7 @@ pub(super) fn names_another(new: &Reading, old: &Reading) -> Option<Verdict> {
     let is_announced = new.announces_change()
         && (is_recalled || share >= if is_move && !is_listed(theirs) { 0.4 } else { 0.75 });
     match evidence {
+        CLEAR.. if is_announced && is_recalled => Some(Verdict::contradicts(Clarity::Stated)),
         CLEAR.. if is_announced => Some(Verdict::contradicts(Clarity::Implied)),
         POSSIBLE.. if is_announced || share >= 0.9 => Some(Verdict::contradicts(Clarity::Unclear)),
         _ => None,

@@ -2,8 +2,10 @@
 
 use super::Heard;
 use super::compare::is_special_case;
-use super::evidence::{any_word, covered, focus, overlap, share_a_field};
-use crate::reading::{Reading, Stance, Term, are_apart};
+use super::evidence::{
+    any_word, are_contrasted, covered, focus, overlap, qualifiers, share_a_field,
+};
+use crate::reading::{Reading, Role, Stance, Term, are_apart};
 use crate::words::Cue;
 use crate::{Firmness, Registry, Relation, Rule, Status};
 
@@ -15,16 +17,13 @@ impl Registry {
     /// Applies a sentence that withdraws a rule or goes back to one, and says whether it did.
     pub(super) fn withdraw(&mut self, heard: &Heard) -> bool {
         let reading = &heard.reading;
-        let is_passing = reading.has_near(Cue::Once)
-            || reading.has(Cue::Muses)
-            || heard.rule.expires.is_some()
-            || heard.rule.text.ends_with('?');
-        !is_passing && ((reading.has(Cue::Returns) && self.go_back(heard)) || self.revoke(heard))
+        let returns = reading.has(Cue::Returns) || reading.has(Cue::Resumes);
+        !heard.is_passing() && ((returns && self.go_back(heard)) || self.revoke(heard))
     }
 
     fn revoke(&mut self, heard: &Heard) -> bool {
         let new = &heard.reading;
-        if !new.releases() {
+        if !new.releases() && !new.has(Cue::Regrets) {
             return false;
         }
         let nearest = self.nearest(new, |rule| heard.may_end(rule));
@@ -32,8 +31,11 @@ impl Registry {
             Some((revocation(new, self.reading(slot), &self.rules[slot])?, slot))
         });
         let best = named.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, slot)| slot);
-        let Some(slot) = best.or_else(|| self.just_said(heard).filter(|_| new.has(Cue::Retracts)))
-        else {
+        let is_bare_retraction = (new.has(Cue::Retracts) || new.has(Cue::Regrets)) && is_bare(new);
+        let Some(slot) = best.or_else(|| {
+            self.just_said(heard)
+                .filter(|&slot| is_bare_retraction && heard.may_end(&self.rules[slot]))
+        }) else {
             return false;
         };
         if self.rules[slot].file().is_some() {
@@ -49,17 +51,11 @@ impl Registry {
     }
 
     /// The rule that a bare "scratch that" can only mean.
-    fn just_said(&self, heard: &Heard) -> Option<usize> {
+    pub(super) fn just_said(&self, heard: &Heard) -> Option<usize> {
         const JUST: jiff::SignedDuration = jiff::SignedDuration::from_mins(3);
         let (slot, rule) = self.rules.iter().enumerate().next_back()?;
-        let is_bare =
-            !heard.reading.terms.iter().chain(&heard.reading.around).any(Term::is_telling);
         let is_fresh = heard.rule.said_at().duration_since(rule.said_at()) <= JUST;
-        (is_bare
-            && is_fresh
-            && heard.may_end(rule)
-            && rule.was_said_in(&heard.rule.sources.last()?.session))
-        .then_some(slot)
+        (is_fresh && rule.was_said_in(&heard.rule.sources.last()?.session)).then_some(slot)
     }
 
     /// Brings back an ended rule as a new version, so that the lineage stays a line.
@@ -72,8 +68,9 @@ impl Registry {
             if rule.status == Status::Retired
                 && rule.ended.as_ref().is_some_and(|ending| ending.by.is_some())
             {
-                choices.push((mention(new, self.reading(slot)) - 0.3, None, slot));
-            } else if heard.may_end(rule) {
+                let doubt = if new.has(Cue::Resumes) { 0.0 } else { 0.3 };
+                choices.push((mention(new, self.reading(slot)) - doubt, None, slot));
+            } else if heard.may_end(rule) && new.has(Cue::Returns) {
                 for earlier in self
                     .reach(slot, |slot| self.targets(&self.rules[slot], Relation::Replaces))
                     .into_iter()
@@ -123,15 +120,21 @@ impl Registry {
 
     /// Whether a bare "back to how it was" can mean this rule: the last thing said in its conversation.
     fn is_last_change(&self, slot: usize, heard: &Heard) -> bool {
-        let is_bare =
-            !heard.reading.terms.iter().chain(&heard.reading.around).any(Term::is_telling);
-        is_bare
+        is_bare(&heard.reading)
             && slot + 1 == self.rules.len()
             && heard.rule.sources.iter().all(|source| self.rules[slot].was_said_in(&source.session))
     }
 }
 
 impl Heard {
+    /// Whether it is for the moment only, or no decision at all.
+    pub(super) fn is_passing(&self) -> bool {
+        self.reading.has_near(Cue::Once)
+            || self.reading.has(Cue::Muses)
+            || self.rule.expires.is_some()
+            || self.rule.text.ends_with('?')
+    }
+
     /// Whether `rule` came before this, and this speaks with authority for all of its scope.
     fn may_reach(&self, rule: &Rule) -> bool {
         let is_earlier = rule.file().is_some()
@@ -139,19 +142,25 @@ impl Heard {
         is_earlier && self.rule.scope.contains(&rule.scope) && rule.priority <= 0
     }
 
-    fn may_end(&self, rule: &Rule) -> bool {
+    pub(super) fn may_end(&self, rule: &Rule) -> bool {
         rule.status == Status::Active && self.meets(rule) && self.may_reach(rule)
     }
 }
 
+/// Whether neither it nor the sentences around it name anything.
+fn is_bare(reading: &Reading) -> bool {
+    !reading.terms.iter().chain(&reading.around).any(Term::is_telling)
+}
+
 /// The evidence that a sentence speaks of a rule.
-fn mention(new: &Reading, old: &Reading) -> f32 {
+pub(super) fn mention(new: &Reading, old: &Reading) -> f32 {
     let names_its_value = new.claims.iter().any(|claim| old.sets(claim.value))
         || new.values_around.iter().any(|value| old.sets(*value));
     let terms = new.terms.iter().chain(&new.around);
     let names_it = terms.clone().any(|term| term.is_name && old.term(term.id).is_some());
     let topical = terms.into_iter().any(|term| term.topics.meets(old.topics));
-    let words = if new.is_request { 0.3 } else { 0.6 } * overlap(new, old, any_word);
+    let words = if new.is_request && !new.has(Cue::Resumes) { 0.3 } else { 0.6 }
+        * overlap(new, old, any_word);
     (words + f32::from(names_its_value || names_it) + 0.3 * f32::from(topical)) * focus(old)
 }
 
@@ -161,7 +170,11 @@ pub(super) fn revocation(new: &Reading, old: &Reading, rule: &Rule) -> Option<f3
         !old.sets(claim.value)
             && old.wanted().any(|known| known.matter == claim.matter && !claim.matter.is_a_number())
     }) && (new.drops_any() || new.forbids());
-    if chooses || !new.releases() || are_apart(new.subjects, old.subjects) {
+    if chooses
+        || !new.releases()
+        || are_apart(new.subjects, old.subjects)
+        || is_about_another(new, old)
+    {
         return None;
     }
     let evidence = withdrawal(new, old).max(permission(new, old));
@@ -170,12 +183,35 @@ pub(super) fn revocation(new: &Reading, old: &Reading, rule: &Rule) -> Option<f3
     (evidence >= needed).then_some(evidence + 0.5 * rule.confidence())
 }
 
+/// Whether what it lets go of is only next to what the rule asks for.
+fn is_about_another(new: &Reading, old: &Reading) -> bool {
+    // "The health check endpoint needs no auth" against "all endpoints need auth".
+    let singles_out = old.has(Cue::Sweeps)
+        && qualifiers(new, old).any(|term| {
+            let head = term.head.and_then(|head| old.term(head));
+            term.is_released() && head.is_some_and(|head| head.role == Role::Occasion)
+        });
+    // "Commit messages need no body" against "put the ticket number in commit messages".
+    let asked =
+        || old.main_terms().filter(|term| !matches!(term.role, Role::Place | Role::Occasion));
+    let unknown =
+        || new.main_terms().filter(|term| term.is_released() && old.term(term.id).is_none());
+    let is_named = |term: &Term| {
+        new.terms.iter().chain(&new.around).any(|found| found.id == term.id)
+            || unknown().any(|found| share_a_field(found.topics, term.topics))
+    };
+    let misses = asked().next().is_some() && unknown().next().is_some() && !asked().any(is_named);
+    // "We don't need the old checkpoints any more, delete them".
+    let tidies = new.has_near(Cue::Clears) && !old.has(Cue::Clears) && !new.has_near(Cue::Habit);
+    singles_out || misses || tidies || are_contrasted(new, old)
+}
+
 /// "Enough with the size dumps" against "paste me the size output".
 fn withdrawal(new: &Reading, old: &Reading) -> f32 {
     let is_plain = new.has(Cue::Retracts) || new.has(Cue::Excuses);
     let is_of_habit = new.has_near(Cue::Habit)
         || new.has_near(Cue::Lately)
-        || (new.has_near(Cue::Faults) && new.has(Cue::Refers));
+        || (new.has_near(Cue::Faults) && (new.has(Cue::Refers) || new.has(Cue::Stops)));
     let is_ban_now = new.has(Cue::Lately) && new.has(Cue::Banned);
     if !is_plain && !(is_of_habit && (new.has(Cue::Revokes) || is_ban_now)) {
         return 0.0;
@@ -229,7 +265,9 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
         || new.has_near(Cue::Change)
         || new.has(Cue::Retracts);
     // "We don't need the index" is mostly about the code.
-    let assurance = if is_lasting { 0.2 } else { -0.3 } + 0.15 * f32::from(is_plain);
+    let assurance = if is_lasting { 0.2 } else { -0.3 }
+        + 0.15 * f32::from(is_plain)
+        + 0.25 * f32::from(new.has(Cue::Norm));
     let naming =
         shared + nearby.min(1.4) + if is_plain && is_lasting { 0.65 } else { 0.2 } * topical;
     naming * focus(old) + 0.3 * covered(old, new) + assurance - unmatched
@@ -242,9 +280,13 @@ fn permission(new: &Reading, old: &Reading) -> f32 {
     let allowed =
         || new.terms.iter().filter(|term| term.clause.has(Cue::Permits) && term.is_telling());
     let lifts = allowed().next().is_some()
-        && allowed().all(|term| term.stance == Stance::Wanted && old.term(term.id).is_some())
+        && allowed().all(|term| {
+            term.stance == Stance::Wanted
+                && old.term(term.id).is_some_and(|found| term.is_part || !found.is_part)
+        })
         && allowed().any(is_banned);
-    if lifts && !is_special_case(new, old) {
+    // "The SQL is fine" says nothing of inline SQL.
+    if lifts && !is_special_case(new, old) && qualifiers(old, new).next().is_none() {
         0.7 + covered(old, new) + 0.3 * f32::from(new.has_near(Cue::Change))
     } else {
         0.0

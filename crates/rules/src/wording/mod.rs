@@ -2,11 +2,14 @@
 
 mod calendar;
 mod dates;
+mod english;
+mod korean;
 mod list;
 mod scope;
 
 pub use dates::{DateError, Edge, Zone, parse_date};
 pub(crate) use dates::{date_spans, period};
+pub(crate) use list::{List, grammar};
 pub(crate) use scope::{Here, environments_in, scope};
 
 use std::ops::Range;
@@ -21,11 +24,11 @@ struct Token {
     ends_clause: bool,
 }
 
-/// Splits at white space, and where Hangul follows other script.
+/// Splits at white space, at an opening bracket, and where Hangul follows other script.
 fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    for chunk in text.split_whitespace() {
-        let word = chunk.trim_start_matches(['(', '"', '\'', '`', '“', '‘']);
+    for chunk in text.split(|c: char| c.is_whitespace() || c == '(') {
+        let word = chunk.trim_start_matches(['"', '\'', '`', '“', '‘']);
         let hangul = word.find(is_hangul).filter(|at| *at > 0);
         let (first, second) = word.split_at(hangul.unwrap_or(word.len()));
         for piece in [first, second].into_iter().filter(|piece| !piece.is_empty()) {
@@ -48,4 +51,9 @@ fn tokens(text: &str) -> Vec<Token> {
 
 fn texts(tokens: &[Token]) -> Vec<&str> {
     tokens.iter().map(|token| token.text.as_str()).collect()
+}
+
+/// "Keep logs for 30 days" sets a retention, and does not end in 30 days.
+fn is_about_keeping(words: &[&str]) -> bool {
+    words.iter().any(|word| list::dates::KEEPING.strip_prefix(word).is_some())
 }

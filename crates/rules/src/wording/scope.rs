@@ -5,34 +5,11 @@
 //! edit migrations/" name a path, and hold everywhere.
 
 use super::list::List;
+use super::list::places::*;
 use super::{Token, texts, tokens};
 use crate::Scope;
+use crate::scope::language_with_extension;
 use crate::words::language_named;
-
-const ENVIRONMENTS: [(&str, List); 5] = [
-    ("production", List::named("production")),
-    ("staging", List::named("staging")),
-    ("development", List::named("development")),
-    ("prototype", List::named("prototype")),
-    ("sandbox", List::named("sandbox")),
-];
-const OPENERS: List = List::named("openers");
-const PREPOSITIONS: List = List::named("prepositions");
-const PLACING: List = List::named("placing");
-const ALLOWING: List = List::named("allowing");
-const EXCLUDING: List = List::named("excluding");
-const PREDICATES: List = List::named("predicates");
-const FOLDER_NOUNS: List = List::named("folder nouns");
-const LANGUAGE_NOUNS: List = List::named("language nouns");
-const KOREAN_NOUNS: List = List::named("korean nouns");
-const KOREAN_MARKERS: List = List::named("korean markers");
-const KOREAN_LOCATIVES: List = List::named("korean locatives");
-const KOREAN_PARTICLES: List = List::named("korean particles");
-const PAIRS: List = List::named("pairs");
-const UNNAMED: List = List::named("unnamed");
-const BRANCH_PREFIXES: List = List::named("branch prefixes");
-const PROJECTS: List = List::named("projects");
-const SESSIONS: List = List::named("sessions");
 
 /// What "this branch", "this job" and "this session" refer to.
 #[derive(Clone, Copy, Default)]
@@ -49,18 +26,17 @@ pub(crate) fn scope(text: &str, here: Here) -> Scope {
     let mut is_listed = false;
     for index in 0..tokens.len() {
         sentence.read_setting(index, here, &mut scope);
-        let is_joined = is_listed && matches!(sentence.words[index], "and" | "or");
+        let is_joined = is_listed && JOINTS.has(sentence.words[index]);
         let place = sentence
             .place(index)
             .filter(|_| scope.branch.as_deref() != Some(sentence.spelled(index)));
-        let place = place.filter(|_| is_listed || sentence.is_condition(index));
-        is_listed =
-            is_joined || (place.is_some() && matches!(sentence.word(index + 1), "and" | "or"));
+        let place = place.filter(|place| is_listed || sentence.is_condition(index, place));
+        is_listed = is_joined || (place.is_some() && JOINTS.has(sentence.word(index + 1)));
         match place {
             Some(Named::Path(glob)) => scope.paths.push(glob),
             Some(Named::Language(name)) => scope.languages.push(name.to_owned()),
             Some(Named::Environment(name))
-                if !is_listed && sentence.word(index.wrapping_sub(1)) != "and" =>
+                if !is_listed && !JOINTS.has(sentence.word(index.wrapping_sub(1))) =>
             {
                 scope.environment = Some(name.to_owned());
             }
@@ -110,64 +86,89 @@ impl Sentence<'_> {
         self.text[self.tokens[index].span.end..].starts_with(':')
     }
 
+    /// Whether the word at `index` opens the sentence as its subject, and is pointed back at.
+    fn is_referred_to(&self, index: usize, verb: usize) -> bool {
+        self.opens_clause(index)
+            && BEING.has(self.word(verb))
+            && THERE.is_among(&self.words[verb..])
+    }
+
     /// Reads the user, branch, job and session.
     fn read_setting(&self, index: usize, here: Here, scope: &mut Scope) {
-        let named = |offset| Some(self.spelled(index + offset).to_owned());
+        let (word, next) = (self.words[index], self.word(index + 1));
+        let is_set = SETTINGS.has(self.word(index.wrapping_sub(1)));
+        let is_korean = |noun: List| noun.strip_prefix(next).is_some();
         let this = |name: Option<&str>| name.map(str::to_owned);
-        let is_quoted =
-            |offset: usize| self.text[..self.tokens[index + offset].span.start].ends_with('`');
-        let words = &self.words[index..];
-        if let ["in" | "for" | "on" | "across" | "during" | "of", rest @ ..] = words {
-            let is_name = |name| self.opens_clause(index) && !UNNAMED.has(name);
-            match *rest {
-                ["all", "my" | "our", noun, ..] | ["all" | "every" | "any", noun, ..]
-                    if PROJECTS.has(noun) =>
-                {
-                    scope.user = true;
-                }
-                ["this", "branch", ..] => scope.branch = this(here.branch),
-                ["this", "job", ..] => scope.job = this(here.job),
-                ["this", noun, ..] if SESSIONS.has(noun) => scope.session = this(here.session),
-                ["the", name, "branch" | "branches", ..] | ["branch", name, ..]
-                    if is_name(name) =>
-                {
-                    scope.branch = named(2);
-                }
-                [name, "branch" | "branches", ..] if is_name(name) => scope.branch = named(1),
-                [name, ..] if is_branch(name) && is_name(name) => scope.branch = named(1),
-                ["job", name, ..] if is_name(name) => scope.job = named(2),
-                ["the", _, "job", ..] if is_quoted(2) => scope.job = named(2),
-                _ => {}
-            }
-        }
-        match *words {
-            ["this", "branch", "only", ..] => scope.branch = this(here.branch),
-            [name, "branch", ..]
-                if self.is_label(index + 1)
-                    && self.opens_clause(index)
-                    && !UNNAMED.has(name)
-                    && !matches!(name, "this" | "default" | "base" | "target") =>
-            {
-                scope.branch = named(0);
-            }
-            ["this", noun, "only", ..] if SESSIONS.has(noun) => scope.session = this(here.session),
-            ["모든" | "어느" | "어떤", noun, ..] if noun.starts_with("프로젝트") => {
-                scope.user = true;
-            }
-            ["이" | "이번" | "현재", noun, ..] if noun.starts_with("브랜치") => {
+        if THIS.has(word) && (is_set || ONLY.has(self.word(index + 2))) {
+            if BRANCH_NOUNS.has(next) {
                 scope.branch = this(here.branch);
-            }
-            ["이" | "이번", noun, ..] if noun.starts_with("세션") || noun.starts_with("대화") =>
-            {
+            } else if JOB_NOUNS.has(next) {
+                scope.job = this(here.job);
+            } else if SESSION_NOUNS.has(next) {
                 scope.session = this(here.session);
             }
-            [name, noun, ..]
-                if noun.strip_prefix("브랜치").is_some_and(is_korean_marker) && name.is_ascii() =>
-            {
-                scope.branch = named(0);
-            }
-            _ => {}
+        } else if KOREAN_THIS.has(word) && is_korean(KOREAN_BRANCH) {
+            scope.branch = this(here.branch);
+        } else if KOREAN_THIS.has(word) && is_korean(KOREAN_SESSION) {
+            scope.session = this(here.session);
+        } else if (is_set && ALL_PROJECTS.after(&self.words[index..]).is_some())
+            || (KOREAN_EVERY.has(word) && is_korean(KOREAN_PROJECT))
+        {
+            scope.user = true;
+        } else if self.names_a_branch(index) {
+            scope.branch = Some(self.spelled(index).to_owned());
+        } else if self.names_a_job(index) {
+            scope.job = Some(self.spelled(index).to_owned());
         }
+    }
+
+    /// The words before "on", "on the" or "on branch", if one of those leads to the word at `index`.
+    fn before_setting(&self, index: usize, noun: List) -> Option<&[&str]> {
+        match self.lead_up(index) {
+            [before @ .., on, word]
+                if SETTINGS.has(on) && (ARTICLES.has(word) || noun.has(word)) =>
+            {
+                Some(before)
+            }
+            [before @ .., on] if SETTINGS.has(on) => Some(before),
+            _ => None,
+        }
+    }
+
+    fn names_a_branch(&self, index: usize) -> bool {
+        let (word, next) = (self.words[index], self.word(index + 1));
+        if UNNAMED.has(word) || BRANCH_NOUNS.has(word) || !word.is_ascii() {
+            return false;
+        }
+        let is_called_one = BRANCH_NOUNS.has(next) && !self.tokens[index].ends_clause;
+        match self.before_setting(index, BRANCH_NOUNS) {
+            Some(before) if are_openers(before) => {
+                is_called_one || is_branch(word) || BRANCH_NOUNS.has(self.word(index - 1))
+            }
+            // Later in the sentence, a plain word may be any kind of branch: "on the else branch".
+            Some(before) => {
+                is_called_one
+                    && !word.chars().all(char::is_alphabetic)
+                    && !GIT_VERBS.is_among(before)
+                    && !before.last().is_some_and(|word| ONLY.has(word) || PLACING.has(word))
+            }
+            None if is_called_one => {
+                let is_label = self.is_label(index + 1) && self.opens_clause(index);
+                (is_label || self.is_referred_to(index, index + 2)) && !BRANCH_ROLES.has(word)
+            }
+            None => KOREAN_BRANCH.strip_prefix(next).is_some_and(is_korean_marker),
+        }
+    }
+
+    /// "For job nightly", "for the `nightly` job".
+    fn names_a_job(&self, index: usize) -> bool {
+        let is_quoted = self.text[..self.tokens[index].span.start].ends_with('`');
+        self.before_setting(index, JOB_NOUNS).is_some_and(|before| {
+            (is_quoted && JOB_NOUNS.has(self.word(index + 1)))
+                || (JOB_NOUNS.has(self.word(index - 1))
+                    && are_openers(before)
+                    && !UNNAMED.has(self.words[index]))
+        })
     }
 
     /// The path, language or environment that the word at `index` names.
@@ -181,49 +182,63 @@ impl Sentence<'_> {
         };
         let path = glob(self.spelled(index), FOLDER_NOUNS.has(after)).map(Named::Path);
         let language = || {
-            let name = language_named(word).filter(|_| stands_alone() || LANGUAGE_NOUNS.has(after));
-            name.map(Named::Language)
+            let has_files = FILE_NOUNS.has(after) || FILE_LANGUAGES.has(word);
+            let name = language_named(word).or_else(|| {
+                has_files.then(|| language_with_extension(word.trim_start_matches('.')))?
+            });
+            name.filter(|_| stands_alone() || LANGUAGE_NOUNS.has(after)).map(Named::Language)
         };
         let environment = || {
-            let name = environment(word).filter(|_| stands_alone() || after == "environment");
+            let name = environment(word).filter(|_| stands_alone() || ENVIRONMENT_NOUNS.has(after));
             name.map(Named::Environment)
         };
         path.or_else(language).or_else(environment)
     }
 
     /// Whether the word at `index` stands where a condition on the rule would.
-    fn is_condition(&self, index: usize) -> bool {
-        let (lead_up, after) = (self.lead_up(index), self.word(index + 1));
-        if EXCLUDING.has_any(&self.words) {
+    fn is_condition(&self, index: usize, place: &Named) -> bool {
+        let (word, after) = (self.words[index], self.word(index + 1));
+        if EXCLUDING.is_among(&self.words) {
             return false;
         }
-        if let [before @ .., preposition] = lead_up.strip_suffix(&["the"]).unwrap_or(lead_up)
-            && PREPOSITIONS.has(preposition)
-        {
+        if let Some(before) = self.before_preposition(index) {
             // "Use mocks only in tests/" forbids them everywhere else.
-            let is_confined = before.last() == Some(&"only");
-            // "Thin views with the logic in services/" says where things go.
-            let is_arrangement =
-                before.contains(&"with") && before.iter().any(|word| matches!(*word, "is" | "are"));
+            let is_confined = before.last().is_some_and(|word| ONLY.has(word))
+                && PREPOSITIONS.has(self.lead_up(index)[before.len()]);
+            let is_arrangement = WITH.is_among(before) && BEING.is_among(before);
             return are_openers(before)
-                || ALLOWING.has_any(&self.words)
-                || !(is_confined || PLACING.has_any(before) || is_arrangement);
+                || ALLOWING.is_among(&self.words)
+                || !(is_confined || PLACING.is_among(before) || is_arrangement);
         }
-        // "vendor/ is not ours, so skip the linter there".
-        let is_referred_to =
-            || self.words[index..].iter().any(|word| matches!(*word, "exception" | "there"));
-        let is_subject = PREDICATES.has(after) || (after == "is" && is_referred_to());
-        let is_marked = KOREAN_MARKERS.has(after)
-            || (KOREAN_LOCATIVES.has(after) && self.word(index + 2).starts_with("있는"))
-            || KOREAN_NOUNS
-                .iter()
-                .filter_map(|noun| after.strip_prefix(noun))
-                .any(is_korean_marker)
-            || self.words[index].ends_with("에서는");
+        let is_marked = KOREAN_MARKERS.after(&self.words[index + 1..]).is_some()
+            || KOREAN_NOUNS.strip_prefix(after).is_some_and(is_korean_marker)
+            || KOREAN_WITHIN.strip_suffix(word).is_some();
+        let is_label = self.is_label(index) || (ONLY.has(after) && self.is_label(index + 1));
+        let is_subject = match place {
+            Named::Language(_) => LANGUAGE_NOUNS.has(after) || DUTIES.has(after),
+            _ => self.is_referred_to(index, index + 1 + usize::from(FOLDER_NOUNS.has(after))),
+        };
+        // A folder in a permission is where it is given: "editor scripts (Assets/Editor) may use LINQ".
+        let is_exempted = matches!(place, Named::Path(glob) if glob.ends_with("/**"))
+            && ALLOWING.is_among(&self.words[index..])
+            && !DENYING.is_among(&self.words);
         is_marked
-            || (are_openers(lead_up)
-                && (self.is_label(index) || is_subject)
-                && self.words[index] != "go")
+            || is_exempted
+            || (self.opens_clause(index)
+                && (is_label || is_subject || PREDICATES.has(after))
+                && !VERBS.has(word))
+    }
+
+    /// The words of its clause before the preposition that leads to the word at `index`.
+    fn before_preposition(&self, index: usize) -> Option<&[&str]> {
+        let lead_up = match self.lead_up(index) {
+            [before @ .., last] if ARTICLES.has(last) => before,
+            all => all,
+        };
+        let starts = lead_up.len().saturating_sub(2)..lead_up.len();
+        let mut found = starts
+            .filter(|&start| PREPOSITIONS.after(&lead_up[start..]).is_some_and(<[_]>::is_empty));
+        found.next().map(|start| &lead_up[..start])
     }
 }
 
@@ -232,20 +247,17 @@ fn are_openers(words: &[&str]) -> bool {
 }
 
 fn is_korean_marker(particle: &str) -> bool {
-    KOREAN_MARKERS.has(particle) || matches!(particle, "은" | "는" | "만")
+    KOREAN_MARKERS.has(particle) || KOREAN_TOPICS.has(particle)
 }
 
 fn is_branch(word: &str) -> bool {
-    word.contains('/') && BRANCH_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+    word.contains('/') && BRANCH_PREFIXES.strip_prefix(word).is_some()
 }
 
 fn environment(word: &str) -> Option<&'static str> {
-    let stripped = KOREAN_PARTICLES
-        .iter()
-        .filter(|_| !word.is_ascii())
-        .find_map(|particle| word.strip_suffix(particle));
-    let word = stripped.unwrap_or(word);
-    ENVIRONMENTS.iter().find(|(_, names)| names.has(word)).map(|(name, _)| *name)
+    let stripped = (!word.is_ascii()).then(|| KOREAN_PARTICLES.strip_suffix(word)).flatten();
+    let entry = ENVIRONMENTS.position(stripped.map_or(word, |(_, name)| name))?;
+    ENVIRONMENTS.spellings().find_map(|(number, name)| (number == entry).then_some(name))
 }
 
 /// The glob for a word that is written as a folder or a pattern.
@@ -259,7 +271,6 @@ fn glob(word: &str, is_called_folder: bool) -> Option<String> {
         || path.starts_with('/')
         || !path.contains(char::is_alphabetic)
         || UNNAMED.has(path)
-        || path == "this"
     {
         return None;
     }

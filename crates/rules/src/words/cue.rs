@@ -50,6 +50,23 @@ pub(crate) enum Cue {
     Lapses,
     Final,
     Neglects,
+    Copula,
+    Adverb,
+    Denies,
+    Means,
+    Place,
+    Occasion,
+    Awaits,
+    Concludes,
+    Supposes,
+    Routine,
+    Narrows,
+    Starts,
+    Resumes,
+    Regrets,
+    Tenure,
+    Hence,
+    Clears,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -86,7 +86,7 @@ pub(super) fn find(key: u64) -> Option<Found> {
     Some(ENTRIES.get(usize::from(slot)).map_or(Found::PhraseStart, Found::Entry))
 }
 
-pub(super) fn entry(key: u64) -> Option<&'static Entry> {
+pub(crate) fn entry(key: u64) -> Option<&'static Entry> {
     match find(key)? {
         Found::Entry(entry) => Some(entry),
         Found::PhraseStart => None,

@@ -1,10 +1,10 @@
 //! Runs the files under `cases/`, each a list of `input => outcome` lines under `[headings]`.
 
-use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
-use throughline_rules::{Edge, Registry, Status, index_keys, lookup_keys, parse_date};
+use jiff::{SignedDuration, Timestamp};
+use throughline_rules::{Edge, Registry, Status, Turn, index_keys, lookup_keys, parse_date};
 
-use crate::support::{add, day, firm, tentative, turn, utc};
+use crate::support::{add, day, firm, task, tentative, turn, utc};
 
 fn check(file: &str, holds: impl Fn(&str, &str, &str) -> Result<(), String>) {
     let (mut heading, mut failures) = ("", Vec::new());
@@ -55,6 +55,28 @@ fn a_later_sentence_ends_a_rule_or_leaves_it() {
             if is_found || found == "stays" { found } else { "not in the index" }.to_owned(),
             wanted,
         )
+    });
+}
+
+#[test]
+fn only_the_turns_that_still_hold_are_delivered() {
+    check(include_str!("cases/stories.txt"), |_, story, wanted| {
+        let mut registry = Registry::default();
+        let mut said = (1_u8..).map(|number| number.to_string());
+        for (week, conversation) in (0..).zip(story.split(" >> ")) {
+            for ((minute, text), id) in (0..).zip(conversation.split(" > ")).zip(&mut said) {
+                let at = day(7 * week) + SignedDuration::from_mins(minute);
+                registry.hear(&Turn { id, at, ..turn(week, text) }, &utc);
+            }
+        }
+        let recall = registry.recall(&task(story, &["src/main.py"]));
+        let sources = recall.delivered.iter().flat_map(|given| &given.rule.sources);
+        let given: Vec<_> = sources.map(|source| source.turn.as_str()).collect();
+        let is_met = |demand: &str| {
+            let (sign, turns) = demand.split_at(1);
+            turns.split('|').any(|turn| given.contains(&turn)) == (sign == "+")
+        };
+        if wanted.split(' ').all(is_met) { Ok(()) } else { Err(given.join(" ")) }
     });
 }
 

@@ -178,6 +178,14 @@ fn an_everyday_request_does_not_become_firm_by_being_repeated() {
 }
 
 #[test]
+fn a_question_does_not_become_firm_by_being_repeated() {
+    let question = "can we switch to pnpm?";
+    let mut registry = Registry::new(vec![tentative(0, question, 0.9)]);
+    registry.hear(&turn(1, question), &utc);
+    assert_eq!((registry.rules()[0].sources.len(), registry.rules()[0].firm), (2, None));
+}
+
+#[test]
 fn a_headless_prompt_binds_only_its_own_conversation() {
     let mut registry =
         Registry::new(vec![firm(0, "Never force-push."), tentative(0, "Use pnpm.", 0.9)]);

@@ -80,6 +80,18 @@ fn a_model_reviews_each_turn_once_and_without_our_hooks() {
 }
 
 #[test]
+fn a_turn_that_is_learned_late_is_reviewed_whatever_its_time() {
+    let sandbox = Sandbox::new();
+    let review = || sandbox.run(&["review", "--with", r#"cat > prompt; echo '{"remember": []}'"#]);
+    sandbox.learn_turns(&[OLD, "what does the cart module do?"]);
+    review().success();
+    sandbox.run(&["learn", sandbox.chat_log("late", &[TURN]).to_str().unwrap()]).success();
+    review().success();
+    let prompt = sandbox.read("prompt");
+    assert!(prompt.contains(TURN) && !prompt.contains("cart module"), "{prompt}");
+}
+
+#[test]
 fn a_bad_answer_changes_nothing() {
     let sandbox = Sandbox::new();
     sandbox.learn_turns(&[OLD, TURN]);
