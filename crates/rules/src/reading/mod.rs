@@ -12,7 +12,7 @@ pub(crate) use stance::Stance;
 use crate::Rule;
 use crate::wording::grammar;
 use crate::words::lexicon::SUBJECT_GROUPS;
-use crate::words::{Cue, Cues, Pause, Set, Shape, Word, words};
+use crate::words::{Cue, Cues, Pause, Set, Shape, Word, key, words};
 
 /// The weight from which a word is more than an everyday one.
 const TELLING: f32 = 0.5;
@@ -149,6 +149,11 @@ impl Reading {
 
     pub(crate) fn sets(&self, value: u64) -> bool {
         self.wanted().any(|claim| claim.value == value)
+    }
+
+    /// Whether it asks for this number of some unit.
+    pub(crate) fn measures(&self, number: u64) -> bool {
+        self.wanted().any(|claim| matches!(claim.matter, Matter::Measure(_, unit) if claim.value == key::chain(number, unit)))
     }
 
     pub(crate) fn drops_any(&self) -> bool {

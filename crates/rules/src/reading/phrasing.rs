@@ -31,6 +31,8 @@ pub(super) fn complete(text: &str, words: &mut [Word]) {
         } else if word.has(Cue::DropsPrevious) && is_progressive(spelled(word)) {
             // Phrases are found by their stems, so "is replacing" passes for "is replaced".
             Cues::NONE.with(Cue::DropsNext)
+        } else if word.has(Cue::DropsNext) && is_told_of_another(text, words, index) {
+            Cues::NONE
         } else if word.has(Cue::DropsPrevious) && speaks_of_a_rule {
             cues.with(Cue::Retracts)
         } else if word.has(Cue::Stops) && next.is_none() && index > 0 {
@@ -80,6 +82,20 @@ fn gives_up_a_practice(text: &str, words: &[Word]) -> bool {
     };
     clause.clone().any(|word| word.has(Cue::Revokes) && grammar::ANY_MORE.is_inside(spelled(word)))
         && (is_order() || is_wish())
+}
+
+/// In "bosses drop gold" and "patients can cancel", the speaker gives up nothing.
+fn is_told_of_another(text: &str, words: &[Word], verb: usize) -> bool {
+    let spelled = &text[words[verb].span.clone()];
+    let mut earlier = (0..verb).rev().take_while(|&at| words[at + 1].pause == Pause::None).take(2);
+    let has_subject = earlier.any(|at| {
+        let word = &words[at];
+        word.weight() >= 1.0 && !word.is_name() && text[word.span.clone()].ends_with('s')
+    });
+    has_subject
+        && !spelled.contains(' ')
+        && grammar::INFLECTIONS.strip_suffix(spelled).is_none()
+        && !words[verb - 1].has(Cue::Joins)
 }
 
 /// "No longer banned", "금지 해제".

@@ -144,6 +144,10 @@ pub(super) fn is_special_case(new: &Reading, old: &Reading) -> bool {
 
 /// "Never use npm" against "use npm", and the other way round.
 fn reverses(new: &Reading, old: &Reading) -> Option<Verdict> {
+    // "You force-pushed again. Stop doing that." forbids what it tells of.
+    if new.has(Cue::Negation) && new.has(Cue::Refers) && !new.forbids() && old.forbids() {
+        return None;
+    }
     let is_opposed = |term: &&Term| {
         old.term(term.id).is_some_and(|found| {
             (found.stance == Stance::Wanted) != (term.stance == Stance::Wanted)

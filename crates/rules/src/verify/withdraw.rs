@@ -154,8 +154,8 @@ fn is_bare(reading: &Reading) -> bool {
 
 /// The evidence that a sentence speaks of a rule.
 pub(super) fn mention(new: &Reading, old: &Reading) -> f32 {
-    let names_its_value = new.claims.iter().any(|claim| old.sets(claim.value))
-        || new.values_around.iter().any(|value| old.sets(*value));
+    let mut values = new.claims.iter().map(|claim| &claim.value).chain(&new.values_around);
+    let names_its_value = values.any(|&value| old.sets(value) || old.measures(value));
     let terms = new.terms.iter().chain(&new.around);
     let names_it = terms.clone().any(|term| term.is_name && old.term(term.id).is_some());
     let topical = terms.into_iter().any(|term| term.topics.meets(old.topics));
@@ -228,6 +228,7 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
         .map(|term| (term, 1.0))
         .chain(others.map(|term| (term, if is_bare { 0.9 } else { 0.5 })));
 
+    let lifts = new.has(Cue::Retracts) || new.has(Cue::Norm);
     let (mut shared, mut nearby, mut topical, mut unmatched) = (0.0, 0.0_f32, 0.0_f32, 0.0);
     for (term, share) in named {
         match old.term(term.id) {
@@ -237,6 +238,15 @@ fn withdrawal(new: &Reading, old: &Reading) -> f32 {
                     && found.stance != Stance::Wanted
                     && term.stance != Stance::Wanted
                     && !is_plain =>
+            {
+                return 0.0;
+            }
+            // So does "emojis are useless", and "don't do that any more".
+            Some(found)
+                if found.is_telling()
+                    && found.stance == Stance::Refused
+                    && found.role != Role::Occasion
+                    && !lifts =>
             {
                 return 0.0;
             }

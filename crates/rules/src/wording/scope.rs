@@ -153,8 +153,9 @@ impl Sentence<'_> {
                     && !before.last().is_some_and(|word| ONLY.has(word) || PLACING.has(word))
             }
             None if is_called_one => {
-                let is_label = self.is_label(index + 1) && self.opens_clause(index);
-                (is_label || self.is_referred_to(index, index + 2)) && !BRANCH_ROLES.has(word)
+                let is_subject = self.is_label(index + 1) || PREDICATES.has(self.word(index + 2));
+                ((is_subject && self.opens_clause(index)) || self.is_referred_to(index, index + 2))
+                    && !BRANCH_ROLES.has(word)
             }
             None => KOREAN_BRANCH.strip_prefix(next).is_some_and(is_korean_marker),
         }
