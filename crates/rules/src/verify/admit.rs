@@ -49,7 +49,7 @@ impl Registry {
                 }
                 Verdict::Contradicts(Clarity::Implied, Some(clash)) => {
                     !reading.is_request
-                        && !reading.has(Cue::Concludes)
+                        && (!reading.has(Cue::Concludes) || reading.has_near(Cue::Decides))
                         && !clash.matter.is_a_number()
                         && old.confidence() >= SURE
                 }

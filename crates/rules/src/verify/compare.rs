@@ -83,8 +83,12 @@ fn gives_up(new: &Reading, old: &Reading) -> Option<Verdict> {
         term.stance == Stance::Dropped
             || (new.has(Cue::Change) && term.is_name && term.is_faulted() && has_successor(term))
     };
-    // "The Stripe webhook is gone" gives up a webhook.
-    let is_meant = |term: &Term| term.head.is_none_or(|head| old.term(head).is_some());
+    // "The Stripe webhook is gone" is about a webhook, where "no more Moq mocks" is about Moq.
+    let is_meant = |term: &Term| {
+        !term.clause.has(Cue::DropsPrevious)
+            || new.has_near(Cue::Change)
+            || term.head.is_none_or(|head| old.term(head).is_some())
+    };
     let dropped = new.terms.iter().chain(nearby);
     let dropped = dropped.filter(|term| is_dropped(term) && !term.is_part && is_meant(term));
     let wanted = dropped.filter_map(|term| {

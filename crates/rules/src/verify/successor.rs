@@ -15,6 +15,7 @@ pub(super) fn fills_its_place(new: &Reading, old: &Reading) -> Option<Verdict> {
         && !new.has(Cue::Adds)
         && !new.has(Cue::Permits)
         && !old.forbids()
+        && old.claims.iter().all(|claim| !claim.matter.is_in_a_name())
         && focus(old) >= LEAST_FOCUS;
     let pair = Pair { new, old };
     let is_replaced = |choice: &Term| {
@@ -72,7 +73,9 @@ impl Pair<'_> {
         // "From now on" may well add a rule, where these say that there was another.
         let is_outright = new.has(Cue::Instead)
             || (new.has(Cue::Moves) && new.has(Cue::Change) && !new.is_request);
-        let is_its_like = |offer: &Term| offer.head.is_some() && offer.head == choice.head;
+        let is_its_like = |offer: &Term| {
+            new.has(Cue::Change) && offer.head.is_some() && offer.head == choice.head
+        };
         let is_successor = |offer: &Term| {
             let mut beside = self.offers().filter(|other| other.position == offer.position);
             beside.all(|other| other.role == offer.role)

@@ -27,10 +27,10 @@ pub(super) fn sets_another_value(new: &Reading, old: &Reading) -> Option<Verdict
     let (evidence, known) = weighed.max_by(|one, other| one.0.total_cmp(&other.0))?;
     let evidence =
         if known.matter.is_in_a_name() { evidence } else { evidence * focus(old).sqrt() };
-    if evidence < POSSIBLE
-        || new.has(Cue::Adds)
-        || (!known.matter.is_in_a_name() && are_contrasted(new, old))
-    {
+    // Only a value that was set before can be raised or moved, whatever it is called this time.
+    let is_for_another_kind =
+        !known.matter.is_in_a_name() && !new.has(Cue::Moves) && are_contrasted(new, old);
+    if evidence < POSSIBLE || new.has(Cue::Adds) || is_for_another_kind {
         return None;
     }
     // A name has only one beginning and one end.

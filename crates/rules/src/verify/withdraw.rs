@@ -68,8 +68,13 @@ impl Registry {
             if rule.status == Status::Retired
                 && rule.ended.as_ref().is_some_and(|ending| ending.by.is_some())
             {
-                let doubt = if new.has(Cue::Resumes) { 0.0 } else { 0.3 };
-                choices.push((mention(new, self.reading(slot)) - doubt, None, slot));
+                let past = self.reading(slot);
+                if new.has(Cue::Returns) {
+                    choices.push((mention(new, past) - 0.3, None, slot));
+                } else if new.main_terms().all(|term| !term.is_name || past.term(term.id).is_some())
+                {
+                    choices.push((mention(new, past), None, slot));
+                }
             } else if heard.may_end(rule) && new.has(Cue::Returns) {
                 for earlier in self
                     .reach(slot, |slot| self.targets(&self.rules[slot], Relation::Replaces))
