@@ -11,7 +11,7 @@ use crate::words::{Cue, Set};
 use crate::{Relation, Rule};
 
 /// Changes whenever the keys of a rule may, so that a store knows to index its rules again.
-pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 2;
+pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 3;
 
 const MOST_LOOKUP_KEYS: usize = 48;
 
@@ -45,9 +45,11 @@ impl Key {
 pub fn index_keys(rule: &Rule) -> Vec<Key> {
     let mut keys = rule_keys(rule, &Reading::of_rule(rule));
     let scope = &rule.scope;
-    keys.extend(
-        scope.paths.iter().map(|glob| name_in_every_match(glob).map_or(ANY_FILE, Key::place)),
-    );
+    for glob in &scope.paths {
+        let names = names_in_every_match(glob);
+        keys.extend(names.iter().flatten().map(|name| Key::place(name)));
+        keys.extend((names == [None, None]).then_some(ANY_FILE));
+    }
     let usual = |name: &String| Key::place(language_of(&format!(".{name}")).unwrap_or(name));
     keys.extend(scope.languages.iter().flat_map(|name| [Key::place(name), usual(name)]));
     keys.extend(scope.environment.as_ref().map(|_| ANY_FILE));
@@ -55,14 +57,17 @@ pub fn index_keys(rule: &Rule) -> Vec<Key> {
     distinct(keys)
 }
 
-/// A folder, file name or extension.
-fn name_in_every_match(glob: &str) -> Option<&str> {
+/// The folder in which a glob looks, and the last folder, file name or extension that it spells out.
+/// Either may be the one that tells it from other globs.
+fn names_in_every_match(glob: &str) -> [Option<&str>; 2] {
     const MARKS: [char; 9] = ['*', '?', '[', ']', '{', '}', '!', '/', '\\'];
     let is_literal = |name: &&str| !matches!(*name, "" | ".") && !name.contains(MARKS);
     // What follows the start of a choice may be only one of its arms.
-    let certain = glob.split_inclusive('{').next()?;
+    let certain = glob.split_inclusive('{').next().unwrap_or_default();
     let extension = || glob.rsplit_once('.').map(|(_, extension)| extension).filter(is_literal);
-    certain.rsplit('/').find(is_literal).or_else(extension)
+    let root =
+        certain.split('/').skip_while(|name| !is_literal(name)).take_while(is_literal).last();
+    [root, certain.rsplit('/').find(is_literal).or_else(extension)]
 }
 
 /// The keys of the rules whose scope may take in one of these paths, the narrowest first.
@@ -185,6 +190,12 @@ mod tests {
     use super::*;
     use crate::scope::Fit;
     use crate::{FileLine, Place, Scope};
+
+    #[test]
+    fn globs_that_differ_at_either_end_have_keys_of_their_own() {
+        assert_eq!(names_in_every_match("apps/web/**/tests/**"), [Some("web"), Some("tests")]);
+        assert_eq!(names_in_every_match("./apps/*/billing/*.ts"), [Some("apps"), Some("billing")]);
+    }
 
     #[test]
     fn a_rule_is_found_by_any_path_in_its_scope() {

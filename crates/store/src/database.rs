@@ -34,7 +34,7 @@ pub enum Access {
     Hook,
     /// Waits its turn. Writes survive a power cut.
     Command,
-    /// Waits its turn. What it writes can be worked out again, so a power cut may lose it.
+    /// Waits its turn. A power cut may lose its latest writes, which running it again restores.
     Repeatable,
 }
 

@@ -83,8 +83,8 @@ impl<'a> Body<'a> {
         self.conversation_from(0)
     }
 
-    /// The conversation with blanks for the messages between the system prompt and `start`, whose
-    /// reading would take longer than all else that the proxy does.
+    /// The conversation, perhaps with blanks for the messages between the system prompt and `start`,
+    /// whose reading would take longer than all else that the proxy does.
     pub fn conversation_from(self, start: usize) -> Result<Conversation, WireError> {
         let system_prompt = self.messages.iter().take_while(|message| is_system(message)).count();
         let read = |(index, message)| {
@@ -96,6 +96,11 @@ impl<'a> Body<'a> {
         };
         let mut messages =
             self.messages.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
+        // Without tool calls, only the whole history shows whether the user's role holds output.
+        if start > system_prompt && messages.iter().all(|message| message.calls().next().is_none())
+        {
+            return self.conversation();
+        }
         text_loop::recognise(&mut messages);
         let fixed = ["system", "instructions", "tools", "functions"];
         let preamble =

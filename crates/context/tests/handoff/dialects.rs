@@ -91,3 +91,15 @@ fn a_bad_message_is_named() {
     let error = read(json!([{"role": "user", "content": "a"}, {"role": "user", "content": 7}]));
     assert!(error.to_string().starts_with("message 2 has `content`"), "{error}");
 }
+
+#[test]
+fn the_end_of_a_loop_without_tool_calls_reads_as_it_does_in_the_whole() {
+    let step = |chat: Chat, step| match step {
+        34 | 37 => chat.agent("Let me think.").user("Give one command."),
+        _ => chat.agent("```bash\nls\n```").user("From now on, never run the tests."),
+    };
+    let json = (0..41).fold(Chat::default().user("Go."), step).json();
+    let body = Body::new(&json).unwrap();
+    let [whole, end] = [0, 60].map(|start| body.conversation_from(start).unwrap().messages.pop());
+    assert!(whole == end && end.unwrap().prompts().next().is_none());
+}

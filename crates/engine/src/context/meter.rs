@@ -9,7 +9,7 @@ use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
 use crate::Engine;
 
 /// Enough of a history's end to judge its last step by.
-pub(crate) const MESSAGES_JUDGED: usize = 32;
+pub(crate) const MESSAGES_JUDGED: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {

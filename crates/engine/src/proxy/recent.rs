@@ -10,7 +10,7 @@ use throughline_base::Digest;
 
 use super::lock;
 
-/// Of JSON. Parsed, it takes about four times as much.
+/// Of JSON. Parsed, it takes about five times as much.
 const MOST_BYTES: usize = 12 << 20;
 const MOST_HISTORIES: usize = 64;
 
@@ -45,6 +45,10 @@ impl History {
         self.messages.truncate(length);
         self.prefixes.truncate(length + 1);
         self.text.truncate(self.spans.last().map_or(0, |span| span.end));
+        self.text.shrink_to(2 * self.text.len());
+        self.messages.shrink_to(2 * length);
+        self.spans.shrink_to(2 * length);
+        self.prefixes.shrink_to(2 * length);
     }
 }
 

@@ -138,6 +138,12 @@ mod tests {
     }
 
     #[test]
+    fn the_room_of_a_message_that_was_taken_back_is_freed() {
+        let recent = knowing(&format!(r#"{{"input":[{{}},{{}},"{}"]}}"#, "a".repeat(9_000)));
+        assert!(recent.take("[{},{},{}]").text.capacity() < 100);
+    }
+
+    #[test]
     fn any_edit_is_read_as_a_json_parser_reads_it_whatever_came_before() {
         let marks = ["", ",", ":", "[", "]", "{", "}", "\"", "1", "70", " ", "\u{c}"];
         let edits = BODY.char_indices().flat_map(|(at, old)| {

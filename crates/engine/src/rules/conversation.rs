@@ -75,7 +75,8 @@ impl Engine {
         self.store.write(|| {
             let mut memory = self.memory(conversation)?;
             memory.position.prompts += 1;
-            let unread = unread.filter(|_| memory.position.prompts == 1);
+            let was_told = std::mem::replace(&mut memory.knows_of_unread, unread.is_some());
+            let unread = unread.filter(|_| !was_told);
             if memory.position.prompts == 1 {
                 self.prune()?;
                 memory.show(conversation.briefed.iter().map(|id| id.clone().into()));

@@ -17,6 +17,8 @@ pub(crate) const SEEN_PATHS: usize = 200;
 #[serde(default)]
 pub(super) struct Memory {
     pub position: Position,
+    /// Whether the user was told that an instruction file cannot be read.
+    pub knows_of_unread: bool,
     shown: BTreeMap<RuleId, Position>,
     /// The rules of which the model was told that they no longer hold.
     lapsed: BTreeSet<RuleId>,

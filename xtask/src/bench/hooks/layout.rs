@@ -13,11 +13,15 @@ use crate::workspace::{self, Profile, sealed};
 
 /// Enough for each kind of generated prompt, and for a write-ahead log to fill.
 const ROUNDS: usize = 8;
+/// A library that takes a hook's deadline away, for which Valgrind is too slow.
+const NO_TIMER: &str = "no-timer.so";
 
 pub(crate) fn write() -> Result<()> {
     let binary = workspace::binary(Profile::Symbols)?;
     let scratch = tempfile::tempdir()?;
     let project = Project::generate(&binary, scratch.path().join("project"), 1)?;
+    fs_err::write(project.folder.join("timer.c"), "int setitimer() { return 0; }")?;
+    workspace::run(sealed("cc", &project.folder).args(["-shared", "-o", NO_TIMER, "timer.c"]))?;
     let (mut history, mut functions) = (History::new(2), BTreeSet::new());
     for (name, payload) in CASES {
         for round in 0..ROUNDS {
@@ -36,9 +40,8 @@ pub(crate) fn write() -> Result<()> {
 
 /// As patterns that outlast a rebuild.
 fn functions_run(binary: &Path, folder: &Path, input: &Path) -> Result<Vec<String>> {
-    // Valgrind is too slow for a hook's deadline.
-    let mut valgrind = sealed("env", folder);
-    valgrind.args(["--block-signal=ALRM", "valgrind", "--quiet", "--tool=callgrind"]);
+    let mut valgrind = sealed("valgrind", folder);
+    valgrind.env("LD_PRELOAD", folder.join(NO_TIMER)).args(["--quiet", "--tool=callgrind"]);
     valgrind.args(["--demangle=no", "--compress-strings=no", "--callgrind-out-file=calls"]);
     valgrind.arg(binary).args(["hook", "claude-code"]).stdout(Stdio::null());
     workspace::run(valgrind.stdin(fs_err::File::open(input)?.into_file()))

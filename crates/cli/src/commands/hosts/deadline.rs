@@ -4,6 +4,7 @@
 #![expect(unsafe_code, reason = "no crate offers a timer signal behind a safe interface")]
 
 use std::io;
+use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use signal_hook::consts::SIGALRM;
@@ -21,6 +22,7 @@ impl Deadline {
         };
         // SAFETY: the handler makes only async-signal-safe system calls, and never returns.
         unsafe { low_level::register(SIGALRM, give_up) }?;
+        unblock_alarm();
         let deadline = Self(());
         deadline.reset(patience);
         Ok(deadline)
@@ -36,5 +38,16 @@ impl Deadline {
         };
         // SAFETY: `timer` is valid for the call, which can then not fail, and no old value is asked for.
         unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut()) };
+    }
+}
+
+/// A process inherits the signals that the thread which started it had blocked.
+fn unblock_alarm() {
+    let mut signals = MaybeUninit::uninit();
+    // SAFETY: `sigemptyset` initialises the set before the other two read it.
+    unsafe {
+        libc::sigemptyset(signals.as_mut_ptr());
+        libc::sigaddset(signals.as_mut_ptr(), SIGALRM);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, signals.as_ptr(), std::ptr::null_mut());
     }
 }

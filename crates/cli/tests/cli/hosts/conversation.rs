@@ -125,6 +125,7 @@ fn an_instruction_file_that_cannot_be_read_is_named_once_and_stops_nothing_else(
         [(b"- Say caf\xe9.".to_vec(), "not valid UTF-8"), (unmarked_utf16, "UTF-16")]
     {
         let sandbox = Sandbox::new();
+        claude(&sandbox, &prompt(&sandbox, "s1", "Hello."));
         sandbox.write("AGENTS.md", bytes);
         let notice = claude(&sandbox, &prompt(&sandbox, "s1", RULE))["systemMessage"].to_string();
         assert!([RULE, "AGENTS.md", cause].iter().all(|part| notice.contains(part)), "{notice}");

@@ -94,6 +94,17 @@ fn input_that_never_ends_is_given_up_on() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn it_is_given_up_on_even_if_the_host_has_blocked_signals() {
+    let sandbox = Sandbox::new();
+    let mut hook = sandbox.program("env");
+    hook.args(["--block-signal", crate::sandbox::BINARY, "hook", "claude-code"]);
+    let mut hook = hook.stdin(Stdio::piped()).spawn().unwrap();
+    let _open = hook.stdin.take();
+    assert!(hook.wait().unwrap().success() && logged(&sandbox).contains("gave up"));
+}
+
+#[test]
 fn bad_input_is_logged_and_decides_nothing() {
     let sandbox = guarded();
     let deep = format!(r#"{{"tool_input": {}{}}}"#, "[".repeat(200), "]".repeat(200));
