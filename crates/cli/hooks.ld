@@ -1,10 +1,10 @@
+/* Written by `cargo xtask layout`. See build.rs. */
 SECTIONS {
   .text.hooks : { *(
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_6stdout0E0zEB7_*
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_*
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_*
     .text*._RINvMs_NtNtNtCslNYArtu3iFV_5alloc11collections5btree6removeINtNtB7_4node6HandleINtBY_7NodeRefNtNtBY_6marker3MutjNtNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info10ThreadInfoNtB1v_4LeafENtB1v_2KVE14remove_leaf_kvNCNvMs7_NtNtB7_3map5entryINtB3S_13OccupiedEntryjB1M_E9remove_kv0NtNtBb_5alloc6GlobalEB1Y_*
-    .text*._RINvNtCsgEmfK2I1SDS_4core3ptr13drop_in_placeNtNtNtCsjrHSEGnQ3l9_3std2io5error5ErrorEBM_*
     .text*._RINvNtCsjrHSEGnQ3l9_3std2io19default_read_to_endNtNtB4_2fs4FileEB4_*
     .text*._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalEBa_*
     .text*._RINvNvMs2_NtCslNYArtu3iFV_5alloc7raw_vecINtB8_11RawVecInnerpE7reserve21do_reserve_and_handleNtNtBa_5alloc6GlobalECsjrHSEGnQ3l9_3std*
@@ -14,59 +14,32 @@ SECTIONS {
     .text*._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once15call_once_forceNCINvMNtBa_9once_lockINtB1b_8OnceLockINtNtNtBa_6poison5mutex5MutexINtNtNtNtBc_2io8buffered9bufreader9BufReaderNtNtB2g_5stdio8StdinRawEEE10initializeNCINvB1a_11get_or_initNCNvB2T_5stdin0E0zE0E0Bc_*
     .text*._RNCINvMs0_NtNtCsjrHSEGnQ3l9_3std4sync4onceNtB8_4Once9call_onceNCNvNtBc_2rt7cleanup0E0Bc_*
     .text*._RNCNvNtNtNtCsjrHSEGnQ3l9_3std3sys3env4unix6getenv0B9_*
-    .text*._RNvCsfLfy6EI15iL_7___rustc11___rdl_alloc*
     .text*._RNvCsfLfy6EI15iL_7___rustc12___rust_alloc*
-    .text*._RNvCsfLfy6EI15iL_7___rustc13___rdl_dealloc*
-    .text*._RNvCsfLfy6EI15iL_7___rustc13___rdl_realloc*
-    .text*._RNvCsfLfy6EI15iL_7___rustc14___rust_dealloc*
-    .text*._RNvCsfLfy6EI15iL_7___rustc14___rust_realloc*
-    .text*._RNvCsfLfy6EI15iL_7___rustc18___rdl_alloc_zeroed*
-    .text*._RNvCsfLfy6EI15iL_7___rustc35___rust_no_alloc_shim_is_unstable_v2*
     .text*._RNvMNtCslNYArtu3iFV_5alloc6stringNtB2_6String15from_utf8_lossy*
-    .text*._RNvMNtCslNYArtu3iFV_5alloc6stringNtB2_6String17try_reserve_exact*
     .text*._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec12sub_timespec*
     .text*._RNvMNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix4timeNtB2_8Timespec3now*
     .text*._RNvMs0_NtNtCsgEmfK2I1SDS_4core3fmt3numo10__fmt_inner*
     .text*._RNvMs0_NtNtNtNtCsjrHSEGnQ3l9_3std3sys4sync4once5futexNtB5_4Once4call*
-    .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path10components*
-    .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path11is_absolute*
-    .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path11to_path_buf*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path12__starts_with*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path13__strip_prefix*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path15__with_extension*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path5__join*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6is_dir*
-    .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path6parent*
     .text*._RNvMs16_NtCsjrHSEGnQ3l9_3std4pathNtB6_4Path7is_file*
-    .text*._RNvMs1_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_5Stdin4lock*
-    .text*._RNvMs2_NtCsjrHSEGnQ3l9_3std2fsNtB5_4File8metadata*
     .text*._RNvMs2_NtCsjrHSEGnQ3l9_3std9backtraceNtB5_9Backtrace7capture*
     .text*._RNvMs3_NtCslNYArtu3iFV_5alloc3stre12to_lowercase*
     .text*._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVecINtNtB7_3vec3VechEE8grow_oneCsjrHSEGnQ3l9_3std*
     .text*._RNvMs3_NtCslNYArtu3iFV_5alloc7raw_vecINtB5_6RawVechE8grow_oneB7_*
     .text*._RNvMs3_NtNtCsgEmfK2I1SDS_4core3ffi5c_strNtB5_4CStr19from_bytes_with_nul*
-    .text*._RNvMs3_NtNtCsgEmfK2I1SDS_4core3ffi5c_strNtB5_4CStr6to_str*
     .text*._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growB7_*
     .text*._RNvMs4_NtCslNYArtu3iFV_5alloc7raw_vecNtB5_11RawVecInner11finish_growCsjrHSEGnQ3l9_3std*
-    .text*._RNvMs5_NtCsjrHSEGnQ3l9_3std4timeNtB5_10SystemTime14duration_since*
-    .text*._RNvMs5_NtCsjrHSEGnQ3l9_3std4timeNtB5_10SystemTime3now*
-    .text*._RNvMs5_NtCsjrHSEGnQ3l9_3std4timeNtB5_10SystemTime7elapsed*
-    .text*._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4__new*
-    .text*._RNvMs5_NtNtCsjrHSEGnQ3l9_3std2io5errorNtB5_5Error4kind*
     .text*._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components25parse_next_component_back*
     .text*._RNvMs8_NtCsjrHSEGnQ3l9_3std4pathNtB5_10Components7as_path*
     .text*._RNvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB4_7CString19__from_vec_unchecked*
-    .text*._RNvMs_NtNtNtCsjrHSEGnQ3l9_3std2io8buffered9bufwriterINtB4_9BufWriterNtNtB8_5stdio9StdoutRawE9flush_bufBa_*
     .text*._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter12pad_integral*
     .text*._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter3pad*
-    .text*._RNvMsa_NtCsgEmfK2I1SDS_4core3fmtNtB5_9Formatter9write_str*
-    .text*._RNvMsa_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impm4__fmt*
-    .text*._RNvMsf_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impy4__fmt*
     .text*._RNvMsi_NtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unixNtB5_4File6open_c*
-    .text*._RNvMsl_NtCsjrHSEGnQ3l9_3std2fsNtB5_11OpenOptions5__open*
-    .text*._RNvMso_NtCsjrHSEGnQ3l9_3std2fsNtB5_8Metadata7created*
     .text*._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf14__set_extension*
-    .text*._RNvMsr_NtCsjrHSEGnQ3l9_3std4pathNtB5_7PathBuf5__push*
     .text*._RNvMsu_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcher3new*
     .text*._RNvNtCsgEmfK2I1SDS_4core3fmt5write*
     .text*._RNvNtCsjrHSEGnQ3l9_3std2rt19lang_start_internal*
@@ -76,22 +49,14 @@ SECTIONS {
     .text*._RNvNtCsjrHSEGnQ3l9_3std3env8home_dir*
     .text*._RNvNtCsjrHSEGnQ3l9_3std4path18compare_components*
     .text*._RNvNtCsjrHSEGnQ3l9_3std9panicking8set_hook*
-    .text*._RNvNtCslNYArtu3iFV_5alloc2rc32rc_inner_layout_for_value_layout*
-    .text*._RNvNtCslNYArtu3iFV_5alloc4sync32arcinner_layout_for_value_layout*
     .text*._RNvNtNtCs6d7GoaNTBIz_10std_detect6detect5cache21detect_and_initialize*
     .text*._RNvNtNtCsgEmfK2I1SDS_4core3str5count14do_count_chars*
     .text*._RNvNtNtCsgEmfK2I1SDS_4core3str8converts9from_utf8*
-    .text*._RNvNtNtCsgEmfK2I1SDS_4core5slice6memchr14memchr_aligned*
     .text*._RNvNtNtCsgEmfK2I1SDS_4core5slice6memchr7memrchr*
-    .text*._RNvNtNtCsjrHSEGnQ3l9_3std2io5stdio5stdin*
-    .text*._RNvNtNtCsjrHSEGnQ3l9_3std2io5stdio6stdout*
-    .text*._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs12canonicalize*
     .text*._RNvNtNtCsjrHSEGnQ3l9_3std3sys2fs8metadata*
     .text*._RNvNtNtNtCsgEmfK2I1SDS_4core9core_arch3x865xsave7__xgetbv*
-    .text*._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix12canonicalize*
     .text*._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys2fs4unix9try_statx*
     .text*._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys4path4unix8absolute*
-    .text*._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys6random5linux19hashmap_random_keys*
     .text*._RNvNtNtNtCsjrHSEGnQ3l9_3std3sys6random5linux9getrandom*
     .text*._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow11thread_info16set_current_info*
     .text*._RNvNtNtNtNtNtCsjrHSEGnQ3l9_3std3sys3pal4unix14stack_overflow3imp12drop_handler*
@@ -109,18 +74,12 @@ SECTIONS {
     .text*._RNvXs3_NtNtCsgEmfK2I1SDS_4core3str4iterNtB5_11CharIndicesNtNtNtNtB9_4iter6traits8iterator8Iterator4next*
     .text*._RNvXs3_NtNtNtCsjrHSEGnQ3l9_3std2io8buffered9bufreaderINtB5_9BufReaderNtNtB9_5stdio8StdinRawENtB9_4Read4readBb_*
     .text*._RNvXs4_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core5clone5Clone5clone*
-    .text*._RNvXs6_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_9StdinLockNtB7_4Read4read*
     .text*._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write10write_char*
     .text*._RNvXsZ_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt5Write9write_str*
     .text*._RNvXs_NtNtCsgEmfK2I1SDS_4core3str7patternNtB4_12CharSearcherNtB4_8Searcher10next_match*
-    .text*._RNvXs_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB4_9StdoutRawNtB6_5Write9write_all*
     .text*._RNvXs_NvMs_NtNtCslNYArtu3iFV_5alloc3ffi5c_strNtB9_7CString3newRShNtB4_11SpecNewImpl13spec_new_impl*
-    .text*._RNvXsa_NtCsjrHSEGnQ3l9_3std2fsNtB5_4FileNtNtB7_2io4Read4read*
-    .text*._RNvXsc_NtCsjrHSEGnQ3l9_3std2fsNtB5_4FileNtNtB7_2io4Seek4seek*
     .text*._RNvXsd_NtNtNtCsgEmfK2I1SDS_4core3fmt3num3impyNtB9_7Display3fmt*
-    .text*._RNvXse_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_6StdoutNtB7_5Write9write_all*
     .text*._RNvXsf_NtNtCsjrHSEGnQ3l9_3std2io5stdioRNtB5_6StdoutNtB7_5Write9write_all*
-    .text*._RNvXsi_NtCsgEmfK2I1SDS_4core3fmteNtB5_7Display3fmt*
     .text*._RNvXsi_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits8iterator8Iterator4next*
     .text*._RNvXsi_NtNtCsjrHSEGnQ3l9_3std2io5stdioNtB5_10StdoutLockNtB7_5Write9write_all*
     .text*._RNvXsj_NtCsjrHSEGnQ3l9_3std4pathNtB5_10ComponentsNtNtNtNtCsgEmfK2I1SDS_4core4iter6traits12double_ended19DoubleEndedIterator9next_back*
@@ -128,11 +87,10 @@ SECTIONS {
     .text*._RNvXsq_NtCslNYArtu3iFV_5alloc6stringNtB5_6StringNtNtCsgEmfK2I1SDS_4core3fmt7Display3fmt*
     .text*._RNvXst_NtNtCsgEmfK2I1SDS_4core3str7patternReNtB5_7Pattern15is_contained_in*
     .text*._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher10next_match*
-    .text*._RNvXsv_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_8Searcher4next*
     .text*._RNvXsw_NtNtCsgEmfK2I1SDS_4core3str7patternNtB5_11StrSearcherNtB5_15ReverseSearcher9next_back*
     .text*._RNvXsz_NtNtCsgEmfK2I1SDS_4core3str4iterNtB5_15SplitWhitespaceNtNtNtNtB9_4iter6traits8iterator8Iterator4next*
     .text*._ZN100_$LT$$RF$mut$u20$serde_json..ser..Serializer$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..Serializer$GT$11collect_str17h*
-    .text*._ZN101_$LT$serde_json..iter..LineColIterator$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+    .text*._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
     .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
     .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text*._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
@@ -150,6 +108,7 @@ SECTIONS {
     .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
     .text*._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint17h*
+    .text*._ZN107_$LT$core..ops..range..RangeInclusive$LT$T$GT$$u20$as$u20$core..iter..range..RangeInclusiveIteratorImpl$GT$14spec_try_rfold17h*
     .text*._ZN108_$LT$alloc..collections..btree..map..Iter$LT$K$C$V$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text*._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
     .text*._ZN108_$LT$jiff..fmt..strtime..BrokenDownTime$u20$as$u20$core..convert..From$LT$jiff..timestamp..Timestamp$GT$$GT$4from17h*
@@ -173,7 +132,6 @@ SECTIONS {
     .text*._ZN10serde_json3raw8RawValue13from_borrowed17h*
     .text*._ZN10serde_json3ser18format_escaped_str17h*
     .text*._ZN10serde_json3ser27format_escaped_str_contents17h*
-    .text*._ZN10serde_json4read11next_or_eof17h*
     .text*._ZN10serde_json4read12parse_escape17h*
     .text*._ZN10serde_json4read7StrRead23starts_with_ascii_token17h*
     .text*._ZN10serde_json4read9SliceRead14skip_to_escape17h*
@@ -190,7 +148,6 @@ SECTIONS {
     .text*._ZN11throughline8commands5hosts4hook11run_if_hook17h*
     .text*._ZN11throughline8commands5hosts4hook3run17h*
     .text*._ZN11throughline8commands5hosts4hook6answer28_$u7b$$u7b$closure$u7d$$u7d$17h*
-    .text*._ZN11throughline8commands5hosts8deadline8Deadline5start17h*
     .text*._ZN11tree_sitter4Node14named_children17h*
     .text*._ZN11tree_sitter6Parser18parse_with_options4read17h*
     .text*._ZN11tree_sitter6Parser20set_logger_unchecked17h*
@@ -214,12 +171,13 @@ SECTIONS {
     .text*._ZN142_$LT$alloc..vec..Vec$LT$T$C$A1$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$alloc..vec..into_iter..IntoIter$LT$T$C$A2$GT$$GT$$GT$11spec_extend17h*
     .text*._ZN14encoding_rs_io24DecodeReaderBytesBuilder5build17h*
     .text*._ZN14encoding_rs_io4util18BomPeeker$LT$R$GT$8peek_bom17h*
+    .text*._ZN16throughline_base4text11spelled_out17h*
     .text*._ZN16throughline_base4text13without_marks17h*
     .text*._ZN16throughline_base4text14without_briefs17h*
     .text*._ZN16throughline_base4text7squeeze17h*
     .text*._ZN16throughline_base4text8quotable17h*
     .text*._ZN16throughline_base4text9normalize17h*
-    .text*._ZN16throughline_base4text9printable17h*
+    .text*._ZN16throughline_base5files11stream_text17h*
     .text*._ZN16throughline_base5files18read_optional_text17h*
     .text*._ZN16throughline_base5files9read_text17h*
     .text*._ZN16throughline_base6digest6Digest2of17h*
@@ -236,10 +194,10 @@ SECTIONS {
     .text*._ZN17throughline_hosts11claude_code10transcript6reader6Reader14follow_session17h*
     .text*._ZN17throughline_hosts11claude_code10transcript6reader6Reader3new17h*
     .text*._ZN17throughline_hosts11claude_code10transcript6reader6Reader4read17h*
+    .text*._ZN17throughline_hosts11claude_code10transcript6reader6Reader9assistant28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN17throughline_hosts11claude_code10transcript6reader6origin17h*
     .text*._ZN17throughline_hosts11claude_code10transcript6record1_114_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_hosts..claude_code..transcript..record..Kind$GT$11deserialize17h*
     .text*._ZN17throughline_hosts11claude_code10transcript6record6Record5parse17h*
-    .text*._ZN17throughline_hosts11claude_code10transcript7content4Part11into_result28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN17throughline_hosts11claude_code10transcript7content7Content11into_blocks17h*
     .text*._ZN17throughline_hosts11claude_code4wire5event17h*
     .text*._ZN17throughline_hosts11claude_code4wire5event28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -248,6 +206,7 @@ SECTIONS {
     .text*._ZN17throughline_hosts12command_hook4Call5shell17h*
     .text*._ZN17throughline_hosts12command_hook4Call5write17h*
     .text*._ZN17throughline_hosts12command_hook6answer17h*
+    .text*._ZN17throughline_hosts4host4Host6answer17h*
     .text*._ZN17throughline_hosts5event6Moment6prompt17h*
     .text*._ZN17throughline_hosts7machine13path_variable17h*
     .text*._ZN17throughline_rules4rule1_86_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_rules..rule..Rule$GT$9serialize17h*
@@ -258,15 +217,17 @@ SECTIONS {
     .text*._ZN17throughline_rules4rule1_91_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_rules..rule..Firmness$GT$11deserialize17h*
     .text*._ZN17throughline_rules4rule4Rule10precedence17h*
     .text*._ZN17throughline_rules4rule4Rule3new17h*
+    .text*._ZN17throughline_rules4rule4Rule9as_ending17h*
     .text*._ZN17throughline_rules5index10index_keys17h*
     .text*._ZN17throughline_rules5index11lookup_keys17h*
+    .text*._ZN17throughline_rules5index3Key5place17h*
     .text*._ZN17throughline_rules5index5Index6insert17h*
     .text*._ZN17throughline_rules5index5Index7nearest17h*
     .text*._ZN17throughline_rules5index6probes17h*
     .text*._ZN17throughline_rules5index8distinct17h*
     .text*._ZN17throughline_rules5index9rule_keys17h*
-    .text*._ZN17throughline_rules5scope11language_of17h*
     .text*._ZN17throughline_rules5scope1_88_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_rules..scope..Scope$GT$9serialize17h*
+    .text*._ZN17throughline_rules5scope23language_with_extension17h*
     .text*._ZN17throughline_rules5scope5Scope3fit17h*
     .text*._ZN17throughline_rules5scope6covers17h*
     .text*._ZN17throughline_rules5scope7root_of17h*
@@ -274,7 +235,7 @@ SECTIONS {
     .text*._ZN17throughline_rules5words5split5split17h*
     .text*._ZN17throughline_rules5words5split8Splitter10is_set_off17h*
     .text*._ZN17throughline_rules5words5split8Splitter6listed17h*
-    .text*._ZN17throughline_rules5words5words17h*
+    .text*._ZN17throughline_rules5words5split8Splitter7look_up17h*
     .text*._ZN17throughline_rules5words7lexicon4find17h*
     .text*._ZN17throughline_rules6change1_94_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_rules..change..ChangeKind$GT$9serialize17h*
     .text*._ZN17throughline_rules6recall4Task3new17h*
@@ -296,12 +257,14 @@ SECTIONS {
     .text*._ZN17throughline_rules6recall9relevance5Query9relevance17h*
     .text*._ZN17throughline_rules6recall9relevance9Relevance3why17h*
     .text*._ZN17throughline_rules6verify17may_change_a_rule17h*
-    .text*._ZN17throughline_rules6verify55_$LT$impl$u20$throughline_rules..registry..Registry$GT$4hear17h*
+    .text*._ZN17throughline_rules6verify55_$LT$impl$u20$throughline_rules..registry..Registry$GT$7hear_in17h*
+    .text*._ZN17throughline_rules6verify5admit55_$LT$impl$u20$throughline_rules..registry..Registry$GT$12admit_remark17h*
     .text*._ZN17throughline_rules6verify5admit55_$LT$impl$u20$throughline_rules..registry..Registry$GT$5admit17h*
     .text*._ZN17throughline_rules6verify5admit55_$LT$impl$u20$throughline_rules..registry..Registry$GT$5apply17h*
     .text*._ZN17throughline_rules6verify5heard5Heard14is_quoted_from17h*
     .text*._ZN17throughline_rules6verify5heard5Heard3new17h*
     .text*._ZN17throughline_rules6verify5heard5Heard5meets17h*
+    .text*._ZN17throughline_rules6verify6bounds57_$LT$impl$u20$throughline_rules..verify..heard..Heard$GT$7narrows17h*
     .text*._ZN17throughline_rules6verify6values13names_another17h*
     .text*._ZN17throughline_rules6verify6values18sets_another_value17h*
     .text*._ZN17throughline_rules6verify7compare7compare17h*
@@ -310,6 +273,8 @@ SECTIONS {
     .text*._ZN17throughline_rules6verify8findings55_$LT$impl$u20$throughline_rules..registry..Registry$GT$7finding17h*
     .text*._ZN17throughline_rules6verify8findings55_$LT$impl$u20$throughline_rules..registry..Registry$GT$8findings17h*
     .text*._ZN17throughline_rules6verify8passages17h*
+    .text*._ZN17throughline_rules6verify9successor15fills_its_place17h*
+    .text*._ZN17throughline_rules7capture10statements17h*
     .text*._ZN17throughline_rules7capture4form11is_question17h*
     .text*._ZN17throughline_rules7capture4form4Form2of17h*
     .text*._ZN17throughline_rules7capture4form8narrates17h*
@@ -325,45 +290,62 @@ SECTIONS {
     .text*._ZN17throughline_rules7capture5token9enclosure17h*
     .text*._ZN17throughline_rules7capture6clause6Clause4tidy17h*
     .text*._ZN17throughline_rules7capture6clause6Clause5after17h*
-    .text*._ZN17throughline_rules7capture6clause6Clause8spelling17h*
     .text*._ZN17throughline_rules7capture6clause6Tagged3new17h*
     .text*._ZN17throughline_rules7capture6run_on10candidates17h*
+    .text*._ZN17throughline_rules7capture6run_on9Stretches15with_qualifiers17h*
+    .text*._ZN17throughline_rules7capture6run_on9Stretches3get17h*
+    .text*._ZN17throughline_rules7capture7grammar10leans_back17h*
     .text*._ZN17throughline_rules7capture7grammar11main_clause17h*
     .text*._ZN17throughline_rules7capture7grammar12after_marker17h*
+    .text*._ZN17throughline_rules7capture7grammar19opens_with_absolute17h*
+    .text*._ZN17throughline_rules7capture7grammar8dictated17h*
     .text*._ZN17throughline_rules7capture7lasting11generalises17h*
     .text*._ZN17throughline_rules7capture7lasting15leaves_no_doubt17h*
+    .text*._ZN17throughline_rules7capture7machine15is_machine_line17h*
     .text*._ZN17throughline_rules7capture7message11fits_a_rule17h*
     .text*._ZN17throughline_rules7capture8assemble5rules17h*
     .text*._ZN17throughline_rules7capture8features13add_sequences28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN17throughline_rules7capture8features4bone17h*
     .text*._ZN17throughline_rules7capture8features8features17h*
     .text*._ZN17throughline_rules7capture8language7Lexicon14longest_prefix17h*
+    .text*._ZN17throughline_rules7reading4role5roles17h*
     .text*._ZN17throughline_rules7reading5terms17h*
     .text*._ZN17throughline_rules7reading6claims14is_date_format17h*
-    .text*._ZN17throughline_rules7reading6claims6claims17h*
     .text*._ZN17throughline_rules7reading6claims7literal17h*
+    .text*._ZN17throughline_rules7reading6claims8subjects17h*
+    .text*._ZN17throughline_rules7reading6claims9clause_of17h*
     .text*._ZN17throughline_rules7reading6claims9is_region17h*
     .text*._ZN17throughline_rules7reading6stance7stances17h*
     .text*._ZN17throughline_rules7reading7Reading2of17h*
     .text*._ZN17throughline_rules7reading7Reading7of_rule17h*
+    .text*._ZN17throughline_rules7reading8phrasing8complete17h*
+    .text*._ZN17throughline_rules7reading8words_of17h*
     .text*._ZN17throughline_rules7reading9are_apart17h*
+    .text*._ZN17throughline_rules7wording4list4List12strip_suffix17h*
+    .text*._ZN17throughline_rules7wording4list4List15has_in_any_case17h*
     .text*._ZN17throughline_rules7wording5dates6period17h*
-    .text*._ZN17throughline_rules7wording5dates7english28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN17throughline_rules7wording5dates7phrases17h*
     .text*._ZN17throughline_rules7wording5scope11environment17h*
     .text*._ZN17throughline_rules7wording5scope5scope17h*
+    .text*._ZN17throughline_rules7wording5scope8Sentence14before_setting17h*
+    .text*._ZN17throughline_rules7wording6korean6phrase17h*
     .text*._ZN17throughline_rules7wording6tokens17h*
-    .text*._ZN17throughline_rules7wording8calendar3day17h*
-    .text*._ZN17throughline_rules7wording8calendar4when17h*
-    .text*._ZN17throughline_rules7wording8calendar5month17h*
+    .text*._ZN17throughline_rules7wording7english15day_of_the_week17h*
+    .text*._ZN17throughline_rules7wording7english3day17h*
+    .text*._ZN17throughline_rules7wording7english4date17h*
+    .text*._ZN17throughline_rules7wording7english4when17h*
+    .text*._ZN17throughline_rules7wording7english6phrase17h*
+    .text*._ZN17throughline_rules7wording7english7present17h*
+    .text*._ZN17throughline_rules7wording7english7stretch17h*
     .text*._ZN17throughline_rules7wording8calendar7numeric17h*
-    .text*._ZN17throughline_rules7wording8calendar7weekday17h*
     .text*._ZN17throughline_rules8registry8Registry3new17h*
     .text*._ZN17throughline_rules8registry8Registry4note17h*
     .text*._ZN17throughline_rules8registry8Registry6insert17h*
     .text*._ZN17throughline_rules8registry8Registry6rivals17h*
     .text*._ZN17throughline_rules8standing55_$LT$impl$u20$throughline_rules..registry..Registry$GT$12own_standing17h*
     .text*._ZN17throughline_rules8standing55_$LT$impl$u20$throughline_rules..registry..Registry$GT$8standing17h*
+    .text*._ZN17throughline_store10follow_ups1_95_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_store..follow_ups..Outcome$GT$9serialize17h*
+    .text*._ZN17throughline_store10follow_ups42_$LT$impl$u20$throughline_store..Store$GT$16record_follow_up17h*
     .text*._ZN17throughline_store5facts42_$LT$impl$u20$throughline_store..Store$GT$4fact17h*
     .text*._ZN17throughline_store5facts42_$LT$impl$u20$throughline_store..Store$GT$8count_up17h*
     .text*._ZN17throughline_store5facts42_$LT$impl$u20$throughline_store..Store$GT$8set_fact17h*
@@ -384,26 +366,23 @@ SECTIONS {
     .text*._ZN17throughline_store5rules5index42_$LT$impl$u20$throughline_store..Store$GT$8unloaded28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN17throughline_store5rules5index7highest17h*
     .text*._ZN17throughline_store5rules6events42_$LT$impl$u20$throughline_store..Store$GT$14record_changes17h*
-    .text*._ZN17throughline_store5turns11live_digest17h*
     .text*._ZN17throughline_store5turns42_$LT$impl$u20$throughline_store..Store$GT$11first_sight17h*
     .text*._ZN17throughline_store5turns42_$LT$impl$u20$throughline_store..Store$GT$11insert_turn17h*
     .text*._ZN17throughline_store5turns42_$LT$impl$u20$throughline_store..Store$GT$13add_live_turn17h*
     .text*._ZN17throughline_store5turns42_$LT$impl$u20$throughline_store..Store$GT$16typed_turn_count17h*
-    .text*._ZN17throughline_store6checks1_91_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_store..checks..Outcome$GT$9serialize17h*
     .text*._ZN17throughline_store6checks42_$LT$impl$u20$throughline_store..Store$GT$10checks_for17h*
     .text*._ZN17throughline_store6checks42_$LT$impl$u20$throughline_store..Store$GT$10set_checks17h*
     .text*._ZN17throughline_store6checks42_$LT$impl$u20$throughline_store..Store$GT$12check_source17h*
     .text*._ZN17throughline_store6checks42_$LT$impl$u20$throughline_store..Store$GT$12checks_where17h*
-    .text*._ZN17throughline_store6checks42_$LT$impl$u20$throughline_store..Store$GT$16record_follow_up17h*
     .text*._ZN17throughline_store7columns7name_of17h*
     .text*._ZN17throughline_store7context1_103_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_store..context..ConversationRecord$GT$9serialize17h*
     .text*._ZN17throughline_store7context42_$LT$impl$u20$throughline_store..Store$GT$12conversation17h*
-    .text*._ZN17throughline_store7context42_$LT$impl$u20$throughline_store..Store$GT$13prune_context17h*
     .text*._ZN17throughline_store7context42_$LT$impl$u20$throughline_store..Store$GT$17save_conversation17h*
     .text*._ZN17throughline_store7context42_$LT$impl$u20$throughline_store..Store$GT$8add_step17h*
+    .text*._ZN17throughline_store8database10log_length17h*
     .text*._ZN17throughline_store8database19create_private_file17h*
-    .text*._ZN17throughline_store8database8Database11shorten_log17h*
     .text*._ZN17throughline_store8database8Database4open17h*
+    .text*._ZN17throughline_store8database8Database5begin17h*
     .text*._ZN17throughline_store8database8Database5write17h*
     .text*._ZN17throughline_store8projects42_$LT$impl$u20$throughline_store..Store$GT$11checkout_at17h*
     .text*._ZN17throughline_store8projects42_$LT$impl$u20$throughline_store..Store$GT$15checkouts_where17h*
@@ -431,6 +410,7 @@ SECTIONS {
     .text*._ZN18throughline_checks5shell6expand57_$LT$impl$u20$throughline_checks..shell..walk..Walker$GT$5value17h*
     .text*._ZN18throughline_checks5shell6expand57_$LT$impl$u20$throughline_checks..shell..walk..Walker$GT$9arguments17h*
     .text*._ZN18throughline_checks5shell6launch67_$LT$impl$u20$throughline_checks..shell..invocation..Invocation$GT$11launched_at17h*
+    .text*._ZN18throughline_checks5shell6launch67_$LT$impl$u20$throughline_checks..shell..invocation..Invocation$GT$13answer_of_git17h*
     .text*._ZN18throughline_checks5shell6launch67_$LT$impl$u20$throughline_checks..shell..invocation..Invocation$GT$6output17h*
     .text*._ZN18throughline_checks5shell6launch67_$LT$impl$u20$throughline_checks..shell..invocation..Invocation$GT$8launches17h*
     .text*._ZN18throughline_checks5shell8redirect57_$LT$impl$u20$throughline_checks..shell..walk..Walker$GT$10redirected17h*
@@ -438,11 +418,13 @@ SECTIONS {
     .text*._ZN18throughline_checks5table5Facts5lists17h*
     .text*._ZN18throughline_checks5table5Facts6refine17h*
     .text*._ZN18throughline_checks5table5Table5about17h*
+    .text*._ZN18throughline_checks7effects3git3Git3new17h*
     .text*._ZN18throughline_checks7effects3git3Git7effects17h*
     .text*._ZN18throughline_checks7effects4Plan10add_action17h*
     .text*._ZN18throughline_checks7effects4Plan10add_action28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_checks7effects4Plan2of17h*
     .text*._ZN18throughline_checks7effects5files7effects17h*
+    .text*._ZN18throughline_checks7effects8packages7effects17h*
     .text*._ZN18throughline_checks7trigger4Keys8add_text17h*
     .text*._ZN18throughline_checks7trigger4Keys9add_place17h*
     .text*._ZN18throughline_checks7trigger51_$LT$impl$u20$throughline_checks..effects..Plan$GT$4keys17h*
@@ -452,6 +434,7 @@ SECTIONS {
     .text*._ZN18throughline_checks7wording5terms12is_bare_code17h*
     .text*._ZN18throughline_checks7wording5terms4Term12bare_command17h*
     .text*._ZN18throughline_checks7wording5terms4Term4read17h*
+    .text*._ZN18throughline_checks7wording5terms4Term4read28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_checks7wording5terms5Token2at17h*
     .text*._ZN18throughline_checks7wording5terms6is_tag17h*
     .text*._ZN18throughline_checks7wording5terms7is_flag17h*
@@ -482,13 +465,14 @@ SECTIONS {
     .text*._ZN18throughline_engine5hosts4hook4Flow7carried17h*
     .text*._ZN18throughline_engine5hosts4hook4Flow7fill_in17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook4open17h*
+    .text*._ZN18throughline_engine5hosts4hook4Hook4open28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook6answer17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook8tolerate17h*
     .text*._ZN18throughline_engine5hosts4hook9add_brief17h*
-    .text*._ZN18throughline_engine5rules12conversation1_104_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_engine..rules..conversation..Memory$GT$9serialize17h*
-    .text*._ZN18throughline_engine5rules12conversation1_106_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_engine..rules..conversation..Position$GT$9serialize17h*
+    .text*._ZN18throughline_engine5rules10unnumbered17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$13answer_prompt17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$13answer_prompt28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$3due17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$4hear17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$5touch17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$5touch28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -496,10 +480,15 @@ SECTIONS {
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$7deliver17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$8place_in17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$9rules_for17h*
-    .text*._ZN18throughline_engine5rules12conversation6Memory12recent_paths17h*
     .text*._ZN18throughline_engine5rules44_$LT$impl$u20$throughline_engine..Engine$GT$5clean17h*
     .text*._ZN18throughline_engine5rules44_$LT$impl$u20$throughline_engine..Engine$GT$9save_rule17h*
     .text*._ZN18throughline_engine5rules5files44_$LT$impl$u20$throughline_engine..Engine$GT$6follow17h*
+    .text*._ZN18throughline_engine5rules6memory1_100_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_engine..rules..memory..Position$GT$9serialize17h*
+    .text*._ZN18throughline_engine5rules6memory1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_engine..rules..memory..Memory$GT$9serialize17h*
+    .text*._ZN18throughline_engine5rules6memory6Memory12recent_paths17h*
+    .text*._ZN18throughline_engine5rules6memory6Memory3see17h*
+    .text*._ZN18throughline_engine5rules6memory6Memory6absorb17h*
+    .text*._ZN18throughline_engine5rules6memory6Memory6inform17h*
     .text*._ZN18throughline_engine5rules6notice11short_quote17h*
     .text*._ZN18throughline_engine5rules6notice44_$LT$impl$u20$throughline_engine..Engine$GT$12take_notices17h*
     .text*._ZN18throughline_engine5rules6notice6Notice3new17h*
@@ -513,11 +502,11 @@ SECTIONS {
     .text*._ZN18throughline_engine6checks5guard44_$LT$impl$u20$throughline_engine..Engine$GT$5guard17h*
     .text*._ZN18throughline_engine6checks5guard44_$LT$impl$u20$throughline_engine..Engine$GT$8place_of17h*
     .text*._ZN18throughline_engine6checks6upkeep11checks_from17h*
+    .text*._ZN18throughline_engine6checks6upkeep44_$LT$impl$u20$throughline_engine..Engine$GT$10rule_saved17h*
     .text*._ZN18throughline_engine6checks9promotion44_$LT$impl$u20$throughline_engine..Engine$GT$10promotions17h*
     .text*._ZN18throughline_engine6checks9promotion6offers44_$LT$impl$u20$throughline_engine..Engine$GT$17promotion_notices17h*
     .text*._ZN18throughline_engine6checks9tampering44_$LT$impl$u20$throughline_engine..Engine$GT$9tampering17h*
     .text*._ZN18throughline_engine7context5meter44_$LT$impl$u20$throughline_engine..Engine$GT$10reading_of17h*
-    .text*._ZN18throughline_engine7context5meter44_$LT$impl$u20$throughline_engine..Engine$GT$11oldest_kept17h*
     .text*._ZN18throughline_engine7context5meter44_$LT$impl$u20$throughline_engine..Engine$GT$5meter28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine7context5meter44_$LT$impl$u20$throughline_engine..Engine$GT$7updated17h*
     .text*._ZN18throughline_engine7context8settings15ContextSettings2of17h*
@@ -533,12 +522,14 @@ SECTIONS {
     .text*._ZN190_$LT$throughline_rules..scope.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_rules..scope..Scope$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text*._ZN191_$LT$throughline_base..origin.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_base..origin..Origin$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text*._ZN191_$LT$throughline_rules..rule.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_rules..rule..Firmness$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
-    .text*._ZN195_$LT$serde_json..raw..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$alloc..boxed..Box$LT$serde_json..raw..RawValue$GT$$GT$..deserialize..BoxedVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_map17h*
     .text*._ZN19throughline_context5meter4Fill6record17h*
     .text*._ZN19throughline_context6window1_98_$LT$impl$u20$serde_core..ser..Serialize$u20$for$u20$throughline_context..window..WindowSource$GT$9serialize17h*
+    .text*._ZN19throughline_context6window1_99_$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_context..window..WindowSource$GT$11deserialize17h*
     .text*._ZN19throughline_context6window6Window7assumed17h*
     .text*._ZN19throughline_context7message5Block6tokens17h*
     .text*._ZN19throughline_context9user_text11user_blocks17h*
+    .text*._ZN207_$LT$throughline_store..context.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_store..context..ConversationRecord$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
+    .text*._ZN209_$LT$throughline_engine..rules..memory.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_engine..rules..memory..Memory$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text*._ZN20signal_hook_registry23register_unchecked_impl17h*
     .text*._ZN20signal_hook_registry7vec_map19VecMap$LT$K$C$V$GT$6insert17h*
     .text*._ZN20signal_hook_registry9half_lock19WriteGuard$LT$T$GT$5store17h*
@@ -547,10 +538,11 @@ SECTIONS {
     .text*._ZN243_$LT$throughline_hosts..claude_code..transcript..record.._..$LT$impl$u20$serde_core..de..Deserialize$u20$for$u20$throughline_hosts..claude_code..transcript..record..Record$GT$..deserialize..__FieldVisitor$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text*._ZN3std2io19default_read_to_end16small_probe_read17h*
     .text*._ZN3std2io19default_read_to_end17h*
-    .text*._ZN3std2io24uninlined_slow_read_byte17h*
     .text*._ZN3std2io5error5Error3new17h*
     .text*._ZN3std2rt10lang_start28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text*._ZN3std3sys12thread_local6native4lazy20Storage$LT$T$C$D$GT$16get_or_init_slow17h*
     .text*._ZN3std3sys9backtrace28__rust_begin_short_backtrace17h*
+    .text*._ZN3std4path7PathBuf4push17h*
     .text*._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h*
@@ -559,44 +551,46 @@ SECTIONS {
     .text*._ZN45_$LT$f32$u20$as$u20$zmij..private..Sealed$GT$20write_to_zmij_buffer17h*
     .text*._ZN4core3ops8function5impls79_$LT$impl$u20$core..ops..function..FnMut$LT$A$GT$$u20$for$u20$$RF$mut$u20$F$GT$8call_mut17h*
     .text*._ZN4core3ops8function6FnOnce9call_once17h*
-    .text*._ZN4core3ptr100drop_in_place$LT$indexmap..map..IndexMap$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
-    .text*._ZN4core3ptr103drop_in_place$LT$$u5b$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$u5d$$GT$17h*
     .text*._ZN4core3ptr109drop_in_place$LT$core..option..Option$LT$throughline_hosts..claude_code..transcript..record..ApiUsage$GT$$GT$17h*
+    .text*._ZN4core3ptr116drop_in_place$LT$alloc..vec..Vec$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$$GT$17h*
     .text*._ZN4core3ptr121drop_in_place$LT$alloc..vec..Vec$LT$$LP$throughline_checks..wording..grammar..Slot$C$alloc..rc..Rc$LT$str$GT$$RP$$GT$$GT$17h*
     .text*._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..option..IntoIter$LT$alloc..string..String$GT$$C$core..option..IntoIter$LT$alloc..string..String$GT$$GT$$GT$17h*
-    .text*._ZN4core3ptr310drop_in_place$LT$serde_json..de..Deserializer$LT$serde_json..read..IoRead$LT$std..io..buffered..bufreader..BufReader$LT$std..io..buffered..bufreader..BufReader$LT$encoding_rs_io..DecodeReaderBytes$LT$$RF$mut$u20$std..io..Take$LT$std..io..stdio..StdinLock$GT$$C$alloc..vec..Vec$LT$u8$GT$$GT$$GT$$GT$$GT$$GT$$GT$17h*
     .text*._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h*
     .text*._ZN4core3ptr41drop_in_place$LT$rusqlite..Connection$GT$17h*
+    .text*._ZN4core3ptr427drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..option..IntoIter$LT$alloc..string..String$GT$$C$core..iter..adapters..map..Map$LT$alloc..vec..into_iter..IntoIter$LT$throughline_engine..rules..notice..Notice$GT$$C$throughline_engine..hosts..hook..add_notices$LT$throughline_engine..rules..notice..Notice$C$alloc..vec..Vec$LT$throughline_engine..rules..notice..Notice$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
     .text*._ZN4core3ptr42drop_in_place$LT$fs_err..errors..Error$GT$17h*
-    .text*._ZN4core3ptr42drop_in_place$LT$std..io..error..Error$GT$17h*
     .text*._ZN4core3ptr43drop_in_place$LT$rusqlite..error..Error$GT$17h*
     .text*._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
-    .text*._ZN4core3ptr45drop_in_place$LT$throughline_store..Store$GT$17h*
     .text*._ZN4core3ptr47drop_in_place$LT$throughline_engine..Engine$GT$17h*
+    .text*._ZN4core3ptr49drop_in_place$LT$toml..value..MapDeserializer$GT$17h*
     .text*._ZN4core3ptr50drop_in_place$LT$throughline_rules..rule..Rule$GT$17h*
     .text*._ZN4core3ptr50drop_in_place$LT$throughline_rules..turn..Turn$GT$17h*
     .text*._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_hosts..event..Event$GT$17h*
+    .text*._ZN4core3ptr52drop_in_place$LT$throughline_hosts..event..Reply$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_rules..recall..Task$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_rules..scope..Place$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_rules..scope..Scope$GT$17h*
     .text*._ZN4core3ptr53drop_in_place$LT$rusqlite..cache..CachedStatement$GT$17h*
     .text*._ZN4core3ptr53drop_in_place$LT$throughline_hosts..event..Moment$GT$17h*
+    .text*._ZN4core3ptr54drop_in_place$LT$throughline_rules..recall..Recall$GT$17h*
+    .text*._ZN4core3ptr55drop_in_place$LT$rusqlite..transaction..Transaction$GT$17h*
     .text*._ZN4core3ptr55drop_in_place$LT$throughline_checks..effects..Event$GT$17h*
     .text*._ZN4core3ptr56drop_in_place$LT$throughline_context..message..Block$GT$17h*
     .text*._ZN4core3ptr58drop_in_place$LT$rusqlite..raw_statement..RawStatement$GT$17h*
     .text*._ZN4core3ptr58drop_in_place$LT$throughline_context..message..Message$GT$17h*
     .text*._ZN4core3ptr58drop_in_place$LT$throughline_rules..registry..Registry$GT$17h*
+    .text*._ZN4core3ptr59drop_in_place$LT$throughline_checks..shell..walk..State$GT$17h*
     .text*._ZN4core3ptr59drop_in_place$LT$throughline_engine..settings..Settings$GT$17h*
     .text*._ZN4core3ptr61drop_in_place$LT$throughline_checks..shell..walk..Streams$GT$17h*
     .text*._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std..path..PathBuf$GT$$GT$17h*
+    .text*._ZN4core3ptr62drop_in_place$LT$throughline_engine..rules..memory..Memory$GT$17h*
     .text*._ZN4core3ptr63drop_in_place$LT$throughline_engine..rules..files..Followed$GT$17h*
     .text*._ZN4core3ptr64drop_in_place$LT$throughline_rules..recall..relevance..Query$GT$17h*
-    .text*._ZN4core3ptr68drop_in_place$LT$throughline_engine..rules..conversation..Memory$GT$17h*
-    .text*._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$std..io..error..Error$GT$$GT$17h*
+    .text*._ZN4core3ptr65drop_in_place$LT$throughline_hosts..opencode..history..Export$GT$17h*
     .text*._ZN4core3ptr70drop_in_place$LT$throughline_checks..shell..invocation..Invocation$GT$17h*
-    .text*._ZN4core3ptr76drop_in_place$LT$core..option..Option$LT$regex_lite..string..Matches$GT$$GT$17h*
+    .text*._ZN4core3ptr75drop_in_place$LT$alloc..vec..Vec$LT$throughline_rules..rule..RuleId$GT$$GT$17h*
     .text*._ZN4core3ptr77drop_in_place$LT$alloc..vec..Vec$LT$throughline_rules..change..Change$GT$$GT$17h*
     .text*._ZN4core3ptr78drop_in_place$LT$throughline_hosts..claude_code..transcript..content..Part$GT$17h*
     .text*._ZN4core3ptr79drop_in_place$LT$alloc..vec..Vec$LT$throughline_rules..recall..Withheld$GT$$GT$17h*
@@ -604,14 +598,13 @@ SECTIONS {
     .text*._ZN4core3ptr79drop_in_place$LT$throughline_hosts..claude_code..transcript..record..Record$GT$17h*
     .text*._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$throughline_rules..recall..Delivered$GT$$GT$17h*
     .text*._ZN4core3ptr81drop_in_place$LT$throughline_hosts..claude_code..transcript..content..Content$GT$17h*
-    .text*._ZN4core3ptr85drop_in_place$LT$throughline_hosts..claude_code..transcript..ClaudeCodeTranscript$GT$17h*
     .text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$throughline_checks..shell..Step$GT$$GT$17h*
     .text*._ZN4core3ptr91drop_in_place$LT$core..cell..RefCell$LT$rusqlite..inner_connection..InnerConnection$GT$$GT$17h*
-    .text*._ZN4core3ptr93drop_in_place$LT$indexmap..Bucket$LT$alloc..string..String$C$serde_json..value..Value$GT$$GT$17h*
     .text*._ZN4core3ptr94drop_in_place$LT$std..sync..once_lock..OnceLock$LT$throughline_rules..reading..Reading$GT$$GT$17h*
     .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
     .text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
     .text*._ZN4core3str21_$LT$impl$u20$str$GT$18trim_start_matches17h*
+    .text*._ZN4core3str4iter22SplitInternal$LT$P$GT$4next17h*
     .text*._ZN4core3str4iter22SplitInternal$LT$P$GT$9next_back17h*
     .text*._ZN4core3str7pattern13simd_contains28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN4core3str7pattern14TwoWaySearcher4next17h*
@@ -633,10 +626,10 @@ SECTIONS {
     .text*._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
     .text*._ZN4core5slice4sort6stable14driftsort_main17h*
     .text*._ZN4core5slice4sort6stable5drift4sort17h*
-    .text*._ZN4core5slice4sort6stable5merge5merge17h*
     .text*._ZN4core5slice4sort6stable9quicksort9quicksort17h*
     .text*._ZN4core5slice4sort8unstable7ipnsort17h*
     .text*._ZN4core5slice4sort8unstable9quicksort9quicksort17h*
+    .text*._ZN4core6option15Option$LT$T$GT$6filter17h*
     .text*._ZN4jiff15signed_duration14SignedDuration15timestamp_until17h*
     .text*._ZN4jiff3fmt4util23parse_temporal_fraction3imp17h*
     .text*._ZN4jiff3fmt5Write10as_mut_vec17h*
@@ -650,7 +643,6 @@ SECTIONS {
     .text*._ZN4jiff3fmt8temporal7printer15DateTimePrinter14print_time_buf17h*
     .text*._ZN4jiff3fmt8temporal7printer15DateTimePrinter15print_timestamp17h*
     .text*._ZN4jiff3fmt8temporal7printer15DateTimePrinter15print_timestamp28_$u7b$$u7b$closure$u7d$$u7d$17h*
-    .text*._ZN4jiff9timestamp19TimestampArithmetic11checked_add17h*
     .text*._ZN4jiff9timestamp9Timestamp3now17h*
     .text*._ZN4sha26sha25611shani_cpuid8init_get10init_inner17h*
     .text*._ZN4sha26sha2564soft6unroll8compress17h*
@@ -685,10 +677,12 @@ SECTIONS {
     .text*._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow17h*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized17h*
+    .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in17h*
     .text*._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$7reserve21do_reserve_and_handle17h*
     .text*._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
     .text*._ZN62_$LT$T$u20$as$u20$alloc..vec..spec_from_elem..SpecFromElem$GT$9from_elem17h*
     .text*._ZN63_$LT$serde_json..value..Value$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+    .text*._ZN66_$LT$T$u20$as$u20$alloc..ffi..c_str..CString..new..SpecNewImpl$GT$13spec_new_impl17h*
     .text*._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text*._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text*._ZN67_$LT$toml..value..Value$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
@@ -703,7 +697,7 @@ SECTIONS {
     .text*._ZN6anyhow5error72_$LT$impl$u20$core..convert..From$LT$E$GT$$u20$for$u20$anyhow..Error$GT$4from17h*
     .text*._ZN6digest11FixedOutput14finalize_fixed17h*
     .text*._ZN6fs_err4file4File4open17h*
-    .text*._ZN6fs_err4read17h*
+    .text*._ZN6fs_err6errors5Error5build17h*
     .text*._ZN6memchr4arch6x86_644avx26memchr3One14rfind_raw_avx217h*
     .text*._ZN6memchr4arch6x86_644avx26memchr3One9rfind_raw17h*
     .text*._ZN6memchr4arch6x86_646memchr11memrchr_raw6detect17h*
@@ -712,20 +706,23 @@ SECTIONS {
     .text*._ZN6memchr4arch6x86_646memchr9count_raw9find_avx217h*
     .text*._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$10ignore_str17h*
+    .text*._ZN70_$LT$serde_json..read..SliceRead$u20$as$u20$serde_json..read..Read$GT$17end_raw_buffering17h*
     .text*._ZN70_$LT$throughline_rules..rule..RuleId$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text*._ZN70_$LT$throughline_rules..scope..Scope$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text*._ZN70_$LT$throughline_rules..scope..Scope$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text*._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
     .text*._ZN73_$LT$jiff..timestamp..Timestamp$u20$as$u20$serde_core..ser..Serialize$GT$9serialize17h*
-    .text*._ZN76_$LT$serde_json..read..IoRead$LT$R$GT$$u20$as$u20$serde_json..read..Read$GT$10ignore_str17h*
+    .text*._ZN74_$LT$encoding_rs_io..util..BomPeeker$LT$R$GT$$u20$as$u20$std..io..Read$GT$4read17h*
+    .text*._ZN76_$LT$serde_json..raw..BoxedFromString$u20$as$u20$serde_core..de..Visitor$GT$9visit_str17h*
     .text*._ZN76_$LT$throughline_hosts..host..Host$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
     .text*._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+    .text*._ZN79_$LT$throughline_store..database..Database$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
     .text*._ZN80_$LT$encoding_rs_io..DecodeReaderBytes$LT$R$C$B$GT$$u20$as$u20$std..io..Read$GT$4read17h*
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
     .text*._ZN80_$LT$serde_json..de..SeqAccess$LT$R$GT$$u20$as$u20$serde_core..de..SeqAccess$GT$17next_element_seed16has_next_element17h*
-    .text*._ZN82_$LT$std..io..buffered..bufreader..BufReader$LT$R$GT$$u20$as$u20$std..io..Read$GT$4read17h*
+    .text*._ZN80_$LT$throughline_engine..rules..notice..Notice$u20$as$u20$core..fmt..Display$GT$3fmt17h*
     .text*._ZN83_$LT$throughline_engine..environment..Environment$u20$as$u20$core..clone..Clone$GT$5clone17h*
     .text*._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN86_$LT$core..marker..PhantomData$LT$T$GT$$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
@@ -733,16 +730,15 @@ SECTIONS {
     .text*._ZN88_$LT$serde_json..value..de..KeyClassifier$u20$as$u20$serde_core..de..DeserializeSeed$GT$11deserialize17h*
     .text*._ZN89_$LT$serde_json..de..UnitVariantAccess$LT$R$GT$$u20$as$u20$serde_core..de..EnumAccess$GT$12variant_seed17h*
     .text*._ZN8foldhash15hash_bytes_long17h*
+    .text*._ZN8foldhash4seed10SharedSeed8from_u6417h*
     .text*._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
     .text*._ZN8foldhash4seed6global20generate_global_seed17h*
     .text*._ZN8hashlink15linked_hash_map16drop_value_nodes17h*
+    .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get17h*
-    .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$11insert_full17h*
-    .text*._ZN8indexmap5inner17Core$LT$K$C$V$GT$7reserve17h*
     .text*._ZN8rusqlite10Connection13execute_batch17h*
     .text*._ZN8rusqlite10Connection15open_with_flags17h*
     .text*._ZN8rusqlite10Connection18prepare_with_flags17h*
-    .text*._ZN8rusqlite10Connection7execute17h*
     .text*._ZN8rusqlite16inner_connection15InnerConnection15open_with_flags17h*
     .text*._ZN8rusqlite16inner_connection15InnerConnection5close17h*
     .text*._ZN8rusqlite16inner_connection15InnerConnection7prepare17h*
@@ -762,7 +758,6 @@ SECTIONS {
     .text*._ZN8rusqlite9statement9Statement9query_row17h*
     .text*._ZN8rusqlite9statement9Statement9value_ref17h*
     .text*._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3any17h*
-    .text*._ZN91_$LT$etcetera..base_strategy..xdg..Xdg$u20$as$u20$etcetera..base_strategy..BaseStrategy$GT$10config_dir17h*
     .text*._ZN91_$LT$serde_json..ser..Compound$LT$W$C$F$GT$$u20$as$u20$serde_core..ser..SerializeStruct$GT$15serialize_field17h*
     .text*._ZN91_$LT$throughline_engine..checks..disk..Disk$u20$as$u20$throughline_checks..world..World$GT$4home17h*
     .text*._ZN91_$LT$throughline_engine..checks..disk..Disk$u20$as$u20$throughline_checks..world..World$GT$4root17h*
@@ -777,6 +772,7 @@ SECTIONS {
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_seq17h*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_str17h*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$15deserialize_u6417h*
+    .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$16deserialize_bool17h*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_string17h*
     .text*._ZN98_$LT$$RF$mut$u20$serde_json..de..Deserializer$LT$R$GT$$u20$as$u20$serde_core..de..Deserializer$GT$18deserialize_struct17h*
     .text*._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
@@ -790,7 +786,9 @@ SECTIONS {
     .text*._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
     .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
     .text*._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$6insert17h*
+    .text*._ZN9hashbrown5table22HashTable$LT$T$C$A$GT$5entry17h*
     .text*._array__grow.constprop.0*
+    .text*.accessPayload*
     .text*.addModuleArgument*
     .text*.agginfoFree*
     .text*.allocateBtreePage*
@@ -827,6 +825,7 @@ SECTIONS {
     .text*.cellSizePtrIdxLeaf*
     .text*.cellSizePtrTableLeaf*
     .text*.checkConstraintExprNode*
+    .text*.clearCellOverflow.isra.0*
     .text*.clearSelect*
     .text*.closePendingFds*
     .text*.codeAllEqualityTerms*
@@ -836,7 +835,6 @@ SECTIONS {
     .text*.codeExprOrVector*
     .text*.codeINTerm*
     .text*.codeInteger*
-    .text*.codeRowTrigger*
     .text*.columnDefaultUncommonCase*
     .text*.columnIsGoodIndexCandidate.isra.0*
     .text*.columnTypeImpl*
@@ -845,6 +843,7 @@ SECTIONS {
     .text*.computeLimitRegisters*
     .text*.computeNumericType*
     .text*.constInsert*
+    .text*.copyNodeContent.part.0*
     .text*.countFinalize*
     .text*.countStep*
     .text*.createAggContext*
@@ -871,7 +870,6 @@ SECTIONS {
     .text*.exprNodeIsConstant*
     .text*.exprRefToSrcList*
     .text*.exprSelectUsage*
-    .text*.exprTableRegister*
     .text*.fillInUnixFile*
     .text*.finalizeAggFunctions*
     .text*.findConstInWhere*
@@ -880,15 +878,13 @@ SECTIONS {
     .text*.findOrCreateAggInfoColumn*
     .text*.findReusableFd*
     .text*.fixSelectCb*
-    .text*.fkActionTrigger*
     .text*.fkLookupParent*
-    .text*.fkParentChildEq*
     .text*.fkParentIsModified*
-    .text*.fkScanChildren*
-    .text*.fkTriggerDelete.part.0*
     .text*.flattenSubquery*
+    .text*.freeCursorWithCache*
     .text*.freeP4*
     .text*.freeP4FuncCtx*
+    .text*.freePage2*
     .text*.freeSpace*
     .text*.fts3Rehash*
     .text*.fts3StrCompare*
@@ -994,6 +990,7 @@ SECTIONS {
     .text*.resolveP2Values*
     .text*.resolveSelectStep*
     .text*.robust_open*
+    .text*.round*
     .text*.selectAddSubqueryTypeInfo*
     .text*.selectCheckOnClausesExpr*
     .text*.selectCheckOnClausesSelect*
@@ -1033,7 +1030,6 @@ SECTIONS {
     .text*.sqlite3Close*
     .text*.sqlite3CodeRhsOfIN*
     .text*.sqlite3CodeRowTrigger*
-    .text*.sqlite3CodeRowTriggerDirect*
     .text*.sqlite3CodeSubselect*
     .text*.sqlite3CollapseDatabaseArray*
     .text*.sqlite3ColumnIndex*
@@ -1049,7 +1045,6 @@ SECTIONS {
     .text*.sqlite3DbMallocZero*
     .text*.sqlite3DbRealloc*
     .text*.sqlite3DbStrDup*
-    .text*.sqlite3DbStrNDup*
     .text*.sqlite3DbstatRegister*
     .text*.sqlite3DeleteColumnNames*
     .text*.sqlite3DeleteFrom.constprop.0*
@@ -1164,6 +1159,7 @@ SECTIONS {
     .text*.sqlite3PcacheTruncate*
     .text*.sqlite3Pragma*
     .text*.sqlite3Prepare*
+    .text*.sqlite3RCStrUnref*
     .text*.sqlite3ReadSchema*
     .text*.sqlite3Realloc*
     .text*.sqlite3Reprepare*
@@ -1178,7 +1174,6 @@ SECTIONS {
     .text*.sqlite3SchemaClear*
     .text*.sqlite3SchemaGet*
     .text*.sqlite3Select*
-    .text*.sqlite3SelectDup*
     .text*.sqlite3SelectDup.constprop.0*
     .text*.sqlite3SelectNew*
     .text*.sqlite3SelectPopWith*
@@ -1457,8 +1452,10 @@ SECTIONS {
     .text*.valueNew*
     .text*.valueToText*
     .text*.vdbeChangeP4Full*
+    .text*.vdbeColumnFromOverflow*
     .text*.vdbeMemAddTerminator*
     .text*.vdbeMemClear*
+    .text*.vdbeMemClearExternAndSetNull*
     .text*.vdbeRecordCompareInt*
     .text*.vdbeRecordCompareString*
     .text*.vdbeUnbind.part.0*

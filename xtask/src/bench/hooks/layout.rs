@@ -12,7 +12,7 @@ use crate::bench::history::History;
 use crate::workspace::{self, Profile, sealed};
 
 /// Enough for each kind of generated prompt, and for a write-ahead log to fill.
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 6;
 /// A library that takes a hook's deadline away, for which Valgrind is too slow.
 const NO_TIMER: &str = "no-timer.so";
 
@@ -50,7 +50,8 @@ fn functions_run(binary: &Path, folder: &Path, input: &Path) -> Result<Vec<Strin
     let (mut functions, mut is_ours) = (Vec::new(), false);
     for line in fs_err::read_to_string(folder.join("calls"))?.lines() {
         match line.split_once('=') {
-            Some(("ob", object)) => is_ours = Path::new(object) == binary,
+            // Valgrind knows no object for the functions that the last list moved out of `.text`.
+            Some(("ob", object)) => is_ours = object == "???" || Path::new(object) == binary,
             Some(("fn", symbol)) if is_ours => functions.extend(pattern(symbol)),
             _ => {}
         }
