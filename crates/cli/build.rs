@@ -1,5 +1,5 @@
 //! Hooks start hundreds of times an hour, and much of each start goes to mapping the binary. On
-//! Linux with glibc, two options of the linker cut that down.
+//! Linux with glibc, options of the linker cut that down.
 
 use std::env::var;
 use std::error::Error;
@@ -13,16 +13,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     // At a fixed address there is nothing to relocate. Stack, heap and libraries stay randomised.
     println!("cargo::rustc-link-arg-bins=-no-pie");
-    // With the functions that hooks run side by side, a hook maps a third as many pages. One that
+    if var("PROFILE")? != "release" {
+        return Ok(());
+    }
+    // With the functions that hooks run side by side, a hook maps half as many pages. One that
     // the list lacks only costs a page.
     let layout = format!("-T{}/hooks.ld", var("CARGO_MANIFEST_DIR")?);
-    if var("PROFILE")? == "release" && links_with(&layout)? {
+    if links_with(&format!("-Clink-arg={layout}"))? {
         println!("cargo::rustc-link-arg-bins={layout}");
+    }
+    // With the unwinder built in, there is one library fewer to load.
+    let unwinder = "static:-bundle=gcc_eh";
+    if links_with(&format!("-l{unwinder}"))? {
+        println!("cargo::rustc-link-lib={unwinder}");
     }
     Ok(())
 }
 
-/// Some linkers, such as mold, take no script.
+/// Not every toolchain can: mold, for one, takes no script.
 fn links_with(argument: &str) -> Result<bool, Box<dyn Error>> {
     let folder = var("OUT_DIR")?;
     std::fs::write(Path::new(&folder).join("probe.rs"), "fn main() {}")?;
@@ -30,5 +38,5 @@ fn links_with(argument: &str) -> Result<bool, Box<dyn Error>> {
     rustc.args(["--target", &var("TARGET")?, "--out-dir", &folder, &format!("{folder}/probe.rs")]);
     rustc.args(var("CARGO_ENCODED_RUSTFLAGS")?.split_terminator('\x1f'));
     rustc.args(var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    Ok(rustc.arg(format!("-Clink-arg={argument}")).output()?.status.success())
+    Ok(rustc.arg(argument).output()?.status.success())
 }

@@ -1,6 +1,6 @@
 /* Written by `cargo xtask layout`. See build.rs. */
 SECTIONS {
-  .text.hooks : { *(
+  .text.hooks : { *(EXCLUDE_FILE(*.aho_corasick.* *.axum.* *.clap_builder.* *.clap_complete.* *.clap_mangen.* *.console.* *.globset.* *.h2.* *.http.* *.hyper.* *.hyper_util.* *.ignore.* *.indicatif.* *.jsonc_parser.* *.postgres_protocol.* *.prometheus_client.* *.regex_automata.* *.regex_syntax.* *.reqwest.* *.rmcp.* *.rustls.* *.schemars.* *.similar.* *.throughline_ledger.* *.throughline_serve.* *.tokio.* *.tokio_postgres.* *.toml_edit.* *.tracing_core.* *.url.*)
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_6stdout0E0zEB7_*
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtB5_14reentrant_lock13ReentrantLockINtNtCsgEmfK2I1SDS_4core4cell7RefCellINtNtNtNtB7_2io8buffered10linewriter10LineWriterNtNtB2e_5stdio9StdoutRawEEEE10initializeNCINvB2_11get_or_initNCNvB2V_7cleanup0E0zEB7_*
     .text*._RINvMNtNtCsjrHSEGnQ3l9_3std4sync9once_lockINtB3_8OnceLockINtNtNtB5_6poison5mutex5MutexINtNtNtNtB7_2io8buffered9bufreader9BufReaderNtNtB1t_5stdio8StdinRawEEE10initializeNCINvB2_11get_or_initNCNvB26_5stdin0E0zEB7_*
@@ -148,6 +148,7 @@ SECTIONS {
     .text*._ZN11throughline8commands5hosts4hook11run_if_hook17h*
     .text*._ZN11throughline8commands5hosts4hook3run17h*
     .text*._ZN11throughline8commands5hosts4hook6answer28_$u7b$$u7b$closure$u7d$$u7d$17h*
+    .text*._ZN11throughline8commands5hosts8deadline8Deadline5start17h*
     .text*._ZN11tree_sitter4Node14named_children17h*
     .text*._ZN11tree_sitter6Parser18parse_with_options4read17h*
     .text*._ZN11tree_sitter6Parser20set_logger_unchecked17h*
@@ -338,6 +339,7 @@ SECTIONS {
     .text*._ZN17throughline_rules7wording7english7present17h*
     .text*._ZN17throughline_rules7wording7english7stretch17h*
     .text*._ZN17throughline_rules7wording8calendar7numeric17h*
+    .text*._ZN17throughline_rules8registry8Registry10is_settled17h*
     .text*._ZN17throughline_rules8registry8Registry3new17h*
     .text*._ZN17throughline_rules8registry8Registry4note17h*
     .text*._ZN17throughline_rules8registry8Registry6insert17h*
@@ -381,6 +383,7 @@ SECTIONS {
     .text*._ZN17throughline_store7context42_$LT$impl$u20$throughline_store..Store$GT$8add_step17h*
     .text*._ZN17throughline_store8database10log_length17h*
     .text*._ZN17throughline_store8database19create_private_file17h*
+    .text*._ZN17throughline_store8database8Database11shorten_log17h*
     .text*._ZN17throughline_store8database8Database4open17h*
     .text*._ZN17throughline_store8database8Database5begin17h*
     .text*._ZN17throughline_store8database8Database5write17h*
@@ -455,8 +458,8 @@ SECTIONS {
     .text*._ZN18throughline_engine5hosts3log5paths17h*
     .text*._ZN18throughline_engine5hosts3log8LogEntry2of17h*
     .text*._ZN18throughline_engine5hosts3log8LogEntry3new17h*
+    .text*._ZN18throughline_engine5hosts4gate55_$LT$impl$u20$throughline_engine..hosts..hook..Flow$GT$11record_fill17h*
     .text*._ZN18throughline_engine5hosts4gate55_$LT$impl$u20$throughline_engine..hosts..hook..Flow$GT$4fill17h*
-    .text*._ZN18throughline_engine5hosts4gate55_$LT$impl$u20$throughline_engine..hosts..hook..Flow$GT$5meter17h*
     .text*._ZN18throughline_engine5hosts4hook11add_notices17h*
     .text*._ZN18throughline_engine5hosts4hook4Flow10owed_rules17h*
     .text*._ZN18throughline_engine5hosts4hook4Flow10with_rules17h*
@@ -464,12 +467,11 @@ SECTIONS {
     .text*._ZN18throughline_engine5hosts4hook4Flow4hear28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5hosts4hook4Flow7carried17h*
     .text*._ZN18throughline_engine5hosts4hook4Flow7fill_in17h*
+    .text*._ZN18throughline_engine5hosts4hook4Flow9follow_up28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook4open17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook4open28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook6answer17h*
     .text*._ZN18throughline_engine5hosts4hook4Hook8tolerate17h*
-    .text*._ZN18throughline_engine5hosts4hook9add_brief17h*
-    .text*._ZN18throughline_engine5rules10unnumbered17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$13answer_prompt17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$13answer_prompt28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$3due17h*
@@ -480,6 +482,7 @@ SECTIONS {
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$7deliver17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$8place_in17h*
     .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$9rules_for17h*
+    .text*._ZN18throughline_engine5rules12conversation44_$LT$impl$u20$throughline_engine..Engine$GT$9rules_for28_$u7b$$u7b$closure$u7d$$u7d$17h*
     .text*._ZN18throughline_engine5rules44_$LT$impl$u20$throughline_engine..Engine$GT$5clean17h*
     .text*._ZN18throughline_engine5rules44_$LT$impl$u20$throughline_engine..Engine$GT$9save_rule17h*
     .text*._ZN18throughline_engine5rules5files44_$LT$impl$u20$throughline_engine..Engine$GT$6follow17h*
@@ -493,7 +496,6 @@ SECTIONS {
     .text*._ZN18throughline_engine5rules6notice44_$LT$impl$u20$throughline_engine..Engine$GT$12take_notices17h*
     .text*._ZN18throughline_engine5rules6notice6Notice3new17h*
     .text*._ZN18throughline_engine5rules6recall44_$LT$impl$u20$throughline_engine..Engine$GT$4task17h*
-    .text*._ZN18throughline_engine5rules7request17request_to_settle17h*
     .text*._ZN18throughline_engine5rules9retention44_$LT$impl$u20$throughline_engine..Engine$GT$5prune17h*
     .text*._ZN18throughline_engine6Engine10with_store17h*
     .text*._ZN18throughline_engine6Engine4open17h*
@@ -556,17 +558,14 @@ SECTIONS {
     .text*._ZN4core3ptr121drop_in_place$LT$alloc..vec..Vec$LT$$LP$throughline_checks..wording..grammar..Slot$C$alloc..rc..Rc$LT$str$GT$$RP$$GT$$GT$17h*
     .text*._ZN4core3ptr168drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..option..IntoIter$LT$alloc..string..String$GT$$C$core..option..IntoIter$LT$alloc..string..String$GT$$GT$$GT$17h*
     .text*._ZN4core3ptr40drop_in_place$LT$rusqlite..row..Rows$GT$17h*
-    .text*._ZN4core3ptr41drop_in_place$LT$rusqlite..Connection$GT$17h*
     .text*._ZN4core3ptr427drop_in_place$LT$core..iter..adapters..chain..Chain$LT$core..option..IntoIter$LT$alloc..string..String$GT$$C$core..iter..adapters..map..Map$LT$alloc..vec..into_iter..IntoIter$LT$throughline_engine..rules..notice..Notice$GT$$C$throughline_engine..hosts..hook..add_notices$LT$throughline_engine..rules..notice..Notice$C$alloc..vec..Vec$LT$throughline_engine..rules..notice..Notice$GT$$GT$..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$$GT$17h*
     .text*._ZN4core3ptr42drop_in_place$LT$fs_err..errors..Error$GT$17h*
     .text*._ZN4core3ptr43drop_in_place$LT$rusqlite..error..Error$GT$17h*
     .text*._ZN4core3ptr45drop_in_place$LT$serde_json..value..Value$GT$17h*
-    .text*._ZN4core3ptr47drop_in_place$LT$throughline_engine..Engine$GT$17h*
     .text*._ZN4core3ptr49drop_in_place$LT$toml..value..MapDeserializer$GT$17h*
     .text*._ZN4core3ptr50drop_in_place$LT$throughline_rules..rule..Rule$GT$17h*
     .text*._ZN4core3ptr50drop_in_place$LT$throughline_rules..turn..Turn$GT$17h*
     .text*._ZN4core3ptr51drop_in_place$LT$rusqlite..statement..Statement$GT$17h*
-    .text*._ZN4core3ptr52drop_in_place$LT$rusqlite..cache..StatementCache$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_hosts..event..Event$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_hosts..event..Reply$GT$17h*
     .text*._ZN4core3ptr52drop_in_place$LT$throughline_rules..recall..Task$GT$17h*
@@ -584,7 +583,6 @@ SECTIONS {
     .text*._ZN4core3ptr59drop_in_place$LT$throughline_checks..shell..walk..State$GT$17h*
     .text*._ZN4core3ptr59drop_in_place$LT$throughline_engine..settings..Settings$GT$17h*
     .text*._ZN4core3ptr61drop_in_place$LT$throughline_checks..shell..walk..Streams$GT$17h*
-    .text*._ZN4core3ptr62drop_in_place$LT$alloc..vec..Vec$LT$std..path..PathBuf$GT$$GT$17h*
     .text*._ZN4core3ptr62drop_in_place$LT$throughline_engine..rules..memory..Memory$GT$17h*
     .text*._ZN4core3ptr63drop_in_place$LT$throughline_engine..rules..files..Followed$GT$17h*
     .text*._ZN4core3ptr64drop_in_place$LT$throughline_rules..recall..relevance..Query$GT$17h*
@@ -599,7 +597,6 @@ SECTIONS {
     .text*._ZN4core3ptr80drop_in_place$LT$alloc..vec..Vec$LT$throughline_rules..recall..Delivered$GT$$GT$17h*
     .text*._ZN4core3ptr81drop_in_place$LT$throughline_hosts..claude_code..transcript..content..Content$GT$17h*
     .text*._ZN4core3ptr91drop_in_place$LT$alloc..vec..into_iter..IntoIter$LT$throughline_checks..shell..Step$GT$$GT$17h*
-    .text*._ZN4core3ptr91drop_in_place$LT$core..cell..RefCell$LT$rusqlite..inner_connection..InnerConnection$GT$$GT$17h*
     .text*._ZN4core3ptr94drop_in_place$LT$std..sync..once_lock..OnceLock$LT$throughline_rules..reading..Reading$GT$$GT$17h*
     .text*._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches17h*
     .text*._ZN4core3str21_$LT$impl$u20$str$GT$16trim_end_matches17h*
@@ -661,6 +658,7 @@ SECTIONS {
     .text*._ZN5alloc11collections5btree3set21BTreeSet$LT$T$C$A$GT$6retain17h*
     .text*._ZN5alloc11collections5btree4node210Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..Edge$GT$16insert_recursing17h*
     .text*._ZN5alloc11collections5btree6append178_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Owned$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$9bulk_push17h*
+    .text*._ZN5alloc11collections5btree6search142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11search_tree17h*
     .text*._ZN5alloc11collections5btree8navigate142_$LT$impl$u20$alloc..collections..btree..node..NodeRef$LT$BorrowType$C$K$C$V$C$alloc..collections..btree..node..marker..LeafOrInternal$GT$$GT$11lower_bound17h*
     .text*._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
     .text*._ZN5alloc3str17join_generic_copy17h*
@@ -717,7 +715,6 @@ SECTIONS {
     .text*._ZN76_$LT$throughline_hosts..host..Host$u20$as$u20$core..str..traits..FromStr$GT$8from_str17h*
     .text*._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-    .text*._ZN79_$LT$throughline_store..database..Database$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
     .text*._ZN80_$LT$core..option..Option$LT$T$GT$$u20$as$u20$rusqlite..types..to_sql..ToSql$GT$6to_sql17h*
     .text*._ZN80_$LT$encoding_rs_io..DecodeReaderBytes$LT$R$C$B$GT$$u20$as$u20$std..io..Read$GT$4read17h*
     .text*._ZN80_$LT$serde_json..de..MapAccess$LT$R$GT$$u20$as$u20$serde_core..de..MapAccess$GT$13next_key_seed12has_next_key17h*
@@ -733,21 +730,18 @@ SECTIONS {
     .text*._ZN8foldhash4seed10SharedSeed8from_u6417h*
     .text*._ZN8foldhash4seed6global10GlobalSeed9init_slow17h*
     .text*._ZN8foldhash4seed6global20generate_global_seed17h*
-    .text*._ZN8hashlink15linked_hash_map16drop_value_nodes17h*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full17h*
     .text*._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$3get17h*
     .text*._ZN8rusqlite10Connection13execute_batch17h*
     .text*._ZN8rusqlite10Connection15open_with_flags17h*
     .text*._ZN8rusqlite10Connection18prepare_with_flags17h*
     .text*._ZN8rusqlite16inner_connection15InnerConnection15open_with_flags17h*
-    .text*._ZN8rusqlite16inner_connection15InnerConnection5close17h*
     .text*._ZN8rusqlite16inner_connection15InnerConnection7prepare17h*
     .text*._ZN8rusqlite3row3Row3get17h*
     .text*._ZN8rusqlite3row4Rows16get_expected_row17h*
     .text*._ZN8rusqlite4busy38_$LT$impl$u20$rusqlite..Connection$GT$12busy_timeout17h*
     .text*._ZN8rusqlite5cache14StatementCache10cache_stmt17h*
     .text*._ZN8rusqlite5cache14StatementCache3get17h*
-    .text*._ZN8rusqlite5types6assign6Assign10assign_int17h*
     .text*._ZN8rusqlite5types6assign6Assign15assign_raw_text17h*
     .text*._ZN8rusqlite6pragma13is_identifier17h*
     .text*._ZN8rusqlite6pragma38_$LT$impl$u20$rusqlite..Connection$GT$13pragma_update17h*
@@ -827,7 +821,6 @@ SECTIONS {
     .text*.checkConstraintExprNode*
     .text*.clearCellOverflow.isra.0*
     .text*.clearSelect*
-    .text*.closePendingFds*
     .text*.codeAllEqualityTerms*
     .text*.codeApplyAffinity.isra.0*
     .text*.codeCompare.part.0.isra.0*
@@ -892,14 +885,12 @@ SECTIONS {
     .text*.fts5CreateAux*
     .text*.fts5CreateTokenizer*
     .text*.fts5CreateTokenizer_v2*
-    .text*.fts5ModuleDestroy*
     .text*.getAndInitPage*
     .text*.getCellInfo*
     .text*.getPageError*
     .text*.getPageNormal*
     .text*.getSafetyLevel*
     .text*.growOp3*
-    .text*.hashDestroy*
     .text*.heightOfSelect*
     .text*.indexCellCompare*
     .text*.indexInAffinityOk*
@@ -915,7 +906,6 @@ SECTIONS {
     .text*.jsonEachClose*
     .text*.jsonEachColumn*
     .text*.jsonEachConnect*
-    .text*.jsonEachDisconnect*
     .text*.jsonEachEof*
     .text*.jsonEachFilter*
     .text*.jsonEachNext*
@@ -932,7 +922,6 @@ SECTIONS {
     .text*.moveToLeftmost*
     .text*.moveToRoot*
     .text*.newDatabase*
-    .text*.nolockClose*
     .text*.openDatabase*
     .text*.openDirectory*
     .text*.pageFindSlot*
@@ -981,7 +970,6 @@ SECTIONS {
     .text*.readDbPage*
     .text*.releaseAllSavepoints*
     .text*.releaseMemArray.part.0*
-    .text*.removeElement*
     .text*.resetAccumulator*
     .text*.resizeIndexObject*
     .text*.resizeResolveLabel*
@@ -1027,11 +1015,9 @@ SECTIONS {
     .text*.sqlite3BtreeUpdateMeta*
     .text*.sqlite3CheckObjectName*
     .text*.sqlite3Checkpoint*
-    .text*.sqlite3Close*
     .text*.sqlite3CodeRhsOfIN*
     .text*.sqlite3CodeRowTrigger*
     .text*.sqlite3CodeSubselect*
-    .text*.sqlite3CollapseDatabaseArray*
     .text*.sqlite3ColumnIndex*
     .text*.sqlite3ColumnsFromExprList.isra.0*
     .text*.sqlite3CompleteInsertion*
@@ -1095,7 +1081,6 @@ SECTIONS {
     .text*.sqlite3FkLocateIndex*
     .text*.sqlite3FkOldmask.part.0*
     .text*.sqlite3Fp10Convert2.part.0*
-    .text*.sqlite3FreeIndex*
     .text*.sqlite3Fts3HashInsert*
     .text*.sqlite3Fts3Init*
     .text*.sqlite3Fts5Init*
@@ -1123,7 +1108,6 @@ SECTIONS {
     .text*.sqlite3JoinType*
     .text*.sqlite3KeyInfoFromExprList*
     .text*.sqlite3KeyInfoOfIndex*
-    .text*.sqlite3LeaveMutexAndCloseZombie.part.0*
     .text*.sqlite3LocateTable*
     .text*.sqlite3LockAndPrepare*
     .text*.sqlite3MPrintf*
@@ -1167,11 +1151,9 @@ SECTIONS {
     .text*.sqlite3ResolveExprNames*
     .text*.sqlite3ResolveOrderGroupBy*
     .text*.sqlite3ResolveSelfReference*
-    .text*.sqlite3RollbackAll*
     .text*.sqlite3RowidConstraint*
     .text*.sqlite3RtreeInit*
     .text*.sqlite3RunParser*
-    .text*.sqlite3SchemaClear*
     .text*.sqlite3SchemaGet*
     .text*.sqlite3Select*
     .text*.sqlite3SelectDup.constprop.0*
@@ -1231,7 +1213,6 @@ SECTIONS {
     .text*.sqlite3VtabCreateModule*
     .text*.sqlite3VtabImportErrmsg*
     .text*.sqlite3VtabSavepoint*
-    .text*.sqlite3VtabUnlock*
     .text*.sqlite3WalCheckpoint*
     .text*.sqlite3WalClose*
     .text*.sqlite3WalDefaultHook*
@@ -1256,7 +1237,6 @@ SECTIONS {
     .text*.sqlite3_busy_timeout*
     .text*.sqlite3_changes64*
     .text*.sqlite3_clear_bindings*
-    .text*.sqlite3_close*
     .text*.sqlite3_column_bytes*
     .text*.sqlite3_column_count*
     .text*.sqlite3_column_int64*
@@ -1424,7 +1404,6 @@ SECTIONS {
     .text*.ts_tree_root_node*
     .text*.ts_wasm_store_delete*
     .text*.unixAccess*
-    .text*.unixClose*
     .text*.unixDeviceCharacteristics*
     .text*.unixFileControl*
     .text*.unixFileLock.isra.0*
@@ -1439,11 +1418,8 @@ SECTIONS {
     .text*.unixShmBarrier*
     .text*.unixShmLock*
     .text*.unixShmMap*
-    .text*.unixShmPurge*
-    .text*.unixShmUnmap*
     .text*.unixSync*
     .text*.unixTruncate*
-    .text*.unixUnlock*
     .text*.unixWrite*
     .text*.updateAccumulator*
     .text*.updateRangeAffinityStr*
@@ -1480,6 +1456,8 @@ SECTIONS {
     .text*.whereClauseInsert*
     .text*.whereInfoFree*
     .text*.whereInterstageHeuristic*
+    .text*.whereIsCoveringIndex*
+    .text*.whereIsCoveringIndexWalkCallback*
     .text*.whereLoopAddAll*
     .text*.whereLoopAddBtree*
     .text*.whereLoopAddBtreeIndex*

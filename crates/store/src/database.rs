@@ -136,6 +136,20 @@ impl Database {
         self.path.as_deref()
     }
 
+    /// Empties the write-ahead log if that is due and this connection has written.
+    pub(crate) fn shorten_log(&self) {
+        let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
+        if self.total_changes() == 0 || !is_due {
+            return;
+        }
+        // If others are using the log, the next writer to close tries again.
+        let emptied = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
+        if emptied == Ok(true) {
+            // The first write to an empty log waits for the disk too. This spares the next hook that.
+            let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
+        }
+    }
+
     /// The migrations that this file still lacks.
     fn pending(&self, schema: &Schema) -> Result<&'static [&'static str]> {
         let version: u32 = self.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -189,16 +203,7 @@ impl Deref for Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
-        if self.total_changes() == 0 || !is_due {
-            return;
-        }
-        // If others are using the log, the next writer to close tries again.
-        let emptied = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
-        if emptied == Ok(true) {
-            // The first write to an empty log waits for the disk too. This spares the next hook that.
-            let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
-        }
+        self.shorten_log();
     }
 }
 

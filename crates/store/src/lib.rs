@@ -53,6 +53,12 @@ impl Store {
         self.database.file()
     }
 
+    /// Closes the store in a process that is about to end, which frees the rest more quickly.
+    pub fn leave(self) {
+        self.database.shorten_log();
+        std::mem::forget(self);
+    }
+
     /// Runs `work` so that all of its writes are kept or none. Calls may nest.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.database.write(work)

@@ -32,11 +32,17 @@ impl Flow<'_> {
         self.fill().map(|fill| fill.tokens())
     }
 
-    /// Like [`Flow::tokens`], and records the reading.
-    pub(super) fn meter(&self) -> Option<u64> {
-        let fill = self.fill()?;
-        self.hook.tolerate(self.engine.meter(&self.subject(), &fill));
-        Some(fill.tokens())
+    /// Records the reading, if the transcript gives one.
+    pub(super) fn meter(&self) {
+        if let Some(fill) = self.fill() {
+            self.record_fill(&fill);
+        }
+    }
+
+    /// Gives the tokens in context.
+    pub(super) fn record_fill(&self, fill: &Fill) -> u64 {
+        self.hook.tolerate(self.engine.meter(&self.subject(), fill));
+        fill.tokens()
     }
 
     /// For a host that offers its compaction to us.
@@ -172,7 +178,7 @@ impl Flow<'_> {
         self.engine.store.fact(&self.engine.project.id, &self.fact("handoff"))
     }
 
-    fn fill(&self) -> Option<Fill> {
+    pub(super) fn fill(&self) -> Option<Fill> {
         self.hook.tolerate(self.event.transcript.as_ref()?.transcript.fill())
     }
 

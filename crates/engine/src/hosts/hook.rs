@@ -57,7 +57,8 @@ pub(super) struct Carried {
 }
 
 impl Hook<'_> {
-    /// Gives `respond` the reply. Whatever fails is logged, and the reply has what did not.
+    /// Gives `respond` the reply. Whatever fails is logged, and the reply has what did not. The
+    /// process must end afterwards.
     pub fn answer(&self, respond: impl FnOnce(Reply)) {
         if matches!(&self.event.moment, Moment::BeforeTool(actions) if actions.is_empty()) {
             return respond(Reply::default());
@@ -86,6 +87,7 @@ impl Hook<'_> {
         }
         // Closing the store may take a while, so the host is answered first.
         respond(reply);
+        engine.into_iter().for_each(|engine| engine.store.leave());
     }
 
     pub(super) fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
@@ -153,13 +155,7 @@ impl Flow<'_> {
                 }
             }
             Moment::AfterTool { actions, succeeded } => {
-                self.with_rules(None, |it| engine.note_tool_result(it, actions, *succeeded))?;
-                let tokens = self.meter();
-                add_brief(reply, self.owed_rules()?);
-                let paths: Vec<PathBuf> =
-                    actions.iter().filter_map(path_of).map(Into::into).collect();
-                add_brief(reply, self.with_rules(tokens, |it| engine.touch(it, &paths))?);
-                add_notices(reply, engine.take_notices()?);
+                self.follow_up(actions, *succeeded, reply)?;
             }
             Moment::Stop { output, was_prolonged } => {
                 if let Some(output) = output {
@@ -215,6 +211,26 @@ impl Flow<'_> {
             add_notices(reply, [format!("the team's rules may be out of date: {cause}")]);
             return Err(error);
         }
+        Ok(())
+    }
+
+    fn follow_up(
+        &self,
+        actions: &[Action],
+        succeeded: Option<bool>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let (engine, fill) = (self.engine, self.fill());
+        self.with_rules(None, |it| engine.note_tool_result(it, actions, succeeded))?;
+        let paths: Vec<PathBuf> = actions.iter().filter_map(path_of).map(Into::into).collect();
+        let (briefs, notices) = engine.store.write(|| {
+            let tokens = fill.map(|fill| self.record_fill(&fill));
+            let briefs =
+                [self.owed_rules()?, self.with_rules(tokens, |it| engine.touch(it, &paths))?];
+            Ok((briefs, engine.take_notices()?))
+        })?;
+        briefs.into_iter().for_each(|brief| add_brief(reply, brief));
+        add_notices(reply, notices);
         Ok(())
     }
 

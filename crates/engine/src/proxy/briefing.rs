@@ -152,7 +152,7 @@ impl Briefing<'_> {
         self.engine.try_to_follow(&place.paths);
         let (keys, ids) =
             (lookup_keys(text, &place.paths), Vec::from_iter(memory.shown.keys().cloned()));
-        let lookup = Lookup { keys: &keys, place, ids: &ids, best: true };
+        let lookup = Lookup { keys: &keys, place, ids: &ids, best: Some(&|_| true) };
         let (stored, unloaded) = self.engine.store.working_set(self.engine.view(), &lookup)?;
         let rules =
             stored.into_iter().map(|stored| stored.rule).chain(memory.rules.iter().cloned());

@@ -169,7 +169,7 @@ impl Engine {
             let place = self.place_in(conversation, paths);
             // A tool call must be quick, and the next prompt will tell of any rule that has lapsed.
             let lookup =
-                Lookup { keys: &place_keys(&place.paths), place: &place, ids: &[], best: false };
+                Lookup { keys: &place_keys(&place.paths), place: &place, ids: &[], best: None };
             let (registry, unloaded) = self.working_set(&lookup)?;
             self.deliver(
                 conversation,
@@ -236,7 +236,7 @@ impl Engine {
             keys: &lookup_keys(text, &place.paths),
             place,
             ids: &ids,
-            best: true,
+            best: Some(&|id| !memory.is_fresh(id)),
         })
     }
 

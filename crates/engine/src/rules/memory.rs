@@ -47,6 +47,10 @@ impl Memory {
         self.shown.extend(rules.into_iter().map(|id| (id, position)));
     }
 
+    pub(super) fn is_fresh(&self, rule: &RuleId) -> bool {
+        self.shown.get(rule).is_some_and(|&then| !self.is_far_back(then))
+    }
+
     pub(super) fn has_seen(&self, path: &String) -> bool {
         self.paths.contains(path)
     }

@@ -60,7 +60,7 @@ impl Engine {
 
     /// These rules and their neighbours in the graph.
     pub(crate) fn registry_around(&self, ids: &[RuleId]) -> Result<Registry> {
-        let lookup = Lookup { keys: &[], place: &self.place(), ids, best: false };
+        let lookup = Lookup { keys: &[], place: &self.place(), ids, best: None };
         Ok(self.working_set(&lookup)?.0)
     }
 

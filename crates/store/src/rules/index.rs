@@ -31,8 +31,8 @@ pub struct Lookup<'a> {
     pub place: &'a Place,
     /// Rules to load in any case.
     pub ids: &'a [RuleId],
-    /// Whether to add the rules that deserve a place whatever the task.
-    pub best: bool,
+    /// Adds the rules that deserve a place whatever the task, if this says that they are wanted.
+    pub best: Option<&'a dyn Fn(&RuleId) -> bool>,
 }
 
 impl Store {
@@ -58,11 +58,12 @@ impl Store {
         for id in lookup.ids {
             numbers.extend(self.rule_number(view, id)?);
         }
-        if lookup.best {
-            numbers.extend(self.best(&shelves, lookup.place.now)?);
+        if let Some(is_wanted) = lookup.best {
+            let best = self.best(&shelves, lookup.place.now)?.into_iter();
+            numbers.extend(best.filter_map(|(number, id)| is_wanted(&id).then_some(number)));
         }
         let rules = self.with_neighbours(view, &salts, numbers)?;
-        let unloaded = lookup.best.then(|| self.unloaded(view, &shelves, &rules, lookup.place.now));
+        let unloaded = lookup.best.map(|_| self.unloaded(view, &shelves, &rules, lookup.place.now));
         Ok((rules, unloaded.transpose()?.unwrap_or_default()))
     }
 
@@ -98,23 +99,22 @@ impl Store {
         Ok(numbers)
     }
 
-    fn best(&self, shelves: &[Shelf], now: Timestamp) -> Result<Vec<i64>> {
+    fn best(&self, shelves: &[Shelf], now: Timestamp) -> Result<Vec<(i64, RuleId)>> {
         let mut select = self.database.prepare_cached(
-            "SELECT number, standing FROM rules
+            "SELECT number, id FROM rules
              WHERE project = ?1 AND worktree = ?2 AND standing NOT NULL AND (expires IS NULL OR expires > ?3)
              ORDER BY standing DESC, expires DESC, number DESC",
         )?;
-        let mut numbers = Vec::new();
+        let mut best = Vec::new();
         // Each shelf has its own share, so that a long instruction file crowds out no personal rule.
         for [project, worktree] in shelves {
-            for number in select
-                .query_map(params![project, worktree, now.as_microsecond()], |row| row.get(0))?
-                .take(BEST)
-            {
-                numbers.push(number?);
+            let values = params![project, worktree, now.as_microsecond()];
+            for row in select.query_map(values, |row| row.try_into())?.take(BEST) {
+                let (number, id): (i64, String) = row?;
+                best.push((number, id.into()));
             }
         }
-        Ok(numbers)
+        Ok(best)
     }
 
     fn with_neighbours(

@@ -16,6 +16,12 @@ const ROUNDS: usize = 6;
 /// A library that takes a hook's deadline away, for which Valgrind is too slow.
 const NO_TIMER: &str = "no-timer.so";
 
+/// Crates that no hook runs. Their copies of generic functions would match the patterns too.
+const STRANGERS: &str = "aho_corasick axum clap_builder clap_complete clap_mangen console globset h2 http \
+    hyper hyper_util ignore indicatif jsonc_parser postgres_protocol prometheus_client regex_automata \
+    regex_syntax reqwest rmcp rustls schemars similar throughline_ledger throughline_serve tokio \
+    tokio_postgres toml_edit tracing_core url";
+
 pub(crate) fn write() -> Result<()> {
     let binary = workspace::binary(Profile::Symbols)?;
     let scratch = tempfile::tempdir()?;
@@ -31,9 +37,11 @@ pub(crate) fn write() -> Result<()> {
     }
     ensure!(functions.iter().any(|name| name.contains("run_if_hook")), "the binary has no symbols");
     let patterns: String = functions.iter().map(|name| format!("    .text*.{name}\n")).collect();
+    let strangers: Vec<_> = STRANGERS.split(' ').map(|name| format!("*.{name}.*")).collect();
+    let excluded = format!("EXCLUDE_FILE({})", strangers.join(" "));
     let script = format!(
         "/* Written by `cargo xtask layout`. See build.rs. */\n\
-         SECTIONS {{\n  .text.hooks : {{ *(\n{patterns}  ) }}\n}}\nINSERT BEFORE .text;\n"
+         SECTIONS {{\n  .text.hooks : {{ *({excluded}\n{patterns}  ) }}\n}}\nINSERT BEFORE .text;\n"
     );
     Ok(fs_err::write(workspace::root().join("crates/cli/hooks.ld"), script)?)
 }
