@@ -205,7 +205,12 @@ fn is_about_another(new: &Reading, old: &Reading) -> bool {
         new.terms.iter().chain(&new.around).any(|found| found.id == term.id)
             || unknown().any(|found| share_a_field(found.topics, term.topics))
     };
-    let misses = asked().next().is_some() && unknown().next().is_some() && !asked().any(is_named);
+    let shares_a_place =
+        old.main_terms().any(|term| term.role == Role::Place && new.term(term.id).is_some());
+    let misses = shares_a_place
+        && asked().next().is_some()
+        && unknown().next().is_some()
+        && !asked().any(is_named);
     // "We don't need the old checkpoints any more, delete them".
     let tidies = new.has_near(Cue::Clears) && !old.has(Cue::Clears) && !new.has_near(Cue::Habit);
     singles_out || misses || tidies || are_contrasted(new, old)
