@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::{Digest, Redactor};
 
-use super::{Request, predecessor, quote};
-use crate::{Block, Message, Role, meter};
+use super::{predecessor, quote};
+use crate::{Block, Conversation, Message, Role, meter};
 
 const REFERENCE_LENGTH: usize = 8;
 
@@ -66,28 +66,29 @@ pub(super) struct Step {
 
 /// The whole history after the system prompt, redacted. Secrets go first, because a pattern no
 /// longer matches one that a later cut has split.
-pub(super) struct Record {
-    pub messages: Vec<Message>,
-    pub steps: Vec<Step>,
+pub struct Record {
+    pub(super) messages: Vec<Message>,
+    pub(super) steps: Vec<Step>,
     /// Where the conversation's own messages start, after any that were restored.
-    pub own_from: usize,
+    pub(super) own_from: usize,
     /// A summary or handoff that opens the conversation and whose original is gone.
-    pub inherited: Option<String>,
+    pub(super) inherited: Option<String>,
     attachments: Vec<Dropped>,
     /// The estimated tokens before each message, and of all.
     sums: Vec<u64>,
 }
 
 impl Record {
-    pub(super) fn new(request: &Request) -> Self {
-        let own = meter::without_system_prompt(&request.conversation.messages);
+    /// `earlier` is what the handoff that opens the conversation stands for. See [`predecessor`].
+    pub fn new(conversation: &Conversation, earlier: &[Message], redactor: &Redactor) -> Self {
+        let own = meter::without_system_prompt(&conversation.messages);
         let mut sums = vec![0];
         let mut attachments = Vec::new();
-        let mut messages = Vec::with_capacity(request.earlier.len() + own.len());
-        for message in request.earlier.iter().chain(own) {
+        let mut messages = Vec::with_capacity(earlier.len() + own.len());
+        for message in earlier.iter().chain(own) {
             sums.push(sums[messages.len()] + message.tokens());
             let blocks = message.blocks.iter().filter(|block| !matches!(block, Block::Brief(_)));
-            let blocks = blocks.map(|block| match redacted(block, request.redactor) {
+            let blocks = blocks.map(|block| match redacted(block, redactor) {
                 Block::Media(json) => {
                     let attachment = Archived::Text(json).dropped();
                     let note = format!("[attachment {}]", attachment.reference);
@@ -101,16 +102,16 @@ impl Record {
         }
         let opening = own.iter().take_while(|message| message.role != Role::Assistant);
         let inherited = opening.flat_map(|message| &message.blocks).find_map(|block| match block {
-            _ if !request.earlier.is_empty() => None,
+            _ if !earlier.is_empty() => None,
             Block::Summary(text) => Some(text),
-            Block::Brief(text) => predecessor(request.conversation).map(|_| text),
+            Block::Brief(text) => predecessor(conversation).map(|_| text),
             _ => None,
         });
         Self {
             steps: steps(&messages),
             messages,
-            own_from: request.earlier.len(),
-            inherited: inherited.map(|text| request.redactor.redact(text).into_owned()),
+            own_from: earlier.len(),
+            inherited: inherited.map(|text| redactor.redact(text).into_owned()),
             attachments,
             sums,
         }

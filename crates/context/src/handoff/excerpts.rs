@@ -7,7 +7,7 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use throughline_base::text::quotable;
 
 use super::archive::{Record, Step};
@@ -31,16 +31,20 @@ const HALF_LIFE: f32 = 12.0;
 const LINE_BYTES: usize = 6;
 /// With less left, it is not worth looking for a line that fits.
 const LEAST_ROOM: u64 = 16;
+/// About how often a new name comes up. Tables that start large enough need not be copied.
+const TOKENS_A_NAME: u64 = 32;
 
 struct Passage<'a> {
     step: usize,
     text: &'a str,
-    /// Its part of [`Weights::named`].
+    /// Its part of [`Passages::named`].
     names: Range<usize>,
 }
 
+/// The passages of all steps that hold a name, and what each name is worth.
 #[derive(Default)]
-struct Weights<'a> {
+pub(super) struct Passages<'a> {
+    all: Vec<Passage<'a>>,
     ids: HashMap<&'a str, usize>,
     weights: Vec<f32>,
     /// The step, and the strength, of each name's latest mention.
@@ -49,7 +53,36 @@ struct Weights<'a> {
     named: Vec<usize>,
 }
 
-impl<'a> Weights<'a> {
+impl<'a> Passages<'a> {
+    pub(super) fn of(record: &'a Record) -> Self {
+        let expected = (record.tokens(0..record.messages.len()) / TOKENS_A_NAME) as usize;
+        let mut passages = Self {
+            all: Vec::with_capacity(expected),
+            ids: HashMap::with_capacity(expected),
+            ..Self::default()
+        };
+        for (index, step) in record.steps.iter().enumerate() {
+            let recency = HALF_LIFE / (HALF_LIFE + (record.steps.len() - index) as f32);
+            for (text, strength) in texts(record, step) {
+                split(text).for_each(|text| passages.add(text, index, strength * recency));
+            }
+        }
+        passages
+    }
+
+    fn add(&mut self, text: &'a str, step: usize, strength: f32) {
+        let first = self.named.len();
+        for name in names(text) {
+            let id = self.mention(name, step, strength);
+            if !self.named[first..].contains(&id) {
+                self.named.push(id);
+            }
+        }
+        if first < self.named.len() {
+            self.all.push(Passage { step, text, names: first..self.named.len() });
+        }
+    }
+
     /// A step counts once for each name, however often its output repeats it.
     fn mention(&mut self, name: &'a str, step: usize, strength: f32) -> usize {
         let id = *self.ids.entry(name).or_insert(self.weights.len());
@@ -63,16 +96,32 @@ impl<'a> Weights<'a> {
         id
     }
 
-    fn show(&mut self, name: &str) {
-        if let Some(&id) = self.ids.get(name) {
-            self.weights[id] *= REPEAT;
+    /// Those of the first `steps` steps. Of equal ones, the latest stands for all.
+    fn within(&self, steps: usize) -> Vec<&Passage<'a>> {
+        let within = &self.all[..self.all.partition_point(|passage| passage.step < steps)];
+        let mut seen = HashSet::with_capacity(within.len());
+        let mut distinct: Vec<_> =
+            within.iter().rev().filter(|passage| seen.insert(passage.text)).collect();
+        distinct.reverse();
+        distinct
+    }
+
+    /// The weights once these texts have been shown.
+    fn weights_after<'t>(&self, shown: impl Iterator<Item = &'t str>) -> Vec<f32> {
+        let mut weights = self.weights.clone();
+        for &id in shown.flat_map(names).filter_map(|name| self.ids.get(name)) {
+            weights[id] = self.weights[id] * REPEAT;
         }
+        weights
+    }
+
+    fn names(&self, passage: &Passage) -> &[usize] {
+        &self.named[passage.names.clone()]
     }
 
     /// The bits of a positive float sort as the float does.
-    fn worth(&self, passage: &Passage) -> u32 {
-        let weight: f32 =
-            self.named[passage.names.clone()].iter().map(|&id| self.weights[id]).sum();
+    fn worth(&self, passage: &Passage, weights: &[f32]) -> u32 {
+        let weight: f32 = self.names(passage).iter().map(|&id| weights[id]).sum();
         (weight / (passage.text.len() + LINE_BYTES) as f32).to_bits()
     }
 }
@@ -80,30 +129,28 @@ impl<'a> Weights<'a> {
 /// The section, and how many lines it has. `shown` is the rest of the handoff's text.
 pub(super) fn write(
     record: &Record,
+    all: &Passages,
     dropped: &[Step],
     shown: &[&str],
     past_rules: &[String],
     room: u64,
 ) -> (String, usize) {
-    let (passages, mut weights) = gather(record, dropped.len());
+    let passages = all.within(dropped.len());
     let kept = record.steps[dropped.len()..].iter().flat_map(|step| texts(record, step));
-    let visible = kept.map(|(text, _)| text).chain(shown.iter().copied());
-    visible.flat_map(names).collect::<HashSet<_>>().into_iter().for_each(|name| weights.show(name));
+    let mut weights = all.weights_after(kept.map(|(text, _)| text).chain(shown.iter().copied()));
 
-    let mut queue: BinaryHeap<(u32, usize)> = passages
-        .iter()
-        .enumerate()
-        .map(|(index, passage)| (weights.worth(passage), index))
-        .collect();
+    let ranked = passages.iter().enumerate();
+    let mut queue: BinaryHeap<(u32, usize)> =
+        ranked.map(|(index, passage)| (all.worth(passage, &weights), index)).collect();
     let mut headings: Vec<Option<String>> = vec![None; dropped.len()];
     let mut left = room.saturating_sub(estimate(TITLE) + 4);
     let mut chosen = Vec::new();
     while left >= LEAST_ROOM
         && let Some((believed, index)) = queue.pop()
     {
-        let passage = &passages[index];
+        let passage = passages[index];
         // Worth only ever falls, so it is enough to bring the best candidate up to date.
-        let worth = weights.worth(passage);
+        let worth = all.worth(passage, &weights);
         if worth < believed {
             queue.push((worth, index));
             continue;
@@ -126,7 +173,7 @@ pub(super) fn write(
         }
         left -= cost;
         headings[passage.step] = headings[passage.step].take().or(heading);
-        weights.named[passage.names.clone()].iter().for_each(|&id| weights.weights[id] *= REPEAT);
+        all.names(passage).iter().for_each(|&id| weights[id] *= REPEAT);
         chosen.push((index, line));
     }
     chosen.sort();
@@ -136,35 +183,6 @@ pub(super) fn write(
         body += line;
     }
     (quote::section(TITLE, &body), chosen.len())
-}
-
-/// The passages of the first `dropped` steps that hold a name, and the weights from all steps.
-fn gather(record: &Record, dropped: usize) -> (Vec<Passage<'_>>, Weights<'_>) {
-    let (mut passages, mut weights) = (Vec::new(), Weights::default());
-    for (index, step) in record.steps.iter().enumerate() {
-        let recency = HALF_LIFE / (HALF_LIFE + (record.steps.len() - index) as f32);
-        for (text, strength) in texts(record, step) {
-            for text in split(text) {
-                let first = weights.named.len();
-                for name in names(text) {
-                    let id = weights.mention(name, index, strength * recency);
-                    if !weights.named[first..].contains(&id) {
-                        weights.named.push(id);
-                    }
-                }
-                let names = first..weights.named.len();
-                if index < dropped && !names.is_empty() {
-                    passages.push(Passage { step: index, text, names });
-                }
-            }
-        }
-    }
-    // Of equal passages, the latest stands for all.
-    let mut seen = HashSet::with_capacity(passages.len());
-    passages.reverse();
-    passages.retain(|passage| seen.insert(passage.text));
-    passages.reverse();
-    (passages, weights)
 }
 
 /// A step's texts, each with the strength of a mention in it. Prompts have their own section,

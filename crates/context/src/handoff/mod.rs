@@ -14,14 +14,15 @@ mod state;
 mod tail;
 
 use std::panic::resume_unwind;
+use std::sync::OnceLock;
 use std::thread;
 
 use serde::{Deserialize, Serialize};
 use throughline_base::text::without_marks;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
 
-use self::archive::Record;
-pub use self::archive::{Archived, Dropped};
+pub use self::archive::{Archived, Dropped, Record};
+use self::excerpts::Passages;
 pub use self::quote::Clip;
 use self::recalled::Recalled;
 use self::said::Said;
@@ -109,22 +110,38 @@ pub fn predecessor(conversation: &Conversation) -> Option<&str> {
 }
 
 pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
-    plan_while(request, |_| ()).map(|(plan, ())| plan)
+    let record = Record::new(request.conversation, request.earlier, request.redactor);
+    plan_while(&record, request, |_| ()).map(|(plan, ())| plan)
 }
 
-/// Like [`plan`], and calls `keep` with nearly all that the plan drops while another thread is
+/// Like [`plan`] from a record that is made already, and calls `keep` with nearly all that the plan drops while another thread is
 /// still writing its text. Storing that takes about as long.
 pub fn plan_while<T>(
+    record: &Record,
     request: &Request,
     keep: impl FnOnce(&[Dropped]) -> T,
 ) -> Result<(Plan, T), HandoffError> {
-    let record = Record::new(request);
-    let said = Said::new(&record, request.past_rules).ok_or(HandoffError::NoTask)?;
-    let mut tail = tail::Choice::shortest(&record, request)?;
+    let gathered = OnceLock::new();
+    let passages = || gathered.get_or_init(|| Passages::of(record));
+    thread::scope(|scope| {
+        // They take longest and are needed last.
+        scope.spawn(passages);
+        compose(record, &passages, request, keep)
+    })
+}
+
+fn compose<'a, T>(
+    record: &Record,
+    passages: &(dyn Fn() -> &'a Passages<'a> + Sync),
+    request: &Request,
+    keep: impl FnOnce(&[Dropped]) -> T,
+) -> Result<(Plan, T), HandoffError> {
+    let said = Said::new(record, request.past_rules).ok_or(HandoffError::NoTask)?;
+    let mut tail = tail::Choice::shortest(record, request)?;
     let state = State::new(&record.messages);
     let state_text = state.write(request.checkpoints, request.room / 5);
     let rules = quote::section("Rules in force", request.rules);
-    let setting = setting(&record, request);
+    let setting = setting(record, request);
 
     let framing = 2 * estimate(OPENING)
         + [&rules, &state_text, &setting].map(|t| estimate(t)).iter().sum::<u64>();
@@ -132,12 +149,12 @@ pub fn plan_while<T>(
     let (words, prompts) = said.write(for_words, tail.repeats_from());
     let essentials = [rules, words, state_text, setting].concat();
 
-    let spare = aim(&record, request).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
+    let spare = aim(record, request).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
     tail.extend((spare as f64 * TAIL_SHARE) as u64);
     let (archived_to, is_clipped) = (tail.archived_to(), tail.is_clipped());
     let (recalled, mut archive, kept_early) = thread::scope(|scope| {
-        let recalling =
-            scope.spawn(|| Recalled::beside(&mut tail, &record, request, &essentials, spare));
+        let recalling = scope
+            .spawn(|| Recalled::beside(&mut tail, record, passages, request, &essentials, spare));
         let archive = record.archive(archived_to, is_clipped);
         let kept_early = keep(&archive.1);
         (recalling.join().unwrap_or_else(|panic| resume_unwind(panic)), archive, kept_early)

@@ -1,6 +1,7 @@
 //! The sections that share the spare room with the tail.
 
 use super::archive::Record;
+use super::excerpts::Passages;
 use super::{Request, excerpts, findings, tail};
 use crate::message::estimate;
 
@@ -16,23 +17,25 @@ pub(super) struct Recalled {
 
 impl Recalled {
     /// What the dropped steps have no use for goes to keeping more of them whole.
-    pub(super) fn beside(
+    pub(super) fn beside<'a>(
         tail: &mut tail::Choice,
         record: &Record,
+        passages: &dyn Fn() -> &'a Passages<'a>,
         request: &Request,
         shown: &str,
         spare: u64,
     ) -> Self {
-        let recalled = Self::new(record, request, tail, shown, spare);
+        let recalled = Self::new(record, passages, request, tail, shown, spare);
         if recalled.unspent <= spare / 10 {
             return recalled;
         }
         tail.extend(tail.tokens() + recalled.unspent);
-        Self::new(record, request, tail, shown, spare)
+        Self::new(record, passages, request, tail, shown, spare)
     }
 
-    fn new(
+    fn new<'a>(
         record: &Record,
+        passages: &dyn Fn() -> &'a Passages<'a>,
         request: &Request,
         tail: &tail::Choice,
         shown: &str,
@@ -44,8 +47,14 @@ impl Recalled {
         let (found, findings) =
             findings::write(record, dropped, shown, request.past_rules, for_findings);
         let left = left.saturating_sub(estimate(&found));
-        let (lines, excerpts) =
-            excerpts::write(record, dropped, &[shown, &found, &latest], request.past_rules, left);
+        let (lines, excerpts) = excerpts::write(
+            record,
+            passages(),
+            dropped,
+            &[shown, &found, &latest],
+            request.past_rules,
+            left,
+        );
         let unspent = left.saturating_sub(estimate(&lines));
         Self { text: [found, lines, latest].concat(), findings, excerpts, unspent }
     }

@@ -1,10 +1,12 @@
 //! Handing a conversation off, and fetching back what was dropped.
 
 use std::collections::HashSet;
+use std::panic::resume_unwind;
+use std::thread;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
-use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Request, Tail};
+use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Record, Request, Tail};
 use throughline_context::{Conversation, Fill, Gate, Message};
 
 use super::{HandoffRecord, Reading, Subject};
@@ -83,11 +85,20 @@ impl Engine {
             (fill.reported, fill.estimated) = (None, tokens);
         }
         let before = self.reading(subject, &fill)?;
-        let (prefix, scale) = (conversation.prefix(), conversation.scale());
+        let (prefix, earlier) = (conversation.prefix(), self.original(conversation)?);
         let room = before.gate.room(prefix).min(options.most_tokens.unwrap_or(u64::MAX));
-        let earlier = self.original(conversation)?;
         let history: Vec<&Message> = earlier.iter().chain(&conversation.messages).collect();
-        let standing = self.standing(subject, &history, options.project_rules, room)?;
+        let redactor = &self.redactor;
+        let (scale, standing, record) = thread::scope(|scope| {
+            let record = scope.spawn(|| Record::new(conversation, &earlier, redactor));
+            let standing = self.standing(subject, &history, options.project_rules, room);
+            (
+                conversation.scale(),
+                standing,
+                record.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            )
+        });
+        let standing = standing?;
         let request = Request {
             conversation,
             earlier: &earlier,
@@ -96,13 +107,13 @@ impl Engine {
             rules: &standing.rules,
             past_rules: &standing.past_rules,
             checkpoints: &standing.checkpoints,
-            redactor: &self.redactor,
+            redactor,
         };
         let save = |dropped: &[Dropped]| {
             self.store
                 .write(|| self.prune().and_then(|()| self.store.save_dropped(dropped, self.now())))
         };
-        let (mut plan, saved) = handoff::plan_while(&request, |dropped| {
+        let (mut plan, saved) = handoff::plan_while(&record, &request, |dropped| {
             save(dropped).map(|()| {
                 HashSet::<String>::from_iter(dropped.iter().map(|it| it.reference.clone()))
             })
