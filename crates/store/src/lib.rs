@@ -59,6 +59,13 @@ impl Store {
         std::mem::forget(self);
     }
 
+    /// Runs `work`, which must not write, on the store as of one moment. That takes one lock, where
+    /// each query would take its own.
+    pub fn read<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _snapshot = self.database.unchecked_transaction()?;
+        work()
+    }
+
     /// Runs `work` so that all of its writes are kept or none. Calls may nest.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.database.write(work)

@@ -45,10 +45,11 @@ impl Staging {
 impl Store {
     /// Gives every row to `sink` with its table's name, as of one moment.
     pub fn export(&self, sink: &mut dyn FnMut(&str, Row) -> Result<()>) -> Result<()> {
-        let _snapshot = self.database.unchecked_transaction()?;
-        self.tables()?
-            .iter()
-            .try_for_each(|table| self.each_row(table, &mut |row| sink(table, row)))
+        self.read(|| {
+            self.tables()?
+                .iter()
+                .try_for_each(|table| self.each_row(table, &mut |row| sink(table, row)))
+        })
     }
 
     /// Adds the staged rows that this store lacks. A project whose folder is known here under another

@@ -44,7 +44,7 @@ impl<'a> Step<'a> {
         request: &'a Request<'a>,
         trail: &'a Trail,
     ) -> Result<Self> {
-        let (state, descent) = trail.follow(engine, request)?;
+        let (state, descent) = engine.store.read(|| trail.follow(engine, request))?;
         let mut step = Self {
             engine,
             options,
