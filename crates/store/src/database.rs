@@ -24,7 +24,20 @@ pub struct Schema {
     /// What messages call the database.
     pub name: &'static str,
     /// Migration `n` takes the format from version `n` to `n + 1`.
-    pub migrations: &'static [&'static str],
+    pub migrations: &'static [Migration],
+}
+
+/// One step between formats. It runs in a transaction, so a kill leaves the older format whole.
+pub struct Migration {
+    pub sql: &'static str,
+    /// What SQL cannot do.
+    pub then: fn(&Connection) -> Result<()>,
+}
+
+impl Migration {
+    pub const fn sql(sql: &'static str) -> Self {
+        Self { sql, then: |_| Ok(()) }
+    }
 }
 
 /// How long a caller waits for other writers, and what its writes survive.
@@ -151,7 +164,7 @@ impl Database {
     }
 
     /// The migrations that this file still lacks.
-    fn pending(&self, schema: &Schema) -> Result<&'static [&'static str]> {
+    fn pending(&self, schema: &Schema) -> Result<&'static [Migration]> {
         let version: u32 = self.pragma_query_value(None, "user_version", |row| row.get(0))?;
         schema.migrations.get(version as usize..).ok_or_else(|| {
             let known = schema.migrations.len();
@@ -187,7 +200,10 @@ impl Database {
             if let Some(path) = self.path.as_ref().filter(|_| version > 0) {
                 back_up(path, version)?;
             }
-            pending.iter().try_for_each(|migration| self.execute_batch(migration))?;
+            for migration in pending {
+                self.execute_batch(migration.sql)?;
+                (migration.then)(self)?;
+            }
             Ok(self.pragma_update(None, "user_version", u32::try_from(schema.migrations.len())?)?)
         })
     }

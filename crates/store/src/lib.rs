@@ -8,9 +8,12 @@ mod erase;
 mod facts;
 pub mod follow_ups;
 pub mod health;
+pub mod log;
 pub mod projects;
 pub mod proxy;
 pub mod rules;
+mod schema;
+mod tables;
 pub mod transfer;
 pub mod turns;
 
@@ -18,20 +21,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use database::{Access, Database, Schema, advice_for};
+pub use database::{Access, Database, Migration, Schema, advice_for};
 pub use erase::Erasure;
 pub use projects::ProjectId;
-
-const SCHEMA: Schema = Schema {
-    name: "store",
-    migrations: &[concat!(
-        include_str!("../schema/1/projects.sql"),
-        include_str!("../schema/1/rules.sql"),
-        include_str!("../schema/1/checks.sql"),
-        include_str!("../schema/1/context.sql"),
-        include_str!("../schema/1/proxy.sql"),
-    )],
-};
+use schema::SCHEMA;
+pub use tables::Retention;
 
 /// Projects, turns, rules and conversations. Callers redact text before they hand it over.
 pub struct Store {

@@ -15,8 +15,6 @@ use crate::{Database, ProjectId, SCHEMA, Schema, Store};
 /// The format that this release writes.
 pub const FORMAT: usize = SCHEMA.migrations.len();
 
-/// Built again from the rules.
-const DERIVED_TABLE: &str = "rule_keys";
 /// A row number means something only in its own store, as does a batch, which is named after one.
 const NUMBER: &str = "number";
 const BATCH: &str = "batch";
@@ -33,7 +31,7 @@ impl Staging {
     pub fn new(format: usize) -> Result<Self> {
         let migrations = SCHEMA.migrations.get(..format).context("a newer throughline wrote it")?;
         let store = Store { database: Database::in_memory(&Schema { migrations, ..SCHEMA })? };
-        Ok(Self { tables: store.tables()?, store })
+        Ok(Self { tables: store.exported_tables()?, store })
     }
 
     pub fn add(&self, table: &str, row: &Row) -> Result<()> {
@@ -46,7 +44,7 @@ impl Store {
     /// Gives every row to `sink` with its table's name, as of one moment.
     pub fn export(&self, sink: &mut dyn FnMut(&str, Row) -> Result<()>) -> Result<()> {
         self.read(|| {
-            self.tables()?
+            self.exported_tables()?
                 .iter()
                 .try_for_each(|table| self.each_row(table, &mut |row| sink(table, row)))
         })
@@ -71,7 +69,7 @@ impl Store {
         }
         self.write(|| {
             let mut numbers = HashMap::new();
-            for table in staged.tables()? {
+            for table in staged.exported_tables()? {
                 let renumbered = self.merge_table(&staged, &table, &numbers)?;
                 numbers.insert(table, renumbered);
             }
@@ -125,14 +123,6 @@ impl Store {
             Ok(())
         })?;
         Ok(renumbered)
-    }
-
-    /// In the order of the schema, where a table comes after those that it refers to.
-    fn tables(&self) -> Result<Vec<String>> {
-        let mut select = self.database.prepare(
-            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name != ?1 ORDER BY rowid",
-        )?;
-        Ok(select.query_map([DERIVED_TABLE], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     fn each_row(&self, table: &str, sink: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {

@@ -14,13 +14,14 @@ use fs_err::File;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ToSql, params_from_iter};
 use throughline_base::files;
-use throughline_store::{Database, Schema};
+use throughline_store::{Database, Migration, Schema};
 
 use super::{Access, Backend, Presence, Transaction, Work};
 use crate::sql::{Row, Value};
 use crate::{Hold, Id};
 
-const SCHEMA: Schema = Schema { name: "ledger", migrations: &[include_str!("../../schema/1.sql")] };
+const SCHEMA: Schema =
+    Schema { name: "ledger", migrations: &[Migration::sql(include_str!("../../schema/1.sql"))] };
 
 /// A lock file this old has long been locked, if it ever will be.
 const STALE_AGE: Duration = Duration::from_secs(3600);

@@ -2,10 +2,12 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::*;
 
-const NOTES: &str = "CREATE TABLE notes (text TEXT);";
+const NOTES: Migration = Migration::sql("CREATE TABLE notes (text TEXT);");
 const FIRST: Schema = Schema { name: "store", migrations: &[NOTES] };
-const SECOND: Schema =
-    Schema { name: "store", migrations: &[NOTES, "ALTER TABLE notes ADD COLUMN at INTEGER;"] };
+const SECOND: Schema = Schema {
+    name: "store",
+    migrations: &[NOTES, Migration::sql("ALTER TABLE notes ADD COLUMN at INTEGER;")],
+};
 
 fn with_one_note() -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();

@@ -1,0 +1,61 @@
+//! What export, import, erasure and retention know of each table.
+//!
+//! They read the schema, so a table is covered by the names of its columns:
+//!
+//! | Column | Effect |
+//! |---|---|
+//! | `number` | The row's number, which an import assigns anew, along with the references to it |
+//! | `project` | The row moves with its project |
+//! | `session` | The row goes when that conversation is erased |
+//! | `turn`, beside `session` | The row goes when the prompt with that id is erased |
+//! | `rule`, as text | The row goes when the rule with that id is forgotten |
+//! | Any text outside the key | Erased words are blanked in it |
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::Store;
+use crate::columns::day;
+
+/// Which of the user's two limits on age a table is under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Retention {
+    Turns,
+    Output,
+}
+
+/// The tables whose rows expire, each with the column that dates a row. A column called `day`
+/// counts days, and any other microseconds.
+const EXPIRING: &[(&str, &str, Retention)] = &[
+    ("conversations", "touched", Retention::Output),
+    ("dropped", "day", Retention::Output),
+    ("follow_ups", "at", Retention::Turns),
+    ("log", "at", Retention::Turns),
+    ("proxy_records", "day", Retention::Output),
+];
+
+/// The tables that are built from others or describe this machine alone, which an export leaves out.
+const LOCAL: &[&str] = &["rule_keys"];
+
+impl Store {
+    /// Removes the rows under this limit that date from before `cutoff`, in every project.
+    pub fn prune(&self, retention: Retention, cutoff: Timestamp) -> Result<()> {
+        for &(table, column, _) in EXPIRING.iter().filter(|(.., under)| *under == retention) {
+            let cutoff = if column == "day" { day(cutoff) } else { cutoff.as_microsecond() };
+            self.database.execute(&format!("DELETE FROM {table} WHERE {column} < ?1"), [cutoff])?;
+        }
+        Ok(())
+    }
+
+    /// The tables of an export, oldest first, so that each comes after those that it refers to.
+    pub(crate) fn exported_tables(&self) -> Result<Vec<String>> {
+        let mut select = self.database.prepare(
+            "SELECT name FROM sqlite_schema JOIN pragma_table_list list USING (name)
+             WHERE list.type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY sqlite_schema.rowid",
+        )?;
+        let mut tables: Vec<String> =
+            select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        tables.retain(|table| !LOCAL.contains(&table.as_str()));
+        Ok(tables)
+    }
+}
