@@ -2,11 +2,12 @@
 
 #![no_main]
 
-use throughline_runs::OutputReader;
+use throughline_hosts::Host;
+use throughline_runs::report::Reader;
 
 libfuzzer_sys::fuzz_target!(|output: &[u8]| {
     let read = |chunk_bytes| {
-        let mut reader = OutputReader::default();
+        let mut reader = Reader::new(&Host::unattended());
         output.chunks(chunk_bytes).for_each(|chunk| reader.add(chunk));
         reader.finish(&String::from_utf8_lossy(output))
     };

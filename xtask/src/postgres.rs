@@ -18,7 +18,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let server = Server::start()?;
     let mut test = cargo();
     test.args(["test", "--locked", "--no-fail-fast"]).args(args.cargo_arguments);
-    test.args(["--package", "throughline-ledger", "--test", "conformance"]);
+    test.args(["--package", "throughline-runs", "--test", "ledger"]);
     test.args(["--package", "throughline", "--test", "cli"]);
     // Some of them crash the server.
     test.args(["--", "--ignored", "--test-threads=1", "postgres::"]);

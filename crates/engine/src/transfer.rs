@@ -6,7 +6,7 @@ use std::io::{BufRead, Write};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use throughline_base::text::printable_json;
-use throughline_ledger::ProjectRecords;
+use throughline_runs::ledger::ProjectRecords;
 use throughline_store::transfer::{FORMAT, Row, Staging};
 
 use crate::Engine;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_runs::report::AgentCli;
 
 use crate::claude_code::ClaudeCode;
 use crate::codex::Codex;
@@ -73,6 +74,11 @@ pub(crate) trait Adapter {
     /// The windows that its models have, as far as is known outside a conversation.
     fn sizings(&self, _home: &Path, _root: &Path) -> Result<Vec<Sizing>> {
         Ok(Vec::new())
+    }
+
+    /// How it reports on a job that it runs.
+    fn unattended(&self) -> Option<&'static dyn AgentCli> {
+        None
     }
 
     /// The user's own instruction file for all projects.
@@ -151,6 +157,11 @@ impl Host {
 
     pub fn is_installed(self, home: &Path) -> bool {
         find_program(self.program()).is_some() || self.adapter().folder(home).is_dir()
+    }
+
+    /// All that a job's wrapper can recognise.
+    pub fn unattended() -> Vec<&'static dyn AgentCli> {
+        Self::ALL.into_iter().filter_map(|host| host.adapter().unattended()).collect()
     }
 
     /// The host that a command line starts with its hooks on.

@@ -15,6 +15,7 @@ mod machine;
 mod opencode;
 mod stored;
 pub mod transcript;
+mod unattended;
 
 pub use event::{Decision, Event, Moment, Reply, Sizing};
 pub use host::{Fault, Host};

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use throughline_base::{BRIEF_MARK, Digest, files};
 
-use crate::mailbox::Caller;
+use crate::mailbox::Client;
 
 pub(crate) const JOB_VARIABLE: &str = "THROUGHLINE_JOB";
 pub(crate) const FOLDER_VARIABLE: &str = "THROUGHLINE_RUN_FOLDER";
@@ -85,7 +85,7 @@ impl CurrentRun {
 
     /// Returns once the wrapper has the checkpoint in the ledger.
     pub fn add_checkpoint(&self, text: &str) -> Result<()> {
-        Caller::new(self)?.checkpoint(text)
+        Client::new(self)?.checkpoint(text)
     }
 
     fn lines(&self, name: &str) -> Result<Vec<String>> {

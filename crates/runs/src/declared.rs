@@ -1,9 +1,9 @@
 //! The effects that a job declares.
 
+use crate::ledger::EffectKey;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use throughline_base::Hint;
-use throughline_ledger::EffectKey;
 
 /// The brief must name every key.
 const MAX_KEYS_BYTES: usize = 300;

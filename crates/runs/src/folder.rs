@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, path};
 
+use crate::ledger::{Id, NewRun};
 use anyhow::{Context, Result};
 use fs_err::File;
 use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use throughline_base::Hint;
-use throughline_ledger::{Id, NewRun};
 
 use crate::DeclaredEffect;
 use crate::current::{FOLDER_VARIABLE, JOB_VARIABLE, file};

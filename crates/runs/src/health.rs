@@ -3,11 +3,11 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::ledger::{Effect, EffectState, Job, JobName, Ledger, Outcome, Slot};
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
-use throughline_ledger::{Effect, EffectState, Job, JobName, Ledger, Outcome, Slot};
 
 use crate::Every;
 

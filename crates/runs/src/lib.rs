@@ -7,15 +7,16 @@
 mod brief;
 mod current;
 mod declared;
-mod desk;
+mod effect_log;
 mod folder;
 mod health;
+pub mod ledger;
 mod mailbox;
 mod once;
 mod output;
 mod process;
 mod recorder;
-mod results;
+pub mod report;
 mod schedule;
 mod secrets;
 mod wrapper;
@@ -23,13 +24,12 @@ mod wrapper;
 pub use brief::{Briefing, holds_run_brief};
 pub use current::CurrentRun;
 pub use declared::DeclaredEffect;
-pub use desk::settle;
+pub use effect_log::settle;
 pub use health::{JobHealth, JobStatus, Streak, current_slot};
 pub use mailbox::check_checkpoint;
 pub use once::{OncePlan, once, once_in_run};
 pub use process::{GUARD_COMMAND, guard};
 pub use recorder::Recorder;
-pub use results::{Reader as OutputReader, Report};
 pub use schedule::{Every, parse_span};
 pub use wrapper::{JobRules, RunPlan, notify_failure, run};
 
@@ -45,7 +45,7 @@ pub struct Conclusion {
     pub message: Option<String>,
     pub hint: Option<String>,
     /// The last run that the wrapper started, and how it ended.
-    pub run: Option<(throughline_ledger::Id, throughline_ledger::Outcome)>,
+    pub run: Option<(crate::ledger::Id, crate::ledger::Outcome)>,
 }
 
 impl Conclusion {

@@ -6,13 +6,13 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use crate::ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy, utc_minute};
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use throughline_base::{Hint, Redactor, text};
-use throughline_ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy, utc_minute};
 
-use crate::desk::Desk;
-use crate::mailbox::Caller;
+use crate::effect_log::EffectLog;
+use crate::mailbox::Client;
 use crate::process::{self, Exit, Limits, Supervisor, command_line};
 use crate::secrets::Secrets;
 use crate::{Conclusion, CurrentRun, Recorder, UNSETTLED};
@@ -35,13 +35,13 @@ pub struct OncePlan {
 /// Runs an effect that belongs to the project.
 pub fn once(plan: &OncePlan, recorder: &Recorder) -> Result<Conclusion> {
     let supervisor = Supervisor::holding(&recorder.ledger, plan.lease)?;
-    Once { plan, desk: recorder, supervisor, is_in_run: false, folder: None }.run()
+    Once { plan, log: recorder, supervisor, is_in_run: false, folder: None }.run()
 }
 
 /// Runs an effect from inside a run, whose wrapper keeps the record.
 pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
-    let caller = Caller::new(run).context("nothing was run")?;
-    let declared = caller.manifest.effects.iter().find(|effect| effect.key == plan.key);
+    let client = Client::new(run).context("nothing was run")?;
+    let declared = client.manifest.effects.iter().find(|effect| effect.key == plan.key);
     if let Some(declared) = declared {
         // The operator says what the effect is and how it is settled. The agent only asks for it.
         let is_same =
@@ -57,14 +57,14 @@ pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
         plan.verify = declared.verify.clone();
         plan.command = ["/bin/sh", "-c", &declared.command].map(OsString::from).to_vec();
     }
-    let folder = declared.map(|_| caller.manifest.working_folder.as_path());
-    Once { plan: &plan, desk: &caller, supervisor: Supervisor::new()?, is_in_run: true, folder }
+    let folder = declared.map(|_| client.manifest.working_folder.as_path());
+    Once { plan: &plan, log: &client, supervisor: Supervisor::new()?, is_in_run: true, folder }
         .run()
 }
 
 struct Once<'a> {
     plan: &'a OncePlan,
-    desk: &'a dyn Desk,
+    log: &'a dyn EffectLog,
     supervisor: Supervisor,
     is_in_run: bool,
     /// Where a declared effect's commands run, wherever the agent has gone since.
@@ -83,7 +83,7 @@ impl Once<'_> {
         let intent = intent(key.clone(), &self.plan.command)?;
         loop {
             let refusal = match self
-                .desk
+                .log
                 .claim(&intent)
                 .context("nothing was run, because the intent could not be recorded")?
             {
@@ -140,9 +140,9 @@ impl Once<'_> {
                 }
             },
         };
-        self.desk
+        self.log
             .settle(earlier, state, by)
-            .context("nothing was run, because the verdict could not be recorded")?;
+            .context("nothing was run, because the finding could not be recorded")?;
         Ok(None)
     }
 
@@ -176,7 +176,7 @@ impl Once<'_> {
                 Conclusion::new(exit.shell_code(), format!("`{key}` was not run: {why}")),
             ),
         };
-        match self.desk.finish(&result) {
+        match self.log.finish(&result) {
             Ok(()) => conclusion,
             Err(error) => {
                 let message = format!(
@@ -247,7 +247,7 @@ impl Once<'_> {
     }
 }
 
-/// A new attempt. The desk fills in the time, and a wrapper the job and slot.
+/// A new attempt. The log fills in the time, and a wrapper the job and slot.
 pub(crate) fn intent(key: EffectKey, command: &[OsString]) -> Result<Effect> {
     const ROOM_FOR_REDACTION: usize = 16 * 1024;
     Ok(Effect {

@@ -1,9 +1,9 @@
 //! The ledger, with the clock and the redaction that all its records pass through.
 
+use crate::ledger::Ledger;
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use throughline_base::{Hint, Redactor, text};
-use throughline_ledger::Ledger;
 
 use crate::secrets::Secrets;
 

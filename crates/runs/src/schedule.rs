@@ -4,11 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use crate::ledger::Slot;
 use anyhow::{Context, Result, ensure};
 use jiff::civil::{self, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
-use throughline_ledger::Slot;
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;

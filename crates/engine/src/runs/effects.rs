@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
-use throughline_ledger::{Effect, EffectFilter, EffectKey, EffectState, JobName, SettledBy, Slot};
+use throughline_runs::ledger::{
+    Effect, EffectFilter, EffectKey, EffectState, JobName, SettledBy, Slot,
+};
 use throughline_runs::{Conclusion, OncePlan};
 
 use crate::Engine;

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use throughline_base::{Digest, Hint, tokens};
-use throughline_ledger::{JobName, Ledger};
 use throughline_rules::{Rule, Scope, Status};
+use throughline_runs::ledger::{JobName, Ledger};
 
 use super::shared_address;
 use crate::rules::{Applied, Draft, Query, Recalled};

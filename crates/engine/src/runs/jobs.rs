@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use throughline_base::Hint;
-use throughline_ledger::{Id, Job, JobName, Run, Slot};
+use throughline_runs::ledger::{Id, Job, JobName, Run, Slot};
 use throughline_runs::{
     Briefing, Conclusion, JobHealth, JobRules, RunPlan, current_slot, machine_name,
 };

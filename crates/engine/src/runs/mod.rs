@@ -10,11 +10,11 @@ use std::env;
 
 use anyhow::{Context, Result, anyhow};
 use throughline_base::Hint;
-use throughline_ledger::{Address, Ledger};
-pub use throughline_ledger::{
+use throughline_runs::Recorder;
+use throughline_runs::ledger::{Address, Ledger};
+pub use throughline_runs::ledger::{
     Effect, EffectFilter, EffectState, JobName, Outcome, ProjectRecords, Run,
 };
-use throughline_runs::Recorder;
 pub use throughline_runs::{CurrentRun, JobHealth, JobStatus};
 
 use crate::Engine;

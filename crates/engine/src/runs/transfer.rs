@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Serialize;
 use throughline_base::Hint;
-use throughline_ledger::{Imported, ProjectRecords};
+use throughline_runs::ledger::{Imported, ProjectRecords};
 
 use super::{LEDGER_VARIABLE, shared_address};
 use crate::project::ProjectId;

@@ -4,6 +4,7 @@ mod compaction;
 mod held;
 mod setup;
 pub mod transcript;
+mod unattended;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 use throughline_base::files;
+use throughline_runs::report::AgentCli;
 
 use self::compaction::OwnChoice;
 use self::transcript::ClaudeCodeTranscript;
@@ -65,6 +67,10 @@ impl Adapter for ClaudeCode {
 
     fn sizings(&self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
         Ok(OwnChoice::in_settings(home, Some(root))?.usual_sizings().into())
+    }
+
+    fn unattended(&self) -> Option<&'static dyn AgentCli> {
+        Some(&unattended::Unattended)
     }
 
     fn user_instructions(&self, home: &Path) -> Option<PathBuf> {

@@ -2,12 +2,14 @@
 
 mod transcript;
 mod trust;
+mod unattended;
 mod wire;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use throughline_runs::report::AgentCli;
 
 use self::transcript::Rollout;
 use crate::host::{About, Adapter};
@@ -103,6 +105,10 @@ impl Adapter for Codex {
             window: window.saturating_mul(USABLE_PERCENT) / 100,
             host_limit: number(LIMIT).filter(|_| !is_ours),
         }])
+    }
+
+    fn unattended(&self) -> Option<&'static dyn AgentCli> {
+        Some(&unattended::Unattended)
     }
 
     fn user_instructions(&self, home: &Path) -> Option<PathBuf> {

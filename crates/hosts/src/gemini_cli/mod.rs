@@ -1,6 +1,7 @@
 //! Gemini CLI: command hooks, which can also end a turn and start the next from a handoff.
 
 mod transcript;
+mod unattended;
 mod wire;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_context::Window;
+use throughline_runs::report::AgentCli;
 
 use self::transcript::{Chat, project_of};
 use crate::host::{About, Adapter};
@@ -84,6 +86,10 @@ impl Adapter for GeminiCli {
     fn sizings(&self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
         let model = setting(home, Some(root), "/model/name")?;
         Ok(vec![sizing(home, root, model.as_str())?])
+    }
+
+    fn unattended(&self) -> Option<&'static dyn AgentCli> {
+        Some(&unattended::Unattended)
     }
 
     fn user_instructions(&self, home: &Path) -> Option<PathBuf> {

@@ -2,12 +2,14 @@
 
 mod history;
 mod message;
+mod unattended;
 mod wire;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
+use throughline_runs::report::AgentCli;
 
 use crate::host::{About, Adapter};
 use crate::install::{NAME, Part, Site};
@@ -37,6 +39,10 @@ impl Adapter for OpenCode {
         let path = self.folder(&site.home).join(format!("plugins/{NAME}.js"));
         let script = site.script(include_str!("plugin.js"));
         Ok(vec![Part::own_file(path, "plugin with the hooks and the MCP server", script)])
+    }
+
+    fn unattended(&self) -> Option<&'static dyn AgentCli> {
+        Some(&unattended::Unattended)
     }
 
     fn user_instructions(&self, home: &Path) -> Option<PathBuf> {

@@ -8,9 +8,9 @@ use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
+use crate::ledger::{EffectState, History, JobName, Slot};
 use throughline_base::text::{clip, quotable};
 use throughline_base::{BRIEF_END, BRIEF_MARK};
-use throughline_ledger::{EffectState, History, JobName, Slot};
 
 use crate::DeclaredEffect;
 use crate::process::command_line;

@@ -2,11 +2,11 @@
 
 use std::iter;
 
+use crate::ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot, utc_minute};
 use throughline_base::text::{clip, quotable};
-use throughline_ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot, utc_minute};
 
 use super::{NAME_BYTES, quote};
-use crate::results::phrase;
+use crate::report::phrase;
 
 const QUOTE_BYTES: usize = 140;
 const LIST_BYTES: usize = 300;

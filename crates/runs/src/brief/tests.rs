@@ -1,8 +1,8 @@
+use crate::ledger::{Checkpoint, Effect, Ending, Fault, Id, Outcome, Progress, Run};
 use jiff::Timestamp;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use throughline_base::text::without_briefs;
-use throughline_ledger::{Checkpoint, Effect, Ending, Fault, Id, Outcome, Progress, Run};
 
 use super::*;
 

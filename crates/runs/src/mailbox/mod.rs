@@ -5,14 +5,14 @@
 //! ledger has the record. A caller keeps its call locked while it lives, which is how the wrapper
 //! learns that one was killed in the middle of an effect.
 
-mod caller;
-mod clerk;
+mod client;
+mod server;
 
+use crate::ledger::{Effect, EffectState, SettledBy};
 use serde::{Deserialize, Serialize};
-use throughline_ledger::{Effect, EffectState, SettledBy};
 
-pub(crate) use caller::Caller;
-pub(crate) use clerk::Clerk;
+pub(crate) use client::Client;
+pub(crate) use server::Server;
 
 const CALL: &str = "call";
 const REPLY: &str = "reply";

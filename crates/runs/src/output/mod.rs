@@ -16,7 +16,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 pub(crate) use self::console::Console;
 pub(crate) use self::tail::{Tail, stored_tail};
 use crate::lock;
-use crate::results::Reader;
+use crate::report::Reader;
 
 const CHUNK_BYTES: usize = 64 * 1024;
 /// How long output may trail the command's exit, as it does through `> >(tee log)`.
@@ -28,7 +28,7 @@ const IDLE: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 #[derive(Default)]
 pub(crate) struct Seen {
     pub(crate) tail: Tail,
-    pub(crate) results: Reader,
+    pub(crate) reader: Reader,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,15 +56,20 @@ impl Seen {
     fn add(&mut self, stream: Stream, bytes: &[u8]) {
         self.tail.add(bytes);
         if stream == Stream::Stdout {
-            self.results.add(bytes);
+            self.reader.add(bytes);
         }
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Relay(Arc<(Mutex<Shared>, Condvar)>);
 
 impl Relay {
+    pub(crate) fn new(reader: Reader) -> Self {
+        let shared = Shared { seen: Seen { reader, tail: Tail::default() }, ..Shared::default() };
+        Self(Arc::new((Mutex::new(shared), Condvar::new())))
+    }
+
     /// Starts copying the child's output to the console. The threads end when all is written.
     pub(crate) fn attach(&self, child: &mut Child, console: &Console) -> Vec<JoinHandle<()>> {
         let pipes = [

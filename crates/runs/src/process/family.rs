@@ -9,9 +9,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use crate::ledger::Id;
 use anyhow::{Result, bail};
 use rustix::process::{self as system, Pid, Signal};
-use throughline_ledger::Id;
 
 use super::table;
 

@@ -11,10 +11,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use crate::ledger::Id;
 use anyhow::{Context, Result};
 use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
-use throughline_ledger::Id;
 
 use super::Family;
 use crate::folder::RunFolder;

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::ledger::{Hold, Lapsed, Ledger};
 use anyhow::Result;
-use throughline_ledger::{Hold, Lapsed, Ledger};
 
 use super::guard::Guard;
 use crate::lock;

@@ -26,13 +26,13 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::ledger::{Id, Ledger};
 use anyhow::{Context, Result};
 use rustix::io::Errno;
 use rustix::process::{self as system, Pid, Signal, WaitOptions, WaitStatus};
 use rustix::termios::tcgetpgrp;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
-use throughline_ledger::{Id, Ledger};
 
 pub(crate) use exit::{Exit, Stop, signal_name};
 pub(crate) use family::Family;

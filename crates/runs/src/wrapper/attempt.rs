@@ -7,17 +7,17 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use crate::ledger::{Effect, EffectKey, EffectState, History, NewRun, Progress};
 use anyhow::Result;
-use throughline_ledger::{Effect, EffectKey, EffectState, History, NewRun, Progress};
 
-use super::verdict::{Evidence, Verdict};
+use super::assessment::{Assessment, Evidence};
 use super::{Wrapper, launch};
 use crate::current::file;
 use crate::folder::{self, RunFolder};
-use crate::mailbox::Clerk;
+use crate::mailbox::Server;
 use crate::output::{Relay, stored_tail};
 use crate::process::{self, Exit};
-use crate::results::is_checkpoint;
+use crate::report::{Reader, is_checkpoint};
 use crate::{Recorder, lock, once};
 
 const STEP_BYTES: usize = 200;
@@ -44,14 +44,14 @@ impl<'a> Attempt<'a> {
         let watch = Watch {
             recorder: wrapper.recorder,
             run,
-            relay: Relay::default(),
+            relay: Relay::new(Reader::new(&wrapper.plan.hosts)),
             last_step: Mutex::default(),
         };
         Self { wrapper, history, watch, writers: Vec::new() }
     }
 
     /// Fails only before the command has started.
-    pub(super) fn perform(&mut self, brief: &str) -> Result<Verdict> {
+    pub(super) fn perform(&mut self, brief: &str) -> Result<Assessment> {
         let (wrapper, watch) = (self.wrapper, &self.watch);
         let Wrapper { plan, recorder, supervisor, console, .. } = wrapper;
         let folder = RunFolder::create(&watch.run.id, &plan.effects)?;
@@ -62,7 +62,7 @@ impl<'a> Attempt<'a> {
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
 
         if let Some(stop) = supervisor.interruption() {
-            return Ok(Verdict::of(
+            return Ok(Assessment::of(
                 &Evidence {
                     exit: Exit { stop: Some(stop), ..Exit::default() },
                     ..Evidence::default()
@@ -73,33 +73,33 @@ impl<'a> Attempt<'a> {
         let program = command.get_program().to_owned();
         let mut running = match supervisor.spawn(command, &watch.run.id) {
             Ok(running) => running,
-            Err(error) => return Ok(Verdict::unspawned(&program, &error, recorder)),
+            Err(error) => return Ok(Assessment::unspawned(&program, &error, recorder)),
         };
         self.writers = watch.relay.attach(&mut running.child, console);
 
-        let clerk = Clerk::new(recorder, watch.run, &folder);
+        let server = Server::new(recorder, watch.run, &folder);
         let (exit, verification) = thread::scope(|scope| {
             let (_working, finished) = mpsc::channel();
-            let (clerk, folder) = (&clerk, &folder);
+            let (server, folder) = (&server, &folder);
             // The ledger may be slow, and this thread must stay free to stop the command.
-            scope.spawn(move || watch.attend(clerk, folder, &finished));
+            scope.spawn(move || watch.attend(server, folder, &finished));
             let exit =
-                supervisor.wait(running, wrapper.limits(), || !clerk.stop_granting_if_idle());
+                supervisor.wait(running, wrapper.limits(), || !server.stop_granting_if_idle());
             watch.relay.cut();
             let script = plan.verify.as_ref().filter(|_| exit.is_success());
             (exit, script.map(|script| verify(wrapper, script, folder, watch.run)))
         });
-        let asked_for = clerk.close();
+        let asked_for = server.close();
         watch.note_step(&folder);
 
         let tail = watch.relay.look(|seen| seen.tail.text());
-        let report = watch.relay.look(|seen| seen.results.finish(&tail));
+        let report = watch.relay.look(|seen| seen.reader.finish(&tail));
         let broken_rules = (wrapper.rules.broken_by)(
             &watch.run.id,
             if report.speech.is_empty() { &tail } else { &report.speech },
         );
         let effects = if exit.stop.is_none() { self.effects(asked_for) } else { Vec::new() };
-        Ok(Verdict::of(
+        Ok(Assessment::of(
             &Evidence {
                 exit,
                 verification,
@@ -158,14 +158,14 @@ fn verify(wrapper: &Wrapper, script: &str, folder: &RunFolder, run: &NewRun) -> 
 
 impl Watch<'_> {
     /// Answers calls and saves progress until `finished` is disconnected.
-    fn attend(&self, clerk: &Clerk, folder: &RunFolder, finished: &Receiver<()>) {
+    fn attend(&self, server: &Server, folder: &RunFolder, finished: &Receiver<()>) {
         let started = Instant::now();
         let (mut called_at, mut saved_at, mut saved_bytes) = (started, started, 0);
         let pause = |quiet: Duration| {
             (quiet / 8).clamp(Duration::from_millis(2), Duration::from_millis(40))
         };
         while finished.recv_timeout(pause(called_at.elapsed())) == Err(RecvTimeoutError::Timeout) {
-            if clerk.serve() {
+            if server.serve() {
                 called_at = Instant::now();
             }
             let bytes = self.relay.look(|seen| seen.tail.total);
@@ -185,7 +185,7 @@ impl Watch<'_> {
 
     /// Takes the latest tool call from a hook or from the output. Returns whether there was one.
     fn note_step(&self, folder: &RunFolder) -> bool {
-        let from_output = self.relay.look(|seen| seen.results.report.last_step.clone());
+        let from_output = self.relay.look(|seen| seen.reader.report.last_step.clone());
         let from_hook = folder::read_plain(&folder.path(file::LAST_STEP), STEP_FILE_BYTES)
             .map(|(_, step)| String::from_utf8_lossy(&step).into_owned());
         // A hook's file is empty for a moment while it is written.

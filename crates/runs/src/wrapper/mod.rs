@@ -1,23 +1,24 @@
 //! The wrapper of a job's command: its attempts, from the claim to the last record.
 
+mod assessment;
 mod attempt;
 mod launch;
 mod notify;
-mod verdict;
 
 use std::ffi::OsString;
 use std::io;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use crate::ledger::{Ending, History, Id, Job, Ledger, NewRun, Outcome, Slot, Start};
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use rustix::fs::SeekFrom;
-use throughline_ledger::{Ending, History, Id, Job, Ledger, NewRun, Outcome, Slot, Start};
 
 use crate::folder::RunFolder;
 use crate::output::Console;
 use crate::process::{Exit, Family, Limits, Stop, Supervisor};
+use crate::report::AgentCli;
 use crate::{Briefing, Conclusion, DeclaredEffect, Recorder, UNSETTLED};
 use attempt::Attempt;
 pub use notify::notify_failure;
@@ -35,6 +36,8 @@ pub struct RunPlan {
     pub command: Vec<OsString>,
     /// Goes to standard input, after the brief.
     pub prompt: Option<String>,
+    /// Those that the command may start.
+    pub hosts: Vec<&'static dyn AgentCli>,
     pub effects: Vec<DeclaredEffect>,
     /// A shell command that exits 0 if the job is done.
     pub verify: Option<String>,
@@ -152,17 +155,17 @@ impl Wrapper<'_> {
     /// Runs the command and records its end. Also returns whether a retry could help.
     fn attempt(&mut self, run: &NewRun, brief: &str, history: &History) -> (Conclusion, bool) {
         let mut attempt = Attempt::new(self, run, history);
-        let verdict = clear_leftovers(history)
+        let assessment = clear_leftovers(history)
             .and_then(|()| attempt.perform(brief))
-            .unwrap_or_else(|error| verdict::Verdict::unstarted(&error, self.recorder));
-        if verdict.ending.outcome == Outcome::Unconfirmed {
+            .unwrap_or_else(|error| assessment::Assessment::unstarted(&error, self.recorder));
+        if assessment.ending.outcome == Outcome::Unconfirmed {
             // What it left in the background must not run beside its retry.
             Family::marked(&run.id).end(self.plan.grace);
         }
         let progress = attempt.progress();
         self.writers.extend(attempt.into_writers());
 
-        let (job, ending) = (&run.job.name, &verdict.ending);
+        let (job, ending) = (&run.job.name, &assessment.ending);
         let keep_since = run.at.checked_sub(self.plan.keep_output).unwrap_or(Timestamp::MIN);
         let recorded = self.recorder.ledger.finish_run(
             run,
@@ -172,9 +175,9 @@ impl Wrapper<'_> {
             keep_since,
         );
         let mut conclusion = Conclusion {
-            exit_code: verdict.exit_code,
+            exit_code: assessment.exit_code,
             message: None,
-            hint: verdict.hint,
+            hint: assessment.hint,
             run: Some((run.id.clone(), ending.outcome)),
         };
         if let Err(error) = recorded {
@@ -193,13 +196,13 @@ impl Wrapper<'_> {
         if ending.outcome == Outcome::Succeeded {
             return (conclusion, false);
         }
-        let gives_up = verdict.is_lasting && run.attempt <= self.plan.retries;
+        let gives_up = assessment.is_lasting && run.attempt <= self.plan.retries;
         conclusion.message = Some(format!(
             "job `{job}` {}{}",
             describe(ending),
             if gives_up { "; a retry would not help" } else { "" }
         ));
-        (conclusion, !verdict.is_lasting && self.supervisor.interruption().is_none())
+        (conclusion, !assessment.is_lasting && self.supervisor.interruption().is_none())
     }
 
     fn new_run(&self, attempt: u32) -> Result<NewRun> {

@@ -3,9 +3,9 @@
 use std::io;
 use std::time::Duration;
 
+use crate::ledger::{Id, JobName};
 use anyhow::{Result, ensure};
 use throughline_base::Redactor;
-use throughline_ledger::{Id, JobName};
 
 use crate::Conclusion;
 use crate::process::{self, Limits, Supervisor};

@@ -2,8 +2,8 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use throughline_base::Hint;
 use throughline_engine::Engine;
-use throughline_ledger::{JobName, Slot};
 use throughline_runs::CurrentRun;
+use throughline_runs::ledger::{JobName, Slot};
 
 use crate::commands::open_engine;
 use crate::terminal::{note, print_json, say};

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use throughline_base::text::clip;
-use throughline_ledger::{Effect, EffectFilter, EffectState, JobName};
+use throughline_runs::ledger::{Effect, EffectFilter, EffectState, JobName};
 
 use super::table::{self, local_time, or_blank};
 use crate::commands::open_engine;

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Subcommand;
-use throughline_ledger::JobName;
+use throughline_runs::ledger::JobName;
 
 use crate::commands::open_engine;
 use crate::terminal::note;

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use jiff::SignedDuration;
 use throughline_base::Hint;
 use throughline_base::text::{clip, counted, printable};
-use throughline_ledger::{JobName, Outcome, Run};
+use throughline_runs::ledger::{JobName, Outcome, Run};
 use throughline_runs::{JobHealth, JobStatus};
 
 use super::positive_span;

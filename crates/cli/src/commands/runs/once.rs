@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use throughline_ledger::EffectKey;
+use throughline_runs::ledger::EffectKey;
 use throughline_runs::{CurrentRun, OncePlan, once_in_run};
 
 use super::{conclude, lease_span, open_engine_to_run, positive_span, script};

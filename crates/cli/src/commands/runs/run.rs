@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use throughline_base::{Hint, files};
-use throughline_ledger::{Job, JobName, Slot};
+use throughline_hosts::Host;
+use throughline_runs::ledger::{Job, JobName, Slot};
 use throughline_runs::{Conclusion, DeclaredEffect, Every, RunPlan, notify_failure, parse_span};
 
 use super::{conclude, lease_span, open_engine_to_run, positive_span, script};
@@ -121,6 +122,7 @@ fn wrap(args: &Args) -> Result<Conclusion> {
         force: args.force,
         command: args.command.clone(),
         prompt,
+        hosts: Host::unattended(),
         effects,
         verify: args.verify.clone(),
         timeout: args.timeout,

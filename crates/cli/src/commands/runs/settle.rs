@@ -1,8 +1,8 @@
 use anyhow::{Result, anyhow};
 use clap::ArgGroup;
 use throughline_base::Hint;
-use throughline_ledger::{EffectKey, EffectState, JobName, Slot};
 use throughline_runs::CurrentRun;
+use throughline_runs::ledger::{EffectKey, EffectState, JobName, Slot};
 
 use crate::commands::open_engine;
 use crate::terminal::note;

@@ -4,8 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_engine::Engine;
-use throughline_ledger::{Id, JobName, Outcome, Run};
 use throughline_runs::JobStatus;
+use throughline_runs::ledger::{Id, JobName, Outcome, Run};
 
 const MOST_RUNS: usize = 100;
 

@@ -1,0 +1,106 @@
+//! Reading a command's output for what its exit code does not say.
+//!
+//! A host is recognised by the shape of its output, not by its name, so a script around it changes
+//! nothing.
+
+mod fault;
+mod reader;
+mod sign;
+
+use std::fmt::Debug;
+
+use serde_json::Value;
+
+pub(crate) use self::fault::{diagnose, is_lasting, phrase};
+pub use self::reader::Reader;
+pub use self::sign::{Place, Sign};
+use crate::ledger::Fault;
+
+const MAX_SPEECH_BYTES: usize = 256 * 1024;
+
+/// What the wrapper needs to know of an agent CLI that a job may start.
+pub trait AgentCli: Debug + Sync {
+    /// The values of `type` that are worth reading in its stream of JSON events.
+    fn event_kinds(&self) -> &'static [&'static str];
+
+    /// Tells its events from others' of the same kind.
+    fn owns_event(&self, kind: &str, event: &Value) -> bool;
+
+    fn read_event(&self, kind: &str, event: &Value, report: &mut Report);
+
+    /// Reads what is no event at the end of both streams.
+    fn read_tail(&self, _tail: &str, _report: &mut Report) {}
+
+    /// What it prints in plain text when it was kept from its work.
+    fn signs(&self) -> &'static [Sign];
+}
+
+/// What kept an agent from its work.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub fault: Option<Fault>,
+    /// Not yet redacted.
+    pub detail: String,
+}
+
+impl Obstacle {
+    pub fn new(fault: Fault, detail: impl Into<String>) -> Self {
+        Self { fault: Some(fault), detail: detail.into() }
+    }
+
+    pub fn blocked_prompt() -> Self {
+        Self::new(Fault::Blocked, "the prompt was blocked before it reached the model")
+    }
+
+    /// An error of the model's API, with its HTTP status if the host gives one.
+    pub fn api(message: &str, status: Option<u64>) -> Self {
+        Self {
+            fault: fault::of_text(message).or_else(|| fault::of_status(status?)),
+            detail: message.to_owned(),
+        }
+    }
+}
+
+/// What a host has reported.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    /// What ended the agent's work early.
+    pub stopped_by: Option<Obstacle>,
+    /// A tool call that was refused, after which the agent went on.
+    pub denial: Option<Obstacle>,
+    pub cost_usd: Option<f64>,
+    pub last_step: Option<String>,
+    /// The agent's own words, where the format tells them from the rest.
+    pub speech: String,
+}
+
+impl Report {
+    pub fn add_cost(&mut self, dollars: Option<f64>) {
+        if let Some(dollars) = dollars {
+            *self.cost_usd.get_or_insert(0.0) += dollars;
+        }
+    }
+
+    pub fn add_speech(&mut self, words: &str) {
+        self.speech.push_str(words);
+        if self.speech.len() > MAX_SPEECH_BYTES {
+            self.speech
+                .drain(..self.speech.ceil_char_boundary(self.speech.len() - MAX_SPEECH_BYTES / 2));
+        }
+    }
+}
+
+/// Whether a shell command does nothing but leave a checkpoint.
+pub fn is_checkpoint(command: &str) -> bool {
+    const OPERATORS: [char; 8] = [';', '&', '|', '\n', '<', '>', '`', '$'];
+    let Some((program, note)) = command.trim().split_once(" checkpoint ") else { return false };
+    let is_quoted = |quote: char, active: &[char]| {
+        let inner = note.strip_prefix(quote).and_then(|note| note.strip_suffix(quote));
+        inner.is_some_and(|inner| !inner.contains(quote) && !inner.contains(active))
+    };
+    let is_ours =
+        matches!(shlex::split(program).as_deref(), Some([path]) if path.ends_with("throughline"));
+    is_ours
+        && !program.contains(OPERATORS)
+        && (!note.contains(OPERATORS) || is_quoted('\'', &[]) || is_quoted('"', &['`', '$']))
+}
