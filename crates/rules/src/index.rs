@@ -8,10 +8,10 @@ use crate::scope::language_of;
 use crate::words::key::{chain, hash};
 use crate::words::lexicon::{self, NEIGHBOURS};
 use crate::words::{Cue, Set};
-use crate::{Relation, Rule};
+use crate::{Relation, Rule, keywords};
 
 /// Changes whenever the keys of a rule may, so that a store knows to index its rules again.
-pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 3;
+pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 4;
 
 const MOST_LOOKUP_KEYS: usize = 48;
 
@@ -36,6 +36,10 @@ impl Key {
         Self::of(chain(hash("topic"), topic as u64))
     }
 
+    fn keywords(text: &str) -> impl Iterator<Item = Self> + use<> {
+        keywords::stems(text).into_iter().map(|stem| Self::of(chain(hash("keyword"), hash(&stem))))
+    }
+
     fn place(name: &str) -> Self {
         Self::of(chain(hash("place"), hash(&normalize(name).to_ascii_lowercase())))
     }
@@ -44,6 +48,7 @@ impl Key {
 /// The keys under which to store a rule, whatever its status.
 pub fn index_keys(rule: &Rule) -> Vec<Key> {
     let mut keys = rule_keys(rule, &Reading::of_rule(rule));
+    keys.extend(Key::keywords(&rule.keywords.join(" ")));
     let scope = &rule.scope;
     for glob in &scope.paths {
         let names = names_in_every_match(glob);
@@ -82,7 +87,8 @@ pub fn place_keys(paths: &[String]) -> Vec<Key> {
 /// The keys of the rules that `text` may restate or change, or that bear on it or on `paths`, the
 /// most telling first.
 pub fn lookup_keys(text: &str, paths: &[String]) -> Vec<Key> {
-    let reading = Reading::of(&crate::recall::gist(text), "");
+    let text = crate::recall::gist(text);
+    let reading = Reading::of(&text, "");
     let of_paths = Reading::of(&paths.join(" "), "");
     let topics = reading.topics | of_paths.topics;
     let neighbours = topics.iter().fold(Set::default(), |set, topic| set | NEIGHBOURS[topic]);
@@ -95,6 +101,7 @@ pub fn lookup_keys(text: &str, paths: &[String]) -> Vec<Key> {
     );
     let mut keys = distinct(keys);
     keys.truncate(MOST_LOOKUP_KEYS);
+    keys.extend(distinct(Key::keywords(&text).collect()).into_iter().take(MOST_LOOKUP_KEYS));
     keys
 }
 

@@ -7,6 +7,8 @@ pub mod capture;
 mod change;
 mod index;
 pub mod instructions;
+mod judgement;
+mod keywords;
 mod manual;
 mod reading;
 mod recall;
@@ -22,14 +24,15 @@ mod words;
 
 pub use change::{Change, ChangeKind};
 pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};
+pub use judgement::{Act, Details, Impression, Judgement, Outcome, Reader, Refusal, quotation};
 pub use manual::{Edit, NewRule, RuleError, Settlement};
 pub use recall::{
     DEFAULT_BUDGET, Delivered, LIKELY, Occasion, Recall, Task, Topic, Unloaded, Withheld,
 };
 pub use registry::Registry;
 pub use review::{Lineage, Review};
-pub use rule::{Ending, FileLine, Firmness, Link, Relation, Rule, RuleId, Source, Status};
+pub use rule::{Bounds, Ending, FileLine, Firmness, Link, Relation, Rule, RuleId, Source, Status};
 pub use scope::{Place, Scope};
-pub use standing::Reason;
+pub use standing::{Force, Reason};
 pub use turn::Turn;
 pub use wording::{DateError, Edge, Zone, parse_date};

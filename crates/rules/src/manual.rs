@@ -122,6 +122,9 @@ impl Registry {
         if self.rules[slot].firm.is_none() || firmness == Firmness::User {
             self.update(slot, ChangeKind::Confirmed, |rule| rule.firm = Some(firmness));
         }
+        if firmness == Firmness::User {
+            self.accept_overruling(slot);
+        }
         Ok(self.changes())
     }
 
@@ -136,6 +139,7 @@ impl Registry {
             expires: edit.expires.unwrap_or(old.expires),
             priority: edit.priority.unwrap_or(old.priority),
             topics: edit.topics.unwrap_or(old.topics),
+            overruled: None,
             ..old
         };
         if rule.starts.zip(rule.expires).is_some_and(|(start, end)| end <= start) {
@@ -154,8 +158,9 @@ impl Registry {
 
     pub fn retire(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
         let slot = self.personal(self.known(id)?)?;
-        if self.rules[slot].status != Status::Retired {
-            self.end(slot, Status::Retired, Ending { at: now, by: None });
+        let (rule, ending) = (&self.rules[slot], Ending { at: now, by: None });
+        if rule.status != Status::Retired || rule.overruled.is_some() {
+            self.end(slot, Status::Retired, ending);
         }
         Ok(self.changes())
     }
@@ -164,7 +169,14 @@ impl Registry {
     pub fn restore(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
         let slot = self.known(id)?;
         self.update(slot, ChangeKind::Restored, |rule| {
-            (rule.status, rule.ended) = (Status::Active, None);
+            rule.status = Status::Active;
+            rule.ended = None;
+            rule.dismissed = false;
+            if let Some(bounds) = rule.overruled.take() {
+                rule.scope = bounds.scope;
+                rule.starts = bounds.starts;
+                rule.expires = bounds.expires;
+            }
             rule.expires.take_if(|end| *end <= now);
         });
         let has_ended = |slot: usize| self.rules[slot].status_at(now) != Status::Active;
@@ -172,10 +184,8 @@ impl Registry {
             .targets(&self.rules[slot], Relation::DependsOn)
             .filter(|&slot| has_ended(slot))
             .collect();
-        let successors =
-            self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::Replaces));
         let successors: Vec<_> =
-            successors.into_iter().map(|slot| (slot, has_ended(slot))).collect();
+            self.successors(slot).into_iter().map(|slot| (slot, has_ended(slot))).collect();
         for premise in ended_premises {
             self.unlink(slot, Relation::DependsOn, premise);
         }
@@ -212,6 +222,15 @@ impl Registry {
         }
         self.unlink(winner, Relation::ConflictsWith, loser);
         Ok(self.changes())
+    }
+
+    /// Takes a model's word for the bounds of a rule, and for what that rule sets aside.
+    fn accept_overruling(&mut self, slot: usize) {
+        let rule = &self.rules[slot];
+        let set_aside = [Relation::Replaces, Relation::Excepts].map(|how| self.targets(rule, how));
+        for settled in set_aside.into_iter().flatten().chain([slot]).collect::<Vec<_>>() {
+            self.update(settled, ChangeKind::Linked, |rule| rule.overruled = None);
+        }
     }
 
     fn known(&self, id: &RuleId) -> Result<usize, RuleError> {

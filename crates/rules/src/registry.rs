@@ -115,14 +115,14 @@ impl Registry {
         nearest
     }
 
-    pub(crate) fn insert(&mut self, mut rule: Rule, reading: Reading) -> usize {
+    pub(crate) fn insert(&mut self, mut rule: Rule) -> usize {
         while self.slots.contains_key(&rule.id) {
             rule.id = RuleId::derive([rule.id.as_str()]);
         }
         let slot = self.rules.len();
         self.slots.insert(rule.id.clone(), slot);
         self.rules.push(rule);
-        self.readings.push(reading.into());
+        self.readings.push(OnceLock::new());
         self.note(slot);
         self.journal.push((slot, ChangeKind::Added, None));
         slot
@@ -147,13 +147,17 @@ impl Registry {
     pub(crate) fn end(&mut self, slot: usize, status: Status, ending: Ending) {
         let kind =
             if status == Status::Retired { ChangeKind::Retired } else { ChangeKind::Superseded };
-        self.update(slot, kind, |rule| (rule.status, rule.ended) = (status, Some(ending)));
+        self.update(slot, kind, |rule| {
+            rule.status = status;
+            rule.ended = Some(ending);
+            rule.overruled = None;
+        });
     }
 
     /// Adds an edge to the graph, and says whether it is there: one that would close a cycle is not.
     pub(crate) fn link(&mut self, from: usize, relation: Relation, to: usize) -> bool {
         let link = Link { relation, rule: self.rules[to].id.clone() };
-        if from == to || (relation != Relation::ConflictsWith && self.leads(to, relation, from)) {
+        if self.would_circle(from, relation, to) {
             return false;
         }
         if !self.rules[from].links.contains(&link) {
@@ -172,6 +176,16 @@ impl Registry {
                 });
             }
         }
+    }
+
+    /// The rules that the operation under way has changed, as they were before it.
+    pub(crate) fn touched(&self) -> Vec<(usize, Rule)> {
+        self.journal.iter().filter_map(|(slot, _, before)| Some((*slot, before.clone()?))).collect()
+    }
+
+    /// The later versions of a rule, the first first.
+    pub(crate) fn successors(&self, slot: usize) -> Vec<usize> {
+        self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::Replaces))
     }
 
     /// Ends the operation under way.
@@ -200,9 +214,10 @@ impl Registry {
         reached.split_off(1)
     }
 
-    fn leads(&self, from: usize, relation: Relation, to: usize) -> bool {
+    pub(crate) fn would_circle(&self, from: usize, relation: Relation, to: usize) -> bool {
         // Walking backwards ends at once for a new rule, however long the history it joins.
-        self.reach(to, |slot| self.linkers(&self.rules[slot], relation)).contains(&from)
+        let linkers = || self.reach(from, |slot| self.linkers(&self.rules[slot], relation));
+        from == to || (relation != Relation::ConflictsWith && linkers().contains(&to))
     }
 
     /// Brings the look-up tables up to date with one rule.

@@ -64,9 +64,7 @@ impl Registry {
             earlier: rules(
                 self.reach(slot, |slot| self.targets(&self.rules[slot], Relation::Replaces)),
             ),
-            later: rules(
-                self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::Replaces)),
-            ),
+            later: rules(self.successors(slot)),
             excepts: rules(self.targets(rule, Relation::Excepts).collect()),
             exceptions: rules(self.linkers(rule, Relation::Excepts).collect()),
             depends_on: rules(self.targets(rule, Relation::DependsOn).collect()),

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::{Digest, Origin};
 
-use crate::Scope;
 use crate::wording::{self, Here};
+use crate::{Scope, Turn};
 
 /// A short name for a rule that never changes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -75,6 +75,26 @@ pub struct Rule {
     /// When it was superseded or retired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Ending>,
+    /// It was retired because it never was a rule.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dismissed: bool,
+    /// A model's reading of a quotation that cannot stand alone. It is shown beside it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gloss: Option<String>,
+    /// Words, in any language, that a task which needs it would contain.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
+    /// Where it held before a model ended or limited it, until the user has settled that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Bounds>,
+}
+
+/// Where and when a rule holds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bounds {
+    pub scope: Scope,
+    pub starts: Option<Timestamp>,
+    pub expires: Option<Timestamp>,
 }
 
 /// A rule as it stands in an instruction file.
@@ -109,6 +129,10 @@ impl Rule {
             touched: Vec::new(),
             context: String::new(),
             ended: None,
+            dismissed: false,
+            gloss: None,
+            keywords: Vec::new(),
+            overruled: None,
         }
     }
 
@@ -161,6 +185,27 @@ impl Rule {
     /// Whether it is active, has no end date and bears on no other rule.
     pub fn is_plain(&self) -> bool {
         self.status == Status::Active && self.expires.is_none() && self.links.is_empty()
+    }
+
+    /// Whether the user set it by hand or it stands in a file, which puts it beyond the judge.
+    pub fn is_protected(&self) -> bool {
+        matches!(self.firm, Some(Firmness::User | Firmness::File)) || self.priority != 0
+    }
+
+    pub fn is_firm_by_model(&self) -> bool {
+        matches!(self.firm, Some(Firmness::Agent | Firmness::Judge))
+    }
+
+    pub fn is_firm_by_grammar(&self) -> bool {
+        matches!(self.firm, Some(Firmness::Wording | Firmness::Repeated))
+    }
+
+    pub fn is_stated_in(&self, turn: &Turn) -> bool {
+        self.sources.iter().any(|source| source.is(turn))
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds { scope: self.scope.clone(), starts: self.starts, expires: self.expires }
     }
 
     /// Whether a script or an API client may have written it.
@@ -222,6 +267,8 @@ pub enum Firmness {
     File,
     /// An agent confirmed it by quoting the user.
     Agent,
+    /// The judge confirmed it by quoting the user.
+    Judge,
 }
 
 /// Where a rule was stated. For an instruction file, `session` is its path and `turn` is `path:line`.
@@ -231,6 +278,12 @@ pub struct Source {
     pub session: String,
     pub at: Timestamp,
     pub origin: Origin,
+}
+
+impl Source {
+    pub(crate) fn is(&self, turn: &Turn) -> bool {
+        self.turn == turn.id && self.session == turn.session && self.at == turn.at
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -77,7 +77,31 @@ impl Serialize for Reason {
     }
 }
 
+/// What a rule's check does at some place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Force {
+    None,
+    /// Whether the rule binds there rests on a model's word, so the user is asked.
+    Asks,
+    Binds,
+}
+
 impl Registry {
+    /// Like [`Registry::holds`], but a model alone neither makes a rule bind nor sets it aside.
+    pub fn force(&self, rule: &Rule, place: &Place) -> Force {
+        let holds = self.holds(rule, place);
+        let held = rule.overruled.as_ref().map_or(holds, |bounds| {
+            bounds.scope.fit(place) >= Fit::Partly
+                && bounds.starts.is_none_or(|start| start <= place.now)
+                && bounds.expires.is_none_or(|end| place.now < end)
+        });
+        match (holds, held) {
+            (false, false) => Force::None,
+            (true, true) if !rule.is_firm_by_model() => Force::Binds,
+            _ => Force::Asks,
+        }
+    }
+
     /// Whether `rule` surely binds work at `place`: it is in force, the place is known to be in
     /// its scope, and no exception covers the place.
     ///
@@ -105,9 +129,7 @@ impl Registry {
                 return Err(Reason::Lapsed(id(ended)));
             }
             if rule.file().is_some() {
-                let successors =
-                    self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::Replaces));
-                if let Some(personal) = successors.into_iter().find(applies) {
+                if let Some(personal) = self.successors(slot).into_iter().find(applies) {
                     return Err(Reason::Overridden(id(personal)));
                 }
             }

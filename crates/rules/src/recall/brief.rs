@@ -159,7 +159,9 @@ impl<'a> Brief<'a> {
         let last_day =
             rule.expires.and_then(|end| end.checked_sub(SignedDuration::from_hours(12)).ok());
         notes.extend(last_day.map(|last| format!("through {}", self.day(last))));
-        format!("{} \"{}\"", notes.join(", "), quoted(&rule.text))
+        let gloss =
+            rule.gloss.iter().map(|gloss| format!(" (a model's reading: {})", quoted(gloss)));
+        format!("{} \"{}\"{}", notes.join(", "), quoted(&rule.text), gloss.collect::<String>())
     }
 
     /// A date in digits takes twice the tokens, which every line would pay.

@@ -46,6 +46,8 @@ pub struct Task {
     /// Read by the host itself from an instruction file, so delivered only if also `far_back`.
     pub host_loaded: HashSet<RuleId>,
     pub unloaded: Unloaded,
+    /// Whether tentative rules may be delivered. They wait while there is a judge to settle them.
+    pub guesses: bool,
     /// How many turns the user has typed in this project, which tells how often they state rules.
     pub turns: usize,
 }
@@ -62,6 +64,7 @@ impl Task {
             far_back: HashSet::new(),
             host_loaded: HashSet::new(),
             unloaded: Unloaded::default(),
+            guesses: true,
             turns: 0,
         }
     }
@@ -205,6 +208,8 @@ impl Registry {
             let rule = &self.rules[slot];
             let reason = if !is_due(rule, fit) {
                 Reason::Irrelevant
+            } else if rule.firm.is_none() && !task.guesses {
+                Reason::Doubtful
             } else if !said.insert(&rule.text) {
                 Reason::InContext
             } else {

@@ -1,13 +1,14 @@
 //! How much a rule bears on a task, by words, topics, paths and the project's history.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::cell::OnceCell;
 
 use super::{Task, Topic, gist};
-use crate::Rule;
 use crate::reading::{Reading, Term};
 use crate::scope::{Fit, language_of};
 use crate::words::Set;
 use crate::words::lexicon::{NEIGHBOURS, TOPICS};
+use crate::{Rule, keywords};
 
 /// What a topic passes on to those that it brings in.
 const SPREAD: f32 = 0.4;
@@ -24,6 +25,8 @@ pub(super) struct Query<'a> {
     /// The task's terms, weighted by how few rules have them.
     terms: HashMap<u64, f32>,
     topics: Profile,
+    /// What keywords are matched against. Most rules have none.
+    stems: OnceCell<HashSet<String>>,
     /// The terms of each of the project's topics, with its place in a profile.
     own_topics: Vec<(usize, Vec<Reading>)>,
 }
@@ -55,6 +58,7 @@ impl<'a> Query<'a> {
             task,
             terms: HashMap::default(),
             topics: Vec::new(),
+            stems: OnceCell::new(),
             own_topics: own_topics.collect(),
         };
         let (text, paths) =
@@ -114,7 +118,7 @@ impl<'a> Query<'a> {
 
         let is_for_here = fit >= Fit::Partly && rule.scope.narrowness() > 1;
         let grounds = [
-            (0.5 * words, Ground::Words),
+            (0.5 * words + self.keywords_met(rule) as f32, Ground::Words),
             (1.1 * topics, Ground::Topic(best_topic)),
             (if is_for_here { 1.0 } else { 0.0 }, Ground::Scope),
             (0.5 * self.shared_history(rule), Ground::History),
@@ -127,6 +131,19 @@ impl<'a> Query<'a> {
         // A rule with an end date is about what is going on now, whatever its words.
         let urgency = if rule.expires.is_some() { 0.25 } else { 0.0 };
         Relevance { value: 1.0 - (-total - urgency).exp(), ground: best.map(|(_, ground)| ground) }
+    }
+
+    fn keywords_met(&self, rule: &Rule) -> usize {
+        let of_task = || {
+            let texts = [gist(&self.task.text).into_owned(), self.task.place.paths.join(" ")];
+            texts.iter().flat_map(|text| keywords::stems(text)).collect()
+        };
+        let is_met = |keyword: &&String| {
+            let stems = keywords::stems(keyword);
+            !stems.is_empty()
+                && stems.iter().all(|stem| self.stems.get_or_init(of_task).contains(stem))
+        };
+        rule.keywords.iter().filter(is_met).count()
     }
 
     /// 1 if the rule was said while one of the task's files was being worked on, and half for its folder.

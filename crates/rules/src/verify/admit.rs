@@ -7,12 +7,10 @@ use super::compare::{Clarity, Verdict};
 use super::findings::Finding;
 use super::heard::SURE;
 use crate::words::Cue;
-use crate::{ChangeKind, Firmness, LIKELY, Registry, Rule, Source, Status};
+use crate::{Firmness, LIKELY, Registry, Rule, Source, Status};
 
 /// The same words again within this time are a resend, and no second occasion.
 const RESEND: SignedDuration = SignedDuration::from_secs(60);
-/// A rule keeps its first source and its latest, up to this many.
-const MOST_SOURCES: usize = 64;
 /// In bytes. A longer rule mentions too much for a remark to be aimed at it.
 const LONGEST_FOR_A_REMARK: usize = 200;
 
@@ -22,7 +20,7 @@ impl Registry {
         let mut findings = self.findings(&heard);
         findings.retain(|finding| Some(finding.slot) != replaces);
         let ending = heard.rule.as_ending();
-        let slot = self.apply(heard, findings);
+        let slot = self.take_in(heard, findings);
         if let Some(replaced) = replaces {
             self.supersede(slot, replaced, ending);
         }
@@ -66,11 +64,11 @@ impl Registry {
                 && old.text.len() <= LONGEST_FOR_A_REMARK
         });
         if !findings.is_empty() {
-            self.apply(heard, findings);
+            self.take_in(heard, findings);
         }
     }
 
-    fn apply(&mut self, mut heard: Heard, findings: Vec<Finding>) -> usize {
+    fn take_in(&mut self, mut heard: Heard, findings: Vec<Finding>) -> usize {
         for finding in findings.iter().filter(|finding| !finding.is_later) {
             heard.inherit(&self.rules[finding.slot], &finding.verdict);
         }
@@ -83,10 +81,10 @@ impl Registry {
                 return finding.slot;
             }
             Some(finding) => {
-                self.merge(finding.slot, &heard);
+                self.repeat(finding.slot, &heard);
                 finding.slot
             }
-            None => self.insert(heard.rule, heard.reading),
+            None => self.insert(heard.rule),
         };
         for finding in findings.into_iter().filter(|finding| finding.slot != slot) {
             let (newer, older) =
@@ -98,7 +96,7 @@ impl Registry {
         slot
     }
 
-    fn merge(&mut self, slot: usize, heard: &Heard) {
+    fn repeat(&mut self, slot: usize, heard: &Heard) {
         let (known, again) = (&self.rules[slot], &heard.rule);
         let Some(source) = again.sources.last() else { return };
         if known.sources.contains(source) {
@@ -106,27 +104,8 @@ impl Registry {
         }
         let is_repeated =
             is_second_occasion(known, again, source) && heard.insists(known.likelihood);
-        let by_user = again.firm.filter(|firmness| *firmness == Firmness::User);
-        self.update(slot, ChangeKind::Restated, |rule| {
-            if heard.follows(rule.said_at()) {
-                if again.priority != 0 {
-                    rule.priority = again.priority;
-                }
-                if rule.expires.is_some() && (again.expires.is_some() || by_user.is_some()) {
-                    rule.expires = again.expires;
-                }
-            }
-            let place = rule.sources.partition_point(|said| said.at <= source.at);
-            rule.sources.insert(place, source.clone());
-            if rule.sources.len() > MOST_SOURCES {
-                rule.sources.remove(1);
-            }
-            rule.firm =
-                by_user.or(rule.firm).or(again.firm).or(is_repeated.then_some(Firmness::Repeated));
-            rule.likelihood = rule.likelihood.max(again.likelihood);
-            rule.scope.user |= again.scope.user;
-            rule.add_context(&again.text);
-        });
+        let firm = again.firm.or(is_repeated.then_some(Firmness::Repeated));
+        self.merge(slot, &Rule { firm, ..again.clone() }, heard.follows(known.said_at()));
     }
 }
 

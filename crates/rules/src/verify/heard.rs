@@ -4,12 +4,9 @@ use jiff::Timestamp;
 
 use super::compare::{Clarity, Verdict};
 use crate::reading::{Claim, Reading};
-use crate::wording::{self, Here};
 use crate::words::Cue;
 use crate::{Firmness, LIKELY, Rule, Status, Turn, Zone};
-use throughline_base::Origin;
 
-const MOST_TOUCHED: usize = 6;
 /// The least likelihood of a sentence that visibly changes a rule.
 const CHANGES_A_RULE: f32 = 0.7;
 /// The likelihood from which a sentence is a rule whatever stands beside it.
@@ -31,24 +28,7 @@ pub(crate) enum Order {
 
 impl Heard {
     pub(super) fn new(text: &str, context: String, turn: &Turn, order: Order, zone: Zone) -> Self {
-        let here = Here {
-            branch: turn.branch.as_deref(),
-            job: turn.job.as_deref(),
-            session: Some(&turn.session),
-        };
-        let mut scope = wording::scope(text, here);
-        if turn.origin != Origin::Typed {
-            (scope.user, scope.session) = (false, Some(turn.session.clone()));
-        }
-        let period = wording::period(text, &context, turn.at, zone);
-        let rule = Rule {
-            scope,
-            starts: period.starts,
-            expires: period.expires,
-            touched: turn.touched.iter().rev().take(MOST_TOUCHED).cloned().collect(),
-            context,
-            ..Rule::new(text, turn.source())
-        };
+        let rule = Rule::said_in(turn, text, &context, zone);
         Self { reading: Reading::of_rule(&rule), rule, order }
     }
 

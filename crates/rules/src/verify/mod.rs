@@ -22,6 +22,7 @@ use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::clip;
 
 use crate::capture::{self, Statement};
+use crate::judgement::span_in;
 use crate::reading::Reading;
 use crate::words::Cue;
 use crate::{Change, Link, Registry, Relation, Turn, Zone};
@@ -132,10 +133,7 @@ impl Registry {
 }
 
 fn passages(text: &str) -> Vec<Passage<'_>> {
-    let span = |part: &str| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.len()
-    };
+    let span = |part: &str| span_in(text, part);
     let stated = capture::statements(text).into_iter();
     let mut passages: Vec<_> = stated
         .map(|statement| Passage { span: span(statement.text), statement: Some(statement) })

@@ -6,7 +6,7 @@ use super::compare::{Clarity, Clash, Verdict, compare};
 use crate::reading::Reading;
 use crate::standing::{are_side_by_side, may_displace};
 use crate::words::Cue;
-use crate::{ChangeKind, Ending, Registry, Relation, Rule, RuleId, Status};
+use crate::{Registry, Relation, Rule, RuleId, Status};
 
 const MOST_CONFLICTS: usize = 2;
 
@@ -25,24 +25,6 @@ impl Registry {
             }
             _ => {}
         }
-    }
-
-    /// Records that one rule replaces another, unless that would close a cycle. One of the team's
-    /// rules stays as it is, since its file may be read again: the link alone overrides it.
-    pub(crate) fn supersede(&mut self, newer: usize, older: usize, ending: Ending) -> bool {
-        let is_linked = self.link(newer, Relation::Replaces, older);
-        if is_linked
-            && self.rules[older].file().is_none()
-            && self.rules[older].status == Status::Active
-        {
-            match self.rules[newer].starts.filter(|start| *start > ending.at) {
-                Some(start) => self.update(older, ChangeKind::Edited, |rule| {
-                    rule.expires = Some(rule.expires.map_or(start, |end| end.min(start)));
-                }),
-                None => self.end(older, Status::Superseded, ending),
-            }
-        }
-        is_linked
     }
 
     /// Decides between two rules that cannot both be followed in one place.
@@ -102,7 +84,7 @@ impl Registry {
             };
             let reading = Reading::of_rule(&rest);
             if !matches!(compare(self.reading(newer), &reading), Some(Verdict::Contradicts(..))) {
-                let slot = self.insert(rest, reading);
+                let slot = self.insert(rest);
                 self.link(slot, Relation::Replaces, older);
             }
         }

@@ -42,7 +42,7 @@ impl Registry {
             // The file cannot be changed from here, so the sentence stays as the rule that overrides it.
             let rule =
                 Rule { firm: Some(Firmness::Wording), likelihood: 1.0, ..heard.rule.clone() };
-            let personal = self.insert(rule, new.clone());
+            let personal = self.insert(rule);
             self.link(personal, Relation::Replaces, slot);
         } else {
             self.end(slot, Status::Retired, heard.rule.as_ending());
@@ -118,7 +118,7 @@ impl Registry {
         rule.expires.take_if(|end| *end <= heard.rule.said_at());
         rule.firm =
             rule.firm.or(present.and_then(|slot| self.rules[slot].firm).map(|_| Firmness::Wording));
-        let slot = self.insert(rule, self.reading(past).clone());
+        let slot = self.insert(rule);
         self.supersede(slot, present.unwrap_or(past), heard.rule.as_ending());
         true
     }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod hearing;
+mod judgements;
 mod manual;
 mod properties;
 mod recall;

@@ -71,6 +71,12 @@ pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
         Some(firmness) => field("firm", why_firm(firmness))?,
         None => field("likelihood", format_args!("{:.0}%", rule.likelihood * 100.0))?,
     }
+    if let Some(gloss) = &rule.gloss {
+        field("model reads it", printable(gloss))?;
+    }
+    if !rule.keywords.is_empty() {
+        field("recalled by", printable(&rule.keywords.join(", ")))?;
+    }
     for source in &rule.sources {
         let place = match rule.file() {
             Some(_) => source.turn.clone(),
@@ -103,5 +109,6 @@ fn why_firm(firmness: Firmness) -> &'static str {
         Firmness::User => "you added or confirmed it",
         Firmness::File => "it stands in an instruction file",
         Firmness::Agent => "an agent confirmed it by quoting you",
+        Firmness::Judge => "the judge confirmed it by quoting you",
     }
 }
