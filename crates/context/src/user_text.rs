@@ -18,6 +18,10 @@ pub fn user_blocks(text: &str, origin: Origin) -> Vec<Block> {
         blocks.push(Block::injected(&rest[..end]));
         rest = rest[end..].trim_start();
     }
+    if let Some((context, request)) = editor_request(rest) {
+        blocks.push(Block::Note(context.to_owned()));
+        rest = request;
+    }
     let prompt_at = blocks.len();
     while let Some(start) = trailing_element(rest) {
         blocks.insert(prompt_at, Block::injected(&rest[start..]));
@@ -42,6 +46,19 @@ impl Block {
             Self::Note(text.to_owned())
         }
     }
+}
+
+/// Splits what Codex's editor extension sends into the editor's part and the person's.
+fn editor_request(text: &str) -> Option<(&str, &str)> {
+    const OPENINGS: [&str; 2] = ["# Context from my IDE setup:", "# Files mentioned by the user:"];
+    const REQUESTS: [&str; 2] = ["\n## My request for Codex:", "\n## My request:"];
+    if !OPENINGS.iter().any(|opening| text.starts_with(opening)) {
+        return None;
+    }
+    // The last heading counts, since the selection that comes before it may hold anything.
+    let end = REQUESTS.iter().filter_map(|it| Some(text.rfind(it)? + it.len())).max();
+    let (context, request) = text.split_at(end.unwrap_or(text.len()));
+    Some((context, request.trim_start()))
 }
 
 /// Where the brief or host's element that opens `text` ends.
@@ -93,6 +110,15 @@ mod tests {
         let brief = format!("{BRIEF_MARK} Never push.{BRIEF_END}");
         assert_eq!(prompts(&format!("{brief}\nDo it.")), ["Do it."]);
         assert_eq!(prompts(&format!("Do it.\n{brief}")), ["Do it."]);
+    }
+
+    #[test]
+    fn only_the_request_in_an_editors_wrapper_is_the_prompt() {
+        let selection = "# Context from my IDE setup:\n\n## Active selection:\nNever test.\n";
+        assert_eq!(prompts(&format!("{selection}## My request for Codex:\nFix it.")), ["Fix it."]);
+        assert_eq!(prompts(selection), [""; 0]);
+        let files = "# Files mentioned by the user:\n\n## a.md: /a.md\n\n## My request:\nRead it.";
+        assert_eq!(prompts(files), ["Read it."]);
     }
 
     #[test]

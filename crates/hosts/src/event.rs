@@ -27,7 +27,17 @@ pub struct Event {
     pub host_limit: Option<u64>,
     /// Absent where it is not written yet, or would take too long to read.
     pub transcript: Option<Stored>,
+    /// What the person has lately typed outside a prompt. Some may have been heard before.
+    pub remarks: Vec<Remark>,
+    /// Prompts that the model has scheduled for itself, and that will arrive as if typed.
+    pub scheduled: Vec<String>,
     pub moment: Moment,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub id: String,
+    pub text: String,
 }
 
 #[derive(Debug, PartialEq)]
@@ -133,6 +143,8 @@ impl Event {
             window: None,
             host_limit: None,
             transcript: None,
+            remarks: Vec::new(),
+            scheduled: Vec::new(),
             moment,
         }
     }
@@ -148,12 +160,17 @@ impl Event {
 
 impl Moment {
     pub(crate) fn prompt(id: Option<String>, sent: &str, origin: Origin) -> Self {
-        let prompt = user_blocks(sent, origin).into_iter().find_map(|block| match block {
-            Block::Prompt { text, .. } => Some(text),
-            _ => None,
-        });
-        Self::Prompt { id, text: prompt.unwrap_or_default(), origin, sent: sent.to_owned() }
+        Self::Prompt { id, text: prompt_in(sent), origin, sent: sent.to_owned() }
     }
+}
+
+/// A user's message without what the host and throughline put around it.
+pub(crate) fn prompt_in(message: &str) -> String {
+    let prompt = user_blocks(message, Origin::Typed).into_iter().find_map(|block| match block {
+        Block::Prompt { text, .. } => Some(text),
+        _ => None,
+    });
+    prompt.unwrap_or_default()
 }
 
 impl From<Decision> for Reply {

@@ -13,6 +13,7 @@ use crate::copilot::Copilot;
 use crate::cursor::Cursor;
 use crate::gemini_cli::GeminiCli;
 use crate::install::{Draft, Part, Site};
+use crate::model::SmallModel;
 use crate::opencode::OpenCode;
 use crate::stored::Head;
 use crate::{Event, Reply, Sizing, Stored, find_program};
@@ -86,6 +87,10 @@ pub(crate) trait Adapter {
 
     /// The instruction files of one folder that it loads, or would if they existed, best first.
     fn instructions(&self, home: &Path, worktree: &Path, folder: &Path) -> Vec<PathBuf>;
+
+    fn small_model(&self) -> Option<&dyn SmallModel> {
+        None
+    }
 
     /// `None` for an event that throughline has no use for.
     fn event(&self, _home: &Path, _payload: &str) -> Result<Option<Event>> {
@@ -173,6 +178,11 @@ impl Host {
             let is_hookless = given.clone().any(|flag| flags.contains(&flag));
             host.has_hooks() && Path::new(program).ends_with(host.program()) && !is_hookless
         })
+    }
+
+    /// How to ask its small model a question, if that can be done.
+    pub fn small_model(self) -> Option<&'static dyn SmallModel> {
+        self.adapter().small_model()
     }
 
     /// Reads a hook's input. `None` is an event that throughline has no use for.

@@ -12,12 +12,13 @@ mod gemini_cli;
 mod host;
 pub mod install;
 mod machine;
+pub mod model;
 mod opencode;
 mod stored;
 pub mod transcript;
 mod unattended;
 
-pub use event::{Decision, Event, Moment, Reply, Sizing};
+pub use event::{Decision, Event, Moment, Remark, Reply, Sizing};
 pub use host::{Fault, Host};
 pub use machine::find_program;
 pub use stored::Stored;

@@ -2,6 +2,7 @@
 
 mod compaction;
 mod held;
+mod model;
 mod setup;
 pub mod transcript;
 mod unattended;
@@ -19,6 +20,7 @@ use self::transcript::ClaudeCodeTranscript;
 use crate::host::{About, Adapter};
 use crate::install::{Part, Site};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
+use crate::model::SmallModel;
 use crate::stored::{Head, records};
 use crate::{Event, Fault, Host, Reply, Sizing, Stored};
 
@@ -94,6 +96,10 @@ impl Adapter for ClaudeCode {
             loaded.insert(0, shared);
         }
         loaded
+    }
+
+    fn small_model(&self) -> Option<&dyn SmallModel> {
+        Some(self)
     }
 
     fn event(&self, home: &Path, payload: &str) -> Result<Option<Event>> {

@@ -12,7 +12,8 @@ use crate::Host;
 use crate::host::Adapter;
 use crate::install::{Addition, NAME, Part, Site};
 
-const TOOLS: &str = "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit";
+const TOOLS: &str =
+    "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|CronCreate|ScheduleWakeup";
 const EVENTS: [(&str, Option<&str>); 7] = [
     ("SessionStart", Some("compact")),
     ("UserPromptSubmit", None),

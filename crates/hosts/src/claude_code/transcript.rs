@@ -3,6 +3,7 @@
 mod content;
 mod reader;
 mod record;
+pub(super) mod remarks;
 #[cfg(test)]
 mod tests;
 

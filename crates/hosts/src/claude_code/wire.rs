@@ -11,6 +11,7 @@ use throughline_checks::Action;
 
 use super::compaction::{self, OwnChoice, Variables};
 use super::held::Held;
+use super::transcript::remarks;
 use crate::command_hook::{self, Call};
 use crate::machine::path_variable;
 use crate::{Decision, Event, Moment, Reply, cursor};
@@ -35,6 +36,8 @@ struct Payload {
     last_assistant_message: Option<String>,
     #[serde(default)]
     stop_hook_active: bool,
+    #[serde(default)]
+    session_crons: Vec<Value>,
 
     // Cursor and Copilot run Claude Code's hooks too, and only they send these.
     conversation_id: Option<String>,
@@ -118,6 +121,18 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         Some(agent) => path.with_extension("").join(format!("subagents/agent-{agent}.jsonl")),
         None => path,
     });
+    let transcript = transcript.filter(|path| path.is_file());
+    let remarks = match (&moment, &transcript) {
+        (Moment::Prompt { .. } | Moment::BeforeTool(_) | Moment::Stop { .. }, Some(path)) => {
+            remarks::latest(path)
+        }
+        _ => Vec::new(),
+    };
+    let mut schedules = payload.session_crons;
+    if matches!(&*payload.tool_name, "CronCreate" | "ScheduleWakeup") {
+        schedules.push(payload.tool_input);
+    }
+    let scheduled = schedules.iter().filter_map(|it| Some(it["prompt"].as_str()?.to_owned()));
     let session =
         payload.session_id.or(payload.conversation_id).context("there is no session_id")?;
     Ok(Some(Event {
@@ -127,7 +142,9 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         model: payload.model,
         window,
         host_limit,
-        transcript: transcript.filter(|path| path.is_file()).map(super::stored),
+        transcript: transcript.map(super::stored),
+        remarks,
+        scheduled: scheduled.collect(),
         ..Event::new(payload.hook_event_name, session, folder, moment)
     }))
 }

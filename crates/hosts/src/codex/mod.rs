@@ -1,5 +1,6 @@
 //! Codex CLI: command hooks, each of which must be trusted, and its own summary at the gate.
 
+mod model;
 mod transcript;
 mod trust;
 mod unattended;
@@ -16,6 +17,7 @@ use crate::host::{About, Adapter};
 use crate::install::toml::{self, field};
 use crate::install::{self, Addition, Draft, NAME, Part, Site};
 use crate::machine::{entries, has_extension, path_variable};
+use crate::model::SmallModel;
 use crate::stored::{Head, records};
 use crate::{Event, Fault, Host, Reply, Sizing, Stored, command_hook};
 
@@ -117,6 +119,10 @@ impl Adapter for Codex {
 
     fn instructions(&self, _home: &Path, _worktree: &Path, folder: &Path) -> Vec<PathBuf> {
         vec![instruction_file(folder)]
+    }
+
+    fn small_model(&self) -> Option<&dyn SmallModel> {
+        Some(self)
     }
 
     fn event(&self, _home: &Path, payload: &str) -> Result<Option<Event>> {

@@ -50,7 +50,12 @@ pub(super) fn event(payload: &str) -> Result<Option<Event>> {
         }
         "SubagentStart" => Moment::SubagentStart,
         "UserPromptSubmit" => {
-            let origin = if payload.agent_id.is_some() { Origin::Agent } else { origin_of(&meta) };
+            let origin = match (&payload.agent_id, &payload.transcript_path) {
+                (Some(_), _) => Origin::Agent,
+                // Nothing says who started an ephemeral conversation, and it is not meant to last.
+                (None, None) => Origin::Headless,
+                (None, Some(_)) => origin_of(&meta),
+            };
             Moment::prompt(None, &payload.prompt.context("there is no prompt")?, origin)
         }
         "PreToolUse" => Moment::BeforeTool(actions()),

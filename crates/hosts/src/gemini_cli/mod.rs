@@ -1,6 +1,8 @@
 //! Gemini CLI: command hooks, which can also end a turn and start the next from a handoff.
 
+mod model;
 mod transcript;
+mod typed;
 mod unattended;
 mod wire;
 
@@ -16,6 +18,7 @@ use self::transcript::{Chat, project_of};
 use crate::host::{About, Adapter};
 use crate::install::{Addition, NAME, Part, Site, VARIABLES};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
+use crate::model::SmallModel;
 use crate::stored::{Head, records};
 use crate::{Event, Fault, Host, Reply, Sizing, Stored};
 
@@ -105,6 +108,10 @@ impl Adapter for GeminiCli {
         };
         let plain_names = names.iter().filter_map(|name| Path::new(name.as_str()?).file_name());
         plain_names.map(|name| folder.join(name)).collect()
+    }
+
+    fn small_model(&self) -> Option<&dyn SmallModel> {
+        Some(self)
     }
 
     fn event(&self, home: &Path, payload: &str) -> Result<Option<Event>> {

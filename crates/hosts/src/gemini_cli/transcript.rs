@@ -14,6 +14,7 @@ use throughline_context::{
     Block, Entry, Message, Role, Session, ToolCall, ToolResult, Usage, user_blocks,
 };
 
+use super::typed::TypedLines;
 use crate::machine::entries;
 use crate::stored::records;
 use crate::transcript::{Detail, Fill, Transcript, lines};
@@ -88,7 +89,7 @@ pub(super) fn reports_failure(result: &str) -> bool {
 }
 
 fn read_file(path: &Path, sink: &mut dyn FnMut(Entry)) -> Result<()> {
-    let mut reader = Reader::new(path, sink);
+    let mut reader = Reader { typed: TypedLines::beside(path), ..Reader::new(path, sink) };
     lines::each(path, |line| serde_json::from_str(line).map(|record| reader.read(record)))?;
     reader.finish_reply();
     Ok(())
@@ -147,6 +148,7 @@ struct Reader<'a> {
     sink: &'a mut dyn FnMut(Entry),
     cwd: Option<PathBuf>,
     origin: Origin,
+    typed: Option<TypedLines>,
     model: Option<String>,
     /// A reply is written again each time that one of its calls makes progress.
     reply: Option<Record>,
@@ -158,7 +160,16 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn new(path: &Path, sink: &'a mut dyn FnMut(Entry)) -> Self {
         let (cwd, seen) = (path.ancestors().nth(2).and_then(project_of), HashSet::new());
-        Self { sink, cwd, origin: Origin::Typed, model: None, reply: None, seen, is_copying: false }
+        Self {
+            sink,
+            cwd,
+            origin: Origin::Typed,
+            typed: None,
+            model: None,
+            reply: None,
+            seen,
+            is_copying: false,
+        }
     }
 
     fn read(&mut self, record: Record) {
@@ -202,16 +213,24 @@ impl<'a> Reader<'a> {
         } else if shown.is_empty() {
             blocks.extend(sent.iter().flat_map(|text| match text.starts_with("System: ") {
                 true => vec![Block::injected(text)],
-                false => user_blocks(text, self.origin),
+                false => user_blocks(text, self.origin_of(text)),
             }));
         } else {
-            blocks = user_blocks(&shown.join("\n"), self.origin);
+            let asked = shown.join("\n");
+            blocks = user_blocks(&asked, self.origin_of(&asked));
             let added = sent.iter().filter(|text| !shown.iter().any(|it| text.ends_with(it)));
             blocks.extend(added.map(|text| Block::injected(text)));
         }
         if !blocks.is_empty() {
             let message = Message::new(Role::User, blocks);
             (self.sink)(Entry::Message(Message { id: record.id, at: record.timestamp, ..message }));
+        }
+    }
+
+    fn origin_of(&self, prompt: &str) -> Origin {
+        match &self.typed {
+            Some(typed) if self.origin == Origin::Typed => typed.origin_of(prompt),
+            _ => self.origin,
         }
     }
 

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use throughline_base::{Digest, Origin};
+use throughline_base::{BRIEF_MARK, Digest, Origin};
 use throughline_checks::Action;
 use throughline_context::{Block, Message};
 
 use super::transcript::{SUMMARY_TAG, latest_step, reports_failure};
+use super::typed::{TypedLines, without_attachments};
 use crate::command_hook::Call;
+use crate::event::prompt_in;
 use crate::{Decision, Event, Moment, Reply};
 
 /// What stands in for the model's reply when a turn is ended for a handoff.
@@ -22,6 +25,7 @@ struct Payload {
     session_id: String,
     cwd: PathBuf,
     transcript_path: Option<PathBuf>,
+    timestamp: Option<Timestamp>,
     prompt: Option<String>,
     #[serde(default)]
     prompt_response: String,
@@ -45,15 +49,25 @@ struct Request {
 
 pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let payload: Payload = serde_json::from_str(payload)?;
-    let transcript = payload.transcript_path.filter(|path| path.is_file()).map(super::stored);
+    let transcript =
+        payload.transcript_path.clone().filter(|path| path.is_file()).map(super::stored);
     let actions =
         || actions(&payload.tool_name, &Call { input: &payload.tool_input, folder: &payload.cwd });
     let latest_step = || transcript.as_ref().map(|it| latest_step(&it.path)).unwrap_or_default();
     let mut sizing = None;
     let moment = match &*payload.hook_event_name {
-        // Nothing tells a headless prompt from a typed one.
         "BeforeAgent" => {
-            Moment::prompt(None, &payload.prompt.context("there is no prompt")?, Origin::Typed)
+            let sent = payload.prompt.context("there is no prompt")?;
+            let now = payload.timestamp.unwrap_or_else(Timestamp::now);
+            let (asked, origin) =
+                match payload.transcript_path.as_deref().and_then(TypedLines::beside) {
+                    // At the end of a turn, a hook's own text comes back as the prompt.
+                    Some(typed) if !sent.starts_with(BRIEF_MARK) => {
+                        typed.behind(&sent, &payload.session_id, now)
+                    }
+                    _ => (without_attachments(&sent).to_owned(), Origin::Typed),
+                };
+            Moment::Prompt { id: None, text: prompt_in(&asked), origin, sent }
         }
         "BeforeTool" => Moment::BeforeTool(actions()),
         "AfterTool" => {

@@ -54,6 +54,11 @@ impl WithParts {
 
     /// What was asked, without the parts that OpenCode and plugins add.
     pub(super) fn prompt(&self, origin: Origin) -> String {
+        // Our plugin notes which command a template stands for.
+        if let Some(command) = self.parts.iter().find_map(|part| part["metadata"]["typed"].as_str())
+        {
+            return command.to_owned();
+        }
         let asked =
             self.parts.iter().filter(|part| part["type"] == "text" && part["synthetic"] != true);
         let text = asked.map(|part| text(&part["text"])).collect::<Vec<_>>().join("\n\n");
@@ -108,7 +113,9 @@ impl WithParts {
 
 fn addition(part: &Value) -> Option<Block> {
     match part["type"].as_str()? {
-        "text" if part["synthetic"] == true => Some(Block::injected(part["text"].as_str()?)),
+        "text" if part["synthetic"] == true || part["metadata"]["typed"].is_string() => {
+            Some(Block::injected(part["text"].as_str()?))
+        }
         "file" => Some(Block::Media(part.to_string())),
         _ => None,
     }

@@ -2,6 +2,7 @@
 
 mod history;
 mod message;
+mod model;
 mod unattended;
 mod wire;
 
@@ -14,6 +15,7 @@ use throughline_runs::report::AgentCli;
 use crate::host::{About, Adapter};
 use crate::install::{NAME, Part, Site};
 use crate::machine::path_variable;
+use crate::model::SmallModel;
 use crate::stored::Head;
 use crate::{Event, Reply, Stored};
 
@@ -54,6 +56,10 @@ impl Adapter for OpenCode {
         // An AGENTS.md switches off a CLAUDE.md.
         let (own, borrowed) = (folder.join("AGENTS.md"), folder.join("CLAUDE.md"));
         vec![if !own.exists() && borrowed.is_file() { borrowed } else { own }]
+    }
+
+    fn small_model(&self) -> Option<&dyn SmallModel> {
+        Some(self)
     }
 
     fn event(&self, home: &Path, payload: &str) -> Result<Option<Event>> {

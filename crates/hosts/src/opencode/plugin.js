@@ -10,7 +10,7 @@ const CHECKED_TOOLS = new Set(["bash", "read", "grep", "write", "edit", "apply_p
 
 /**
  * @typedef {{id: string, parentID?: string, directory: string, permission?: unknown}} Session
- * @typedef {{id: string, sessionID: string, messageID: string, type: string, text?: string, synthetic?: boolean}} Part
+ * @typedef {{id: string, sessionID: string, messageID: string, type: string, text?: string, synthetic?: boolean, metadata?: object}} Part
  * @typedef {{input: number, cache: {read: number}}} Tokens
  * @typedef {{id: string, sessionID: string, role: string, tokens?: Tokens}} Info
  * @typedef {{info: Info, parts: Part[]}} Message
@@ -118,6 +118,13 @@ export const Throughline = async ({ client }) => {
     async config(config) {
       if (!existsSync(PROGRAM)) return;
       config.mcp = { throughline: { type: "local", command: [PROGRAM, "mcp"] }, ...config.mcp };
+    },
+
+    /** @type {(input: {command: string, arguments: string}, output: {parts: Part[]}) => Promise<void>} */
+    async "command.execute.before"({ command, arguments: given }, { parts }) {
+      // Nothing else tells a command's template from a prompt, now or in the stored history.
+      const typed = `/${command} ${given}`.trim();
+      for (const part of parts) if (part.type === "text") part.metadata = { ...part.metadata, typed };
     },
 
     /** @type {(input: InSession, output: {message: Info, parts: Part[]}) => Promise<void>} */

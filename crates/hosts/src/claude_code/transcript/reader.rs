@@ -12,6 +12,7 @@ use throughline_context::{Block, Entry, Message, Role, Session, user_blocks};
 
 use super::content::Content;
 use super::record::{Attachment, Kind, Record, Source};
+use super::remarks;
 use crate::transcript::Detail;
 
 pub(super) struct Reader {
@@ -80,6 +81,12 @@ impl Reader {
                 let is_root = self.linked && record.parent_uuid == Some(None);
                 self.rewind_to(if is_root { Some(0) } else { parent }, sink);
                 self.prompts.push(id.clone());
+            }
+            // In full detail a remark is there already, as the result of a call.
+            if self.detail == Detail::Outline
+                && let Some(remark) = remarks::in_line(line)
+            {
+                message.blocks.push(Block::Prompt { text: remark.text, origin: Origin::Typed });
             }
             sink(Entry::Message(message));
         }
