@@ -5,6 +5,7 @@ from pathlib import Path
 
 import apis
 from apis import Step
+from terminal import Terminal
 
 MODULES = Path(os.environ["LAB_MODULES"])
 
@@ -54,6 +55,19 @@ class ClaudeCode(Cli):
         options = ["--model", self.model] * bool(self.model) + ["--continue"] * resume
         allowed = ["--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Edit"]
         return ["claude", "-p", *([prompt] if prompt else []), *options, *allowed]
+
+    def terminal(self, *flags):
+        """Starts it for a person, past its questions on first use."""
+        known = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["dummy-key"]},
+            "projects": {str(self.lab.project): {"hasTrustDialogAccepted": True}},
+        }
+        self.lab.write("../.claude.json", known)
+        flags = flags or ("--permission-mode", "default")
+        terminal = Terminal(self.lab, "claude", "--model", self.model, *flags)
+        terminal.expect("❯")
+        return terminal
 
     def shell(self, command, **step):
         return Step(calls=[("Bash", {"command": command})], **step)
@@ -148,6 +162,11 @@ class GeminiCli(Cli):
             "-p",
             prompt,
         ]
+
+    def terminal(self, *flags):
+        terminal = Terminal(self.lab, "gemini", "-m", "gemini-2.5-pro", *flags)
+        terminal.expect("Type your message")
+        return terminal
 
     def shell(self, command, **step):
         return Step(calls=[("run_shell_command", {"command": command})], **step)

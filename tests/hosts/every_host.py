@@ -126,16 +126,15 @@ class EveryHost:
         host.ask(TASK, host.shell("touch made"))
         self.assertTrue((self.project / "made").exists())
 
-
-class MarksHeadlessPrompts:
-    """For a host that says when nobody typed a prompt."""
-
     def test_an_unattended_prompt_makes_no_project_rule(self):
         host = self.connect(self.cli)
         del self.env["THROUGHLINE_ATTENDED"]
         host.ask(RULE)
         host.ask("Add a new authentication flow.")
         self.assertEqual(self.findings(host)["fired"], "ok")
+        self.assert_lacks(host.api.sent(), RULE)
+        self.throughline("learn")
+        host.ask("Add another authentication flow.")
         self.assert_lacks(host.api.sent(), RULE)
 
 

@@ -4,13 +4,13 @@ from contextlib import closing
 
 import clis
 from apis import SUMMARY, Step
-from every_host import RULE, TASK, EveryHost, MarksHeadlessPrompts, handoff_in
+from every_host import RULE, TASK, EveryHost, handoff_in
 from lab import Lab
 
 MOD = "../.claude/skills/throughline/hooks/register.js"
 
 
-class ClaudeCode(EveryHost, MarksHeadlessPrompts, Lab):
+class ClaudeCode(EveryHost, Lab):
     cli, other = clis.ClaudeCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline__recall"
 

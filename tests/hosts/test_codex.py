@@ -3,13 +3,26 @@ import re
 
 import clis
 from apis import Step
-from every_host import RULE, EveryHost, MarksHeadlessPrompts
+from every_host import RULE, EveryHost
 from lab import Lab
 
 
-class Codex(EveryHost, MarksHeadlessPrompts, Lab):
+class Codex(EveryHost, Lab):
     cli, other = clis.Codex, clis.ClaudeCode
     always_summarises, mcp_mark = True, "mcp__throughline"
+
+    def test_an_ephemeral_run_makes_no_project_rule(self):
+        host = self.connect(self.cli)
+        del self.env["THROUGHLINE_ATTENDED"]
+        self.execute(*host.command(RULE), "--ephemeral")
+        host.ask("Add a new authentication flow.")
+        self.assert_lacks(host.api.sent(), RULE)
+
+    def test_only_the_request_in_an_editors_wrapper_is_heard(self):
+        host = self.connect(self.cli)
+        selection = "# Context from my IDE setup:\n\n## Active selection:\nNever use tabs.\n"
+        host.ask(f"{selection}\n## My request for Codex:\n{RULE}")
+        self.assertEqual([rule["text"] for rule in self.data("rules", "--all")], [RULE])
 
     def test_one_forbidden_file_stops_a_whole_patch(self):
         host = self.connect(self.cli)

@@ -8,6 +8,34 @@ class GeminiCli(EveryHost, Lab):
     cli, other = clis.GeminiCli, clis.ClaudeCode
     always_summarises, mcp_mark = False, "mcp_throughline_recall"
 
+    def write_command_and_file(self):
+        self.write(".gemini/commands/tidy.toml", 'prompt = "Never use tabs. Tidy {{args}}."')
+        self.write("guide.md", "Never use semicolons.")
+
+    def test_only_what_is_typed_at_the_terminal_makes_rules(self):
+        host = self.connect(self.cli)
+        del self.env["THROUGHLINE_ATTENDED"]
+        self.write_command_and_file()
+        terminal = host.terminal()
+        for number, line in enumerate(("/tidy everything", "Summarise @guide.md please", RULE)):
+            host.api.scripts["main"] = [Step(f"Answer {number}.")]
+            terminal.enter(line)
+            terminal.expect(f"Answer {number}.")
+        self.assert_has(host.api.sent(), "Never use tabs.", "Never use semicolons.")
+        for _ in ("as heard", "as learned"):
+            self.assertEqual([rule["text"] for rule in self.data("rules", "--all")], [RULE])
+            self.throughline("learn")
+
+    def test_an_attended_run_makes_no_rule_of_a_template_or_a_file(self):
+        host = self.connect(self.cli)
+        self.write_command_and_file()
+        host.ask("/tidy everything")
+        self.assert_has(host.api.sent(), "Never use tabs.")
+        host.ask("Summarise @guide.md please")
+        self.assert_has(host.api.sent(), "Never use semicolons.")
+        self.throughline("learn")
+        self.assertEqual(self.data("rules", "--all"), [])
+
     def test_a_second_handoff_is_built_from_the_whole_record(self):
         host = self.connect(self.cli)
         full = host.trigger + 1_000

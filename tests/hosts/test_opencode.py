@@ -1,12 +1,20 @@
 import clis
 from apis import SUMMARY, Step
-from every_host import RULE, TASK, EveryHost, MarksHeadlessPrompts, handoff_in
+from every_host import RULE, TASK, EveryHost, handoff_in
 from lab import Lab
 
 
-class OpenCode(EveryHost, MarksHeadlessPrompts, Lab):
+class OpenCode(EveryHost, Lab):
     cli, other = clis.OpenCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline_recall"
+
+    def test_a_commands_template_makes_no_rule(self):
+        host = self.connect(self.cli)
+        self.write("../.config/opencode/commands/tidy.md", "Never use tabs. Tidy $ARGUMENTS.")
+        self.execute(*host.command("everything"), "--command", "tidy")
+        self.assert_has(host.api.sent(), "Never use tabs. Tidy everything.")
+        self.throughline("learn")
+        self.assertEqual(self.data("rules", "--all"), [])
 
     def test_a_subagent_gets_the_rules_and_makes_none(self):
         host = self.connect(self.cli)
