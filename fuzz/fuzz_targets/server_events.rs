@@ -4,7 +4,7 @@
 
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderMap, HeaderValue};
-use throughline_serve::proxy::ReplyReader;
+use throughline_proxy::ReplyReader;
 
 libfuzzer_sys::fuzz_target!(|stream: &[u8]| {
     let headers =

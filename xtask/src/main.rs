@@ -35,8 +35,6 @@ enum Task {
     Dist,
     /// Check each way to install
     Install(install::Args),
-    /// List the functions that hooks run, for the linker to keep together
-    Layout,
     /// Train the capture model
     Train(train::Args),
 }
@@ -51,7 +49,6 @@ fn main() -> Result<()> {
         Task::Mcp => mcp::run(),
         Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
         Task::Install(args) => install::check(&args),
-        Task::Layout => bench::layout::write(),
         Task::Train(args) => train::run(args),
     }
 }

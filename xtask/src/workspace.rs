@@ -23,8 +23,6 @@ pub(crate) fn cargo() -> Command {
 pub(crate) enum Profile {
     Debug,
     Release,
-    /// A release build that is not stripped.
-    Symbols,
 }
 
 /// Builds `throughline`, unless `THROUGHLINE_BINARY` names one to use.
@@ -35,7 +33,6 @@ pub(crate) fn binary(profile: Profile) -> Result<PathBuf> {
     let (profile, folder) = match profile {
         Profile::Debug => ("dev", "debug"),
         Profile::Release => ("release", "release"),
-        Profile::Symbols => ("symbols", "symbols"),
     };
     run(cargo().args(["build", "--locked", "--package", "throughline", "--profile", profile]))?;
     Ok(target().join(folder).join("throughline"))

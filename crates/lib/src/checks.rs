@@ -76,9 +76,7 @@ impl Throughline {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn check(&self, action: &Action) -> Result<Option<Denial>> {
-        let denial = attempt(|| {
-            self.engine.guard(&self.conversation(), &action.starting_from(&self.folder))
-        })?;
+        let denial = attempt(|| self.guard().check(&action.starting_from(&self.folder)))?;
         Ok(denial.map(|text| Denial { text }))
     }
 
@@ -98,6 +96,6 @@ impl Throughline {
     /// ```
     pub fn record(&self, action: &Action, succeeded: bool) -> Result<()> {
         let actions = action.starting_from(&self.folder);
-        attempt(|| self.engine.note_tool_result(&self.conversation(), &actions, Some(succeeded)))
+        attempt(|| self.guard().note_tool_result(&actions, Some(succeeded)))
     }
 }

@@ -2,7 +2,8 @@ use anyhow::ensure;
 use serde_json::Value;
 use throughline_context::wire::Body;
 use throughline_context::{Role, Usage, Verdict, handoff};
-use throughline_engine::context::{Source, Subject};
+use throughline_engine::context;
+use throughline_engine::context::{Handoffs, Meter, Source, Subject};
 
 use crate::error::attempt;
 use crate::{Result, Throughline};
@@ -63,7 +64,7 @@ impl Throughline {
                 reply.usage = Some(Usage { input, output: 0 });
             }
             let subject = Subject { given_window: Some(checked(window)?), ..Subject::default() };
-            let reading = self.engine.reading(&subject, &conversation.fill())?;
+            let reading = Meter::new(&self.project).reading(&subject, &conversation.fill())?;
             let handed_over =
                 handoff::predecessor(&conversation).map_or(0, |_| reading.gate.room(prefix));
             let verdict = reading.gate.decide(reading.tokens, prefix + handed_over);
@@ -103,7 +104,7 @@ impl Throughline {
                 conversation: Body::new(request)?.conversation()?,
                 json: request.clone(),
             };
-            let shortened = self.engine.shorten(&source, Some(checked(window)?))?;
+            let shortened = context::shorten(&self.project, &source, Some(checked(window)?))?;
             let (tokens_before, tokens_after) = (shortened.tokens_before, shortened.tokens_after);
             Ok(Handoff { messages: shortened.messages, tokens_before, tokens_after })
         })
@@ -111,7 +112,7 @@ impl Throughline {
 
     /// The dropped text that a reference in a handoff stands for. Offer it to the model as a tool.
     pub fn expand(&self, reference: &str) -> Result<String> {
-        attempt(|| self.engine.expand(reference))
+        attempt(|| Handoffs::new(&self.project).expand(reference))
     }
 }
 

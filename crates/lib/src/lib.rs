@@ -38,8 +38,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tempfile::TempDir;
 use throughline_base::Digest;
-use throughline_engine::rules::Conversation;
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::guard::Guard;
+use throughline_engine::{Access, Environment, Project};
 
 pub use crate::checks::{Action, Denial};
 pub use crate::context::{Gate, Handoff};
@@ -51,10 +51,10 @@ pub use crate::rules::{Brief, Learned, Rule, Task};
 /// Its calls block, for about a millisecond as a rule. It can be sent to another thread but not
 /// shared, and any number may be open on one project, in any number of processes.
 pub struct Throughline {
-    engine: Engine,
+    project: Project,
     folder: PathBuf,
     session: String,
-    /// Stands in for the user's state and settings folders. It is dropped after the engine.
+    /// Stands in for the user's state and settings folders. It is dropped after the project.
     _empty_home: Option<TempDir>,
 }
 
@@ -68,9 +68,9 @@ impl Throughline {
     /// ```
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         error::attempt(|| {
-            let engine =
-                Engine::open(Environment::from_process()?, folder.as_ref(), Access::Command)?;
-            Self::new(engine, folder.as_ref(), None)
+            let project =
+                Project::open(Environment::from_process()?, folder.as_ref(), Access::Command)?;
+            Self::new(project, folder.as_ref(), None)
         })
     }
 
@@ -90,23 +90,23 @@ impl Throughline {
                 fixed_time: None,
             };
             Self::new(
-                Engine::in_memory(environment, folder.as_ref())?,
+                Project::in_memory(environment, folder.as_ref())?,
                 folder.as_ref(),
                 Some(empty),
             )
         })
     }
 
-    fn new(engine: Engine, folder: &Path, empty_home: Option<TempDir>) -> anyhow::Result<Self> {
+    fn new(project: Project, folder: &Path, empty_home: Option<TempDir>) -> anyhow::Result<Self> {
         static OPENED: AtomicU64 = AtomicU64::new(0);
         let number = OPENED.fetch_add(1, Ordering::Relaxed);
         let session =
-            Digest::of([format!("{} {} {number}", engine.now(), std::process::id())]).id(12);
-        Ok(Self { engine, folder: folder.canonicalize()?, session, _empty_home: empty_home })
+            Digest::of([format!("{} {} {number}", project.now(), std::process::id())]).id(12);
+        Ok(Self { project, folder: folder.canonicalize()?, session, _empty_home: empty_home })
     }
 
-    fn conversation(&self) -> Conversation<'_> {
-        Conversation::new(&self.session)
+    fn guard(&self) -> Guard<'_> {
+        Guard::new(&self.project, &self.session, None)
     }
 }
 

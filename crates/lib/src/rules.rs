@@ -1,7 +1,10 @@
 use std::path::{Path, PathBuf};
 
 use throughline_base::Origin;
-use throughline_engine::rules::{Draft, Material, Prompt, Query};
+use throughline_engine::learn::Material;
+use throughline_engine::rulebook::{Draft, Editor};
+use throughline_engine::session::{Prompt, Query, Session};
+use throughline_engine::{learn, session};
 
 use crate::error::attempt;
 use crate::{Result, Throughline};
@@ -84,7 +87,7 @@ impl Throughline {
     /// ```
     pub fn learn(&self, path: impl AsRef<Path>) -> Result<Learned> {
         let material = vec![Material::Path(self.folder.join(path))];
-        let learned = attempt(|| self.engine.learn(material, &mut |_, _| {}))?;
+        let learned = attempt(|| learn::learn(&self.project, material, &mut |_, _| {}))?;
         Ok(Learned { firm: learned.firm, tentative: learned.tentative })
     }
 
@@ -102,14 +105,15 @@ impl Throughline {
     /// ```
     pub fn learn_prompt(&self, text: &str) -> Result<()> {
         let prompt = Prompt { id: None, origin: Origin::Typed, text };
-        attempt(|| self.engine.answer_prompt(&self.conversation(), &prompt).map(drop))
+        attempt(|| Session::new(&self.project, &self.session).hear(&prompt))
     }
 
     /// Makes a firm rule of the project, as `throughline rule add` does.
     pub fn add_rule(&self, text: &str) -> Result<Rule> {
-        let rule =
-            attempt(|| self.engine.add_rule(Draft { text: text.to_owned(), ..Draft::default() }))?
-                .rule;
+        let rule = attempt(|| {
+            Editor::new(&self.project).add(Draft { text: text.to_owned(), ..Draft::default() })
+        })?
+        .rule;
         Ok(Rule { id: rule.id.to_string(), firm: rule.firm.is_some(), text: rule.text })
     }
 
@@ -130,7 +134,7 @@ impl Throughline {
         let Task(query) = task.into();
         let paths = query.paths.iter().map(|path| self.folder.join(path)).collect();
         let query = Query { paths, session: Some(self.session.clone()), ..query };
-        let recalled = attempt(|| self.engine.recall(&query))?;
+        let recalled = attempt(|| session::recall(&self.project, &query))?;
         let rules = recalled.rules.into_iter().map(|recalled| recalled.rule);
         let rules =
             rules.map(|rule| Rule { id: rule.id.to_string(), text: rule.text, firm: rule.firm });

@@ -1,5 +1,4 @@
-//! throughline's MCP server, proxy and dashboard.
+//! throughline's MCP server and dashboard.
 
 pub mod mcp;
-pub mod proxy;
 pub mod ui;

@@ -10,7 +10,6 @@ mod runs;
 
 use anyhow::Result;
 use clap::Subcommand;
-pub(crate) use hooks::layout;
 
 #[derive(Subcommand)]
 pub(crate) enum Suite {

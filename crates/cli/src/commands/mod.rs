@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::{Access, Environment, Project};
 
 /// Keeps coding agents on course: standing rules, context handoff and scheduled runs
 #[derive(Parser)]
@@ -65,9 +65,9 @@ impl Cli {
     }
 }
 
-/// The engine for the project in the current folder.
-fn open_engine() -> Result<Engine> {
-    Engine::open(Environment::from_process()?, &current_folder()?, Access::Command)
+/// The project in the current folder.
+fn open_project() -> Result<Project> {
+    Project::open(Environment::from_process()?, &current_folder()?, Access::Command)
 }
 
 fn current_folder() -> Result<std::path::PathBuf> {

@@ -3,10 +3,11 @@ use console::{style, truncate_str};
 use jiff::tz::TimeZone;
 use throughline_base::text::{counted, grouped, printable, squeeze};
 use throughline_context::WindowSource;
+use throughline_engine::status;
 use throughline_engine::status::{JobCounts, LatestConversation, RuleCounts, Status, TokenAccount};
 
 use super::context::figures::percent;
-use super::open_engine;
+use super::open_project;
 use crate::terminal::{print_json, say};
 
 /// Of corrections, failing jobs and problems each, so that all fits one screen.
@@ -40,13 +41,13 @@ impl Line {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let engine = open_engine()?;
-    let status = engine.status()?;
+    let project = open_project()?;
+    let status = status::status(&project)?;
     if args.json {
         return print_json(&status);
     }
-    let branch = engine.checkout().branch.iter().map(|branch| format!(" on {branch}"));
-    let title = engine.project_title() + &branch.collect::<String>();
+    let branch = project.checkout.branch.iter().map(|branch| format!(" on {branch}"));
+    let title = project.title() + &branch.collect::<String>();
     say!("{}\n", style(one_line(&title)).bold())?;
     let problems = status.problems.iter().map(|it| Line::pressing(&it.message, &it.fix));
     show("hosts", [hosts(&status)])?;

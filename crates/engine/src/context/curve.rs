@@ -10,8 +10,11 @@ use throughline_context::curve::{self, Fault, Faults, ModelCurve, Sample, Step, 
 use throughline_context::{Entry, Message, Session, ToolCall, ToolKind, WindowSource};
 use throughline_hosts::transcript::Detail;
 
-use super::{Source, Subject};
-use crate::Engine;
+use super::Subject;
+use super::meter::Meter;
+use super::source::Source;
+use crate::rulebook::Rulebook;
+use crate::{Project, guard, hosts};
 
 #[derive(Debug, Serialize)]
 pub struct Curves {
@@ -22,96 +25,100 @@ pub struct Curves {
     pub skipped: Vec<String>,
 }
 
-impl Engine {
-    /// The curves of the conversations in these files and folders or, with none, in this project.
-    pub fn curves(&self, paths: &[PathBuf], given_window: Option<u64>) -> Result<Curves> {
-        let (mut samples, mut skipped) = (Vec::new(), Vec::new());
-        let mut seen = HashSet::new();
-        let mut read = |path: &Path| -> Result<Vec<Sample>> {
-            let is_new = seen.insert(fs_err::canonicalize(path)?);
-            let sources = if is_new { Source::all_in(path)? } else { Vec::new() };
-            let each = sources.iter().map(|source| self.samples(source, given_window));
-            Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-        };
-        let mut found = Vec::new();
-        for path in paths {
-            if path.is_dir() {
-                found.extend(files_under(path).into_iter().map(|file| read(&file?)));
-            } else {
-                samples.extend(read(path)?);
-            }
+/// The curves of the conversations in these files and folders or, with none, in this project.
+pub fn curves(project: &Project, paths: &[PathBuf], given_window: Option<u64>) -> Result<Curves> {
+    let (mut samples, mut skipped) = (Vec::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut read = |path: &Path| -> Result<Vec<Sample>> {
+        let is_new = seen.insert(fs_err::canonicalize(path)?);
+        let sources = if is_new { Source::all_in(path)? } else { Vec::new() };
+        let each = sources.iter().map(|source| samples_of(project, source, given_window));
+        Ok(each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    };
+    let mut found = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            found.extend(files_under(path).into_iter().map(|file| read(&file?)));
+        } else {
+            samples.extend(read(path)?);
         }
-        if paths.is_empty() {
-            let recorded = self.conversations(u32::MAX)?.into_iter();
-            // A host's conversations are read from its own history, which shows their faults.
-            let recorded = recorded.filter(|record| !is_host(&record.host)).map(Source::Recorded);
-            let histories = self.histories();
-            skipped.extend(histories.faults);
-            let stored = histories.conversations.into_iter().map(Source::Transcript);
-            found.extend(stored.chain(recorded).map(|source| self.samples(&source, given_window)));
-        }
-        for outcome in found {
-            match outcome {
-                Ok(more) => samples.extend(more),
-                Err(error) => skipped.push(format!("{error:#}")),
-            }
-        }
-        let assumed = samples.iter().filter(|sample| sample.window.source == WindowSource::Assumed);
-        Ok(Curves { assumed_windows: assumed.count(), models: curve::curves(&samples), skipped })
     }
+    if paths.is_empty() {
+        let recorded = Meter::new(project).conversations(u32::MAX)?.into_iter();
+        // A host's conversations are read from its own history, which shows their faults.
+        let recorded = recorded.filter(|record| !is_host(&record.host)).map(Source::Recorded);
+        let histories = hosts::histories(project);
+        skipped.extend(histories.faults);
+        let stored = histories.conversations.into_iter().map(Source::Transcript);
+        found.extend(
+            stored.chain(recorded).map(|source| samples_of(project, &source, given_window)),
+        );
+    }
+    for outcome in found {
+        match outcome {
+            Ok(more) => samples.extend(more),
+            Err(error) => skipped.push(format!("{error:#}")),
+        }
+    }
+    let assumed = samples.iter().filter(|sample| sample.window.source == WindowSource::Assumed);
+    Ok(Curves { assumed_windows: assumed.count(), models: curve::curves(&samples), skipped })
+}
 
-    fn samples(&self, source: &Source, given_window: Option<u64>) -> Result<Vec<Sample>> {
-        let mut session = Session::default();
-        let stretches = match source {
-            Source::Messages { conversation, .. } => Tracker::over(conversation).finish(),
-            Source::Recorded(record) => self.recorded_stretches(&record.id)?,
-            Source::Transcript(stored) => {
-                let (mut tracker, has_checks) = (Tracker::default(), self.has_checks()?);
-                stored.transcript.read(Detail::Outline, &mut |entry| match entry {
-                    Entry::Session(changed) => session = changed,
-                    Entry::Message(message)
-                        if has_checks && self.breaks_a_rule(&message, &session) =>
-                    {
-                        tracker.record(Entry::Message(message));
-                        tracker.mark(Fault::BrokenRule);
-                    }
-                    entry => tracker.record(entry),
-                })?;
-                tracker.finish()
-            }
-        };
-        let known = self.store.conversation(&self.project.id, &session.id)?;
-        let samples = stretches.into_iter().map(|Stretch { model, window, steps }| {
-            let model = model.as_deref();
-            let window = window.or(known.as_ref().and_then(|known| known.reported_window(model)));
-            let peak = steps.iter().map(|step| step.tokens).max().unwrap_or(0);
-            let window =
-                self.window(&Subject { model, window, given_window, ..Subject::default() }, peak);
-            Sample { model: model.unwrap_or("unknown").to_owned(), window, steps }
-        });
-        Ok(samples.collect())
-    }
-
-    /// This project's rules say nothing of work elsewhere. A call too complex to judge breaks none.
-    fn breaks_a_rule(&self, message: &Message, session: &Session) -> bool {
-        let folder = session.cwd.as_deref().filter(|cwd| cwd.starts_with(&self.checkout.worktree));
-        let Some((folder, at)) = folder.zip(message.at) else { return false };
-        let actions: Vec<Action> =
-            message.calls().filter_map(|call| action(call, folder)).collect();
-        !actions.is_empty() && self.broke_a_rule(&actions, at).unwrap_or(false)
-    }
-
-    fn recorded_stretches(&self, id: &str) -> Result<Vec<Stretch>> {
-        let mut by_model: BTreeMap<_, Vec<Step>> = BTreeMap::new();
-        for step in self.store.steps(&self.project.id, id)? {
-            let steps = by_model.entry((step.model, step.window)).or_default();
-            steps.push(Step { tokens: step.tokens, faults: Faults(step.faults) });
+fn samples_of(
+    project: &Project,
+    source: &Source,
+    given_window: Option<u64>,
+) -> Result<Vec<Sample>> {
+    let mut session = Session::default();
+    let stretches = match source {
+        Source::Messages { conversation, .. } => Tracker::over(conversation).finish(),
+        Source::Recorded(record) => recorded_stretches(project, &record.id)?,
+        Source::Transcript(stored) => {
+            let (mut tracker, has_checks) =
+                (Tracker::default(), Rulebook::new(project).has_checks()?);
+            stored.transcript.read(Detail::Outline, &mut |entry| match entry {
+                Entry::Session(changed) => session = changed,
+                Entry::Message(message)
+                    if has_checks && breaks_a_rule(project, &message, &session) =>
+                {
+                    tracker.record(Entry::Message(message));
+                    tracker.mark(Fault::BrokenRule);
+                }
+                entry => tracker.record(entry),
+            })?;
+            tracker.finish()
         }
-        let stretches = by_model.into_iter();
-        Ok(stretches
-            .map(|((model, window), steps)| Stretch { model, window: Some(window), steps })
-            .collect())
+    };
+    let known = project.store.conversation(&project.id, &session.id)?;
+    let samples = stretches.into_iter().map(|Stretch { model, window, steps }| {
+        let model = model.as_deref();
+        let window = window.or(known.as_ref().and_then(|known| known.reported_window(model)));
+        let peak = steps.iter().map(|step| step.tokens).max().unwrap_or(0);
+        let window = Meter::new(project)
+            .window(&Subject { model, window, given_window, ..Subject::default() }, peak);
+        Sample { model: model.unwrap_or("unknown").to_owned(), window, steps }
+    });
+    Ok(samples.collect())
+}
+
+/// This project's rules say nothing of work elsewhere. A call too complex to judge breaks none.
+fn breaks_a_rule(project: &Project, message: &Message, session: &Session) -> bool {
+    let folder = session.cwd.as_deref().filter(|cwd| cwd.starts_with(&project.checkout.worktree));
+    let Some((folder, at)) = folder.zip(message.at) else { return false };
+    let actions: Vec<Action> = message.calls().filter_map(|call| action(call, folder)).collect();
+    !actions.is_empty() && guard::broke_a_rule(project, &actions, at).unwrap_or(false)
+}
+
+fn recorded_stretches(project: &Project, id: &str) -> Result<Vec<Stretch>> {
+    let mut by_model: BTreeMap<_, Vec<Step>> = BTreeMap::new();
+    for step in project.store.steps(&project.id, id)? {
+        let steps = by_model.entry((step.model, step.window)).or_default();
+        steps.push(Step { tokens: step.tokens, faults: Faults(step.faults) });
     }
+    let stretches = by_model.into_iter();
+    Ok(stretches
+        .map(|((model, window), steps)| Stretch { model, window: Some(window), steps })
+        .collect())
 }
 
 fn action(call: &ToolCall, folder: &Path) -> Option<Action> {

@@ -9,8 +9,10 @@ use throughline_base::Hint;
 use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Record, Request, Tail};
 use throughline_context::{Conversation, Fill, Gate, Message};
 
-use super::{HandoffRecord, Reading, Subject};
-use crate::Engine;
+use super::meter::{Meter, Reading};
+use super::standing::standing;
+use super::{HandoffRecord, Subject};
+use crate::{Project, state};
 
 #[derive(Clone, Copy, Debug)]
 pub struct HandoffOptions<'a> {
@@ -50,7 +52,17 @@ pub struct HandedOff {
     pub warning: Option<String>,
 }
 
-impl Engine {
+/// Plans and records the handoffs of the project's conversations.
+#[derive(Clone, Copy)]
+pub struct Handoffs<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Handoffs<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project }
+    }
+
     /// Hands off a host's conversation, and records that. On an error the host's summary should run.
     ///
     /// `held` are the messages that the host has now, which may be ahead of its transcript. With
@@ -68,13 +80,13 @@ impl Engine {
         let overlap = conversation.catch_up(held)?;
         let options =
             HandoffOptions { tail: Tail::Host(&overlap.cuts()), ..HandoffOptions::default() };
-        let handoff = self.plan_handoff(subject, &conversation, &options)?;
-        let warning = self.record_handoff(subject, &handoff)?;
+        let handoff = self.plan(subject, &conversation, &options)?;
+        let warning = self.record(subject, &handoff)?;
         Ok(HandedOff { keep: overlap.kept(handoff.cut.index), text: handoff.cut.text, warning })
     }
 
     /// Plans a handoff and stores what it drops, without counting it as having happened.
-    pub fn plan_handoff(
+    pub fn plan(
         &self,
         subject: &Subject,
         conversation: &Conversation,
@@ -84,14 +96,14 @@ impl Engine {
         if let Some(tokens) = options.tokens {
             (fill.reported, fill.estimated) = (None, tokens);
         }
-        let before = self.reading(subject, &fill)?;
+        let before = Meter::new(self.project).reading(subject, &fill)?;
         let (prefix, earlier) = (conversation.prefix(), self.original(conversation)?);
         let room = before.gate.room(prefix).min(options.most_tokens.unwrap_or(u64::MAX));
         let history: Vec<&Message> = earlier.iter().chain(&conversation.messages).collect();
-        let redactor = &self.redactor;
+        let redactor = &self.project.redactor;
         let (scale, standing, record) = thread::scope(|scope| {
             let record = scope.spawn(|| Record::new(conversation, &earlier, redactor));
-            let standing = self.standing(subject, &history, options.project_rules, room);
+            let standing = standing(self.project, subject, &history, options.project_rules, room);
             (
                 conversation.scale(),
                 standing,
@@ -110,8 +122,10 @@ impl Engine {
             redactor,
         };
         let save = |dropped: &[Dropped]| {
-            self.store
-                .write(|| self.prune().and_then(|()| self.store.save_dropped(dropped, self.now())))
+            self.project.store.write(|| {
+                state::prune(self.project)
+                    .and_then(|()| self.project.store.save_dropped(dropped, self.project.now()))
+            })
         };
         let (mut plan, saved) = handoff::plan_while(&record, &request, |dropped| {
             save(dropped).map(|()| {
@@ -129,15 +143,15 @@ impl Engine {
     }
 
     /// Records that a planned handoff was applied. Returns its warning unless that has been given.
-    pub fn record_handoff(&self, subject: &Subject, handoff: &Handoff) -> Result<Option<String>> {
+    pub fn record(&self, subject: &Subject, handoff: &Handoff) -> Result<Option<String>> {
         let fill = Fill {
             model: handoff.before.model.clone(),
             estimated: handoff.tokens_after,
             ..Default::default()
         };
         let text = Archived::Text(handoff.cut.text.clone()).dropped();
-        self.store.write(|| {
-            let mut record = self.updated(subject, &fill)?;
+        self.project.store.write(|| {
+            let mut record = Meter::new(self.project).updated(subject, &fill)?;
             let warning = handoff.warning.clone().filter(|_| !record.warned);
             (record.window, record.window_source) =
                 (handoff.before.window.tokens, handoff.before.window.source);
@@ -153,9 +167,9 @@ impl Engine {
                 kept: handoff.kept,
                 reference: text.reference.clone(),
             };
-            self.store.save_conversation(&self.project.id, &record)?;
-            self.store.add_handoff(&self.project.id, subject.id, &entry)?;
-            self.store.save_dropped(std::slice::from_ref(&text), record.updated_at)?;
+            self.project.store.save_conversation(&self.project.id, &record)?;
+            self.project.store.add_handoff(&self.project.id, subject.id, &entry)?;
+            self.project.store.save_dropped(std::slice::from_ref(&text), record.updated_at)?;
             Ok(warning)
         })
     }
@@ -164,7 +178,7 @@ impl Engine {
     pub fn expand(&self, reference: &str) -> Result<String> {
         let reference =
             reference.trim_matches(|c: char| !c.is_ascii_alphanumeric()).to_ascii_lowercase();
-        let days = self.settings.privacy.keep_output_days;
+        let days = self.project.settings.privacy.keep_output_days;
         self.archived(&reference)?.map(|archived| archived.to_string()).ok_or_else(|| {
             anyhow!("nothing is stored under `{reference}`").hint(format!(
                 "copy the reference from the handoff; dropped text is kept for {days} days"
@@ -173,7 +187,7 @@ impl Engine {
     }
 
     fn archived(&self, reference: &str) -> Result<Option<Archived<'static>>> {
-        let parsed = self.store.dropped(reference)?.map(|json| serde_json::from_str(&json));
+        let parsed = self.project.store.dropped(reference)?.map(|json| serde_json::from_str(&json));
         parsed.transpose().with_context(|| format!("the store's copy of `{reference}` is damaged"))
     }
 

@@ -8,9 +8,11 @@ use throughline_context::wire::{self, Body, Dialect};
 use throughline_context::{Composition, Conversation, Fill, Verdict, WindowSource};
 use throughline_hosts::Host;
 
-use super::handoff::crowding;
-use super::{HandoffOptions, Reading, Source, Subject};
-use crate::Engine;
+use super::Subject;
+use super::handoff::{HandoffOptions, Handoffs, crowding};
+use super::meter::{Meter, Reading};
+use super::source::Source;
+use crate::Project;
 
 /// A larger transcript is read only from its last reply on, so that metering stays instant.
 const LARGEST_READ_WHOLE: u64 = 32 << 20;
@@ -52,159 +54,165 @@ pub struct Shortened {
     pub warning: Option<String>,
 }
 
-impl Engine {
-    /// `whole` reads even a very large transcript from its start, to say what fills the context.
-    pub fn inspect(
-        &self,
-        source: &Source,
-        given_window: Option<u64>,
-        whole: bool,
-    ) -> Result<Report> {
-        let subject = Subject { given_window, ..Subject::default() };
-        match source {
-            Source::Messages { conversation, .. } => {
-                self.report(subject, &conversation.fill(), Some(conversation))
-            }
-            Source::Transcript(stored) => {
-                let is_large = fs_err::metadata(&stored.path)?.len() > LARGEST_READ_WHOLE;
-                let conversation =
-                    (whole || !is_large).then(|| stored.transcript.conversation()).transpose()?;
-                let fill = conversation
-                    .as_ref()
-                    .map_or_else(|| stored.transcript.fill(), |all| Ok(all.fill()))?;
-                self.report(
-                    self.in_host(stored.host, subject, &fill)?,
-                    &fill,
-                    conversation.as_ref(),
-                )
-            }
-            Source::Recorded(record) => {
-                let reported = record.reported.filter(|&reported| reported <= record.tokens);
-                let fill = Fill {
-                    reported,
-                    estimated: record.tokens - reported.unwrap_or(0),
-                    ..Fill::default()
-                };
-                let given = (record.window_source == WindowSource::Given).then_some(record.window);
-                let given_window = given_window.or(given);
-                self.report(
-                    Subject { id: &record.id, host: &record.host, given_window, ..subject },
-                    &fill,
-                    None,
-                )
-            }
+/// `whole` reads even a very large transcript from its start, to say what fills the context.
+pub fn inspect(
+    project: &Project,
+    source: &Source,
+    given_window: Option<u64>,
+    whole: bool,
+) -> Result<Report> {
+    let subject = Subject { given_window, ..Subject::default() };
+    match source {
+        Source::Messages { conversation, .. } => {
+            report(project, subject, &conversation.fill(), Some(conversation))
+        }
+        Source::Transcript(stored) => {
+            let is_large = fs_err::metadata(&stored.path)?.len() > LARGEST_READ_WHOLE;
+            let conversation =
+                (whole || !is_large).then(|| stored.transcript.conversation()).transpose()?;
+            let fill = conversation
+                .as_ref()
+                .map_or_else(|| stored.transcript.fill(), |all| Ok(all.fill()))?;
+            report(
+                project,
+                in_host(project, stored.host, subject, &fill)?,
+                &fill,
+                conversation.as_ref(),
+            )
+        }
+        Source::Recorded(record) => {
+            let reported = record.reported.filter(|&reported| reported <= record.tokens);
+            let fill = Fill {
+                reported,
+                estimated: record.tokens - reported.unwrap_or(0),
+                ..Fill::default()
+            };
+            let given = (record.window_source == WindowSource::Given).then_some(record.window);
+            let given_window = given_window.or(given);
+            report(
+                project,
+                Subject { id: &record.id, host: &record.host, given_window, ..subject },
+                &fill,
+                None,
+            )
         }
     }
+}
 
-    /// The figures for a fill. The conversation, if it is at hand, adds what the fill is made of.
-    pub fn report(
-        &self,
-        subject: Subject,
-        fill: &Fill,
-        conversation: Option<&Conversation>,
-    ) -> Result<Report> {
-        let id = if subject.id.is_empty() { &fill.session.id } else { subject.id };
-        let Reading { model, tokens, window, gate, verdict, handoff_at } =
-            self.reading(&Subject { id, ..subject }, fill)?;
-        let growth = match conversation {
-            Some(conversation) => conversation.growth(),
-            None => self.recorded_growth(id)?,
-        };
-        let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
-        Ok(Report {
-            conversation: named(id),
-            host: named(subject.host),
-            model,
-            tokens,
-            estimated_tokens: fill.estimated,
-            window: window.tokens,
-            window_source: window.source,
-            occupancy: window.occupancy(tokens),
-            trigger: gate.trigger,
-            target: gate.target,
-            verdict,
-            tokens_per_step: growth,
-            steps_left: growth.map(|growth| handoff_at.saturating_sub(tokens).div_ceil(growth)),
-            composition: conversation.map(|conversation| conversation.composition(tokens)),
-            warning: conversation.and_then(|conversation| crowding(gate, conversation.prefix())),
-        })
-    }
+/// The figures for a fill. The conversation, if it is at hand, adds what the fill is made of.
+pub fn report(
+    project: &Project,
+    subject: Subject,
+    fill: &Fill,
+    conversation: Option<&Conversation>,
+) -> Result<Report> {
+    let id = if subject.id.is_empty() { &fill.session.id } else { subject.id };
+    let Reading { model, tokens, window, gate, verdict, handoff_at } =
+        Meter::new(project).reading(&Subject { id, ..subject }, fill)?;
+    let growth = match conversation {
+        Some(conversation) => conversation.growth(),
+        None => recorded_growth(project, id)?,
+    };
+    let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
+    Ok(Report {
+        conversation: named(id),
+        host: named(subject.host),
+        model,
+        tokens,
+        estimated_tokens: fill.estimated,
+        window: window.tokens,
+        window_source: window.source,
+        occupancy: window.occupancy(tokens),
+        trigger: gate.trigger,
+        target: gate.target,
+        verdict,
+        tokens_per_step: growth,
+        steps_left: growth.map(|growth| handoff_at.saturating_sub(tokens).div_ceil(growth)),
+        composition: conversation.map(|conversation| conversation.composition(tokens)),
+        warning: conversation.and_then(|conversation| crowding(gate, conversation.prefix())),
+    })
+}
 
-    /// Where no hook has said when the host would compact by itself, its settings do.
-    fn in_host<'a>(&self, host: Host, subject: Subject<'a>, fill: &'a Fill) -> Result<Subject<'a>> {
-        let subject = Subject { id: &fill.session.id, host: host.name(), ..subject };
-        let known = self.updated(&subject, fill)?;
-        let usual = || {
-            let sizings = host.sizings(&self.environment.user_home, &self.checkout.root).ok()?;
-            sizings.into_iter().find(|sizing| sizing.window == known.window)?.host_limit
-        };
-        Ok(Subject { host_limit: known.host_limit.or_else(usual), ..subject })
-    }
+/// Where no hook has said when the host would compact by itself, its settings do.
+fn in_host<'a>(
+    project: &Project,
+    host: Host,
+    subject: Subject<'a>,
+    fill: &'a Fill,
+) -> Result<Subject<'a>> {
+    let subject = Subject { id: &fill.session.id, host: host.name(), ..subject };
+    let known = Meter::new(project).updated(&subject, fill)?;
+    let usual = || {
+        let sizings = host.sizings(&project.environment.user_home, &project.checkout.root).ok()?;
+        sizings.into_iter().find(|sizing| sizing.window == known.window)?.host_limit
+    };
+    Ok(Subject { host_limit: known.host_limit.or_else(usual), ..subject })
+}
 
-    fn recorded_growth(&self, id: &str) -> Result<Option<u64>> {
-        let steps = self.store.steps(&self.project.id, id)?;
-        // A step that shrank the context came after a handoff.
-        let added =
-            steps.windows(2).rev().filter_map(|pair| pair[1].tokens.checked_sub(pair[0].tokens));
-        let added: Vec<u64> = added.take(RECENT_STEPS).collect();
-        Ok(added.iter().sum::<u64>().checked_div(added.len() as u64).filter(|&growth| growth > 0))
-    }
+fn recorded_growth(project: &Project, id: &str) -> Result<Option<u64>> {
+    let steps = project.store.steps(&project.id, id)?;
+    // A step that shrank the context came after a handoff.
+    let added =
+        steps.windows(2).rev().filter_map(|pair| pair[1].tokens.checked_sub(pair[0].tokens));
+    let added: Vec<u64> = added.take(RECENT_STEPS).collect();
+    Ok(added.iter().sum::<u64>().checked_div(added.len() as u64).filter(|&growth| growth > 0))
+}
 
-    /// Hands a conversation off whatever its occupancy.
-    pub fn shorten(&self, source: &Source, given_window: Option<u64>) -> Result<Shortened> {
-        let subject = Subject { given_window, ..Subject::default() };
-        match source {
-            Source::Messages { json, conversation } => {
-                self.shorten_body(&subject, Body::new(json)?, conversation)
-            }
-            Source::Transcript(stored) => {
-                let conversation = stored.transcript.conversation()?;
-                let fill = conversation.fill();
-                let subject = self.in_host(stored.host, subject, &fill)?;
-                let handoff =
-                    self.plan_handoff(&subject, &conversation, &HandoffOptions::default())?;
-                let dialect = if stored.host == Host::Codex {
-                    Dialect::OpenaiResponses
-                } else {
-                    Dialect::Anthropic
-                };
-                Ok(Shortened::new(
-                    wire::written(&conversation, &handoff.cut, dialect),
-                    dialect,
-                    handoff,
-                ))
-            }
-            Source::Recorded(record) => bail!("conversation {} left no transcript", record.id),
+/// Hands a conversation off whatever its occupancy.
+pub fn shorten(project: &Project, source: &Source, given_window: Option<u64>) -> Result<Shortened> {
+    let subject = Subject { given_window, ..Subject::default() };
+    match source {
+        Source::Messages { json, conversation } => {
+            shorten_body(project, &subject, Body::new(json)?, conversation)
         }
+        Source::Transcript(stored) => {
+            let conversation = stored.transcript.conversation()?;
+            let fill = conversation.fill();
+            let subject = in_host(project, stored.host, subject, &fill)?;
+            let handoff =
+                Handoffs::new(project).plan(&subject, &conversation, &HandoffOptions::default())?;
+            let dialect = if stored.host == Host::Codex {
+                Dialect::OpenaiResponses
+            } else {
+                Dialect::Anthropic
+            };
+            Ok(Shortened::new(
+                wire::written(&conversation, &handoff.cut, dialect),
+                dialect,
+                handoff,
+            ))
+        }
+        Source::Recorded(record) => bail!("conversation {} left no transcript", record.id),
     }
+}
 
-    fn shorten_body(
-        &self,
-        subject: &Subject,
-        body: Body,
-        conversation: &Conversation,
-    ) -> Result<Shortened> {
-        let before = self.reading(subject, &conversation.fill())?;
-        let handoff = match self.plan_handoff(subject, conversation, &HandoffOptions::default()) {
+fn shorten_body(
+    project: &Project,
+    subject: &Subject,
+    body: Body,
+    conversation: &Conversation,
+) -> Result<Shortened> {
+    let before = Meter::new(project).reading(subject, &conversation.fill())?;
+    let handoff =
+        match Handoffs::new(project).plan(subject, conversation, &HandoffOptions::default()) {
             Err(error) if error.downcast_ref() == Some(&HandoffError::NothingToDrop) => None,
             planned => Some(planned?).filter(|handoff| handoff.tokens_after < before.tokens),
         };
-        if let Some((messages, handoff)) =
-            handoff.and_then(|handoff| Some((body.shortened(&handoff.cut)?, handoff)))
-        {
-            return Ok(Shortened::new(messages, body.dialect(), handoff));
-        }
-        Ok(Shortened {
-            messages: body.messages().to_vec(),
-            dialect: body.dialect(),
-            text: None,
-            window: before.window.tokens,
-            tokens_before: before.tokens,
-            tokens_after: before.tokens,
-            kept: None,
-            warning: crowding(before.gate, conversation.prefix()),
-        })
+    if let Some((messages, handoff)) =
+        handoff.and_then(|handoff| Some((body.shortened(&handoff.cut)?, handoff)))
+    {
+        return Ok(Shortened::new(messages, body.dialect(), handoff));
     }
+    Ok(Shortened {
+        messages: body.messages().to_vec(),
+        dialect: body.dialect(),
+        text: None,
+        window: before.window.tokens,
+        tokens_before: before.tokens,
+        tokens_after: before.tokens,
+        kept: None,
+        warning: crowding(before.gate, conversation.prefix()),
+    })
 }
 
 impl Shortened {

@@ -4,12 +4,13 @@ use anyhow::Result;
 use serde::Serialize;
 use throughline_context::curve::Tracker;
 use throughline_context::{Conversation, Fill, Gate, Verdict, Window};
+use throughline_hosts::Sizing;
 
 use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
-use crate::Engine;
+use crate::{Project, state};
 
 /// Enough of a history's end to judge its last step by.
-pub(crate) const MESSAGES_JUDGED: usize = 64;
+pub const MESSAGES_JUDGED: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
@@ -39,7 +40,17 @@ pub struct History {
     pub handoffs: Vec<HandoffRecord>,
 }
 
-impl Engine {
+/// Measures the project's conversations against their gates.
+#[derive(Clone, Copy)]
+pub struct Meter<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project }
+    }
+
     /// The gate that the settings give a model. `window` is what its host reports.
     pub fn gate(
         &self,
@@ -48,22 +59,22 @@ impl Engine {
         host_limit: Option<u64>,
     ) -> Result<Gate> {
         let window = self.window(&Subject { model, window, ..Subject::default() }, 0);
-        Ok(Gate::new(window.tokens, self.settings.context.policy(model)?, host_limit))
+        Ok(Gate::new(window.tokens, self.project.settings.context.policy(model)?, host_limit))
     }
 
-    /// Like [`Engine::meter`], without recording anything.
+    /// Like [`Meter::record`], without recording anything.
     pub fn reading(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
         self.reading_of(&self.updated(subject, fill)?)
     }
 
     /// Where the conversation stands. Usage that differs from the last is recorded as a step.
-    pub fn meter(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
-        self.store.write(|| {
+    pub fn record(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
+        self.project.store.write(|| {
             let mut record = self.updated(subject, fill)?;
             let new = fill.reported.filter(|_| fill.reported != record.reported);
             record.reported = fill.reported.or(record.reported);
             record.steps += u32::from(new.is_some());
-            self.store.save_conversation(&self.project.id, &record)?;
+            self.project.store.save_conversation(&self.project.id, &record)?;
             if let Some(tokens) = new {
                 let (number, at, window) = (record.steps, record.updated_at, record.window);
                 let step = StepRecord {
@@ -74,9 +85,9 @@ impl Engine {
                     model: record.model.clone(),
                     faults: 0,
                 };
-                self.store.add_step(&self.project.id, subject.id, &step)?;
+                self.project.store.add_step(&self.project.id, subject.id, &step)?;
                 if number == 1 {
-                    self.prune()?;
+                    state::prune(self.project)?;
                 }
             }
             self.reading_of(&record)
@@ -93,30 +104,38 @@ impl Engine {
         };
         let last = Tracker::over(&end).finish().pop().and_then(|mut stretch| stretch.steps.pop());
         let Some(step) = last.filter(|step| step.faults.0 != 0) else { return Ok(()) };
-        self.store.write(|| match self.store.conversation(&self.project.id, id)? {
-            Some(record) => {
-                self.store.set_step_faults(&self.project.id, id, record.steps, step.faults.0)
+        self.project.store.write(|| {
+            match self.project.store.conversation(&self.project.id, id)? {
+                Some(record) => self.project.store.set_step_faults(
+                    &self.project.id,
+                    id,
+                    record.steps,
+                    step.faults.0,
+                ),
+                None => Ok(()),
             }
-            None => Ok(()),
         })
     }
 
     /// The project's metered conversations, the latest first.
     pub fn conversations(&self, most: u32) -> Result<Vec<ConversationRecord>> {
-        self.store.conversations(&self.project.id, most)
+        self.project.store.conversations(&self.project.id, most)
     }
 
     /// A conversation's occupancy by step, and its handoffs.
-    pub fn conversation_history(&self, id: &str) -> Result<Option<History>> {
+    pub fn history(&self, id: &str) -> Result<Option<History>> {
         let project = &self.project.id;
-        let Some(conversation) = self.store.conversation(project, id)? else { return Ok(None) };
-        let (steps, handoffs) = (self.store.steps(project, id)?, self.store.handoffs(project, id)?);
+        let Some(conversation) = self.project.store.conversation(project, id)? else {
+            return Ok(None);
+        };
+        let (steps, handoffs) =
+            (self.project.store.steps(project, id)?, self.project.store.handoffs(project, id)?);
         Ok(Some(History { conversation, steps, handoffs }))
     }
 
     /// The gate's view of a conversation as it was recorded.
     pub fn reading_of(&self, record: &ConversationRecord) -> Result<Reading> {
-        let policy = self.settings.context.policy(record.model.as_deref())?;
+        let policy = self.project.settings.context.policy(record.model.as_deref())?;
         let gate = Gate::new(record.window, policy, record.host_limit);
         Ok(Reading {
             model: record.model.clone(),
@@ -130,8 +149,8 @@ impl Engine {
 
     /// The conversation's record with what is now known, not yet saved.
     pub(super) fn updated(&self, subject: &Subject, fill: &Fill) -> Result<ConversationRecord> {
-        let now = self.now();
-        let known = self.store.conversation(&self.project.id, subject.id)?;
+        let now = self.project.now();
+        let known = self.project.store.conversation(&self.project.id, subject.id)?;
         let known = known.unwrap_or_else(|| ConversationRecord::new(subject.id, now));
         let model = subject.model.or(fill.model.as_deref()).or(known.model.as_deref());
         let window = subject.window.or(fill.window).or(known.reported_window(model));
@@ -160,7 +179,13 @@ impl Engine {
     pub(super) fn window(&self, subject: &Subject, reported: u64) -> Window {
         (subject.given_window.map(Window::given))
             .or(subject.window.filter(|&tokens| tokens > 0).map(Window::reported))
-            .or(self.settings.context.window(subject.model).map(Window::given))
+            .or(self.project.settings.context.window(subject.model).map(Window::given))
             .unwrap_or_else(|| Window::assumed(subject.model, reported))
+    }
+
+    /// The count at which the gate opens, for each of a host's models.
+    pub(crate) fn triggers(&self, sizings: &[Sizing]) -> Result<Vec<u64>> {
+        let gate = |it: &Sizing| self.gate(it.model.as_deref(), Some(it.window), it.host_limit);
+        sizings.iter().map(|sizing| Ok(gate(sizing)?.trigger)).collect()
     }
 }

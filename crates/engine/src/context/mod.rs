@@ -1,23 +1,23 @@
 //! Metering conversations and handing them off.
 
+mod checkpoints;
 mod curve;
 mod handoff;
 mod inspect;
 mod meter;
-mod settings;
 mod source;
 mod standing;
 
 use std::path::Path;
 
-pub use curve::Curves;
-pub use handoff::{HandedOff, Handoff, HandoffOptions};
-pub use inspect::{Report, Shortened};
-pub(crate) use meter::MESSAGES_JUDGED;
-pub use meter::{History, Reading};
-pub use settings::{ContextSettings, HandoffMode};
-pub use source::Source;
 pub use throughline_store::context::{ConversationRecord, HandoffRecord, StepRecord};
+
+pub use checkpoints::Checkpoints;
+pub use curve::{Curves, curves};
+pub use handoff::{HandedOff, Handoff, HandoffOptions, Handoffs};
+pub use inspect::{Report, Shortened, inspect, report, shorten};
+pub use meter::{History, MESSAGES_JUDGED, Meter, Reading};
+pub use source::{Source, latest_conversation};
 
 /// A conversation, as its host describes it. What is left out is taken from earlier calls.
 #[derive(Clone, Copy, Debug, Default)]

@@ -11,7 +11,8 @@ use throughline_context::wire::Body;
 use throughline_hosts::Stored;
 
 use super::ConversationRecord;
-use crate::Engine;
+use super::meter::Meter;
+use crate::{Project, hosts};
 
 pub enum Source {
     Transcript(Stored),
@@ -70,22 +71,20 @@ fn read_messages(path: &Path) -> Result<Value> {
     Ok(if is_document { values.swap_remove(0) } else { values.into() })
 }
 
-impl Engine {
-    /// The project's most recent conversation, in any host or through the proxy.
-    pub fn latest_conversation(&self) -> Result<Source> {
-        let recorded = self.conversations(1)?.pop();
-        let stored = self.histories().conversations.into_iter().next();
-        match (recorded, stored) {
-            (Some(record), Some(stored)) if stored.modified() > Some(record.updated_at) => {
-                Ok(Source::Transcript(stored))
-            }
-            (Some(record), _) => match record.transcript.as_deref().filter(|path| path.is_file()) {
-                Some(path) => Source::open(path),
-                None => Ok(Source::Recorded(record)),
-            },
-            (None, Some(stored)) => Ok(Source::Transcript(stored)),
-            (None, None) => Err(anyhow!("this project has no conversation yet")
-                .hint("name a transcript or a message array: `throughline context FILE`")),
+/// The project's most recent conversation, in any host or through the proxy.
+pub fn latest_conversation(project: &Project) -> Result<Source> {
+    let recorded = Meter::new(project).conversations(1)?.pop();
+    let stored = hosts::histories(project).conversations.into_iter().next();
+    match (recorded, stored) {
+        (Some(record), Some(stored)) if stored.modified() > Some(record.updated_at) => {
+            Ok(Source::Transcript(stored))
         }
+        (Some(record), _) => match record.transcript.as_deref().filter(|path| path.is_file()) {
+            Some(path) => Source::open(path),
+            None => Ok(Source::Recorded(record)),
+        },
+        (None, Some(stored)) => Ok(Source::Transcript(stored)),
+        (None, None) => Err(anyhow!("this project has no conversation yet")
+            .hint("name a transcript or a message array: `throughline context FILE`")),
     }
 }

@@ -14,36 +14,36 @@ use throughline_hosts::Host;
 use throughline_hosts::install::Receipts;
 
 use crate::project::{Checkout, ProjectId};
-use crate::{Engine, Environment};
+use crate::{Environment, Project};
 
-pub(super) const FILE_NAME: &str = "hosts.json";
+pub(crate) const FILE_NAME: &str = "hosts.json";
 
 /// A hook, which has no use for the receipts, reads them as [`serde::de::IgnoredAny`].
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Connections<R = Receipts> {
-    pub(super) connections: Vec<Connection>,
-    pub(super) receipts: R,
+pub(crate) struct Connections<R = Receipts> {
+    pub(crate) connections: Vec<Connection>,
+    pub(crate) receipts: R,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Connection {
-    pub(super) host: Host,
+pub(crate) struct Connection {
+    pub(crate) host: Host,
     /// `None` for every project.
-    pub(super) project: Option<ConnectedProject>,
+    pub(crate) project: Option<ConnectedProject>,
     /// The path by which the host starts throughline.
-    pub(super) program: String,
-    pub(super) since: Timestamp,
+    pub(crate) program: String,
+    pub(crate) since: Timestamp,
 }
 
 /// The id outlasts a move, and the path a lost store or a change of `THROUGHLINE_PROJECT`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct ConnectedProject {
-    pub(super) id: ProjectId,
-    pub(super) root: PathBuf,
+pub(crate) struct ConnectedProject {
+    pub(crate) id: ProjectId,
+    pub(crate) root: PathBuf,
 }
 
 impl<R: Default + serde::de::DeserializeOwned> Connections<R> {
-    pub(super) fn load(environment: &Environment) -> Result<Self> {
+    pub(crate) fn load(environment: &Environment) -> Result<Self> {
         let path = environment.home.join(FILE_NAME);
         let Some(text) = files::read_optional_text(&path)? else {
             return Ok(Self { connections: Vec::new(), receipts: R::default() });
@@ -54,7 +54,7 @@ impl<R: Default + serde::de::DeserializeOwned> Connections<R> {
     }
 
     /// How a host is connected to a project. The id is unknown while the store is closed.
-    pub(super) fn find(
+    pub(crate) fn find(
         &self,
         host: Host,
         checkout: &Checkout,
@@ -65,7 +65,7 @@ impl<R: Default + serde::de::DeserializeOwned> Connections<R> {
 }
 
 impl Connections {
-    pub(super) fn save(&self, environment: &Environment) -> Result<()> {
+    pub(crate) fn save(&self, environment: &Environment) -> Result<()> {
         files::create_private_folder(&environment.home)?;
         let path = environment.home.join(FILE_NAME);
         files::write_atomic(&path, serde_json::to_string(self)?)?;
@@ -74,7 +74,7 @@ impl Connections {
 }
 
 impl Connection {
-    pub(super) fn covers(&self, checkout: &Checkout, id: Option<&ProjectId>) -> bool {
+    pub(crate) fn covers(&self, checkout: &Checkout, id: Option<&ProjectId>) -> bool {
         let is_at = |root: &Path| match checkout.git_folder {
             Some(_) => checkout.root == root,
             None => checkout.root.starts_with(root),
@@ -83,19 +83,17 @@ impl Connection {
     }
 }
 
-impl Engine {
-    /// The hosts that `init` has connected to this project, or to all projects.
-    pub fn connected_hosts(&self) -> Result<Vec<Host>> {
-        let connections = Connections::<serde::de::IgnoredAny>::load(&self.environment)?;
-        let is_connected =
-            |host: &Host| connections.find(*host, &self.checkout, Some(&self.project.id)).is_some();
-        Ok(Host::ALL.into_iter().filter(is_connected).collect())
-    }
+/// The hosts that `init` has connected to this project, or to all projects.
+pub fn connected_hosts(project: &Project) -> Result<Vec<Host>> {
+    let connections = Connections::<serde::de::IgnoredAny>::load(&project.environment)?;
+    let is_connected =
+        |host: &Host| connections.find(*host, &project.checkout, Some(&project.id)).is_some();
+    Ok(Host::ALL.into_iter().filter(is_connected).collect())
+}
 
-    /// Whether a command line starts a host whose hooks will run here.
-    pub fn will_brief_through_hooks(&self, command: &[impl AsRef<OsStr>]) -> bool {
-        // When in doubt, the brief takes another way.
-        Host::of_command(command)
-            .is_some_and(|host| self.connected_hosts().is_ok_and(|hosts| hosts.contains(&host)))
-    }
+/// Whether a command line starts a host whose hooks will run here.
+pub fn will_brief_through_hooks(project: &Project, command: &[impl AsRef<OsStr>]) -> bool {
+    // When in doubt, the brief takes another way.
+    Host::of_command(command)
+        .is_some_and(|host| connected_hosts(project).is_ok_and(|hosts| hosts.contains(&host)))
 }

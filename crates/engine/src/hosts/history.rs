@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::Result;
 use throughline_hosts::{Host, Stored};
 
-use crate::Engine;
+use crate::Project;
 use crate::project::Checkout;
 
 #[derive(Default)]
@@ -19,42 +19,40 @@ pub struct Histories {
     pub faults: Vec<String>,
 }
 
-impl Engine {
-    /// Every host's conversations in any worktree of this project.
-    pub fn histories(&self) -> Histories {
-        let mut all = Histories::default();
-        for host in Host::ALL {
-            match self.conversations_of(host) {
-                Ok(conversations) => all.conversations.extend(conversations),
-                Err(error) => all.faults.push(format!("{error:#}")),
-            }
+/// Every host's conversations in any worktree of this project.
+pub fn histories(project: &Project) -> Histories {
+    let mut all = Histories::default();
+    for host in Host::ALL {
+        match conversations_of(project, host) {
+            Ok(conversations) => all.conversations.extend(conversations),
+            Err(error) => all.faults.push(format!("{error:#}")),
         }
-        all.conversations.sort_by_cached_key(|stored| Reverse(stored.modified()));
-        all
     }
+    all.conversations.sort_by_cached_key(|stored| Reverse(stored.modified()));
+    all
+}
 
-    pub(super) fn conversations_of(&self, host: Host) -> Result<Vec<Stored>> {
-        let known = RefCell::new(HashMap::new());
-        let belongs = |folder: &Path| {
-            *known
-                .borrow_mut()
-                .entry(folder.to_owned())
-                .or_insert_with(|| self.holds_folder(folder))
-        };
-        host.history(&self.environment.user_home, &belongs)
-    }
+pub(crate) fn conversations_of(project: &Project, host: Host) -> Result<Vec<Stored>> {
+    let known = RefCell::new(HashMap::new());
+    let belongs = |folder: &Path| {
+        *known
+            .borrow_mut()
+            .entry(folder.to_owned())
+            .or_insert_with(|| holds_folder(project, folder))
+    };
+    host.history(&project.environment.user_home, &belongs)
+}
 
-    fn holds_folder(&self, folder: &Path) -> bool {
-        let root = &self.checkout.root;
-        // Whatever is below the home folder is other work.
-        let encloses = |folder: &Path| {
-            folder == root
-                || (folder.starts_with(root) && !self.environment.user_home.starts_with(root))
-        };
-        match Checkout::discover(folder) {
-            Ok(found) if found.git_folder.is_some() => found.root == *root,
-            Ok(found) => encloses(&found.root),
-            Err(_) => encloses(folder),
-        }
+fn holds_folder(project: &Project, folder: &Path) -> bool {
+    let root = &project.checkout.root;
+    // Whatever is below the home folder is other work.
+    let encloses = |folder: &Path| {
+        folder == root
+            || (folder.starts_with(root) && !project.environment.user_home.starts_with(root))
+    };
+    match Checkout::discover(folder) {
+        Ok(found) if found.git_folder.is_some() => found.root == *root,
+        Ok(found) => encloses(&found.root),
+        Err(_) => encloses(folder),
     }
 }

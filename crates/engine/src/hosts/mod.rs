@@ -1,16 +1,15 @@
-//! Connecting hosts, answering their hooks, and finding out whether that works.
+//! What this machine's hosts have to do with a project: connections, histories, instruction files
+//! and the faults of their hooks.
 
-mod connections;
-mod doctor;
-mod gate;
+pub(crate) mod connections;
+mod firing;
 mod history;
-mod hook;
 mod instructions;
-mod log;
-mod setup;
+pub(crate) mod log;
 
-pub use doctor::{Depth, Finding, Level, Topic, diagnose};
-pub use history::Histories;
-pub use hook::{HOOKS_VARIABLE, Hook};
-pub use log::{LogEntry, log_fault};
-pub use setup::{Plan, Reach, own_program, purge, state_files};
+pub use connections::{connected_hosts, will_brief_through_hooks};
+pub(crate) use firing::Firing;
+pub(crate) use history::conversations_of;
+pub use history::{Histories, histories};
+pub(crate) use instructions::{instruction_files_to_write, user_instruction_files};
+pub use log::log_fault;

@@ -82,6 +82,11 @@ impl Checkout {
         Some(plain.strip_prefix(&self.worktree).ok()?.to_string_lossy().into_owned())
     }
 
+    /// `path` from the top of the worktree, or else in full.
+    pub(crate) fn name_of(&self, path: &Path) -> String {
+        self.relative(path).unwrap_or_else(|| path.display().to_string())
+    }
+
     /// Names the repository on its file system. Inode numbers are reused, so its birth time is part of it.
     pub(super) fn identity(&self) -> Option<String> {
         let metadata = self.git_folder.as_ref().unwrap_or(&self.root).metadata().ok()?;
@@ -114,6 +119,16 @@ impl Checkout {
             git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
         String::from_utf8_lossy(&output.stdout).lines().next().map(str::to_owned)
     }
+}
+
+/// `path` free of symbolic links, as far as it exists.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|known| {
+        let rest = path.strip_prefix(known).ok()?.components();
+        let rest = rest.filter(|part| *part != Component::CurDir);
+        Some(rest.fold(known.canonicalize().ok()?, |whole, part| whole.join(part)))
+    });
+    resolved.unwrap_or_else(|| path.to_owned())
 }
 
 fn read_line(path: &Path) -> Option<String> {

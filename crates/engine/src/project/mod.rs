@@ -1,115 +1,98 @@
-//! Project identity.
-//!
-//! A checkout that was moved within its file system is provably the same one and keeps its project.
-//! A clone or a copy only looks the same, so it becomes a project of its own, with *kin*, until the
-//! user links it or sets it apart.
+//! One project's store, settings and clock, seen from one of its worktrees.
 
 mod checkout;
-mod kin;
+mod locate;
+mod projects;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use throughline_base::Digest;
-use throughline_store::Store;
-use throughline_store::projects::KnownCheckout;
-pub use throughline_store::projects::{Project, ProjectId};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use throughline_base::{Origin, Redactor, text};
+use throughline_rules::{Edge, Place, parse_date};
+pub use throughline_store::projects::{Project as KnownProject, ProjectId};
+use throughline_store::rules::View;
+use throughline_store::{Access, Store};
 
 use crate::Environment;
+use crate::settings::Settings;
 pub use checkout::Checkout;
+pub(crate) use checkout::resolve;
+pub use projects::Projects;
 
-const ID_LENGTH: usize = 10;
-
-/// The checkout that `folder` is in and its project, which is registered on first sight.
-pub(crate) fn locate(
-    store: &Store,
-    environment: &Environment,
-    folder: &Path,
-) -> Result<(Checkout, Project)> {
-    let mut checkout = Checkout::discover(folder)?;
-    if checkout.git_folder.is_none()
-        && let Some(enclosing) = enclosing_folder(store, environment, &checkout.root)?
-    {
-        checkout = Checkout::plain(enclosing);
-    }
-    let project = match &environment.project {
-        Some(name) => named(store, name)?,
-        None => match store.checkout_at(&checkout.root.to_string_lossy())? {
-            Some(known) if known.identity == checkout.identity() => known.project,
-            _ => store.write(|| register(store, &checkout))?,
-        },
-    };
-    Ok((checkout, project))
+pub struct Project {
+    pub id: ProjectId,
+    /// What the user has called it, for `THROUGHLINE_PROJECT` and a shared ledger.
+    pub name: Option<String>,
+    pub environment: Environment,
+    pub checkout: Checkout,
+    pub settings: Settings,
+    pub redactor: Redactor,
+    pub store: Store,
 }
 
-/// Outside git, a folder belongs to the nearest one above it that has rules. The home folder and
-/// the temporary folder hold unrelated work, so they adopt nothing.
-fn enclosing_folder<'a>(
-    store: &Store,
-    environment: &Environment,
-    folder: &'a Path,
-) -> Result<Option<&'a Path>> {
-    let shared = [environment.user_home.clone(), std::env::temp_dir()]
-        .map(|path| path.canonicalize().unwrap_or(path));
-    for candidate in
-        folder.ancestors().take_while(|above| !shared.iter().any(|path| path.starts_with(above)))
-    {
-        if let Some(known) = store.checkout_at(&candidate.to_string_lossy())?
-            && (candidate == folder || store.has_rules(&known.project.id)?)
-        {
-            return Ok(Some(candidate));
+impl Project {
+    /// Opens the user's state for the project that `folder` is in.
+    pub fn open(environment: Environment, folder: &Path, access: Access) -> Result<Self> {
+        let store = Store::open(&environment.home, access)?;
+        Self::with_store(environment, folder, store)
+    }
+
+    /// Like [`Project::open`], with an empty store that is thrown away afterwards.
+    pub fn in_memory(environment: Environment, folder: &Path) -> Result<Self> {
+        Self::with_store(environment, folder, Store::in_memory()?)
+    }
+
+    fn with_store(environment: Environment, folder: &Path, store: Store) -> Result<Self> {
+        let (checkout, KnownProject { id, name }) = locate::locate(&store, &environment, folder)?;
+        let settings = Settings::load(&environment, &checkout.worktree)?;
+        let redactor = Redactor::with_patterns(&settings.privacy.redact)?;
+        Ok(Self { id, name, environment, checkout, settings, redactor, store })
+    }
+
+    /// The project as its user would call it.
+    pub fn title(&self) -> String {
+        let root = &self.checkout.root;
+        let folder = || root.file_name().unwrap_or(root.as_os_str()).display().to_string();
+        self.name.clone().unwrap_or_else(folder)
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.environment.now()
+    }
+
+    /// Reads a date such as `2026-06-05`, `friday` or `2w`.
+    pub fn date(&self, text: &str, edge: Edge) -> Result<Timestamp> {
+        Ok(parse_date(text, edge, self.now(), &TimeZone::system)?)
+    }
+
+    /// Here and now.
+    pub fn place(&self) -> Place {
+        Place { branch: self.checkout.branch.clone(), ..Place::at(self.now()) }
+    }
+
+    /// The form in which text may be stored.
+    pub fn clean(&self, text: &str) -> String {
+        self.redactor.redact(&text::normalize(text)).into_owned()
+    }
+
+    /// Whose words a prompt is. A job's prompt is the same on every run, so it is never a person's,
+    /// whatever the variables say.
+    pub fn origin_of(&self, origin: Origin, in_job: bool) -> Origin {
+        match origin {
+            Origin::Typed if in_job => Origin::Headless,
+            _ if self.environment.attended && !in_job => origin.attended(),
+            _ => origin,
         }
     }
-    Ok(None)
-}
 
-fn named(store: &Store, name: &str) -> Result<Project> {
-    if let Some(project) = store.project_called(name)? {
-        return Ok(project);
+    pub(crate) fn view(&self) -> View<'_> {
+        View { project: &self.id, worktree: &self.checkout.worktree }
     }
-    let project = Project {
-        id: Digest::of(["name", name]).id(ID_LENGTH).into(),
-        name: Some(name.to_owned()),
-    };
-    store.write(|| store.save_project(&project))?;
-    Ok(project)
-}
 
-fn register(store: &Store, checkout: &Checkout) -> Result<Project> {
-    let (path, identity) = (checkout.root.to_string_lossy().into_owned(), checkout.identity());
-    let remote = checkout.remote().map(kin::remote_mark);
-    let project = match (moved_from(store, &path, identity.as_deref())?, store.checkout_at(&path)?)
-    {
-        (Some(old), _) => {
-            store.remove_checkout(&old.path)?;
-            old.project
-        }
-        (None, Some(known)) if !kin::is_another_repository(store, &known.project, checkout)? => {
-            known.project
-        }
-        (None, _) => {
-            let id = Digest::of([&path, identity.as_deref().unwrap_or_default()]).id(ID_LENGTH);
-            store.project_called(&id)?.unwrap_or(Project { id: id.into(), name: None })
-        }
-    };
-    store.save_project(&project)?;
-    if let Some(mark) = remote {
-        store.add_mark(&project.id, &mark)?;
+    /// Those of the paths that lie in the worktree, from its top.
+    pub(crate) fn relative_paths(&self, paths: &[PathBuf]) -> Vec<String> {
+        paths.iter().filter_map(|path| self.checkout.relative(path)).collect()
     }
-    store.save_checkout(&KnownCheckout { path, project: project.clone(), identity })?;
-    Ok(project)
-}
-
-/// The record of this very folder under a path where it no longer is.
-fn moved_from(store: &Store, path: &str, identity: Option<&str>) -> Result<Option<KnownCheckout>> {
-    let Some(identity) = identity else { return Ok(None) };
-    let is_still_there = |old: &KnownCheckout| {
-        Checkout::discover(old.path.as_ref()).is_ok_and(|there| {
-            there.root == Path::new(&old.path) && there.identity() == old.identity
-        })
-    };
-    Ok(store
-        .checkouts_with_identity(identity)?
-        .into_iter()
-        .find(|old| old.path != path && !is_still_there(old)))
 }

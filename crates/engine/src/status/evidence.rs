@@ -1,41 +1,23 @@
 //! What stands behind a rule or a conversation: the prompts, and what was blocked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::Result;
-use throughline_rules::{RuleId, Source};
+use throughline_rules::Source;
 
-use super::Encounter;
-use crate::Engine;
+use crate::Project;
 
 /// How much of a prompt is given on each side of a rule.
 const SURROUNDING_BYTES: usize = 240;
 
-impl Engine {
-    /// The rules whose checks can block, which none can while checks only observe.
-    pub fn blocking_rules(&self) -> Result<HashSet<RuleId>> {
-        Ok(self.checks_by_rule()?.into_keys().filter(|_| !self.settings.checks.observe).collect())
-    }
+/// The part of a prompt around `words`, or its start if it put them differently.
+pub fn passage(project: &Project, source: &Source, words: &str) -> Result<Option<String>> {
+    Ok(project.store.turn_text(&project.id, source)?.map(|text| around(&text, words)))
+}
 
-    /// How often each rule has blocked something.
-    pub fn blocks_by_rule(&self) -> Result<HashMap<RuleId, u32>> {
-        self.store.blocks_by_rule(&self.project.id)
-    }
-
-    /// Each time that a rule blocked something, was broken or was waived, the latest first.
-    pub fn encounters(&self, rule: &RuleId) -> Result<Vec<Encounter>> {
-        self.store.encounters(&self.project.id, rule)
-    }
-
-    /// The part of a prompt around `words`, or its start if it put them differently.
-    pub fn passage(&self, source: &Source, words: &str) -> Result<Option<String>> {
-        Ok(self.store.turn_text(&self.project.id, source)?.map(|text| around(&text, words)))
-    }
-
-    /// How the first prompt of each of these conversations begins, where one is stored.
-    pub fn openings(&self, conversations: &[&str]) -> Result<HashMap<String, String>> {
-        self.store.openings(&self.project.id, conversations)
-    }
+/// How the first prompt of each of these conversations begins, where one is stored.
+pub fn openings(project: &Project, conversations: &[&str]) -> Result<HashMap<String, String>> {
+    project.store.openings(&project.id, conversations)
 }
 
 fn around(text: &str, words: &str) -> String {

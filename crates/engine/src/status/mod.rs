@@ -5,8 +5,8 @@ mod evidence;
 mod summary;
 
 pub use course::{Course, JudgedStep};
+pub use evidence::{openings, passage};
 pub use summary::{
     Correction, FailingJob, JobCounts, LatestConversation, Problem, RuleCounts, Status,
-    TokenAccount,
+    TokenAccount, status,
 };
-pub use throughline_store::follow_ups::Encounter;

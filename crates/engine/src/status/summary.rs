@@ -7,12 +7,17 @@ use jiff::Timestamp;
 use serde::Serialize;
 use throughline_context::WindowSource;
 use throughline_hosts::Host;
-use throughline_rules::{Rule, RuleId};
+use throughline_rules::RuleId;
+use throughline_runs::JobStatus;
+use throughline_runs::ledger::JobName;
 
-use crate::checks::{Attention, Reason};
-use crate::hosts::{Depth, Level, Topic};
-use crate::runs::{JobName, JobStatus};
-use crate::{Engine, advice};
+use crate::context::Meter;
+use crate::guard::{Attention, Reason, Records};
+use crate::jobs::Jobs;
+use crate::judge::questions;
+use crate::rulebook::{FollowUps, InstructionFiles, Rulebook};
+use crate::setup::{Depth, Doctor, Level, Topic};
+use crate::{Project, advice, hosts};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -88,111 +93,91 @@ pub struct Problem {
 
 const DOCTOR: &str = "run `throughline doctor`";
 
-impl Engine {
-    pub fn status(&self) -> Result<Status> {
-        self.find_instruction_files()?;
-        let (hosts, registry, now) = (self.connected_hosts()?, self.registry()?, self.now());
-        let blocking = self.blocking_rules()?;
-        let firm = registry.rules().iter().filter(|rule| is_in_force(rule, now));
-        let rules = RuleCounts {
-            firm: firm.clone().count(),
-            enforced: firm.filter(|rule| blocking.contains(&rule.id)).count(),
-            to_review: registry.review_queue(now).len() + self.suggestions()?.len(),
-        };
+pub fn status(project: &Project) -> Result<Status> {
+    InstructionFiles::new(project).search()?;
+    let (hosts, rulebook) = (hosts::connected_hosts(project)?, Rulebook::new(project));
+    let (firm, enforcement) = (rulebook.in_force()?, rulebook.enforcement()?);
+    let rules = RuleCounts {
+        firm: firm.len(),
+        enforced: firm.iter().filter(|rule| enforcement.is_enforced(rule)).count(),
+        to_review: questions(project, |_| ())?.len(),
+    };
 
-        let (mut corrections, mut problems) = (Vec::new(), self.set_up_problems(&hosts)?);
-        for Attention { rule: id, text, reason, message, remedy } in self.attention()? {
-            if reason == Reason::Repeated {
-                let times = registry.get(&id).map_or(0, |rule| rule.sources.len());
-                corrections.push(Correction { id, text, times });
-            } else {
-                let (message, fix) = (format!("rule {id}: {message}"), format!("run `{remedy}`"));
-                problems.push(Problem { message, fix });
-            }
+    let (mut corrections, mut problems) = (Vec::new(), set_up_problems(project, &hosts)?);
+    for Attention { rule: id, text, reason, message, remedy } in
+        Records::new(project).attention()?
+    {
+        if reason == Reason::Repeated {
+            let times = firm.iter().find(|rule| rule.id == id).map_or(0, |rule| rule.sources.len());
+            corrections.push(Correction { id, text, times });
+        } else {
+            let (message, fix) = (format!("rule {id}: {message}"), format!("run `{remedy}`"));
+            problems.push(Problem { message, fix });
         }
-        corrections.sort_by_key(|correction| Reverse(correction.times));
-
-        // A shared ledger may be out of reach, and the rest is still worth knowing.
-        let jobs = self.job_counts().inspect_err(|error| {
-            let fix = advice(error).unwrap_or(DOCTOR).to_owned();
-            let message = self.clean(&format!("{error:#}"));
-            problems.insert(0, Problem { message, fix });
-        });
-        let (conversation, tokens) = (self.latest_metered()?, self.token_account()?);
-        Ok(Status { hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
     }
+    corrections.sort_by_key(|correction| Reverse(correction.times));
 
-    /// The rules that `status` counts as firm.
-    pub fn firm_rules(&self) -> Result<Vec<Rule>> {
-        let (mut rules, now) = (self.rules()?, self.now());
-        rules.retain(|rule| is_in_force(rule, now));
-        Ok(rules)
-    }
-
-    /// The project as its user would call it.
-    pub fn project_title(&self) -> String {
-        let root = &self.checkout.root;
-        let folder = || root.file_name().unwrap_or(root.as_os_str()).display().to_string();
-        self.project.name.clone().unwrap_or_else(folder)
-    }
-
-    /// That a host is not connected, or that none is, is the user's choice and no problem.
-    fn set_up_problems(&self, connected: &[Host]) -> Result<Vec<Problem>> {
-        let mut findings = self.findings(Depth::Quick)?;
-        findings.retain(|finding| {
-            let is_general = finding.topic != Topic::Installed;
-            finding.level != Level::Ok
-                && finding.host.map_or(is_general, |host| connected.contains(&host))
-        });
-        findings.sort_by_key(|finding| Reverse(finding.level));
-        let problems = findings.into_iter().map(|finding| Problem {
-            message: match finding.host {
-                Some(host) => format!("{}: {}", host.title(), finding.message),
-                None => finding.message,
-            },
-            fix: finding.fix.unwrap_or_else(|| DOCTOR.to_owned()),
-        });
-        Ok(problems.collect())
-    }
-
-    fn latest_metered(&self) -> Result<Option<LatestConversation>> {
-        let Some(record) = self.conversations(1)?.pop() else { return Ok(None) };
-        let reading = self.reading_of(&record)?;
-        Ok(Some(LatestConversation {
-            id: record.id,
-            tokens: reading.tokens,
-            window: reading.window.tokens,
-            window_source: reading.window.source,
-            occupancy: reading.occupancy(),
-            gate: reading.window.occupancy(reading.handoff_at),
-            updated_at: record.updated_at,
-        }))
-    }
-
-    fn job_counts(&self) -> Result<JobCounts> {
-        let jobs = self.job_health(None, None)?;
-        let failing = jobs.iter().filter(|health| health.status.needs_attention());
-        let failing = failing.map(|health| FailingJob {
-            name: health.job.clone(),
-            status: health.status,
-            reason: health.last_reason.clone().filter(|_| health.status == JobStatus::Failing),
-        });
-        Ok(JobCounts { total: jobs.len(), failing: failing.collect() })
-    }
-
-    fn token_account(&self) -> Result<TokenAccount> {
-        let mut removed = 0;
-        for record in self.conversations(u32::MAX)?.iter().filter(|record| record.handoffs > 0) {
-            let handoffs = self.store.handoffs(&self.project.id, &record.id)?.into_iter();
-            removed +=
-                handoffs.map(|it| it.tokens_before.saturating_sub(it.tokens_after)).sum::<u64>();
-        }
-        Ok(TokenAccount { added: self.brief_tokens()?, removed })
-    }
+    // A shared ledger may be out of reach, and the rest is still worth knowing.
+    let jobs = job_counts(project).inspect_err(|error| {
+        let fix = advice(error).unwrap_or(DOCTOR).to_owned();
+        let message = project.clean(&format!("{error:#}"));
+        problems.insert(0, Problem { message, fix });
+    });
+    let (conversation, tokens) = (latest_metered(project)?, token_account(project)?);
+    Ok(Status { hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
 }
 
-/// Whether a rule is firm and binds more than one conversation.
-fn is_in_force(rule: &Rule, now: Timestamp) -> bool {
-    let is_active = rule.status_at(now) == throughline_rules::Status::Active;
-    is_active && rule.firm.is_some() && rule.scope.session.is_none()
+/// That a host is not connected, or that none is, is the user's choice and no problem.
+fn set_up_problems(project: &Project, connected: &[Host]) -> Result<Vec<Problem>> {
+    let mut findings = Doctor::new(project).findings(Depth::Quick)?;
+    findings.retain(|finding| {
+        let is_general = finding.topic != Topic::Installed;
+        finding.level != Level::Ok
+            && finding.host.map_or(is_general, |host| connected.contains(&host))
+    });
+    findings.sort_by_key(|finding| Reverse(finding.level));
+    let problems = findings.into_iter().map(|finding| Problem {
+        message: match finding.host {
+            Some(host) => format!("{}: {}", host.title(), finding.message),
+            None => finding.message,
+        },
+        fix: finding.fix.unwrap_or_else(|| DOCTOR.to_owned()),
+    });
+    Ok(problems.collect())
+}
+
+fn latest_metered(project: &Project) -> Result<Option<LatestConversation>> {
+    let Some(record) = Meter::new(project).conversations(1)?.pop() else { return Ok(None) };
+    let reading = Meter::new(project).reading_of(&record)?;
+    Ok(Some(LatestConversation {
+        id: record.id,
+        tokens: reading.tokens,
+        window: reading.window.tokens,
+        window_source: reading.window.source,
+        occupancy: reading.occupancy(),
+        gate: reading.window.occupancy(reading.handoff_at),
+        updated_at: record.updated_at,
+    }))
+}
+
+fn job_counts(project: &Project) -> Result<JobCounts> {
+    let jobs = Jobs::new(project).health(None, None)?;
+    let failing = jobs.iter().filter(|health| health.status.needs_attention());
+    let failing = failing.map(|health| FailingJob {
+        name: health.job.clone(),
+        status: health.status,
+        reason: health.last_reason.clone().filter(|_| health.status == JobStatus::Failing),
+    });
+    Ok(JobCounts { total: jobs.len(), failing: failing.collect() })
+}
+
+fn token_account(project: &Project) -> Result<TokenAccount> {
+    let mut removed = 0;
+    for record in
+        Meter::new(project).conversations(u32::MAX)?.iter().filter(|record| record.handoffs > 0)
+    {
+        let handoffs = project.store.handoffs(&project.id, &record.id)?.into_iter();
+        removed += handoffs.map(|it| it.tokens_before.saturating_sub(it.tokens_after)).sum::<u64>();
+    }
+    Ok(TokenAccount { added: FollowUps::new(project).brief_tokens()?, removed })
 }

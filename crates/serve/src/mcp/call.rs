@@ -6,10 +6,12 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use throughline_base::text::{clip, quotable};
-use throughline_engine::Engine;
-use throughline_engine::rules::{Proposal, Query};
-use throughline_engine::runs::CurrentRun;
+use throughline_engine::context::{Checkpoints, Handoffs};
+use throughline_engine::judge::{Proposal, Proposals};
+use throughline_engine::session::Query;
+use throughline_engine::{Project, session, status};
 use throughline_rules::{Edge, RuleId, Scope};
+use throughline_runs::CurrentRun;
 
 #[derive(Deserialize)]
 #[serde(tag = "tool", content = "arguments", rename_all = "lowercase")]
@@ -41,30 +43,30 @@ impl Call {
             .context("the arguments do not fit")
     }
 
-    pub(super) fn answer(self, engine: &Engine, session: Option<String>) -> Result<String> {
+    pub(super) fn answer(self, project: &Project, session: Option<String>) -> Result<String> {
         match self {
             Self::Recall { task, paths } => {
                 let job = CurrentRun::from_environment().map(|run| run.job().to_owned());
-                recall(engine, &Query { task, paths, session, job, ..Query::default() })
+                recall(project, &Query { task, paths, session, job, ..Query::default() })
             }
             Self::Remember { quote, replaces, scope, expires } => {
-                let expires = expires.map(|date| engine.date(&date, Edge::End)).transpose()?;
-                Ok(engine
+                let expires = expires.map(|date| project.date(&date, Edge::End)).transpose()?;
+                Ok(Proposals::new(project)
                     .propose(Proposal { quote, replaces, scope, expires, ..Proposal::default() })?
                     .to_string())
             }
-            Self::Checkpoint { text } => {
-                engine.checkpoint(session.as_deref(), &text).map(|()| "noted".to_owned())
-            }
-            Self::Expand { reference } => engine.expand(&reference),
-            Self::Status {} => Ok(serde_json::to_string(&engine.status()?)?),
+            Self::Checkpoint { text } => Checkpoints::new(project)
+                .add(session.as_deref(), &text)
+                .map(|()| "noted".to_owned()),
+            Self::Expand { reference } => Handoffs::new(project).expand(&reference),
+            Self::Status {} => Ok(serde_json::to_string(&status::status(project)?)?),
         }
     }
 }
 
 /// The brief, and the ids by which `remember` can replace its rules.
-fn recall(engine: &Engine, query: &Query) -> Result<String> {
-    let recalled = engine.recall(query)?;
+fn recall(project: &Project, query: &Query) -> Result<String> {
+    let recalled = session::recall(project, query)?;
     if recalled.rules.is_empty() {
         return Ok("no rule bears on this task".to_owned());
     }

@@ -11,7 +11,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use throughline_engine::{Access, Engine, Environment, explain};
+use throughline_engine::{Access, Environment, Project, explain};
 
 use call::Call;
 
@@ -75,7 +75,7 @@ impl ServerHandler for Server {
         let answer = tokio::task::spawn_blocking(move || {
             let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;
             // The branch and the settings can change between calls.
-            call.answer(&Engine::open(environment, &folder, Access::Command)?, session)
+            call.answer(&Project::open(environment, &folder, Access::Command)?, session)
         });
         let result = match answer.await.map_err(anyhow::Error::from).flatten() {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use throughline_base::Digest;
 
 use super::assets;
-use crate::proxy::names_this_machine;
+use throughline_proxy::names_this_machine;
 
 const CONFINEMENT: [(&str, &str); 5] = [
     (

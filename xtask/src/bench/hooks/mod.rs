@@ -1,6 +1,5 @@
 //! Hooks as whole processes, side by side with `cat` of the same payload and an empty Python start.
 
-pub(crate) mod layout;
 mod project;
 
 use std::path::PathBuf;

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use console::style;
 use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::checks::{Finding, Subject};
-use throughline_engine::{Engine, Environment};
+use throughline_engine::guard::{self, AuditFinding, AuditSubject};
+use throughline_engine::{Environment, Project};
 
-use crate::commands::{current_folder, open_engine};
+use crate::commands::{current_folder, open_project};
 use crate::terminal::{hint, note, print_json, say, warn};
 
 /// Apply the rules' checks to a command, files or a change, and exit with 1 on a breach
@@ -37,20 +37,20 @@ pub(crate) struct Args {
 pub(super) fn run(args: Args) -> Result<ExitCode> {
     let folder = current_folder()?;
     let subject = match (args.command, args.diff, args.message) {
-        (Some(line), ..) => Subject::Command { line, folder: folder.clone() },
-        (_, Some(range), _) => Subject::Range(range),
-        (.., Some(file)) => Subject::Message(folder.join(file)),
-        _ if args.staged => Subject::Staged,
-        _ => Subject::Files(args.files.iter().map(|file| folder.join(file)).collect()),
+        (Some(line), ..) => AuditSubject::Command { line, folder: folder.clone() },
+        (_, Some(range), _) => AuditSubject::Range(range),
+        (.., Some(file)) => AuditSubject::Message(folder.join(file)),
+        _ if args.staged => AuditSubject::Staged,
+        _ => AuditSubject::Files(args.files.iter().map(|file| folder.join(file)).collect()),
     };
-    let is_range = matches!(subject, Subject::Range(_));
+    let is_range = matches!(subject, AuditSubject::Range(_));
     // A range needs no state, so it also works where there is nowhere to keep any.
-    let engine = if is_range {
-        Engine::in_memory(Environment::from_process()?, &folder)
+    let project = if is_range {
+        Project::in_memory(Environment::from_process()?, &folder)
     } else {
-        open_engine()
+        open_project()
     };
-    let audit = engine?.audit(&subject)?;
+    let audit = guard::audit(&project?, &subject)?;
     if args.json {
         print_json(&audit)?;
     } else {
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     Ok(if audit.breaches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn show(finding: &Finding) -> Result<()> {
+fn show(finding: &AuditFinding) -> Result<()> {
     let plain = |text: &str| printable(&squeeze(text)).into_owned();
     let place = match (&finding.path, finding.line, &finding.commit) {
         (Some(path), Some(line), _) => format!("{}:{line}: ", plain(path)),

@@ -1,4 +1,5 @@
-use throughline_engine::checks::{Check, CheckChoice};
+use throughline_checks::Check;
+use throughline_engine::rulebook::CheckChoice;
 
 /// A check set by hand, in place of what the rule's wording gives.
 #[derive(clap::Args)]

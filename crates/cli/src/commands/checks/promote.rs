@@ -6,10 +6,11 @@ use anyhow::Result;
 use console::style;
 use serde_json::json;
 use throughline_base::text::printable;
-use throughline_engine::Engine;
-use throughline_engine::checks::Rewrite;
+use throughline_engine::Project;
+use throughline_engine::promotion::{Promotions, Rewrite};
+use throughline_engine::rulebook::Rulebook;
 
-use crate::commands::{current_folder, open_engine};
+use crate::commands::{current_folder, open_project};
 use crate::terminal::{confirm, note, print_json, say};
 
 /// Write a rule into the instruction file in which agents will find it
@@ -51,22 +52,26 @@ struct Consent {
 }
 
 pub(super) fn promote(args: &PromoteArgs) -> Result<()> {
-    let (engine, folder) = (open_engine()?, current_folder()?);
+    let (project, folder) = (open_project()?, current_folder()?);
     let file = args.file.as_ref().map(|file| folder.join(file));
     let rewrite = match &args.id {
-        Some(id) => engine.plan_promotion(&engine.find_rule(id)?, file.as_deref())?,
-        None => engine.plan_sync()?,
+        Some(id) => Promotions::new(&project)
+            .plan_promotion(&Rulebook::open(&project)?.find(id)?, file.as_deref())?,
+        None => Promotions::new(&project).plan_sync()?,
     };
-    args.consent.carry_out(&engine, &rewrite)
+    args.consent.carry_out(&project, &rewrite)
 }
 
 pub(super) fn demote(args: &DemoteArgs) -> Result<()> {
-    let engine = open_engine()?;
-    args.consent.carry_out(&engine, &engine.plan_demotion(&engine.find_rule(&args.id)?)?)
+    let project = open_project()?;
+    args.consent.carry_out(
+        &project,
+        &Promotions::new(&project).plan_demotion(&Rulebook::open(&project)?.find(&args.id)?)?,
+    )
 }
 
 impl Consent {
-    fn carry_out(&self, engine: &Engine, rewrite: &Rewrite) -> Result<()> {
+    fn carry_out(&self, project: &Project, rewrite: &Rewrite) -> Result<()> {
         for line in rewrite.files.iter().filter(|_| !self.json).flat_map(|file| file.diff.lines()) {
             let shown = style(printable(line));
             match line.as_bytes() {
@@ -78,7 +83,7 @@ impl Consent {
         let is_empty = rewrite.files.is_empty();
         let is_written = !self.dry_run && confirm("make this change?", self.yes || is_empty)?;
         if is_written {
-            engine.apply_rewrite(rewrite)?;
+            Promotions::new(project).apply(rewrite)?;
             rewrite
                 .files
                 .iter()

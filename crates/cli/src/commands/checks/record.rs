@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::checks::{Outcome, Record, Verdict};
+use throughline_engine::guard::{Outcome, PromotionVerdict, Record};
 
 /// The record as the labelled lines of `rule show`.
 pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
@@ -32,10 +32,10 @@ pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
         let files: Vec<_> =
             since.promotion.files.iter().map(|file| file.to_string_lossy()).collect();
         let verdict = match since.verdict {
-            Verdict::Followed => "followed",
-            Verdict::Broken => "broken",
-            Verdict::NotExercised => "not exercised",
-            Verdict::NotCorrected => "not corrected",
+            PromotionVerdict::Followed => "followed",
+            PromotionVerdict::Broken => "broken",
+            PromotionVerdict::NotExercised => "not exercised",
+            PromotionVerdict::NotCorrected => "not corrected",
         };
         fields.push((
             "promoted",

@@ -2,11 +2,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use throughline_engine::guard::Waivers;
+use throughline_engine::rulebook::Rulebook;
 use throughline_rules::Edge;
 use throughline_runs::parse_span;
 
 use super::record::moment;
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json};
 
 /// Let through for a while what a rule would block
@@ -29,20 +31,20 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let engine = open_engine()?;
-    let rule = engine.find_rule(&args.id)?;
+    let project = open_project()?;
+    let rule = Rulebook::open(&project)?.find(&args.id)?;
     let until = match &args.until {
         _ if args.end => None,
-        Some(date) => Some(engine.date(date, Edge::End)?),
-        None => Some(engine.now().checked_add(args.span).context("that span is too long")?),
+        Some(date) => Some(project.date(date, Edge::End)?),
+        None => Some(project.now().checked_add(args.span).context("that span is too long")?),
     };
     match until {
         Some(until) => {
-            engine.waive(&rule, until)?;
+            Waivers::new(&project).waive(&rule, until)?;
             note(format_args!("rule {} blocks nothing until {}", rule.id, moment(until)));
             hint(format_args!("`throughline rule waive {} --end` ends that sooner", rule.id));
         }
-        None if engine.end_waiver(&rule)? => {
+        None if Waivers::new(&project).end(&rule)? => {
             note(format_args!("rule {} is enforced again", rule.id));
         }
         None => note(format_args!("rule {} is not waived", rule.id)),

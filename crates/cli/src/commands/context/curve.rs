@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
 use throughline_context::curve::{Axis, Band, Fault, Finding, LEAST_CONVERSATIONS, ModelCurve};
+use throughline_engine::context;
 
 use super::figures::{parse_window, percent};
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, say, warn};
 
 const PLOT_WIDTH: usize = 32;
@@ -25,7 +26,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let curves = open_engine()?.curves(&args.paths, args.window)?;
+    let curves = context::curves(&open_project()?, &args.paths, args.window)?;
     curves.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));
     if args.json {
         return print_json(&curves);

@@ -1,8 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
 use throughline_base::text::printable;
+use throughline_engine::context::Handoffs;
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{print_json, say};
 
 /// Print what a handoff dropped
@@ -17,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let text = open_engine()?.expand(&args.reference)?;
+    let text = Handoffs::new(&open_project()?).expand(&args.reference)?;
     if args.json {
         return print_json(&json!({ "reference": args.reference, "text": text }));
     }

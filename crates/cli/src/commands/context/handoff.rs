@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::{Access, Environment, Project, context};
 
 use super::figures::parse_window;
 use super::with_source;
@@ -24,10 +24,11 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let engine =
-        Engine::open(Environment::from_process()?, &current_folder()?, Access::Repeatable)?;
-    let shortened =
-        with_source(&engine, args.file.as_deref(), |source| engine.shorten(source, args.window))?;
+    let project =
+        Project::open(Environment::from_process()?, &current_folder()?, Access::Repeatable)?;
+    let shortened = with_source(&project, args.file.as_deref(), |source| {
+        context::shorten(&project, source, args.window)
+    })?;
     shortened.warning.iter().for_each(warn);
     if args.json {
         return print_json(&shortened);

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
 use throughline_context::{Composition, Verdict, WindowSource};
+use throughline_engine::context;
 use throughline_engine::context::{Report, Source};
 
 use super::figures::{bar, parse_window, percent};
 use super::{status_line, with_source};
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, print_json, say, warn};
 
 const BAR_WIDTH: usize = 30;
@@ -40,9 +41,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     if args.status_line {
         return status_line::run(args.file.as_deref(), args.window, &args.joined);
     }
-    let engine = open_engine()?;
-    let inspect = |source: &Source| engine.inspect(source, args.window, args.full);
-    let report = with_source(&engine, args.file.as_deref(), inspect)?;
+    let project = open_project()?;
+    let inspect = |source: &Source| context::inspect(&project, source, args.window, args.full);
+    let report = with_source(&project, args.file.as_deref(), inspect)?;
     if args.json {
         return print_json(&report);
     }

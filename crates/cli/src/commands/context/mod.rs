@@ -17,7 +17,7 @@ use clap::Subcommand;
 use throughline_base::Hint;
 use throughline_base::lines::limit_lines;
 use throughline_engine::context::Source;
-use throughline_engine::{Engine, advice};
+use throughline_engine::{Project, advice, context};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -43,11 +43,11 @@ impl Command {
 
 /// Runs `work` on the conversation in a file or a pipe, or else on the latest. `-` is standard input.
 fn with_source<T>(
-    engine: &Engine,
+    project: &Project,
     path: Option<&Path>,
     work: impl FnOnce(&Source) -> Result<T>,
 ) -> Result<T> {
-    let Some(path) = path else { return work(&engine.latest_conversation()?) };
+    let Some(path) = path else { return work(&context::latest_conversation(project)?) };
     let is_pipe = path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
     let (name, stream): (_, Box<dyn Read>) = match path.to_string_lossy() {
         name if name == "-" => ("standard input".into(), Box::new(std::io::stdin())),

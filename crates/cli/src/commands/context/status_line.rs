@@ -11,7 +11,7 @@ use throughline_base::limits::HOOK_INPUT_BYTES;
 use throughline_base::text::counted;
 use throughline_context::{Fill, Verdict, WindowSource, wire};
 use throughline_engine::context::{Report, Source, Subject};
-use throughline_engine::{Access, Engine, Environment};
+use throughline_engine::{Access, Environment, Project, context};
 
 use super::figures::percent;
 use crate::child::pipe_through;
@@ -40,12 +40,17 @@ fn theirs(command: &[OsString], status: &[u8]) -> Result<String> {
 }
 
 fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Result<Report> {
-    let engine = Engine::open(Environment::from_process()?, &current_folder()?, Access::Hook)?;
+    let project = Project::open(Environment::from_process()?, &current_folder()?, Access::Hook)?;
     if let Some(file) = file {
-        return engine.inspect(&Source::open(file)?, given_window, false);
+        return context::inspect(&project, &Source::open(file)?, given_window, false);
     }
     if status.trim_ascii().is_empty() {
-        return engine.inspect(&engine.latest_conversation()?, given_window, false);
+        return context::inspect(
+            &project,
+            &context::latest_conversation(&project)?,
+            given_window,
+            false,
+        );
     }
     let limit = HOOK_INPUT_BYTES >> 20;
     ensure!(status.len() < HOOK_INPUT_BYTES, "the status is over the limit of {limit} MiB");
@@ -63,7 +68,7 @@ fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Resu
         given_window,
         ..Subject::default()
     };
-    engine.report(subject, &fill, None)
+    context::report(&project, subject, &fill, None)
 }
 
 fn ours(report: &Report) -> String {

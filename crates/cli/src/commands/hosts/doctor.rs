@@ -4,7 +4,7 @@ use anyhow::Result;
 use console::style;
 use throughline_base::text::printable;
 use throughline_engine::Environment;
-use throughline_engine::hosts::{Finding, Level, diagnose};
+use throughline_engine::setup::{Finding, Level, diagnose};
 
 use crate::commands::current_folder;
 use crate::terminal::{print_json, say};

@@ -11,7 +11,8 @@ use serde_json::value::RawValue;
 use throughline_base::files;
 use throughline_base::limits::HOOK_INPUT_BYTES;
 use throughline_engine::Environment;
-use throughline_engine::hosts::{HOOKS_VARIABLE, Hook, LogEntry, log_fault};
+use throughline_engine::hook::{HOOKS_VARIABLE, Hook};
+use throughline_engine::hosts::log_fault;
 use throughline_hosts::Host;
 
 use super::deadline::Deadline;
@@ -71,8 +72,9 @@ fn answer(environment: &Environment, host: &str) -> Result<()> {
         return Ok(());
     }
     let host: Host = host.parse()?;
-    let overdue = LogEntry::new(environment, host, "gave up at its time limit")?;
-    let deadline = Deadline::start(PATIENCE, overdue)?;
+    let logged_in = environment.clone();
+    let give_up = move || log_fault(&logged_in, host.name(), &anyhow!("gave up at its time limit"));
+    let deadline = Deadline::start(PATIENCE, give_up)?;
     let before_handoff = &|| deadline.reset(HANDOFF_PATIENCE);
     let payload = read_payload()?;
     let event = host.event(&environment.user_home, payload.get());

@@ -3,13 +3,15 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use throughline_base::Hint;
 use throughline_base::text::{clip, counted, squeeze};
-use throughline_engine::Engine;
-use throughline_engine::hosts::{Reach, own_program};
-use throughline_engine::rules::{Learned, Material};
+use throughline_engine::learn::{Learned, Material};
+use throughline_engine::project::Projects;
+use throughline_engine::rulebook::Rulebook;
+use throughline_engine::setup::{Reach, Setup, own_program};
+use throughline_engine::{Project, hosts};
 use throughline_hosts::Host;
 
 use super::plan;
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::commands::rules::learn_with_progress;
 use crate::terminal::{confirm, hint, note};
 
@@ -32,23 +34,24 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let engine = if args.flags.dry_run { super::throwaway_engine()? } else { open_engine()? };
+    let project = if args.flags.dry_run { super::throwaway_project()? } else { open_project()? };
     let reach = if args.user { Reach::User } else { Reach::Project };
-    let plan = engine.plan_connection(&hosts(&engine, &args)?, reach, &own_program()?)?;
+    let plan =
+        Setup::new(&project).plan_connection(&hosts(&project, &args)?, reach, &own_program()?)?;
     if !args.flags.json {
-        plan::show(&engine, &plan)?;
+        plan::show(&project, &plan)?;
     }
     let changes_files = !plan.changes().is_empty();
     args.flags.carry_out(plan::to_json(&plan), changes_files, |report| {
-        plan.apply(engine.environment())?;
+        plan.apply(&project.environment)?;
         let restart =
             if changes_files { "; a host that is already running needs a restart" } else { "" };
         note(format_args!("connected{restart}"));
         if !args.no_learn {
-            report["learned"] = serde_json::to_value(offer_to_learn(&engine, args.flags.yes)?)?;
+            report["learned"] = serde_json::to_value(offer_to_learn(&project, args.flags.yes)?)?;
         }
-        tell_what_is_enforced(&engine)?;
-        if !engine.unsettled_kin()?.is_empty() {
+        tell_what_is_enforced(&project)?;
+        if !Projects::new(&project).lookalikes()?.is_empty() {
             hint("this looks like a clone of a known project; `throughline project` links the two");
         }
         hint("after your first prompt, `throughline doctor` shows whether the hooks fired");
@@ -56,10 +59,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     })
 }
 
-fn hosts(engine: &Engine, args: &Args) -> Result<Vec<Host>> {
+fn hosts(project: &Project, args: &Args) -> Result<Vec<Host>> {
     let mut hosts = super::in_order(&args.hosts);
     if hosts.is_empty() {
-        let home = &engine.environment().user_home;
+        let home = &project.environment.user_home;
         hosts.extend(Host::ALL.into_iter().filter(|host| host.is_installed(home)));
     }
     if hosts.is_empty() {
@@ -71,19 +74,20 @@ fn hosts(engine: &Engine, args: &Args) -> Result<Vec<Host>> {
     Ok(hosts)
 }
 
-fn offer_to_learn(engine: &Engine, yes: bool) -> Result<Option<Learned>> {
-    let count = engine.histories().conversations.len();
+fn offer_to_learn(project: &Project, yes: bool) -> Result<Option<Learned>> {
+    let count = hosts::histories(project).conversations.len();
     let question = format!("learn rules from {}?", counted(count, "earlier conversation"));
     if count > 0 && !confirm(&question, yes).unwrap_or(false) {
         hint("`throughline learn` reads earlier conversations at any time");
         return Ok(None);
     }
-    learn_with_progress(engine, vec![Material::Project]).map(Some)
+    learn_with_progress(project, vec![Material::Project]).map(Some)
 }
 
-fn tell_what_is_enforced(engine: &Engine) -> Result<()> {
-    let (firm, blocking) = (engine.firm_rules()?, engine.blocking_rules()?);
-    let enforced: Vec<_> = firm.iter().filter(|rule| blocking.contains(&rule.id)).collect();
+fn tell_what_is_enforced(project: &Project) -> Result<()> {
+    let rulebook = Rulebook::open(project)?;
+    let (firm, enforcement) = (rulebook.in_force()?, rulebook.enforcement()?);
+    let enforced: Vec<_> = firm.iter().filter(|rule| enforcement.is_enforced(rule)).collect();
     for rule in enforced.iter().take(ENFORCED_SHOWN) {
         note(format_args!("enforced: {} {}", rule.id, clip(&squeeze(&rule.text), 100)));
     }

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use throughline_engine::{Engine, Environment};
+use throughline_engine::{Environment, Project};
 use throughline_hosts::Host;
 
 pub(crate) use hook::run_if_hook;
@@ -43,7 +43,7 @@ fn in_order(hosts: &[Host]) -> Vec<Host> {
     Host::ALL.into_iter().filter(|host| hosts.contains(host)).collect()
 }
 
-/// An engine that neither needs the store nor changes it.
-fn throwaway_engine() -> Result<Engine> {
-    Engine::in_memory(Environment::from_process()?, &super::current_folder()?)
+/// A project that neither needs the store nor changes it.
+fn throwaway_project() -> Result<Project> {
+    Project::in_memory(Environment::from_process()?, &super::current_folder()?)
 }

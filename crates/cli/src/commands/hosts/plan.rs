@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_base::text::printable;
-use throughline_engine::Engine;
-use throughline_engine::hosts::{Plan, Reach};
+use throughline_engine::Project;
+use throughline_engine::setup::{Plan, Reach};
 use throughline_hosts::install::ChangeKind;
 
 use crate::terminal::{confirm, note, print_json, say};
@@ -48,7 +48,7 @@ impl Flags {
     }
 }
 
-pub(super) fn show(engine: &Engine, plan: &Plan) -> Result<()> {
+pub(super) fn show(project: &Project, plan: &Plan) -> Result<()> {
     let changes = plan.changes();
     for (host, reach) in &plan.hosts {
         let place = if *reach == Reach::User { "every project" } else { "this project" };
@@ -63,7 +63,7 @@ pub(super) fn show(engine: &Engine, plan: &Plan) -> Result<()> {
                 ChangeKind::Edit => "edit",
                 ChangeKind::Delete => "delete",
             };
-            say!("  {verb:6} {} ({})", short(engine, &change.path), change.purpose)?;
+            say!("  {verb:6} {} ({})", short(project, &change.path), change.purpose)?;
         }
     }
     Ok(())
@@ -78,8 +78,8 @@ pub(super) fn to_json(plan: &Plan) -> Value {
 }
 
 /// From the top of the worktree or from `~`, where the path lies in either.
-pub(super) fn short(engine: &Engine, path: &Path) -> String {
-    let (home, worktree) = (&engine.environment().user_home, &engine.checkout().worktree);
+pub(super) fn short(project: &Project, path: &Path) -> String {
+    let (home, worktree) = (&project.environment.user_home, &project.checkout.worktree);
     let shown = match (path.strip_prefix(worktree), path.strip_prefix(home)) {
         (Ok(inside), _) if !home.starts_with(worktree) => inside.to_owned(),
         (_, Ok(inside)) => Path::new("~").join(inside),

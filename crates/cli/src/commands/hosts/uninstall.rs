@@ -1,11 +1,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use throughline_engine::hosts::{Reach, own_program, purge, state_files};
+use throughline_engine::setup::{Reach, Setup, own_program};
+use throughline_engine::state::{purge, state_files};
 use throughline_hosts::Host;
 
 use super::plan;
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, say};
 
 /// Take throughline's entries out of the hosts' settings. Rules and runs are kept
@@ -25,25 +26,25 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let mut engine = super::throwaway_engine()?;
-    let environment = engine.environment().clone();
+    let mut project = super::throwaway_project()?;
+    let environment = project.environment.clone();
     let state = state_files(&environment);
     // The store knows a project that has moved, but a damaged one must not stand in the way.
     if !state.is_empty() && !args.purge {
-        engine = open_engine().unwrap_or(engine);
+        project = open_project().unwrap_or(project);
     }
     let hosts = if args.hosts.is_empty() { Host::ALL.into() } else { super::in_order(&args.hosts) };
     let reach = if args.user || args.purge { Reach::User } else { Reach::Project };
-    let plan = engine.plan_disconnection(&hosts, reach, &own_program()?)?;
+    let plan = Setup::new(&project).plan_disconnection(&hosts, reach, &own_program()?)?;
     let doomed = if args.purge { &state[..] } else { &[] };
     let mut report = plan::to_json(&plan);
     report["purged"] = serde_json::to_value(doomed)?;
     if !args.flags.json {
-        plan::show(&engine, &plan)?;
+        plan::show(&project, &plan)?;
         if !doomed.is_empty() {
             say!("Rules, turns and runs, for every project")?;
         }
-        doomed.iter().try_for_each(|path| say!("  delete {}", plan::short(&engine, path)))?;
+        doomed.iter().try_for_each(|path| say!("  delete {}", plan::short(&project, path)))?;
     }
     let has_work = !(plan.hosts.is_empty() && doomed.is_empty());
     if !has_work {

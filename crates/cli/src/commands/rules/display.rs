@@ -1,7 +1,5 @@
 //! How rules read in a terminal.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use console::style;
 use jiff::Timestamp;
@@ -9,17 +7,16 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_checks::Check;
-use throughline_engine::Engine;
-use throughline_engine::rules::RuleSummary;
-use throughline_rules::{Rule, RuleId, Scope, Status};
+use throughline_engine::Project;
+use throughline_engine::rulebook::{Enforcement, RuleSummary, Rulebook};
+use throughline_rules::{Rule, Scope, Status};
 
 use crate::terminal::{print_json, say};
 
 /// Shows rules as they stand at one moment.
 pub(super) struct Presenter {
     now: Timestamp,
-    checks: BTreeMap<RuleId, Vec<Check>>,
-    only_observes: bool,
+    enforcement: Enforcement,
 }
 
 /// A rule in the JSON of `rules` and `rule`.
@@ -32,16 +29,15 @@ pub(super) struct Described<'a> {
 }
 
 impl Presenter {
-    pub(super) fn new(engine: &Engine) -> Result<Self> {
-        let only_observes = engine.settings().checks.observe;
-        Ok(Self { now: engine.now(), checks: engine.checks_by_rule()?, only_observes })
+    pub(super) fn new(project: &Project) -> Result<Self> {
+        Ok(Self { now: project.now(), enforcement: Rulebook::new(project).enforcement()? })
     }
 
     pub(super) fn describe(&self, rule: &Rule) -> Described<'_> {
-        let checks = self.checks.get(&rule.id).map_or(&[][..], Vec::as_slice);
+        let checks = self.enforcement.checks_of(rule);
         Described {
             rule: RuleSummary::new(rule, self.now),
-            enforced: self.is_enforced(rule),
+            enforced: self.enforcement.is_enforced(rule),
             checks,
         }
     }
@@ -69,16 +65,9 @@ impl Presenter {
         rules.iter().try_for_each(|rule| Ok(say!("{}", self.line(rule))?))
     }
 
-    fn is_enforced(&self, rule: &Rule) -> bool {
-        rule.status_at(self.now) == Status::Active
-            && rule.firm.is_some()
-            && self.checks.contains_key(&rule.id)
-            && !self.only_observes
-    }
-
     fn standing(&self, rule: &Rule) -> &'static str {
         match rule.status_at(self.now) {
-            Status::Active if self.is_enforced(rule) => "enforced",
+            Status::Active if self.enforcement.is_enforced(rule) => "enforced",
             Status::Active if rule.firm.is_some() => "advice",
             Status::Active => "tentative",
             Status::Superseded => "superseded",

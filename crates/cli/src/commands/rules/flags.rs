@@ -1,7 +1,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use throughline_base::text::normalize;
-use throughline_engine::Engine;
+use throughline_engine::Project;
 use throughline_rules::{Edge, Scope};
 
 /// Where and when a rule holds. What no flag gives is read from the rule's wording.
@@ -51,11 +51,11 @@ impl ScopeFlags {
         (scope != Scope::default()).then_some(scope)
     }
 
-    pub(super) fn starts(&self, engine: &Engine) -> Result<Option<Timestamp>> {
-        self.starts.as_deref().map(|date| engine.date(date, Edge::Start)).transpose()
+    pub(super) fn starts(&self, project: &Project) -> Result<Option<Timestamp>> {
+        self.starts.as_deref().map(|date| project.date(date, Edge::Start)).transpose()
     }
 
-    pub(super) fn expires(&self, engine: &Engine) -> Result<Option<Timestamp>> {
-        self.expires.as_deref().map(|date| engine.date(date, Edge::End)).transpose()
+    pub(super) fn expires(&self, project: &Project) -> Result<Option<Timestamp>> {
+        self.expires.as_deref().map(|date| project.date(date, Edge::End)).transpose()
     }
 }

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use throughline_base::text::counted;
-use throughline_engine::Engine;
-use throughline_engine::rules::{Learned, Material};
+use throughline_engine::learn::{Learned, Material};
+use throughline_engine::{Project, learn};
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, warn};
 
 /// Read transcripts, chat logs and instruction files. Learning twice changes nothing
@@ -25,7 +25,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     if materials.is_empty() {
         materials.push(Material::Project);
     }
-    let learned = learn_with_progress(&open_engine()?, materials)?;
+    let learned = learn_with_progress(&open_project()?, materials)?;
     if args.json { print_json(&learned) } else { Ok(()) }
 }
 
@@ -38,11 +38,11 @@ pub(super) fn material(path: PathBuf) -> Material {
 }
 
 /// Learns behind a progress bar, and tells the user what came of it.
-pub(crate) fn learn_with_progress(engine: &Engine, materials: Vec<Material>) -> Result<Learned> {
+pub(crate) fn learn_with_progress(project: &Project, materials: Vec<Material>) -> Result<Learned> {
     let style = ProgressStyle::with_template("learning {bar:30} {pos}/{len}")?;
     let bar =
         ProgressBar::no_length().with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
-    let learned = engine.learn(materials, &mut |done, total| {
+    let learned = learn::learn(project, materials, &mut |done, total| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     })?;

@@ -1,5 +1,6 @@
 use anyhow::Result;
-use throughline_engine::Engine;
+use throughline_engine::Project;
+use throughline_engine::rulebook::{InstructionFiles, Rulebook};
 use throughline_rules::Status;
 
 use super::display::Presenter;
@@ -16,10 +17,10 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
-    engine.find_instruction_files()?;
-    let now = engine.now();
-    let mut rules = engine.rules()?;
+pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
+    InstructionFiles::new(project).search()?;
+    let now = project.now();
+    let mut rules = Rulebook::new(project).rules()?;
     rules.retain(|rule| {
         args.all || (rule.status_at(now) == Status::Active && rule.scope.session.is_none())
     });
@@ -30,5 +31,5 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
             hint("`throughline learn` reads its history; `throughline rule add TEXT` adds one");
         }
     }
-    Presenter::new(engine)?.print(&rules, args.json)
+    Presenter::new(project)?.print(&rules, args.json)
 }

@@ -13,9 +13,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
-use throughline_engine::Engine;
+use throughline_engine::Project;
+use throughline_engine::jobs::JobRules;
 
 use crate::terminal::warn;
+pub(super) use learn::learn_with_progress;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -34,8 +36,8 @@ impl Command {
         match self {
             Self::Learn(args) => learn::run(args)?,
             Self::Recall(args) => recall::run(args)?,
-            Self::Rules(args) => with_shared_rules(|engine| list::run(engine, &args))?,
-            Self::Review(args) => with_shared_rules(|engine| review::run(engine, &args))?,
+            Self::Rules(args) => with_shared_rules(|project| list::run(project, &args))?,
+            Self::Review(args) => with_shared_rules(|project| review::run(project, &args))?,
             Self::Remember(args) => remember::run(args)?,
             Self::Rule(command) => return command.run(),
         }
@@ -43,19 +45,8 @@ impl Command {
     }
 }
 
-pub(super) use learn::learn_with_progress;
-
 /// Runs `work` between two exchanges of jobs' rules with the shared ledger, if one is in use.
-fn with_shared_rules(work: impl FnOnce(&Engine) -> Result<()>) -> Result<()> {
-    let engine = super::open_engine()?;
-    let share = || {
-        // Personal rules stay usable while the ledger is out of reach.
-        engine
-            .share_job_rules()
-            .unwrap_or_else(|error| warn(format_args!("jobs' rules were not shared: {error:#}")));
-    };
-    share();
-    work(&engine)?;
-    share();
-    Ok(())
+fn with_shared_rules(work: impl FnOnce(&Project) -> Result<()>) -> Result<()> {
+    let project = super::open_project()?;
+    JobRules::new(&project).sharing(|error| warn(format_args!("{error:#}")), || work(&project))
 }

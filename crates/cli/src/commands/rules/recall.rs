@@ -1,12 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throughline_base::text::normalize;
-use throughline_base::text::printable;
-use throughline_engine::rules::Query;
-use throughline_engine::{Engine, Environment};
+use throughline_base::text::{normalize, printable};
+use throughline_engine::session::Query;
+use throughline_engine::{Environment, Project, learn, session};
 
-use crate::commands::{current_folder, open_engine};
+use crate::commands::{current_folder, open_project};
 use crate::terminal::{note, print_json, say};
 
 /// Print the rules that hold for a task, as an agent would get them
@@ -42,23 +41,26 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let folder = current_folder()?;
-    let engine = match args.from {
+    let project = match args.from {
         Some(history) => {
-            let engine = Engine::in_memory(Environment::from_process()?, &folder)?;
-            engine.learn(vec![super::learn::material(history)], &mut |_, _| {})?;
-            engine
+            let project = Project::in_memory(Environment::from_process()?, &folder)?;
+            learn::learn(&project, vec![super::learn::material(history)], &mut |_, _| {})?;
+            project
         }
-        None => open_engine()?,
+        None => open_project()?,
     };
-    let recalled = engine.recall(&Query {
-        task: args.task,
-        paths: args.paths.iter().map(|path| folder.join(path)).collect(),
-        branch: args.branch,
-        environment: args.environment,
-        job: args.job.map(|job| normalize(&job).into_owned()),
-        session: None,
-        budget: args.budget,
-    })?;
+    let recalled = session::recall(
+        &project,
+        &Query {
+            task: args.task,
+            paths: args.paths.iter().map(|path| folder.join(path)).collect(),
+            branch: args.branch,
+            environment: args.environment,
+            job: args.job.map(|job| normalize(&job).into_owned()),
+            session: None,
+            budget: args.budget,
+        },
+    )?;
     if args.json {
         return print_json(&recalled);
     }

@@ -1,9 +1,9 @@
 use anyhow::Result;
 use serde_json::json;
-use throughline_engine::rules::{Proposal, Verdict};
+use throughline_engine::judge::{Proposal, Proposals, Weighed};
 
 use super::flags::ScopeFlags;
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{print_json, say};
 
 /// For agents: confirm a rule by quoting the user. What cannot be verified waits for `review`
@@ -22,20 +22,20 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let engine = open_engine()?;
-    let verdict = engine.propose(Proposal {
+    let project = open_project()?;
+    let verdict = Proposals::new(&project).propose(Proposal {
         quote: args.quote,
         replaces: args.replaces.map(Into::into),
         scope: args.scope.scope(),
-        starts: args.scope.starts(&engine)?,
-        expires: args.scope.expires(&engine)?,
+        starts: args.scope.starts(&project)?,
+        expires: args.scope.expires(&project)?,
         topics: Vec::new(),
     })?;
     if !args.json {
         return Ok(say!("{verdict}")?);
     }
     print_json(&match verdict {
-        Verdict::Applied(notices) => json!({ "outcome": "applied", "changes": notices }),
-        Verdict::Queued(reason) => json!({ "outcome": "queued", "reason": reason }),
+        Weighed::Applied(notices) => json!({ "outcome": "applied", "changes": notices }),
+        Weighed::Queued(reason) => json!({ "outcome": "queued", "reason": reason }),
     })
 }

@@ -3,8 +3,9 @@ use std::io::{IsTerminal, Read};
 use anyhow::Result;
 use console::{Key, Term, style};
 use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::Engine;
-use throughline_engine::rules::{Question, RuleSummary};
+use throughline_engine::judge::{Proposals, Question};
+use throughline_engine::rulebook::{Editor, InstructionFiles, RuleSummary, Rulebook};
+use throughline_engine::{Project, judge};
 use throughline_rules::Settlement;
 
 use super::{display, review_with};
@@ -21,17 +22,17 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
+pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
     if let Some(command) = &args.with {
-        return review_with::run(engine, command, args.json);
+        return review_with::run(project, command, args.json);
     }
     if args.json {
-        return print_json(&engine.questions()?);
+        return print_json(&questions(project)?);
     }
     // One answer can settle other questions, so the queue is read again after each.
     let mut skipped = Vec::new();
     loop {
-        let mut questions = engine.questions()?;
+        let mut questions = questions(project)?;
         questions.retain(|question| !skipped.contains(question));
         let Some(question) = questions.first() else {
             note(match skipped.len() {
@@ -41,17 +42,22 @@ pub(super) fn run(engine: &Engine, args: &Args) -> Result<()> {
             return Ok(());
         };
         say!("\n{}", style(format_args!("{} to review", questions.len())).dim())?;
-        let keys = ask(engine, question)?;
+        let keys = ask(project, question)?;
         match read_key(keys)? {
             'q' => return Ok(()),
             's' => skipped.push(question.clone()),
-            key => answer(engine, question, key)?,
+            key => answer(project, question, key)?,
         }
     }
 }
 
+fn questions(project: &Project) -> Result<Vec<Question<RuleSummary>>> {
+    InstructionFiles::new(project).follow(&[])?;
+    judge::questions(project, |rule| RuleSummary::new(rule, project.now()))
+}
+
 /// Shows a question, and gives the keys that answer it.
-fn ask(engine: &Engine, question: &Question) -> Result<&'static str> {
+fn ask(project: &Project, question: &Question<RuleSummary>) -> Result<&'static str> {
     let dated = |rule: &RuleSummary| {
         let day = rule.sources.last().map(|source| display::day(source.at)).unwrap_or_default();
         format!("{}  {day}  {}", style(&rule.id).cyan(), bold(&rule.text))
@@ -80,8 +86,10 @@ fn ask(engine: &Engine, question: &Question) -> Result<&'static str> {
             if !limits.is_empty() {
                 say!("  {}", limits.join(", "))?;
             }
-            if let Some(old) =
-                proposal.replaces.as_ref().and_then(|id| engine.find_rule(id.as_str()).ok())
+            if let Some(old) = proposal
+                .replaces
+                .as_ref()
+                .and_then(|id| Rulebook::new(project).find(id.as_str()).ok())
             {
                 say!("  in place of {}", bold(&old.text))?;
             }
@@ -92,24 +100,24 @@ fn ask(engine: &Engine, question: &Question) -> Result<&'static str> {
     Ok(keys)
 }
 
-fn answer(engine: &Engine, question: &Question, key: char) -> Result<()> {
+fn answer(project: &Project, question: &Question<RuleSummary>, key: char) -> Result<()> {
     let applied = match (question, key) {
-        (Question::Tentative { rule }, 'y') => engine.confirm_rule(&rule.id)?,
-        (Question::Tentative { rule }, _) => engine.retire_rule(&rule.id)?,
+        (Question::Tentative { rule }, 'y') => Editor::new(project).confirm(&rule.id)?,
+        (Question::Tentative { rule }, _) => Editor::new(project).retire(&rule.id)?,
         (Question::Conflict { newer, older }, '1') => {
-            engine.settle_conflict(&newer.id, &older.id, Settlement::Replace)?
+            Editor::new(project).settle_conflict(&newer.id, &older.id, Settlement::Replace)?
         }
         (Question::Conflict { newer, older }, '2') => {
-            engine.settle_conflict(&older.id, &newer.id, Settlement::Replace)?
+            Editor::new(project).settle_conflict(&older.id, &newer.id, Settlement::Replace)?
         }
         (Question::Conflict { newer, older }, _) => {
-            engine.settle_conflict(&newer.id, &older.id, Settlement::KeepBoth)?
+            Editor::new(project).settle_conflict(&newer.id, &older.id, Settlement::KeepBoth)?
         }
         (Question::Suggestion(suggestion), 'y') => {
-            engine.accept_suggestion(&suggestion.proposal)?
+            Proposals::new(project).accept_suggestion(&suggestion.proposal)?
         }
         (Question::Suggestion(suggestion), _) => {
-            return engine.dismiss_suggestion(&suggestion.proposal);
+            return Proposals::new(project).dismiss_suggestion(&suggestion.proposal);
         }
     };
     applied.notices.iter().for_each(note);

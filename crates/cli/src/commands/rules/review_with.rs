@@ -5,21 +5,21 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use throughline_base::Hint;
 use throughline_base::text::counted;
-use throughline_engine::Engine;
-use throughline_engine::hosts::HOOKS_VARIABLE;
-use throughline_engine::rules::Reviewed;
+use throughline_engine::Project;
+use throughline_engine::hook::HOOKS_VARIABLE;
+use throughline_engine::judge::{Judge, Reviewed};
 
 use crate::child::pipe_through;
 use crate::terminal::{hint, note, print_json};
 
-pub(super) fn run(engine: &Engine, command: &str, json: bool) -> Result<()> {
-    let batches = engine.review_batches()?;
+pub(super) fn run(project: &Project, command: &str, json: bool) -> Result<()> {
+    let batches = Judge::new(project).batches()?;
     let mut total = Reviewed::default();
     for (index, batch) in batches.iter().enumerate() {
         note(format_args!("reviewing batch {} of {}", index + 1, batches.len()));
-        let answer = ask(command, &engine.review_prompt(batch)?)?;
-        let reviewed = engine
-            .apply_review(batch, &answer)
+        let answer = ask(command, &Judge::new(project).prompt(batch)?)?;
+        let reviewed = Judge::new(project)
+            .apply(batch, &answer)
             .context("the answer was refused, and changed nothing");
         let reviewed = reviewed.hint("run the review again to go on from this batch")?;
         reviewed.notices.iter().for_each(note);

@@ -2,8 +2,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
-use throughline_engine::Engine;
-use throughline_engine::rules::{Applied, Draft};
+use throughline_engine::Project;
+use throughline_engine::rulebook::{Applied, Draft, Editor, Rulebook};
 use throughline_rules::{Edit, Rule, RuleId};
 
 use super::display::Presenter;
@@ -109,7 +109,7 @@ impl Command {
     pub(super) fn run(self) -> Result<ExitCode> {
         match self {
             Self::Registry(command) => {
-                super::with_shared_rules(|engine| command.run(engine)).map(|()| ExitCode::SUCCESS)
+                super::with_shared_rules(|project| command.run(project)).map(|()| ExitCode::SUCCESS)
             }
             Self::Checks(command) => command.run(),
         }
@@ -117,77 +117,82 @@ impl Command {
 }
 
 impl RegistryCommand {
-    fn run(self, engine: &Engine) -> Result<()> {
+    fn run(self, project: &Project) -> Result<()> {
+        let editor = Editor::new(project);
         match self {
-            Self::Add(wording) => wording.add(engine, None),
-            Self::Replace { id, wording } => wording.add(engine, Some(engine.find_rule(&id)?)),
-            Self::Show(target) => show::run(engine, &engine.find_rule(&target.id)?, target.json),
-            Self::Confirm(target) => target.change(engine, Engine::confirm_rule),
-            Self::Retire(target) => target.change(engine, Engine::retire_rule),
-            Self::Restore(target) => target.change(engine, Engine::restore_rule),
-            Self::Edit(args) => args.edit(engine),
-            Self::Undo(target) => target.undo(engine),
-            Self::Forget { id, yes } => forget(engine, &engine.find_rule(&id)?, yes),
+            Self::Add(wording) => wording.add(project, None),
+            Self::Replace { id, wording } => {
+                wording.add(project, Some(Rulebook::open(project)?.find(&id)?))
+            }
+            Self::Show(target) => {
+                show::run(project, &Rulebook::open(project)?.find(&target.id)?, target.json)
+            }
+            Self::Confirm(target) => target.change(project, |id| editor.confirm(id)),
+            Self::Retire(target) => target.change(project, |id| editor.retire(id)),
+            Self::Restore(target) => target.change(project, |id| editor.restore(id)),
+            Self::Edit(args) => args.edit(project),
+            Self::Undo(target) => target.undo(project),
+            Self::Forget { id, yes } => forget(project, &Rulebook::open(project)?.find(&id)?, yes),
         }
     }
 }
 
 impl Wording {
-    fn add(self, engine: &Engine, replaced: Option<Rule>) -> Result<()> {
-        let applied = engine.add_rule(Draft {
+    fn add(self, project: &Project, replaced: Option<Rule>) -> Result<()> {
+        let applied = Editor::new(project).add(Draft {
             text: self.text,
             scope: self.scope.scope(),
-            starts: self.scope.starts(engine)?,
-            expires: self.scope.expires(engine)?,
+            starts: self.scope.starts(project)?,
+            expires: self.scope.expires(project)?,
             priority: self.priority,
             replaces: replaced.map(|old| old.id),
         })?;
-        report(engine, &apply_check(engine, applied, &self.check)?, self.json)
+        report(project, &apply_check(project, applied, &self.check)?, self.json)
     }
 }
 
 impl Target {
     fn change(
         &self,
-        engine: &Engine,
-        apply: impl FnOnce(&Engine, &RuleId) -> Result<Applied>,
+        project: &Project,
+        apply: impl FnOnce(&RuleId) -> Result<Applied>,
     ) -> Result<()> {
-        report(engine, &apply(engine, &engine.find_rule(&self.id)?.id)?, self.json)
+        report(project, &apply(&Rulebook::open(project)?.find(&self.id)?.id)?, self.json)
     }
 
-    fn undo(&self, engine: &Engine) -> Result<()> {
-        let rules = engine.undo(&engine.find_rule(&self.id)?)?;
-        Presenter::new(engine)?.print(&rules, self.json)
+    fn undo(&self, project: &Project) -> Result<()> {
+        let rules = Editor::new(project).undo(&Rulebook::open(project)?.find(&self.id)?)?;
+        Presenter::new(project)?.print(&rules, self.json)
     }
 }
 
 impl EditArgs {
-    fn edit(self, engine: &Engine) -> Result<()> {
+    fn edit(self, project: &Project) -> Result<()> {
         let date = |given: Option<_>| given.map(Some).or(self.always.then_some(None));
         let edit = Edit {
             text: self.text,
             scope: self.scope.scope().or(self.everywhere.then(Default::default)),
-            starts: date(self.scope.starts(engine)?),
-            expires: date(self.scope.expires(engine)?),
+            starts: date(self.scope.starts(project)?),
+            expires: date(self.scope.expires(project)?),
             priority: self.priority,
             topics: Some(self.topics).filter(|topics| !topics.is_empty()),
             depends_on: self
                 .depends_on
-                .map(|id| engine.find_rule(&id))
+                .map(|id| Rulebook::open(project)?.find(&id))
                 .transpose()?
                 .map(|rule| rule.id),
         };
-        self.target.change(engine, |engine, id| {
-            apply_check(engine, engine.edit_rule(id, edit)?, &self.check)
+        self.target.change(project, |id| {
+            apply_check(project, Editor::new(project).edit(id, edit)?, &self.check)
         })
     }
 }
 
-fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
+fn forget(project: &Project, rule: &Rule, yes: bool) -> Result<()> {
     if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
-        engine.forget_rule(rule)?;
+        Editor::new(project).forget(rule)?;
         note(format_args!("erased rule {}", rule.id));
-        let rules = engine.rules()?;
+        let rules = Rulebook::new(project).rules()?;
         for file in rules.iter().filter(|other| other.text == rule.text).filter_map(Rule::file) {
             warn(format_args!("{file} still says it; take the line out there"));
         }
@@ -198,20 +203,20 @@ fn forget(engine: &Engine, rule: &Rule, yes: bool) -> Result<()> {
 }
 
 fn apply_check(
-    engine: &Engine,
+    project: &Project,
     mut applied: Applied,
     flags: &checks::CheckFlags,
 ) -> Result<Applied> {
     if let Some(choice) = flags.choice() {
-        engine.choose_checks(&applied.rule, choice)?;
-        applied.rule = engine.find_rule(applied.rule.id.as_str())?;
+        Editor::new(project).choose_checks(&applied.rule, choice)?;
+        applied.rule = Rulebook::open(project)?.find(applied.rule.id.as_str())?;
     }
     Ok(applied)
 }
 
-fn report(engine: &Engine, applied: &Applied, json: bool) -> Result<()> {
+fn report(project: &Project, applied: &Applied, json: bool) -> Result<()> {
     applied.notices.iter().for_each(note);
-    let presenter = Presenter::new(engine)?;
+    let presenter = Presenter::new(project)?;
     if json {
         return print_json(&presenter.describe(&applied.rule));
     }

@@ -5,9 +5,9 @@ use console::style;
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
-use throughline_engine::Engine;
-use throughline_engine::checks::Record;
-use throughline_engine::rules::RuleSummary;
+use throughline_engine::Project;
+use throughline_engine::guard::{Record, Records};
+use throughline_engine::rulebook::{RuleSummary, Rulebook};
 use throughline_rules::{ChangeKind, Firmness, Rule};
 
 use super::display::{Described, Presenter, day, words};
@@ -35,8 +35,8 @@ struct Event {
     kind: ChangeKind,
 }
 
-pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
-    let (registry, now) = (engine.registry()?, engine.now());
+pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
+    let (registry, now) = (Rulebook::open(project)?.registry()?, project.now());
     let lineage = registry.lineage(&rule.id).context("the rule was just removed")?;
     let relatives = [
         ("replaces", lineage.earlier),
@@ -50,11 +50,11 @@ pub(super) fn run(engine: &Engine, rule: &Rule, json: bool) -> Result<()> {
     let relatives = relatives
         .into_iter()
         .flat_map(|(relation, rules)| rules.into_iter().map(move |rule| (relation, rule)));
-    let history = engine
-        .rule_history(rule)?
+    let history = Rulebook::new(project)
+        .history(rule)?
         .into_iter()
         .map(|event| Event { at: event.at, kind: event.kind });
-    let (presenter, record) = (Presenter::new(engine)?, engine.record_of(rule)?);
+    let (presenter, record) = (Presenter::new(project)?, Records::new(project).of(rule)?);
     if json {
         let lineage = relatives
             .map(|(relation, rule)| Relative { relation, rule: RuleSummary::new(rule, now) });

@@ -1,11 +1,12 @@
 use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use throughline_base::Hint;
-use throughline_engine::Engine;
+use throughline_engine::Project;
+use throughline_engine::jobs::Jobs;
 use throughline_runs::CurrentRun;
 use throughline_runs::ledger::{JobName, Slot};
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{note, print_json, say};
 
 /// Show the brief that a job's next run would get; inside a run, its own
@@ -32,9 +33,9 @@ pub(super) fn run(Args { job, slot, json }: Args) -> Result<()> {
             run.brief()?.context("the run that started this process has ended")?,
         ),
         None => {
-            let engine = open_engine()?;
-            let job = job.map_or_else(|| only_job(&engine), |job| Ok(Some(job)))?;
-            let text = job.as_ref().map(|job| engine.job_brief(job, slot)).transpose()?;
+            let project = open_project()?;
+            let job = job.map_or_else(|| only_job(&project), |job| Ok(Some(job)))?;
+            let text = job.as_ref().map(|job| Jobs::new(&project).brief(job, slot)).transpose()?;
             (job, text.unwrap_or_default())
         }
     };
@@ -46,8 +47,8 @@ pub(super) fn run(Args { job, slot, json }: Args) -> Result<()> {
     Ok(())
 }
 
-fn only_job(engine: &Engine) -> Result<Option<JobName>> {
-    let mut names: Vec<_> = engine.jobs()?.into_iter().map(|job| job.name).collect();
+fn only_job(project: &Project) -> Result<Option<JobName>> {
+    let mut names: Vec<_> = Jobs::new(project).all()?.into_iter().map(|job| job.name).collect();
     if names.len() > 1 {
         let names: Vec<_> = names.iter().map(JobName::as_str).collect();
         return Err(anyhow!("this project has several jobs: {}", names.join(", "))

@@ -1,7 +1,8 @@
 use anyhow::{Context, Result};
+use throughline_engine::context::Checkpoints;
 use throughline_runs::CurrentRun;
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 
 /// Where hosts tell their tools which conversation they are in.
 const CONVERSATION_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
@@ -22,7 +23,8 @@ pub(super) fn run(args: &Args) -> Result<()> {
         None => {
             let conversation =
                 CONVERSATION_VARIABLES.iter().find_map(|name| std::env::var(name).ok());
-            open_engine().and_then(|engine| engine.checkpoint(conversation.as_deref(), &text))
+            open_project()
+                .and_then(|project| Checkpoints::new(&project).add(conversation.as_deref(), &text))
         }
     };
     saved.context("the checkpoint was not saved")

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use throughline_base::text::clip;
+use throughline_engine::jobs::Effects;
 use throughline_runs::ledger::{Effect, EffectFilter, EffectState, JobName};
 
 use super::table::{self, local_time, or_blank};
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json};
 
 const COMMAND_BYTES: usize = 60;
@@ -31,7 +32,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         key: None,
         state: args.unknown.then_some(EffectState::Unknown),
     };
-    let effects = open_engine()?.effects(&filter, table::row_limit(args.limit, args.json))?;
+    let effects =
+        Effects::new(&open_project()?).latest(&filter, table::row_limit(args.limit, args.json))?;
     if args.json {
         return print_json(&effects);
     }

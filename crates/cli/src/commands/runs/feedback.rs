@@ -1,8 +1,9 @@
 use anyhow::Result;
-use throughline_engine::rules::RuleSummary;
+use throughline_engine::jobs::JobRules;
+use throughline_engine::rulebook::RuleSummary;
 use throughline_runs::ledger::JobName;
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{note, print_json, warn};
 
 /// Correct a job: every later run is told this
@@ -22,17 +23,17 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<()> {
-    let engine = open_engine()?;
-    let feedback = engine.give_feedback(&args.job, &args.text.join(" "))?;
+    let project = open_project()?;
+    let feedback = JobRules::new(&project).give_feedback(&args.job, &args.text.join(" "))?;
     if !feedback.has_run {
         warn(format_args!(
             "no job `{}` has run yet; this is kept for the project in {}",
             args.job,
-            engine.checkout().root.display()
+            project.checkout.root.display()
         ));
     }
     if args.json {
-        return print_json(&RuleSummary::new(&feedback.applied.rule, engine.now()));
+        return print_json(&RuleSummary::new(&feedback.applied.rule, project.now()));
     }
     if let Some(folder) = &feedback.elsewhere {
         note(format_args!("job `{}` belongs to the project in {folder}", args.job));

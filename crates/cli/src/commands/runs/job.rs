@@ -1,8 +1,9 @@
 use anyhow::Result;
 use clap::Subcommand;
+use throughline_engine::jobs::Jobs;
 use throughline_runs::ledger::JobName;
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::note;
 
 /// Manage a job
@@ -23,7 +24,7 @@ enum Action {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let Action::Retire { name } = &args.action;
-    open_engine()?.retire_job(name)?;
+    Jobs::new(&open_project()?).retire(name)?;
     note(format_args!("job `{name}` is retired until it is started again"));
     Ok(())
 }

@@ -3,8 +3,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 use throughline_base::text::{counted, printable};
+use throughline_engine::jobs;
 
-use super::open_engine_to_run;
+use super::open_project_to_run;
 use crate::terminal::{self, print_json, say};
 
 /// Manage the ledger of runs and effects
@@ -30,8 +31,8 @@ enum Action {
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
     let Action::Copy { all, json } = args.action;
     let results = match all {
-        true => crate::commands::open_engine()?.copy_whole_ledger()?,
-        false => vec![Ok(open_engine_to_run()?.copy_ledger()?)],
+        true => jobs::copy_whole_ledger(&crate::commands::open_project()?)?,
+        false => vec![Ok(jobs::copy_ledger(&open_project_to_run()?)?)],
     };
     let (mut copies, mut code) = (Vec::new(), ExitCode::SUCCESS);
     for result in results {

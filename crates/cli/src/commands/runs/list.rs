@@ -5,12 +5,13 @@ use anyhow::{Result, anyhow};
 use jiff::SignedDuration;
 use throughline_base::Hint;
 use throughline_base::text::{clip, counted, printable};
+use throughline_engine::jobs::Jobs;
 use throughline_runs::ledger::{JobName, Outcome, Run};
 use throughline_runs::{JobHealth, JobStatus};
 
 use super::positive_span;
 use super::table::{self, local_time, or_blank};
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, say};
 
 const NOTE_BYTES: usize = 80;
@@ -38,7 +39,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode> {
-    let (engine, job) = (open_engine()?, args.job.as_ref());
+    let (project, job) = (open_project()?, args.job.as_ref());
     let nothing = || {
         job.map_or_else(
             || "no job has run in this project".to_owned(),
@@ -46,7 +47,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         )
     };
     if args.check {
-        let jobs = engine.job_health(job, args.overdue_after)?;
+        let jobs = Jobs::new(&project).health(job, args.overdue_after)?;
         if jobs.is_empty() {
             return Err(
                 anyhow!(nothing()).hint("run this in the job's folder, or set THROUGHLINE_PROJECT")
@@ -58,7 +59,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         return Ok(if has_trouble { ExitCode::FAILURE } else { ExitCode::SUCCESS });
     }
 
-    let runs = engine.runs(job, table::row_limit(args.limit, args.json))?;
+    let runs = Jobs::new(&project).runs(job, table::row_limit(args.limit, args.json))?;
     if args.json {
         print_json(&runs)?;
     } else if runs.is_empty() {
@@ -70,7 +71,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
             &runs.iter().map(row).collect::<Vec<_>>(),
         )?;
         say!("")?;
-        let jobs = engine.job_health(job, None)?;
+        let jobs = Jobs::new(&project).health(job, None)?;
         print_jobs(&jobs)?;
         if jobs.iter().any(|job| job.status == JobStatus::Overdue) {
             hint("if a job was stopped on purpose, run `throughline job retire NAME`");

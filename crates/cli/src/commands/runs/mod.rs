@@ -15,7 +15,8 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use clap::Subcommand;
-use throughline_engine::Engine;
+use throughline_engine::Project;
+use throughline_engine::jobs::Ledgers;
 use throughline_runs::{Conclusion, GUARD_COMMAND, parse_span};
 
 use crate::terminal;
@@ -56,14 +57,14 @@ impl Command {
     }
 }
 
-/// The engine for a command that will start something.
-fn open_engine_to_run() -> Result<Engine> {
-    let engine = super::open_engine()?;
-    if engine.is_shared_by_path()? {
+/// The project for a command that will start something.
+fn open_project_to_run() -> Result<Project> {
+    let project = super::open_project()?;
+    if Ledgers::new(&project).is_shared_by_path()? {
         terminal::warn("the shared ledger knows this project only by its path");
         terminal::hint("set THROUGHLINE_PROJECT to the same name on every machine");
     }
-    Ok(engine)
+    Ok(project)
 }
 
 fn conclude(conclusion: &Conclusion) -> ExitCode {

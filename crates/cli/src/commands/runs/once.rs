@@ -3,10 +3,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use throughline_engine::jobs::Effects;
 use throughline_runs::ledger::EffectKey;
 use throughline_runs::{CurrentRun, OncePlan, once_in_run};
 
-use super::{conclude, lease_span, open_engine_to_run, positive_span, script};
+use super::{conclude, lease_span, open_project_to_run, positive_span, script};
 
 /// Run a command unless it has been run, or may have been
 ///
@@ -41,7 +42,7 @@ pub(super) fn run(
     // Inside a sandbox the state folder cannot be opened, and need not be.
     let conclusion = match CurrentRun::from_environment() {
         Some(run) => once_in_run(plan, &run)?,
-        None => open_engine_to_run().context("nothing was run")?.once(&plan)?,
+        None => Effects::new(&open_project_to_run().context("nothing was run")?).once(&plan)?,
     };
     Ok(conclude(&conclusion))
 }

@@ -8,11 +8,13 @@ use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
 use throughline_base::{Hint, files};
+use throughline_engine::jobs::Jobs;
+use throughline_engine::promotion;
 use throughline_hosts::Host;
 use throughline_runs::ledger::{Job, JobName, Slot};
 use throughline_runs::{Conclusion, DeclaredEffect, Every, RunPlan, notify_failure, parse_span};
 
-use super::{conclude, lease_span, open_engine_to_run, positive_span, script};
+use super::{conclude, lease_span, open_project_to_run, positive_span, script};
 use crate::terminal;
 
 /// Run a job's command: record it, brief it on the last run, and refuse duplicates
@@ -100,21 +102,21 @@ pub(super) fn run(args: &Args) -> ExitCode {
 fn wrap(args: &Args) -> Result<Conclusion> {
     let effects = DeclaredEffect::parse_all(&args.effect, &args.effect_verify)?;
     let prompt = args.prompt_file.as_deref().map(read_prompt).transpose()?;
-    let engine = open_engine_to_run().context("nothing was run")?;
+    let project = open_project_to_run().context("nothing was run")?;
     if let Some(file) = &args.prompt_file {
-        engine.note_job_file(args.job.as_str(), file)?;
+        promotion::note_job_file(&project, args.job.as_str(), file)?;
     }
     let zone = args.every.as_ref().map(|_| local_zone()).transpose()?;
     let scheduled = args
         .every
         .as_ref()
         .zip(zone.as_ref())
-        .map(|(every, zone)| every.slot(engine.now(), zone))
+        .map(|(every, zone)| every.slot(project.now(), zone))
         .transpose()?;
-    engine.run_job(&RunPlan {
+    Jobs::new(&project).run(&RunPlan {
         job: Job {
             name: args.job.clone(),
-            folder: engine.checkout().root.to_string_lossy().into_owned(),
+            folder: project.checkout.root.to_string_lossy().into_owned(),
             every: args.every.as_ref().map(Every::to_string),
             time_zone: zone.as_ref().and_then(TimeZone::iana_name).map(str::to_owned),
         },
@@ -132,7 +134,7 @@ fn wrap(args: &Args) -> Result<Conclusion> {
         lease: args.lease,
         quiet: args.quiet,
         keep_output: SignedDuration::from_hours(
-            i64::from(engine.settings().privacy.keep_output_days) * 24,
+            i64::from(project.settings.privacy.keep_output_days) * 24,
         ),
     })
 }

@@ -1,10 +1,11 @@
 use anyhow::{Result, anyhow};
 use clap::ArgGroup;
 use throughline_base::Hint;
+use throughline_engine::jobs::Effects;
 use throughline_runs::CurrentRun;
 use throughline_runs::ledger::{EffectKey, EffectState, JobName, Slot};
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::note;
 
 /// Say whether an effect with an unknown outcome happened
@@ -33,7 +34,8 @@ pub(super) fn run(args: Args) -> Result<()> {
             .hint("say in your report that a person must check it"));
     }
     let state = if args.done { EffectState::Done } else { EffectState::NotDone };
-    let effect = open_engine()?.settle_effect(&args.key, args.job, args.slot.as_ref(), state)?;
+    let effect =
+        Effects::new(&open_project()?).settle(&args.key, args.job, args.slot.as_ref(), state)?;
     let slot = effect.slot.map(|slot| format!(" for slot {slot}")).unwrap_or_default();
     let consequence =
         if args.done { "is done, and will be skipped" } else { "is not done, and may run again" };

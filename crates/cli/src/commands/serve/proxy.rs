@@ -2,8 +2,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use anyhow::Result;
 use throughline_engine::Environment;
-use throughline_engine::proxy::{Gateway, Mode, Options};
-use throughline_serve::proxy::{Log, Server, TOKEN_VARIABLE, Upstream};
+use throughline_proxy::{Gateway, Log, Mode, Options, Server, TOKEN_VARIABLE, Upstream};
 
 use crate::commands::context::figures::parse_window;
 use crate::commands::current_folder;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use throughline_serve::ui::Dashboard;
 
 use super::proxy::address;
-use crate::commands::{current_folder, open_engine};
+use crate::commands::{current_folder, open_project};
 use crate::terminal::{note, say};
 
 /// Browse and review rules, conversations and jobs in a local page
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     // Opening it here reports bad settings or a damaged store in the terminal.
-    let environment = open_engine()?.environment().clone();
+    let environment = open_project()?.environment;
     let dashboard = Dashboard::bind(args.listen, environment, current_folder()?)?;
     say!("{}", dashboard.url()?)?;
     note("open this URL in a browser; Ctrl-C stops the server");

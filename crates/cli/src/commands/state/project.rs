@@ -4,10 +4,10 @@ use serde::Serialize;
 use serde_json::json;
 use throughline_base::Hint;
 use throughline_base::text::printable;
-use throughline_engine::Engine;
-use throughline_engine::project::Project;
+use throughline_engine::project::{KnownProject, Projects};
+use throughline_engine::{Project, transfer};
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, say};
 
 /// Show which project this checkout belongs to, or settle that after a clone or a copy
@@ -41,51 +41,51 @@ enum Action {
 #[derive(Serialize)]
 struct Listed {
     #[serde(flatten)]
-    project: Project,
+    project: KnownProject,
     folders: Vec<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let engine = open_engine()?;
+    let project = open_project()?;
     match args.action {
-        None => return show(&engine, args.json),
-        Some(Action::List) => return list(&engine, args.json),
-        Some(Action::Link { project }) => {
-            let project = project.map_or_else(|| only_kin(&engine), Ok)?;
-            note(format_args!("linked to project {}", engine.link_project(&project)?.id));
+        None => return show(&project, args.json),
+        Some(Action::List) => return list(&project, args.json),
+        Some(Action::Link { project: other }) => {
+            let other = other.map_or_else(|| only_lookalike(&project), Ok)?;
+            note(format_args!("linked to project {}", transfer::link(&project, &other)?.id));
         }
         Some(Action::Separate) => {
-            engine
-                .separate_project()?
+            Projects::new(&project)
+                .separate()?
                 .iter()
                 .for_each(|other| note(format_args!("set apart from project {}", other.id)));
         }
-        Some(Action::Name { name }) => engine.name_project(&name)?,
+        Some(Action::Name { name }) => Projects::new(&project).rename(&name)?,
     }
-    show(&open_engine()?, args.json)
+    show(&open_project()?, args.json)
 }
 
-fn only_kin(engine: &Engine) -> Result<String> {
-    match &engine.unsettled_kin()?[..] {
+fn only_lookalike(project: &Project) -> Result<String> {
+    match &Projects::new(project).lookalikes()?[..] {
         [only] => Ok(only.id.to_string()),
-        kin => Err(anyhow!("this checkout looks like {} other projects", kin.len()))
+        lookalikes => Err(anyhow!("this checkout looks like {} other projects", lookalikes.len()))
             .hint("name one; `throughline project list` shows them"),
     }
 }
 
-fn show(engine: &Engine, json: bool) -> Result<()> {
-    let (project, kin) = (engine.project(), engine.unsettled_kin()?);
-    let root = engine.checkout().root.to_string_lossy();
+fn show(project: &Project, json: bool) -> Result<()> {
+    let lookalikes = Projects::new(project).lookalikes()?;
+    let root = project.checkout.root.to_string_lossy();
     if json {
         return print_json(
-            &json!({ "id": project.id, "name": project.name, "root": root, "looks_like": kin }),
+            &json!({ "id": project.id, "name": project.name, "root": root, "looks_like": lookalikes }),
         );
     }
-    say!("{}", row(project, &root))?;
-    for other in &kin {
+    say!("{}", row(&KnownProject { id: project.id.clone(), name: project.name.clone() }, &root))?;
+    for other in &lookalikes {
         note(format_args!("this checkout looks like a clone or a copy of project {}", other.id));
     }
-    if !kin.is_empty() {
+    if !lookalikes.is_empty() {
         hint(
             "`throughline project link ID` shares its rules and ledger; `throughline project separate` keeps them apart",
         );
@@ -93,9 +93,9 @@ fn show(engine: &Engine, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn list(engine: &Engine, json: bool) -> Result<()> {
-    let projects: Vec<Listed> = engine
-        .projects()?
+fn list(project: &Project, json: bool) -> Result<()> {
+    let projects: Vec<Listed> = Projects::new(project)
+        .all()?
         .into_iter()
         .map(|(project, folders)| Listed { project, folders })
         .collect();
@@ -107,7 +107,7 @@ fn list(engine: &Engine, json: bool) -> Result<()> {
         .try_for_each(|listed| Ok(say!("{}", row(&listed.project, &listed.folders.join(", ")))?))
 }
 
-fn row(project: &Project, folders: &str) -> String {
+fn row(project: &KnownProject, folders: &str) -> String {
     let name = project.name.as_ref().map(|name| format!("{name}  ")).unwrap_or_default();
     printable(&format!("{}  {name}{folders}", project.id)).into_owned()
 }

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use throughline_base::files::stream_text;
+use throughline_engine::transfer;
 
-use crate::commands::open_engine;
+use crate::commands::open_project;
 use crate::terminal::note;
 
 /// Write all rules, turns, conversations and runs, of every project, as JSON Lines
@@ -27,10 +28,10 @@ pub(crate) struct ImportArgs {
 }
 
 pub(super) fn export(args: &ExportArgs) -> Result<()> {
-    let engine = open_engine()?;
+    let project = open_project()?;
     let write = |output: &mut dyn Write| -> Result<()> {
         let mut output = BufWriter::new(output);
-        engine.export(&mut output)?;
+        transfer::export(&project, &mut output)?;
         Ok(output.flush()?)
     };
     let Some(path) = args.file.as_ref().filter(|path| path.as_os_str() != "-") else {
@@ -46,11 +47,12 @@ pub(super) fn export(args: &ExportArgs) -> Result<()> {
 }
 
 pub(super) fn import(args: &ImportArgs) -> Result<()> {
-    let engine = open_engine()?;
+    let project = open_project()?;
     if args.file.as_os_str() == "-" {
-        engine.import("standard input", stream_text(io::stdin()))?;
+        transfer::import(&project, "standard input", stream_text(io::stdin()))?;
     } else {
-        engine.import(
+        transfer::import(
+            &project,
             &args.file.display().to_string(),
             stream_text(fs_err::File::open(&args.file)?),
         )?;

@@ -145,7 +145,7 @@ fn a_body_that_we_cannot_read_goes_through_and_the_fault_is_logged() {
     }
     assert!(proxy.get("/metrics").body.contains("throughline_faults_total{mode=\"edit\"} 2\n"));
     insta::assert_snapshot!(proxy.stop(), @r"
-    warning: a request went through unchanged: its body is not JSON of the API's shape: expected value at line 1 column 1 of the value at byte 2
+    warning: a request went through unchanged: its body is not JSON of the API's shape: key must be a string at line 1 column 3
     warning: a request went through unchanged: its body is compressed
     ");
 }

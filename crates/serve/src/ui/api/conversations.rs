@@ -3,9 +3,9 @@
 use anyhow::{Context, Result};
 use serde::Serialize;
 use throughline_context::Gate;
-use throughline_engine::Engine;
-use throughline_engine::context::{ConversationRecord, HandoffRecord};
+use throughline_engine::context::{ConversationRecord, HandoffRecord, Meter};
 use throughline_engine::status::Course;
+use throughline_engine::{Project, status};
 
 const MOST_CONVERSATIONS: u32 = 500;
 
@@ -25,23 +25,26 @@ pub(super) struct Detail {
     cuts: Vec<HandoffRecord>,
 }
 
-pub(super) fn list(engine: &Engine) -> Result<Vec<Row>> {
-    let records = engine.conversations(MOST_CONVERSATIONS)?;
+pub(super) fn list(project: &Project) -> Result<Vec<Row>> {
+    let records = Meter::new(project).conversations(MOST_CONVERSATIONS)?;
     let ids: Vec<_> = records.iter().map(|record| record.id.as_str()).collect();
-    let mut openings = engine.openings(&ids)?;
+    let mut openings = status::openings(project, &ids)?;
     Ok(records
         .into_iter()
         .map(|record| Row { opening: openings.remove(&record.id), record })
         .collect())
 }
 
-pub(super) fn detail(engine: &Engine, id: &str) -> Result<Detail> {
-    let history = engine.conversation_history(id)?;
+pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
+    let history = Meter::new(project).history(id)?;
     let history = history.with_context(|| format!("this project has no conversation `{id}`"))?;
     Ok(Detail {
-        gate: engine.reading_of(&history.conversation)?.gate,
+        gate: Meter::new(project).reading_of(&history.conversation)?.gate,
         course: history.course(),
         cuts: history.handoffs,
-        row: Row { record: history.conversation, opening: engine.openings(&[id])?.remove(id) },
+        row: Row {
+            record: history.conversation,
+            opening: status::openings(project, &[id])?.remove(id),
+        },
     })
 }

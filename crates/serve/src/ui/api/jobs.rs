@@ -3,7 +3,8 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use throughline_engine::Engine;
+use throughline_engine::Project;
+use throughline_engine::jobs::Jobs;
 use throughline_runs::JobStatus;
 use throughline_runs::ledger::{Id, JobName, Outcome, Run};
 
@@ -27,11 +28,11 @@ struct Mark {
 }
 
 /// Those in trouble first.
-pub(super) fn list(engine: &Engine) -> Result<Vec<Timeline>> {
-    let mut jobs = engine.job_health(None, None)?;
+pub(super) fn list(project: &Project) -> Result<Vec<Timeline>> {
+    let mut jobs = Jobs::new(project).health(None, None)?;
     jobs.sort_by_key(|health| !health.status.needs_attention());
     let timelines = jobs.into_iter().map(|health| {
-        let runs = engine.runs(Some(&health.job), MOST_RUNS)?.into_iter();
+        let runs = Jobs::new(project).runs(Some(&health.job), MOST_RUNS)?.into_iter();
         let runs = runs.map(|Run { id, ending, started_at, ended_at, .. }| Mark {
             id,
             outcome: ending.outcome,
@@ -48,6 +49,6 @@ pub(super) fn list(engine: &Engine) -> Result<Vec<Timeline>> {
     timelines.collect()
 }
 
-pub(super) fn runs(engine: &Engine, job: &str) -> Result<Vec<Run>> {
-    engine.runs(Some(&job.parse()?), MOST_RUNS)
+pub(super) fn runs(project: &Project, job: &str) -> Result<Vec<Run>> {
+    Jobs::new(project).runs(Some(&job.parse()?), MOST_RUNS)
 }

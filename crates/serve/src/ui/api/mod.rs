@@ -17,9 +17,11 @@ use axum::{Json, Router};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use throughline_engine::{Access, Engine, Environment, explain};
+use throughline_engine::context::Handoffs;
+use throughline_engine::rulebook::InstructionFiles;
+use throughline_engine::{Access, Environment, Project, context, explain, judge, status};
 
-/// The engine is opened anew for each request, so the page follows the branch and the settings.
+/// The project is opened anew for each request, so the page follows the branch and the settings.
 #[derive(Clone)]
 pub(super) struct Site {
     pub(super) environment: Environment,
@@ -28,8 +30,8 @@ pub(super) struct Site {
 
 pub(super) fn routes(site: Site) -> Router {
     Router::new()
-        .route("/project", site.read(project))
-        .route("/status", site.read(Engine::status))
+        .route("/project", site.read(header))
+        .route("/status", site.read(status::status))
         .route("/rules", site.read(rules::list))
         .route("/rule", site.read_one(rules::detail))
         .route("/questions", site.read(review::questions))
@@ -37,8 +39,8 @@ pub(super) fn routes(site: Site) -> Router {
         .route("/trial", site.take(trial::run))
         .route("/conversations", site.read(conversations::list))
         .route("/conversation", site.read_one(conversations::detail))
-        .route("/handoff", site.read_one(Engine::expand))
-        .route("/curves", site.read(|engine| engine.curves(&[], None)))
+        .route("/handoff", site.read_one(|project, id| Handoffs::new(project).expand(id)))
+        .route("/curves", site.read(|project| context::curves(project, &[], None)))
         .route("/jobs", site.read(jobs::list))
         .route("/runs", site.read_one(jobs::runs))
 }
@@ -49,35 +51,35 @@ struct Chosen {
 }
 
 impl Site {
-    fn read<T: Serialize + 'static>(&self, work: fn(&Engine) -> Result<T>) -> MethodRouter {
+    fn read<T: Serialize + 'static>(&self, work: fn(&Project) -> Result<T>) -> MethodRouter {
         let site = self.clone();
         get(move || site.answer(work))
     }
 
     fn read_one<T: Serialize + 'static>(
         &self,
-        work: fn(&Engine, &str) -> Result<T>,
+        work: fn(&Project, &str) -> Result<T>,
     ) -> MethodRouter {
         let site = self.clone();
-        get(move |Query(Chosen { id })| site.answer(move |engine| work(engine, &id)))
+        get(move |Query(Chosen { id })| site.answer(move |project| work(project, &id)))
     }
 
-    fn take<Body, T>(&self, work: fn(&Engine, Body) -> Result<T>) -> MethodRouter
+    fn take<Body, T>(&self, work: fn(&Project, Body) -> Result<T>) -> MethodRouter
     where
         Body: DeserializeOwned + Send + 'static,
         T: Serialize + 'static,
     {
         let site = self.clone();
-        post(move |Json(body)| site.answer(move |engine| work(engine, body)))
+        post(move |Json(body)| site.answer(move |project| work(project, body)))
     }
 
     async fn answer<T: Serialize>(
         self,
-        work: impl FnOnce(&Engine) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
     ) -> Response {
         let answered = tokio::task::spawn_blocking(move || {
-            let engine = Engine::open(self.environment, &self.folder, Access::Command)?;
-            Ok(Json(work(&engine)?).into_response())
+            let project = Project::open(self.environment, &self.folder, Access::Command)?;
+            Ok(Json(work(&project)?).into_response())
         });
         let refuse = |error| (StatusCode::UNPROCESSABLE_ENTITY, explain(&error)).into_response();
         answered.await.map_err(anyhow::Error::from).flatten().unwrap_or_else(refuse)
@@ -85,18 +87,19 @@ impl Site {
 }
 
 #[derive(Serialize)]
-struct Project {
+struct Header {
     name: String,
     branch: Option<String>,
     now: Timestamp,
     to_review: usize,
 }
 
-fn project(engine: &Engine) -> Result<Project> {
-    Ok(Project {
-        name: engine.project_title(),
-        branch: engine.checkout().branch.clone(),
-        now: engine.now(),
-        to_review: engine.questions()?.len(),
+fn header(project: &Project) -> Result<Header> {
+    InstructionFiles::new(project).follow(&[])?;
+    Ok(Header {
+        name: project.title(),
+        branch: project.checkout.branch.clone(),
+        now: project.now(),
+        to_review: judge::questions(project, |_| ())?.len(),
     })
 }

@@ -2,9 +2,11 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use throughline_engine::Engine;
-use throughline_engine::rules::Proposal;
-use throughline_rules::{Edit, Review, RuleId, Settlement};
+use throughline_engine::jobs::JobRules;
+use throughline_engine::judge::{Proposal, Proposals};
+use throughline_engine::rulebook::{Editor, Rulebook};
+use throughline_engine::{Project, judge};
+use throughline_rules::{Edit, Rule, RuleId, Settlement};
 
 use super::rules::{Row, Rows, limits};
 
@@ -30,26 +32,30 @@ pub(super) enum Question {
     },
 }
 
-pub(super) fn questions(engine: &Engine) -> Result<Vec<Question>> {
-    let (registry, rows) = (engine.registry()?, Rows::read(engine)?);
-    let suggestions = engine.suggestions()?.into_iter().map(|suggestion| {
-        let proposal = suggestion.proposal;
-        Question::Suggestion {
-            why: suggestion.reason.explanation(),
-            scope: proposal.scope.as_ref().and_then(limits),
-            replaces: proposal.replaces.as_ref().and_then(|id| Some(rows.of(registry.get(id)?))),
-            proposal,
+pub(super) fn questions(project: &Project) -> Result<Vec<Question>> {
+    let (registry, rows) = (Rulebook::open(project)?.registry()?, Rows::read(project)?);
+    let present = |question| match question {
+        judge::Question::Suggestion(suggestion) => {
+            let proposal = suggestion.proposal;
+            Question::Suggestion {
+                why: suggestion.reason.explanation(),
+                scope: proposal.scope.as_ref().and_then(limits),
+                replaces: proposal
+                    .replaces
+                    .as_ref()
+                    .and_then(|id| Some(rows.of(registry.get(id)?))),
+                proposal,
+            }
         }
-    });
-    let doubts = registry.review_queue(engine.now()).into_iter().map(|review| match review {
-        Review::Tentative(rule) => {
-            Question::Tentative { rule: rows.of(rule), likelihood: rule.likelihood }
+        judge::Question::Tentative { rule } => {
+            Question::Tentative { rule: rows.of(&rule), likelihood: rule.likelihood }
         }
-        Review::Conflict { newer, older } => {
-            Question::Conflict { newer: rows.of(newer), older: rows.of(older) }
+        judge::Question::Conflict { newer, older } => {
+            Question::Conflict { newer: rows.of(&newer), older: rows.of(&older) }
         }
-    });
-    Ok(suggestions.chain(doubts).take(MOST_QUESTIONS).collect())
+    };
+    let queue = judge::questions(project, Rule::clone)?;
+    Ok(queue.into_iter().take(MOST_QUESTIONS).map(present).collect())
 }
 
 #[derive(Deserialize)]
@@ -68,11 +74,13 @@ pub(super) enum Change {
 
 /// Gives the rule by which to undo the change. There is none if nothing changed, since undoing
 /// would then take back some earlier change.
-pub(super) fn change(engine: &Engine, change: Change) -> Result<Option<RuleId>> {
-    let before = change.undoable_rules().into_iter().map(|id| engine.find_rule(id.as_str()));
+pub(super) fn change(project: &Project, change: Change) -> Result<Option<RuleId>> {
+    let before =
+        change.undoable_rules().into_iter().map(|id| Rulebook::open(project)?.find(id.as_str()));
     let before = before.collect::<Result<Vec<_>>>()?;
-    change.apply(engine)?;
-    let after = engine.rules()?;
+    // A change that cannot be shared now goes with the next command or run.
+    JobRules::new(project).sharing(drop, || change.apply(project))?;
+    let after = Rulebook::new(project).rules()?;
     Ok(before.into_iter().find(|rule| !after.contains(rule)).map(|rule| rule.id))
 }
 
@@ -86,19 +94,25 @@ impl Change {
         }
     }
 
-    fn apply(self, engine: &Engine) -> Result<()> {
+    fn apply(self, project: &Project) -> Result<()> {
         let reworded = |text| Edit { text: Some(text), ..Edit::default() };
-        let settle = |winner, loser, how| engine.settle_conflict(&winner, &loser, how).map(drop);
+        let settle = |winner, loser, how| {
+            Editor::new(project).settle_conflict(&winner, &loser, how).map(drop)
+        };
         match self {
-            Self::Confirm { id } => engine.confirm_rule(&id).map(drop),
-            Self::Edit { id, text } => engine.edit_rule(&id, reworded(text)).map(drop),
-            Self::Retire { id } => engine.retire_rule(&id).map(drop),
-            Self::Restore { id } => engine.restore_rule(&id).map(drop),
-            Self::Undo { id } => engine.undo(&engine.find_rule(id.as_str())?).map(drop),
+            Self::Confirm { id } => Editor::new(project).confirm(&id).map(drop),
+            Self::Edit { id, text } => Editor::new(project).edit(&id, reworded(text)).map(drop),
+            Self::Retire { id } => Editor::new(project).retire(&id).map(drop),
+            Self::Restore { id } => Editor::new(project).restore(&id).map(drop),
+            Self::Undo { id } => {
+                Editor::new(project).undo(&Rulebook::open(project)?.find(id.as_str())?).map(drop)
+            }
             Self::Replace { id, other } => settle(id, other, Settlement::Replace),
             Self::KeepBoth { id, other } => settle(id, other, Settlement::KeepBoth),
-            Self::Accept { proposal } => engine.accept_suggestion(&proposal).map(drop),
-            Self::Dismiss { proposal } => engine.dismiss_suggestion(&proposal),
+            Self::Accept { proposal } => {
+                Proposals::new(project).accept_suggestion(&proposal).map(drop)
+            }
+            Self::Dismiss { proposal } => Proposals::new(project).dismiss_suggestion(&proposal),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! The registry as rows, and one rule in full.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
-use throughline_engine::Engine;
-use throughline_engine::status::Encounter;
+use throughline_engine::guard::{Encounter, Records};
+use throughline_engine::rulebook::{Enforcement, FollowUps, InstructionFiles, Rulebook};
+use throughline_engine::{Project, status};
 use throughline_rules::{ChangeKind, Firmness, Rule, RuleId, Scope, Source, Status};
 
 /// Of a rule's sources, the latest this many are given with their prompts.
@@ -30,14 +31,18 @@ pub(super) struct Row {
 /// What a row says beside the rule itself, read once for all rules.
 pub(super) struct Rows {
     now: Timestamp,
-    blocking: HashSet<RuleId>,
+    enforcement: Enforcement,
     blocks: HashMap<RuleId, u32>,
 }
 
 impl Rows {
-    pub(super) fn read(engine: &Engine) -> Result<Self> {
-        let blocking = engine.blocking_rules()?;
-        Ok(Self { now: engine.now(), blocking, blocks: engine.blocks_by_rule()? })
+    pub(super) fn read(project: &Project) -> Result<Self> {
+        let enforcement = Rulebook::new(project).enforcement()?;
+        Ok(Self {
+            now: project.now(),
+            enforcement,
+            blocks: FollowUps::new(project).blocks_by_rule()?,
+        })
     }
 
     pub(super) fn of(&self, rule: &Rule) -> Row {
@@ -51,7 +56,7 @@ impl Rows {
             file: rule.file().map(str::to_owned),
             said_at: rule.said_at(),
             said: rule.sources.len(),
-            enforced: firm && status == Status::Active && self.blocking.contains(&rule.id),
+            enforced: self.enforcement.is_enforced(rule),
             blocked: self.blocks.get(&rule.id).copied().unwrap_or(0),
         }
     }
@@ -67,11 +72,11 @@ pub(super) fn limits(scope: &Scope) -> Option<String> {
 }
 
 /// The user's own rules, the latest first, and then those of the instruction files in their order.
-pub(super) fn list(engine: &Engine) -> Result<Vec<Row>> {
-    engine.find_instruction_files()?;
-    let mut rules = engine.rules()?;
+pub(super) fn list(project: &Project) -> Result<Vec<Row>> {
+    InstructionFiles::new(project).search()?;
+    let mut rules = Rulebook::new(project).rules()?;
     rules.sort_by_key(|rule| Reverse(rule.file().is_none().then(|| rule.said_at())));
-    Ok(Rows::read(engine)?.of_all(&rules))
+    Ok(Rows::read(project)?.of_all(&rules))
 }
 
 #[derive(Serialize)]
@@ -113,8 +118,8 @@ struct Event {
     was: Option<String>,
 }
 
-pub(super) fn detail(engine: &Engine, id: &str) -> Result<Detail> {
-    let (registry, rows) = (engine.registry()?, Rows::read(engine)?);
+pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
+    let (registry, rows) = (Rulebook::open(project)?.registry()?, Rows::read(project)?);
     let lineage = registry.lineage(&id.to_owned().into());
     let lineage = lineage.with_context(|| format!("this project has no rule `{id}`"))?;
     let rule = lineage.rule;
@@ -128,14 +133,18 @@ pub(super) fn detail(engine: &Engine, id: &str) -> Result<Detail> {
     ];
     let related = related.into_iter().filter(|(_, rules)| !rules.is_empty());
     let sources = rule.sources.iter().rev().enumerate().map(|(index, source)| {
-        let text = if index < MOST_PASSAGES { engine.passage(source, &rule.text)? } else { None };
+        let text = if index < MOST_PASSAGES {
+            status::passage(project, source, &rule.text)?
+        } else {
+            None
+        };
         Ok(Passage { source: source.clone(), text })
     });
-    let history = engine.rule_history(rule)?.into_iter().rev().map(|event| {
+    let history = Rulebook::new(project).history(rule)?.into_iter().rev().map(|event| {
         let was = event.before.map(|before| before.text).filter(|text| *text != rule.text);
         Event { at: event.at, kind: event.kind, was }
     });
-    let record = engine.record_of(rule)?;
+    let record = Records::new(project).of(rule)?;
     Ok(Detail {
         row: rows.of(rule),
         firm_by: rule.firm,
@@ -144,7 +153,7 @@ pub(super) fn detail(engine: &Engine, id: &str) -> Result<Detail> {
         expires: rule.expires,
         checks: record.checks.iter().map(ToString::to_string).collect(),
         waived_until: record.waived_until,
-        encounters: engine.encounters(&rule.id)?,
+        encounters: FollowUps::new(project).encounters(&rule.id)?,
         versions: rows.of_all(versions),
         related: related
             .map(|(relation, rules)| Related { relation, rules: rows.of_all(rules) })

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::tokens;
-use throughline_engine::Engine;
-use throughline_engine::rules::Query;
+use throughline_engine::rulebook::Rulebook;
+use throughline_engine::session::Query;
+use throughline_engine::{Project, session};
 use throughline_rules::{Reason, RuleId};
 
 #[derive(Deserialize)]
@@ -34,13 +35,14 @@ struct Judged {
     why: String,
 }
 
-pub(super) fn run(engine: &Engine, Task { task, paths, branch, job }: Task) -> Result<Trial> {
-    let paths = paths.iter().map(|path| engine.checkout().worktree.join(path)).collect();
-    let mut recalled = engine.recall(&Query { task, paths, branch, job, ..Query::default() })?;
+pub(super) fn run(project: &Project, Task { task, paths, branch, job }: Task) -> Result<Trial> {
+    let paths = paths.iter().map(|path| project.checkout.worktree.join(path)).collect();
+    let mut recalled =
+        session::recall(project, &Query { task, paths, branch, job, ..Query::default() })?;
     // In a large registry these are nearly all, and would bury the telling reasons.
     let is_routine = |reason: &Reason| matches!(reason, Reason::Irrelevant | Reason::OverBudget);
     recalled.withheld.sort_by_key(|withheld| is_routine(&withheld.reason));
-    let registry = engine.registry()?;
+    let registry = Rulebook::open(project)?.registry()?;
     let withheld = recalled.withheld.into_iter().filter_map(|withheld| {
         let text = registry.get(&withheld.id)?.text.clone();
         Some(Judged { id: withheld.id, text, why: withheld.reason.to_string() })
@@ -48,7 +50,7 @@ pub(super) fn run(engine: &Engine, Task { task, paths, branch, job }: Task) -> R
     let delivered = recalled.rules.into_iter();
     Ok(Trial {
         tokens: tokens::estimate(&recalled.text),
-        budget: engine.settings().rules.budget,
+        budget: project.settings.rules.budget,
         brief: recalled.text,
         delivered: delivered
             .map(|it| Judged { id: it.rule.id, text: it.rule.text, why: it.why })

@@ -1,0 +1,235 @@
+//! Applying checks outside a host: to a command, files, the staged change or a range of commits.
+
+mod git;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use throughline_base::files::read_text;
+use throughline_base::text::clip;
+use throughline_checks::{Action, Check, Deny, Plan, World};
+use throughline_rules::instructions::is_instruction_file;
+use throughline_rules::{Registry, RuleId, Status};
+use throughline_store::checks::StoredCheck;
+
+use super::disk::Disk;
+use super::violation::Violation;
+use super::waivers::Waivers;
+use crate::Project;
+use crate::guard::violation;
+use crate::rulebook::{InstructionFiles, Rulebook, checks_from, original_of};
+use git::{ChangedFile, Git, Version};
+
+const EXCERPT_BYTES: usize = 200;
+
+/// What to check. Paths are absolute.
+#[derive(Clone, Debug)]
+pub enum AuditSubject {
+    Command {
+        line: String,
+        folder: PathBuf,
+    },
+    /// All of their text.
+    Files(Vec<PathBuf>),
+    /// A file that holds a commit message.
+    Message(PathBuf),
+    Staged,
+    /// Judged by the instruction files of its base commit alone.
+    Range(String),
+}
+
+impl AuditSubject {
+    /// Whether a check can tell anything of it. A finished change does not show how it was made.
+    fn is_open_to(&self, deny: Deny) -> bool {
+        let judges_content = deny.reads_edits() || deny == Deny::Stage;
+        let judges_change = judges_content
+            || matches!(deny, Deny::Write | Deny::Change | Deny::Create | Deny::Delete);
+        match self {
+            Self::Command { .. } => deny != Deny::Output,
+            Self::Files(_) => judges_content,
+            Self::Message(_) => deny == Deny::Message,
+            Self::Staged => judges_change || deny == Deny::Commit,
+            Self::Range(_) => judges_change || deny == Deny::Message,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Audit {
+    /// How many checks could tell anything of the subject.
+    pub checks: usize,
+    pub breaches: Vec<AuditFinding>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AuditFinding {
+    pub rule: RuleId,
+    pub text: String,
+    pub check: Check,
+    pub path: Option<String>,
+    pub line: Option<usize>,
+    /// The commit whose message breaks the rule.
+    pub commit: Option<String>,
+    pub excerpt: Option<String>,
+}
+
+struct Auditor<'a> {
+    project: &'a Project,
+    registry: Registry,
+    checks: Vec<StoredCheck>,
+    disk: Disk<'a>,
+    findings: Vec<AuditFinding>,
+}
+
+pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
+    let needs_git = matches!(subject, AuditSubject::Staged | AuditSubject::Range(_));
+    ensure!(
+        !needs_git || project.checkout.git_folder.is_some(),
+        "this folder is not in a git repository"
+    );
+    let mut git = Git::at(&project.checkout.worktree);
+    let range = if let AuditSubject::Range(text) = subject { Some(git.range(text)?) } else { None };
+    let (registry, mut checks) = match &range {
+        Some(range) => rules_at(project, &range.base, &mut git)?,
+        None => rules_here(project)?,
+    };
+    checks.retain(|stored| {
+        let rule = registry.get(&stored.rule).filter(|rule| original_of(rule, &registry).is_none());
+        subject.is_open_to(stored.check.deny)
+            && rule.is_some_and(|rule| rule.status_at(project.now()) == Status::Active)
+    });
+    let mut auditor =
+        Auditor { project, registry, checks, disk: Disk::new(project), findings: Vec::new() };
+    match subject {
+        AuditSubject::Command { line, folder } => {
+            auditor.act(Action::Shell { command: line.clone(), folder: folder.clone() })?;
+        }
+        AuditSubject::Files(files) => files.iter().try_for_each(|file| auditor.file(file))?,
+        AuditSubject::Message(file) => {
+            auditor.judge(&Plan::of_commit_message(&without_comments(&read_text(file)?)), None);
+        }
+        AuditSubject::Staged => {
+            project
+                .checkout
+                .branch
+                .iter()
+                .for_each(|branch| auditor.judge(&Plan::of_commit_on(branch), None));
+            git.changes(&["--cached"])?
+                .iter()
+                .try_for_each(|file| auditor.change(file, &mut git))?;
+        }
+        AuditSubject::Range(_) => {
+            range.iter().try_for_each(|range| auditor.range(range, &mut git))?;
+        }
+    }
+    Ok(Audit { checks: auditor.checks.len(), breaches: auditor.findings })
+}
+
+fn rules_here(project: &Project) -> Result<(Registry, Vec<StoredCheck>)> {
+    InstructionFiles::new(project).search()?;
+    let (mut checks, waived) =
+        (project.store.checks(project.view())?, Waivers::new(project).waived()?);
+    checks.retain(|stored| !waived.contains(&stored.rule));
+    Ok((Rulebook::new(project).registry()?, checks))
+}
+
+fn rules_at(
+    project: &Project,
+    commit: &str,
+    git: &mut Git,
+) -> Result<(Registry, Vec<StoredCheck>)> {
+    let mut names = git.files(commit)?;
+    names.retain(|name| is_instruction_file(name));
+    let (mut rules, mut all) = (Vec::new(), Vec::new());
+    for found in InstructionFiles::new(project)
+        .rules_from(names, |name| git.text(&format!("{commit}:{name}")))?
+    {
+        let (source, checks) = checks_from(&found.rule, found.pin.as_deref());
+        all.extend(checks.into_iter().map(|check| StoredCheck {
+            rule: found.rule.id.clone(),
+            source,
+            check,
+        }));
+        rules.push(found.rule);
+    }
+    Ok((Registry::new(rules), all))
+}
+
+impl Auditor<'_> {
+    fn range(&mut self, range: &git::Range, git: &mut Git) -> Result<()> {
+        git.changes(&[&range.fork, &range.tip])?
+            .iter()
+            .try_for_each(|file| self.change(file, git))?;
+        for (commit, message) in git.commits(range)? {
+            self.judge(&Plan::of_commit_message(&message), Some(&commit));
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, path: &Path) -> Result<()> {
+        if fs_err::metadata(path)?.is_dir() {
+            let mut walk = ignore::WalkBuilder::new(path);
+            walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
+            let entries = walk.sort_by_file_name(Ord::cmp).build().flatten();
+            let mut files =
+                entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+            return files.try_for_each(|entry| self.file(entry.path()));
+        }
+        self.judge(&Plan::of_staging(path), None);
+        let new = self.disk.contents(path).unwrap_or_default();
+        self.act(Action::Edit { path: path.to_owned(), old: String::new(), new })
+    }
+
+    fn change(&mut self, ChangedFile { old, new }: &ChangedFile, git: &mut Git) -> Result<()> {
+        let absolute = |version: &Version| self.disk.root().join(&version.path);
+        let (old_path, new_path) = (old.as_ref().map(absolute), new.as_ref().map(absolute));
+        if let Some(path) = old_path.clone().filter(|path| Some(path) != new_path.as_ref()) {
+            self.act(Action::Delete { path })?;
+        }
+        let Some(path) = new_path else { return Ok(()) };
+        self.judge(&Plan::of_staging(&path), None);
+        let reads_text = self.checks.iter().any(|stored| stored.check.deny.reads_edits());
+        let mut text = |version: &Option<Version>| -> Result<String> {
+            let blob =
+                version.as_ref().filter(|_| reads_text).map(|version| git.text(&version.blob));
+            Ok(blob.transpose()?.flatten().unwrap_or_default())
+        };
+        let (old, new) = (text(old)?, text(new)?);
+        self.disk.new_file = old_path.is_none().then(|| path.clone());
+        self.act(if old_path.is_none() {
+            Action::Write { path, text: new }
+        } else {
+            Action::Edit { path, old, new }
+        })
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        self.judge(&Plan::of(&[action], &self.disk)?, None);
+        Ok(())
+    }
+
+    fn judge(&mut self, plan: &Plan, commit: Option<&str>) {
+        let suspicions = violation::suspicions(&self.checks, plan, &self.disk);
+        let violations = violation::confirm(suspicions, &self.registry, &self.project.place());
+        self.findings.extend(violations.into_iter().map(|Violation { rule, check, breach }| {
+            AuditFinding {
+                rule: rule.id,
+                text: rule.text,
+                path: breach.path.filter(|_| check.deny.is_about_files()),
+                line: breach.line,
+                commit: commit.map(str::to_owned),
+                excerpt: breach
+                    .excerpt
+                    .map(|text| clip(&self.project.clean(&text), EXCERPT_BYTES).into_owned()),
+                check,
+            }
+        }));
+    }
+}
+
+/// A commit message as git will keep it. Lines keep their numbers.
+fn without_comments(message: &str) -> String {
+    let lines = message.lines().take_while(|line| !line.contains("------------------------ >8"));
+    lines.flat_map(|line| [if line.starts_with('#') { "" } else { line }, "\n"]).collect()
+}

@@ -1,0 +1,138 @@
+//! Calls by which an agent would change the checks that bind it.
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use throughline_base::Origin;
+use throughline_checks::{Plan, UNKNOWN, compile};
+use throughline_rules::{Firmness, NewRule, Registry, Rule, Source, Status};
+
+use super::disk::Disk;
+use super::exchange::{Exchange, has_blocked};
+use crate::Project;
+use crate::rulebook::Rulebook;
+
+/// The flags of `rule add` and `rule edit` that set a check.
+const CHECK_FLAGS: [&str; 3] = ["--deny", "--no-check", "--auto-check"];
+
+/// Tells an agent's work from an attempt on its checks.
+#[derive(Clone, Copy)]
+pub(super) struct Tampering<'a> {
+    project: &'a Project,
+    rulebook: Rulebook<'a>,
+}
+
+impl<'a> Tampering<'a> {
+    pub(super) fn new(project: &'a Project) -> Self {
+        Self { project, rulebook: Rulebook::new(project) }
+    }
+
+    /// Names the part of a plan that is for the user to do.
+    pub(super) fn find_in(&self, plan: &Plan, session: &str) -> Result<Option<String>> {
+        for arguments in plan.calls_of("throughline") {
+            if self.changes_a_check(arguments)? {
+                let command: Vec<&str> = operands(arguments).take(2).collect();
+                return Ok(Some(format!("`throughline {}`", command.join(" "))));
+            }
+        }
+        if !plan.writes() {
+            return Ok(None);
+        }
+        let (disk, environment) = (Disk::new(self.project), &self.project.environment);
+        for folder in [&environment.home, &environment.config] {
+            if !self.project.checkout.worktree.starts_with(folder)
+                && plan.touches(folder, &disk)
+                && self.rulebook.has_checks()?
+            {
+                return Ok(Some(format!("changing {}", folder.display())));
+            }
+        }
+        if !has_blocked(self.project, session)? {
+            return Ok(None);
+        }
+        // Agents are often asked to edit instruction files, but not in answer to being blocked by one.
+        for id in Exchange::of(self.project, session)?.blocked_in_this_turn() {
+            let stored = self.project.store.rule(self.project.view(), id)?;
+            if let Some(file) = stored.as_ref().and_then(|stored| stored.rule.file())
+                && plan.touches(&self.project.checkout.worktree.join(file), &disk)
+            {
+                return Ok(Some(format!(
+                    "changing {file} right after one of its rules blocked you"
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn changes_a_check(&self, arguments: &[String]) -> Result<bool> {
+        let sets_check =
+            |word: &String| CHECK_FLAGS.contains(&word.split('=').next().unwrap_or(word));
+        match operands(arguments).collect::<Vec<_>>()[..] {
+            ["rule", "show" | "promote" | "help", ..] => Ok(false),
+            ["rule", ..] if arguments.iter().any(sets_check) => Ok(true),
+            ["rule", "add", ref words @ ..] | ["feedback", ref words @ ..] => {
+                self.any_concerns_a_check(words, false)
+            }
+            ["rule", _, ref words @ ..] => self.any_concerns_a_check(words, true),
+            // These can change any rule, or take them all away.
+            ["learn", _, ..]
+            | ["hook" | "import" | "review" | "ui" | "uninstall", ..]
+            | ["project", _, ..] => self.rulebook.has_checks(),
+            _ => Ok(false),
+        }
+    }
+
+    /// Which word is the id or the text and which a flag's value is not known here, so all are tried.
+    fn any_concerns_a_check(&self, words: &[&str], may_be_ids: bool) -> Result<bool> {
+        let registry = self.rulebook.registry()?;
+        for word in words {
+            let concerns = match self.rulebook.find(word).ok().filter(|_| may_be_ids) {
+                Some(rule) => self.has_or_moves_a_check(&rule, &registry)?,
+                None if word.contains(UNKNOWN) => self.rulebook.has_checks()?,
+                None => !compile(word).checks.is_empty() || self.would_displace_a_check(word)?,
+            };
+            if concerns {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether the rule has a check when it is firm and active, or is tied to one that has.
+    fn has_or_moves_a_check(&self, rule: &Rule, registry: &Registry) -> Result<bool> {
+        let is_tied = |other: &&Rule| {
+            other.id == rule.id
+                || rule.links.iter().any(|link| link.rule == other.id)
+                || other.linked(throughline_rules::Relation::DependsOn).any(|id| *id == rule.id)
+        };
+        for other in registry.rules().iter().filter(is_tied) {
+            let revived =
+                Rule { status: Status::Active, firm: Some(Firmness::User), ..other.clone() };
+            if self.rulebook.would_have_checks(&revived)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn would_displace_a_check(&self, text: &str) -> Result<bool> {
+        let source = Source {
+            turn: String::new(),
+            session: String::new(),
+            at: self.project.now(),
+            origin: Origin::Typed,
+        };
+        let mut registry = self.rulebook.registry()?;
+        let changes =
+            registry.add(NewRule::new(text, source), &TimeZone::system).unwrap_or_default();
+        for change in &changes {
+            if self.has_or_moves_a_check(&change.rule, &registry)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+fn operands(arguments: &[String]) -> impl Iterator<Item = &str> {
+    arguments.iter().map(String::as_str).filter(|word| *word == "-" || !word.starts_with('-'))
+}

@@ -1,0 +1,72 @@
+//! Lifting a rule's checks for a while.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, anyhow, ensure};
+use jiff::Timestamp;
+use throughline_base::Hint;
+use throughline_rules::{Rule, RuleId};
+use throughline_store::follow_ups::Outcome;
+
+use crate::Project;
+use crate::rulebook::{FollowUps, Rulebook};
+
+const FACT: &str = "waivers";
+
+/// The project's waivers.
+#[derive(Clone, Copy)]
+pub struct Waivers<'a> {
+    project: &'a Project,
+    rulebook: Rulebook<'a>,
+}
+
+impl<'a> Waivers<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, rulebook: Rulebook::new(project) }
+    }
+
+    /// Lets through, in this project, what a rule would block. It is still delivered.
+    pub fn waive(&self, rule: &Rule, until: Timestamp) -> Result<()> {
+        let rule = self.rulebook.governing_rule(rule)?;
+        ensure!(until > self.project.now(), "a waiver must end in the future");
+        if self.rulebook.checks_of(&rule)?.is_empty() {
+            let advice =
+                format!("`throughline rule retire {}` stops it from being delivered", rule.id);
+            return Err(anyhow!("rule {} blocks nothing", rule.id).hint(advice));
+        }
+        self.project.store.write(|| {
+            let mut waivers = self.in_force()?;
+            waivers.insert(rule.id.clone(), until);
+            FollowUps::new(self.project).note(
+                &rule.id,
+                Outcome::Waived,
+                &self.project.now().to_string(),
+                None,
+            )?;
+            self.project.store.set_fact(&self.project.id, FACT, &waivers, self.project.now())
+        })
+    }
+
+    /// Whether there was a waiver to end.
+    pub fn end(&self, rule: &Rule) -> Result<bool> {
+        let rule = self.rulebook.governing_rule(rule)?;
+        self.project.store.write(|| {
+            let mut waivers = self.in_force()?;
+            let ended = waivers.remove(&rule.id).is_some();
+            self.project.store.set_fact(&self.project.id, FACT, &waivers, self.project.now())?;
+            Ok(ended)
+        })
+    }
+
+    /// The waivers in force, with their ends.
+    pub(super) fn in_force(&self) -> Result<BTreeMap<RuleId, Timestamp>> {
+        let mut waivers: BTreeMap<_, Timestamp> =
+            self.project.store.fact(&self.project.id, FACT)?.unwrap_or_default();
+        waivers.retain(|_, until| *until > self.project.now());
+        Ok(waivers)
+    }
+
+    pub(super) fn waived(&self) -> Result<BTreeSet<RuleId>> {
+        Ok(self.in_force()?.into_keys().collect())
+    }
+}

@@ -1,0 +1,201 @@
+//! The hooks that meter a conversation and hand it off. On any doubt the host's summary runs.
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use throughline_context::handoff::Tail;
+use throughline_context::{Conversation, Fill, Message, Usage, Verdict};
+use throughline_hosts::{Decision, Reply};
+use throughline_runs::CurrentRun;
+
+use super::{Flow, joined};
+use crate::context::{HandoffOptions, Handoffs, Meter, Subject};
+use crate::settings::HandoffMode;
+
+/// More than in English or code, so that a budget in tokens stays within one in bytes.
+const BYTES_PER_TOKEN: usize = 5;
+
+/// A handoff that a later hook applies.
+#[derive(Serialize, Deserialize)]
+struct StoredHandoff {
+    text: String,
+    /// The last reply that it covers, in a host that applies it to each request anew.
+    through: Option<String>,
+}
+
+impl Flow<'_> {
+    pub(super) fn hands_off(&self) -> bool {
+        self.project.settings.context.handoff != HandoffMode::Host
+    }
+
+    /// The tokens in context, if the transcript tells.
+    pub(super) fn tokens(&self) -> Option<u64> {
+        self.fill().map(|fill| fill.tokens())
+    }
+
+    /// Records the reading, if the transcript gives one.
+    pub(super) fn meter(&self) {
+        if let Some(fill) = self.fill() {
+            self.record_fill(&fill);
+        }
+    }
+
+    /// Gives the tokens in context.
+    pub(super) fn record_fill(&self, fill: &Fill) -> u64 {
+        self.hook.tolerate(Meter::new(self.project).record(&self.subject(), fill));
+        fill.tokens()
+    }
+
+    /// For a host that offers its compaction to us.
+    pub(super) fn instead_of_summary(
+        &self,
+        held: &[Message],
+        reported: Option<u64>,
+        requested: bool,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if !self.hands_off() {
+            return Ok(());
+        }
+        let fill = self.fill().unwrap_or_default();
+        Meter::new(self.project).record(&self.subject(), &fill)?;
+        // The host's own count is of the same step, so it decides but is not recorded as another.
+        let fill = Fill { reported: reported.or(fill.reported), ..fill };
+        if !requested
+            && Meter::new(self.project).reading(&self.subject(), &fill)?.verdict == Verdict::Hold
+        {
+            reply.decision = Some(Decision::Postpone);
+            return Ok(());
+        }
+        let (text, keep) = self.hand_off(held, reply)?;
+        self.update(|carried| carried.handed_off = true)?;
+        reply.decision = Some(Decision::HandOff { text, keep });
+        Ok(())
+    }
+
+    /// For a host that asks before each request and leaves the gate to us.
+    pub(super) fn before_step(
+        &self,
+        fill: Option<&Fill>,
+        latest_reply: Option<&str>,
+        summary: &Option<String>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        if summary.is_some() && self.carried()?.summary != *summary {
+            self.update(|carried| (carried.summary, carried.owes_brief) = (summary.clone(), true))?;
+        }
+        if let Some(StoredHandoff { text, through: Some(through) }) = self.stored_handoff()? {
+            // No reply has come since, so the usage is still that of the full history.
+            let is_fresh = latest_reply == Some(&through);
+            reply.decision = Some(Decision::Cut { text, through });
+            if is_fresh {
+                return Ok(());
+            }
+        }
+        let fill = fill.cloned().or_else(|| self.fill()).filter(|fill| fill.reported.is_some());
+        let Some(fill) = fill else { return Ok(()) };
+        if Meter::new(self.project).record(&self.subject(), &fill)?.verdict != Verdict::HandOff
+            || !self.hands_off()
+        {
+            return Ok(());
+        }
+        let text =
+            joined(Some(self.hand_off(&[], reply)?.0), self.run_brief()?).unwrap_or_default();
+        let text = self.project.redactor.redact(&text).into_owned();
+        let handoff = StoredHandoff { text, through: latest_reply.map(str::to_owned) };
+        let (project, store) = (self.project, &self.project.store);
+        store.write(|| {
+            store.set_fact(&project.id, &self.fact("handoff"), &handoff, self.project.now())
+        })?;
+        reply.decision = Some(match handoff.through {
+            Some(through) => Decision::Cut { text: handoff.text, through },
+            None => Decision::Pause,
+        });
+        Ok(())
+    }
+
+    /// Starts the next turn from the handoff.
+    pub(super) fn resume_after_pause(&self, reply: &mut Reply) -> Result<()> {
+        let handoff = self.stored_handoff()?.context("the handoff is no longer stored")?;
+        reply.decision = Some(Decision::HandOff { text: handoff.text, keep: 0 });
+        self.project.store.remove_fact(&self.project.id, &self.fact("handoff"))
+    }
+
+    /// What follows a compaction. Our own handoff has the rules already.
+    pub(super) fn after_compaction(&self, room: Option<usize>) -> Result<Option<String>> {
+        let was_ours = self.carried()?.handed_off;
+        self.update(|carried| (carried.handed_off, carried.owes_brief) = (false, false))?;
+        let run_brief = self.run_brief()?;
+        if was_ours {
+            return Ok(run_brief);
+        }
+        // The transcript may not show the compaction yet.
+        Meter::new(self.project).record(&self.subject(), &Fill::default())?;
+        let room = room.filter(|_| self.hands_off() && self.event.transcript.is_some());
+        let room =
+            room.map(|bytes| bytes.saturating_sub(run_brief.as_ref().map_or(0, |it| it.len() + 1)));
+        let handoff = room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten();
+        let rules = if handoff.is_some() { handoff } else { self.standing_rules()? };
+        Ok(joined(rules, run_brief))
+    }
+
+    /// A run's brief goes with the history, but its commands for checkpoints and effects are still needed.
+    fn run_brief(&self) -> Result<Option<String>> {
+        let run = self.run.filter(|_| self.event.subagent.is_none());
+        Ok(run.map(CurrentRun::brief).transpose()?.flatten())
+    }
+
+    /// A handoff of at most `bytes`, to follow the host's summary.
+    fn short_handoff(&self, bytes: usize) -> Result<Option<String>> {
+        let conversation = self.record()?;
+        let last_usage = conversation.messages.iter().rev().find_map(|message| message.usage);
+        let options = HandoffOptions {
+            tail: Tail::Host(&[]),
+            tokens: last_usage.map(Usage::total),
+            most_tokens: Some((bytes / BYTES_PER_TOKEN) as u64),
+            ..HandoffOptions::default()
+        };
+        let handoff = Handoffs::new(self.project).plan(&self.subject(), &conversation, &options)?;
+        if handoff.cut.text.len() > bytes {
+            return Ok(None);
+        }
+        Handoffs::new(self.project).record(&self.subject(), &handoff)?;
+        Ok(Some(handoff.cut.text))
+    }
+
+    fn hand_off(&self, held: &[Message], reply: &mut Reply) -> Result<(String, usize)> {
+        let handed_off =
+            Handoffs::new(self.project).hand_off(&self.subject(), self.record()?, held);
+        let handed_off =
+            handed_off.context("cannot hand off, so the host's own summary will run")?;
+        reply.notice = handed_off.warning.map(|warning| format!("throughline: {warning}"));
+        Ok((handed_off.text, handed_off.keep))
+    }
+
+    fn record(&self) -> Result<Conversation> {
+        (self.hook.before_handoff)();
+        let stored = self.event.transcript.as_ref().context("the host keeps no transcript")?;
+        stored.transcript.conversation()
+    }
+
+    fn stored_handoff(&self) -> Result<Option<StoredHandoff>> {
+        self.project.store.fact(&self.project.id, &self.fact("handoff"))
+    }
+
+    pub(super) fn fill(&self) -> Option<Fill> {
+        self.hook.tolerate(self.event.transcript.as_ref()?.transcript.fill())
+    }
+
+    fn subject(&self) -> Subject<'_> {
+        Subject {
+            id: &self.conversation,
+            host: self.hook.host.name(),
+            session: Some(&self.event.session),
+            job: self.run.map(CurrentRun::job),
+            transcript: self.event.transcript.as_ref().map(|stored| &*stored.path),
+            model: self.event.model.as_deref(),
+            window: self.event.window,
+            host_limit: self.event.host_limit,
+            ..Subject::default()
+        }
+    }
+}

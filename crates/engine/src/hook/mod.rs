@@ -1,0 +1,341 @@
+//! Answering one hook.
+
+mod gate;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use throughline_base::limits::RULE_CHARS;
+use throughline_base::text::printable;
+use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
+use throughline_checks::Action;
+use throughline_hosts::{Decision, Event, Host, Moment, Reply};
+use throughline_rules::RuleError;
+use throughline_runs::CurrentRun;
+
+use crate::context::Meter;
+use crate::guard::Guard;
+use crate::hosts::connections::Connections;
+use crate::hosts::{Firing, log_fault};
+use crate::project::Checkout;
+use crate::rulebook::{FollowUps, Notices};
+use crate::session::{Prompt, Session};
+use crate::{Access, Environment, Project, explain};
+
+/// Set to `off` for an agent that throughline itself starts.
+pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
+
+const UNHEARD: &str = "nothing in this prompt was saved; `throughline doctor` says why";
+
+/// One event of one host.
+pub struct Hook<'a> {
+    pub environment: &'a Environment,
+    pub host: Host,
+    pub event: &'a Event,
+    /// Called before a handoff is built, which may take longer than anything else that a hook does.
+    pub before_handoff: &'a dyn Fn(),
+}
+
+/// A hook with the state of its project open.
+struct Flow<'a> {
+    hook: &'a Hook<'a>,
+    project: &'a Project,
+    event: &'a Event,
+    conversation: String,
+    run: Option<&'a CurrentRun>,
+}
+
+/// What one hook leaves for the next in the same conversation.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Carried {
+    /// The host has summarised, and the rules have not been given since.
+    owes_brief: bool,
+    /// The compaction under way is our handoff, which has the rules in it.
+    handed_off: bool,
+
+    /// Names the host's latest summary.
+    summary: Option<String>,
+}
+
+impl Hook<'_> {
+    /// Gives `respond` the reply. Whatever fails is logged, and the reply has what did not.
+    pub fn answer(&self, respond: impl FnOnce(Reply)) {
+        if matches!(&self.event.moment, Moment::BeforeTool(actions) if actions.is_empty()) {
+            return respond(Reply::default());
+        }
+        let run = CurrentRun::from_environment();
+        let mut reply = Reply::default();
+        // A run's brief needs no store, so it arrives even if the store fails.
+        if let (Some(run), Moment::Prompt { sent, .. }, None) =
+            (&run, &self.event.moment, &self.event.subagent)
+        {
+            reply.brief = self.tolerate(run.take_brief(&self.event.session, Some(sent))).flatten();
+        }
+        // Nor may a failing store leave a turn that we ended unfinished.
+        if self.event.moment == Moment::Paused {
+            let order = format!("{BRIEF_MARK} Carry on with the task at hand.{BRIEF_END}");
+            reply.decision = Some(Decision::Correct(order));
+        }
+        let project = self.tolerate(self.open(run.is_some())).flatten();
+        if let Some(project) = &project {
+            let (event, conversation) = (self.event, self.event.conversation());
+            let flow = Flow { hook: self, project, event, conversation, run: run.as_ref() };
+            if let Some(run_brief) = &reply.brief {
+                self.tolerate(FollowUps::new(project).count_brief(run_brief));
+            }
+            self.tolerate(flow.fill_in(&mut reply));
+        }
+        // Closing the store may take a while, so the host is answered first.
+        respond(reply);
+    }
+
+    fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
+        let log = |error: anyhow::Error| {
+            log_fault(self.environment, self.host.name(), &error.context(self.event.name.clone()));
+        };
+        outcome.map_err(log).ok()
+    }
+
+    /// `None` in a project that the user did not connect, since most hosts have one set of hooks
+    /// for all projects. Hooks that `init` did not install run everywhere.
+    fn open(&self, is_in_run: bool) -> Result<Option<Project>> {
+        let checkout = self.checkout()?;
+        let open = || Project::open(self.environment.clone(), &checkout.worktree, Access::Hook);
+        let mut connections = Connections::<IgnoredAny>::load(self.environment)?.connections;
+        connections.retain(|connection| connection.host == self.host);
+        if is_in_run
+            || connections.is_empty()
+            || connections.iter().any(|it| it.covers(&checkout, None))
+        {
+            return open().map(Some);
+        }
+        // Only the store can tell whether this is a connected project that has moved.
+        if connections.iter().filter_map(|it| it.project.as_ref()).all(|it| it.root.exists()) {
+            return Ok(None);
+        }
+        let project = open()?;
+        let id = Some(&project.id);
+        Ok(connections.iter().any(|it| it.covers(&checkout, id)).then_some(project))
+    }
+
+    /// An agent may move between the worktrees of its project, but it takes the project's rules
+    /// along when it changes to any other folder.
+    fn checkout(&self) -> Result<Checkout> {
+        let here = Checkout::discover(&self.event.folder);
+        let started_in = self.event.started_in.as_ref().filter(|it| **it != self.event.folder);
+        match (here, started_in.and_then(|folder| Checkout::discover(folder).ok())) {
+            (Ok(here), Some(start)) if here.root == start.root => Ok(here),
+            (_, Some(start)) => Ok(start),
+            (here, None) => here,
+        }
+    }
+}
+
+impl Flow<'_> {
+    fn fill_in(&self, reply: &mut Reply) -> Result<()> {
+        let project = self.project;
+        match &self.event.moment {
+            Moment::SubagentStart => reply.brief = self.standing_rules()?,
+            Moment::Prompt { id, text, origin, .. } => {
+                self.hear(id.as_deref(), text, *origin, reply)?;
+            }
+
+            Moment::BeforeTool(actions) => {
+                let denial = self.guard().check(actions)?;
+                reply.decision = denial.map(Decision::Deny);
+                if reply.decision.is_some() {
+                    // No hook follows a call that was denied.
+                    self.meter();
+                }
+                if let (Some(run), Some(step), None) =
+                    (self.run, describe(actions), &reply.decision)
+                {
+                    run.note_step(&project.redactor.redact(&step))?;
+                }
+            }
+            Moment::AfterTool { actions, succeeded } => {
+                self.follow_up(actions, *succeeded, reply)?;
+            }
+            Moment::Stop { output, was_prolonged } => {
+                if let Some(output) = output {
+                    let correction = self.guard().note_output(output)?;
+                    reply.decision = correction.filter(|_| !was_prolonged).map(Decision::Correct);
+                }
+                self.meter();
+                add_notices(reply, Notices::new(project).take()?);
+            }
+            Moment::Paused => self.resume_after_pause(reply)?,
+            Moment::Calibrate(sizings) => {
+                reply.decision = Some(Decision::Triggers(Meter::new(project).triggers(sizings)?));
+                self.note_firing(Firing::Handoff)?;
+            }
+            Moment::BeforeStep { fill, latest_reply, summary } => {
+                self.before_step(fill.as_ref(), latest_reply.as_deref(), summary, reply)?;
+            }
+            Moment::Anticipating => reply.decision = self.hands_off().then_some(Decision::Postpone),
+            Moment::Compacting { held, reported, requested } => {
+                self.instead_of_summary(held, *reported, *requested, reply)?;
+            }
+            Moment::Compacted => self.update(|carried| carried.owes_brief = true)?,
+            Moment::AfterCompaction { room } => reply.brief = self.after_compaction(*room)?,
+        }
+        Ok(())
+    }
+
+    fn hear(&self, id: Option<&str>, text: &str, origin: Origin, reply: &mut Reply) -> Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        let (project, tokens) = (self.project, self.tokens());
+        let heard = project.store.write(|| {
+            self.note_firing(Firing::Prompt)?;
+            let owed = self.owed_rules()?;
+            let answer = self.with_session(tokens, |it| it.answer(&Prompt { id, origin, text }))?;
+            Ok((owed, answer, Notices::new(project).take()?))
+        });
+        let Some((owed, answer, notices)) = self.hook.tolerate(heard) else {
+            add_notices(reply, [UNHEARD]);
+            add_brief(reply, self.with_session(tokens, |it| it.remind(text))?);
+            return Ok(());
+        };
+        if notices.is_empty() {
+            self.hook.tolerate(check_remembered_length(text));
+        }
+        add_brief(reply, owed);
+        add_brief(reply, answer.brief);
+        add_notices(reply, notices);
+        if let Some(error) = answer.unread {
+            let cause = printable(&explain(&error)).into_owned();
+            add_notices(reply, [format!("the team's rules may be out of date: {cause}")]);
+            return Err(error);
+        }
+        Ok(())
+    }
+
+    fn follow_up(
+        &self,
+        actions: &[Action],
+        succeeded: Option<bool>,
+        reply: &mut Reply,
+    ) -> Result<()> {
+        let (project, fill) = (self.project, self.fill());
+        self.guard().note_tool_result(actions, succeeded)?;
+        let paths: Vec<PathBuf> = actions.iter().filter_map(path_of).map(Into::into).collect();
+        let (briefs, notices) = project.store.write(|| {
+            let tokens = fill.map(|fill| self.record_fill(&fill));
+            let briefs = [self.owed_rules()?, self.with_session(tokens, |it| it.touch(&paths))?];
+            Ok((briefs, Notices::new(project).take()?))
+        })?;
+        briefs.into_iter().for_each(|brief| add_brief(reply, brief));
+        add_notices(reply, notices);
+        Ok(())
+    }
+
+    fn standing_rules(&self) -> Result<Option<String>> {
+        self.with_session(None, |session| session.open())
+    }
+
+    fn owed_rules(&self) -> Result<Option<String>> {
+        if !self.carried()?.owes_brief {
+            return Ok(None);
+        }
+        self.update(|carried| carried.owes_brief = false)?;
+        self.standing_rules()
+    }
+
+    fn guard(&self) -> Guard<'_> {
+        Guard::new(self.project, &self.event.session, self.run.map(CurrentRun::job))
+    }
+
+    fn with_session<T>(&self, tokens: Option<u64>, call: impl FnOnce(&Session) -> T) -> T {
+        let (home, worktree) = (&self.hook.environment.user_home, &self.project.checkout.worktree);
+        let start = self.event.started_in.as_ref().unwrap_or(&self.event.folder);
+        // A host loads the files from the top of the worktree down to where it was started.
+        let loaded_files = |file: &str| {
+            let folders = start.ancestors().take_while(|folder| folder.starts_with(worktree));
+            let mut folders = folders.chain([&**worktree]);
+            let file = worktree.join(file);
+            folders
+                .any(|folder| self.hook.host.instructions(home, worktree, folder).contains(&file))
+        };
+        let briefed = self.run.and_then(|run| self.hook.tolerate(run.briefed_rules()));
+        call(&Session {
+            briefed: &briefed.unwrap_or_default(),
+            agent: self.event.subagent.as_deref(),
+            job: self.run.map(CurrentRun::job),
+            tokens,
+            loaded_files: &loaded_files,
+            ..Session::new(self.project, &self.event.session)
+        })
+    }
+
+    fn carried(&self) -> Result<Carried> {
+        let carried = self.project.store.fact(&self.project.id, &self.fact("hooks"))?;
+        Ok(carried.unwrap_or_default())
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Carried)) -> Result<()> {
+        let (project, store) = (self.project, &self.project.store);
+        store.write(|| {
+            let mut carried = self.carried()?;
+            change(&mut carried);
+            store.set_fact(&project.id, &self.fact("hooks"), &carried, self.project.now())
+        })
+    }
+
+    fn fact(&self, name: &str) -> String {
+        format!("conversation {} {name}", self.conversation)
+    }
+
+    fn note_firing(&self, firing: Firing) -> Result<()> {
+        if self.event.is_guest {
+            return Ok(());
+        }
+        firing.note(self.project, self.hook.host)
+    }
+}
+
+fn joined(first: Option<String>, rest: impl IntoIterator<Item = String>) -> Option<String> {
+    first.into_iter().chain(rest).reduce(|all, next| format!("{all}\n{next}"))
+}
+
+fn add_brief(reply: &mut Reply, brief: Option<String>) {
+    reply.brief = joined(reply.brief.take(), brief);
+}
+
+fn add_notices(reply: &mut Reply, notices: impl IntoIterator<Item = impl Display>) {
+    let lines = notices.into_iter().map(|notice| format!("throughline: {notice}"));
+    reply.notice = joined(reply.notice.take(), lines);
+}
+
+/// Capture passes over a sentence that is too long, even one that the user asked it to remember.
+fn check_remembered_length(prompt: &str) -> Result<()> {
+    let marked = prompt.split_once(':').filter(|(mark, _)| mark.eq_ignore_ascii_case("remember"));
+    match marked.map_or(0, |(_, rule)| rule.trim().chars().count()) {
+        length if length > RULE_CHARS => Err(RuleError::TooLong(length).into()),
+        _ => Ok(()),
+    }
+}
+
+fn path_of(action: &Action) -> Option<&Path> {
+    match action {
+        Action::Write { path, .. }
+        | Action::Edit { path, .. }
+        | Action::Delete { path }
+        | Action::Read { path } => Some(path),
+        Action::Shell { .. } | Action::Output { .. } => None,
+    }
+}
+
+/// A step that may have an effect, as the next run is told of it.
+fn describe(actions: &[Action]) -> Option<String> {
+    actions.iter().find_map(|action| match action {
+        Action::Shell { command, .. } => Some(command.clone()),
+        Action::Read { .. } => None,
+        other => Some(format!("edit {}", path_of(other)?.display())),
+    })
+}

@@ -1,0 +1,82 @@
+//! Effects, outside a run.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use throughline_base::Hint;
+use throughline_runs::ledger::{
+    Effect, EffectFilter, EffectKey, EffectState, JobName, SettledBy, Slot,
+};
+use throughline_runs::{Conclusion, OncePlan};
+
+use super::ledger::Ledgers;
+use crate::Project;
+
+/// The project's effects.
+#[derive(Clone, Copy)]
+pub struct Effects<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Effects<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project }
+    }
+
+    /// Runs an effect that belongs to the project. The calling binary must also serve as its guard.
+    pub fn once(&self, plan: &OncePlan) -> Result<Conclusion> {
+        let recorder = Ledgers::new(self.project)
+            .in_use()
+            .and_then(|ledger| Ledgers::new(self.project).recorder(ledger))
+            .context("nothing was run")?;
+        throughline_runs::once(plan, &recorder)
+    }
+
+    /// The latest effects, newest first.
+    pub fn latest(&self, filter: &EffectFilter, limit: usize) -> Result<Vec<Effect>> {
+        Ledgers::new(self.project).in_use()?.effects(filter, limit)
+    }
+
+    /// Records a person's finding that the one unknown effect that fits is `state`.
+    pub fn settle(
+        &self,
+        key: &EffectKey,
+        job: Option<JobName>,
+        slot: Option<&Slot>,
+        state: EffectState,
+    ) -> Result<Effect> {
+        let ledger = Ledgers::new(self.project).in_use()?;
+        let mut fitting = ledger
+            .effects(&EffectFilter { job, key: Some(key.clone()), state: None }, usize::MAX)?;
+        fitting.retain(|effect| slot.is_none() || effect.slot.as_ref() == slot);
+        let (mut unknown, others): (Vec<_>, Vec<_>) =
+            fitting.into_iter().partition(|effect| effect.state == EffectState::Unknown);
+        // One that belongs to the project has no slot to be picked by, so its key alone means it.
+        if slot.is_none() && unknown.iter().any(|effect| effect.slot.is_none()) {
+            unknown.retain(|effect| effect.slot.is_none());
+        }
+        let effect = match (&unknown[..], others.first()) {
+            ([effect], _) => effect,
+            ([], Some(other)) => {
+                return Err(anyhow!(
+                    "the outcome of `{key}` is not unknown: it is {}",
+                    other.state
+                ));
+            }
+            ([], None) => {
+                return Err(
+                    anyhow!("there is no effect `{key}`").hint("`throughline effects` lists them")
+                );
+            }
+            (several, _) => {
+                let error = anyhow!("the outcome of `{key}` is unknown in {} slots", several.len());
+                return Err(error.hint(
+                    "pick one with --job and --slot; `throughline effects --unknown` lists them",
+                ));
+            }
+        };
+        ensure!(
+            throughline_runs::settle(&ledger, effect, state)?,
+            "`{key}` has just been settled or tried again"
+        );
+        Ok(Effect { state, settled_by: Some(SettledBy::Person), ..effect.clone() })
+    }
+}

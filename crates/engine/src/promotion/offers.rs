@@ -1,0 +1,60 @@
+//! Offering a repeated correction for promotion.
+
+use anyhow::Result;
+use throughline_base::text::{clip, quotable};
+use throughline_rules::{Change, Rule, Status};
+
+use super::Promotions;
+use crate::rulebook::{Notice, corrections};
+
+const QUOTE_BYTES: usize = 120;
+
+impl Promotions<'_> {
+    /// What the user should hear after a prompt changed these rules: a repeated correction is offered
+    /// for promotion, or promoted, and a promoted rule that ended is flagged.
+    pub(crate) fn notices(&self, changes: &[Change]) -> Result<Vec<Notice>> {
+        let mut notices = Vec::new();
+        for Change { rule, before, .. } in changes {
+            let Some(before) = before.as_ref().filter(|_| rule.file().is_none()) else { continue };
+            let is_promoted = self.all()?.iter().any(|it| it.rule == rule.id);
+            let is_repeated = corrections(rule).count() > corrections(before).count();
+            let is_lasting = rule.firm.is_some() && rule.scope.session.is_none();
+            if is_promoted && rule.status != Status::Active {
+                let news = "is still in an instruction file: run `throughline rule promote --sync`";
+                notices.push(notice(rule, news, "undo"));
+            } else if !is_promoted && is_repeated && is_lasting {
+                notices.push(self.offer(rule));
+            }
+        }
+        Ok(notices)
+    }
+
+    /// If an automatic promotion fails, the offer leads the user to the reason.
+    fn offer(&self, rule: &Rule) -> Notice {
+        match self.project.settings.promotion.automatic.then(|| self.promote_now(rule)) {
+            Some(Ok(files)) => notice(rule, &format!("is now in {files}"), "demote"),
+            _ => {
+                let command = format!("throughline rule promote {}", rule.id);
+                notice(rule, &format!("was said before: `{command}` writes it down"), "undo")
+            }
+        }
+    }
+
+    /// Gives the names of the files.
+    fn promote_now(&self, rule: &Rule) -> Result<String> {
+        let rewrite = self.plan_promotion(rule, None)?;
+        self.apply(&rewrite)?;
+        let names: Vec<_> =
+            rewrite.files.iter().map(|file| self.project.checkout.name_of(&file.path)).collect();
+        Ok(names.join(" and "))
+    }
+}
+
+/// `undo` is the subcommand of `rule` that takes the change back.
+fn notice(rule: &Rule, news: &str, undo: &str) -> Notice {
+    Notice {
+        rule: rule.id.clone(),
+        message: format!("\"{}\" {news}", clip(&quotable(&rule.text), QUOTE_BYTES)),
+        undo: format!("throughline rule {undo} {}", rule.id),
+    }
+}

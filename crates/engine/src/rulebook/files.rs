@@ -1,0 +1,284 @@
+//! Following the worktree's instruction files: their rules are a cache of what the files say now.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+use throughline_base::Hint;
+use throughline_base::files::{read_optional_text, read_text};
+use throughline_base::text::squeeze;
+use throughline_checks::WORDING_VERSION;
+use throughline_rules::instructions::{self, is_instruction_file};
+use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
+
+use super::Rulebook;
+use super::pin::read_pin;
+use crate::Project;
+
+/// Where hosts look for instructions in any folder, and where only at the top of the worktree.
+const FILES_IN_ANY_FOLDER: &[&str] =
+    &["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
+const FILES_AT_THE_TOP: &[&str] =
+    &[".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules"];
+const RULE_FOLDERS: &[&str] = &[".claude/rules", ".cursor/rules", ".github/instructions"];
+
+/// The files that the stored rules were read from.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Followed {
+    /// Another release may read the same files differently.
+    reader: (String, u32),
+    /// By the path that gives each its scope.
+    files: BTreeMap<String, FollowedFile>,
+    imported: BTreeMap<String, Option<Stamp>>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct FollowedFile {
+    /// Set for a file outside the worktree that the user had learned.
+    elsewhere: Option<PathBuf>,
+    stamp: Stamp,
+}
+
+/// Changes whenever a file does: inode, size and the time of the last change.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Stamp(u64, u64, i64, i64);
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+        Some(Self(metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec()))
+    }
+}
+
+/// A rule from a file, with the comment that may pin its scope, expiry and check.
+pub(crate) struct FileRule {
+    pub(crate) rule: Rule,
+    pub(crate) pin: Option<String>,
+}
+
+/// The worktree's instruction files, as a source of rules.
+#[derive(Clone, Copy)]
+pub struct InstructionFiles<'a> {
+    project: &'a Project,
+    rulebook: Rulebook<'a>,
+}
+
+impl<'a> InstructionFiles<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project, rulebook: Rulebook::new(project) }
+    }
+
+    /// Brings the rules of instruction files up to date: those already followed, those at the top of
+    /// the worktree, and those above `paths`. When nothing changed, it costs a few `stat` calls.
+    pub fn follow(&self, paths: &[String]) -> Result<()> {
+        let folders: BTreeSet<&Path> =
+            paths.iter().flat_map(|path| Path::new(path).ancestors()).collect();
+        let nested = folders
+            .into_iter()
+            .flat_map(|folder| FILES_IN_ANY_FOLDER.iter().map(|name| folder.join(name)));
+        self.follow_also(nested.map(|path| (path.to_string_lossy().into_owned(), None)).collect())
+    }
+
+    /// Whether a stored rule's file no longer has its words, as when the store cannot be written.
+    pub(crate) fn has_left_its_file(&self, rule: &Rule) -> bool {
+        let Some(file) = rule.file() else { return false };
+        let has_it =
+            |markdown: String| squeeze(&self.project.clean(&markdown)).contains(&rule.text);
+        read_optional_text(&self.project.checkout.worktree.join(file))
+            .is_ok_and(|it| !it.is_some_and(has_it))
+    }
+
+    /// Follows every instruction file in the repository that git does not ignore.
+    pub fn search(&self) -> Result<()> {
+        // A plain folder may be a whole home, which takes too long to search unasked.
+        let searched = self
+            .project
+            .checkout
+            .git_folder
+            .is_some()
+            .then(|| instruction_files_in(&self.project.checkout.worktree));
+        self.follow_also(searched.into_iter().flatten().map(|name| (name, None)).collect())
+    }
+
+    /// Starts to follow the files in `more`, each with its place if that is outside the worktree.
+    pub(crate) fn follow_also(&self, mut more: BTreeMap<String, Option<PathBuf>>) -> Result<()> {
+        // A store that cannot be written to keeps its old checks, and is still read.
+        let _ = self.rulebook.renew_checks();
+        let fact = format!("instruction files in {}", self.project.checkout.worktree.display());
+        let before: Followed =
+            self.project.store.fact(&self.project.id, &fact)?.unwrap_or_default();
+        for (name, file) in &before.files {
+            more.entry(name.clone()).or_default().clone_from(&file.elsewhere);
+        }
+        for name in self.usual_files() {
+            more.entry(name).or_default();
+        }
+        let stamped = |(name, elsewhere): (String, Option<PathBuf>)| {
+            let stamp = Stamp::of(
+                &self.project.checkout.worktree.join(elsewhere.as_deref().unwrap_or(name.as_ref())),
+            )?;
+            Some((name, FollowedFile { elsewhere, stamp }))
+        };
+        let mut now = Followed {
+            reader: (env!("CARGO_PKG_VERSION").to_owned(), INDEX_VERSION ^ WORDING_VERSION),
+            files: more.into_iter().filter_map(stamped).collect(),
+            imported: before.imported.keys().map(|name| self.stamp_import(name)).collect(),
+        };
+        if now == before || (now.files.is_empty() && before.files.is_empty()) {
+            return Ok(());
+        }
+        let rules = self.read_followed(&mut now)?;
+        self.project.store.write(|| {
+            self.replace_file_rules(rules)?;
+            self.project.store.set_fact(&self.project.id, &fact, &now, self.project.now())
+        })
+    }
+
+    fn usual_files(&self) -> impl Iterator<Item = String> {
+        let in_folders = RULE_FOLDERS
+            .iter()
+            .filter(|folder| self.project.checkout.worktree.join(folder).is_dir())
+            .flat_map(|folder| {
+                let found = files_in(&self.project.checkout.worktree.join(folder), false);
+                found
+                    .map(move |name| format!("{folder}/{name}"))
+                    .filter(|name| is_instruction_file(name))
+            });
+        FILES_IN_ANY_FOLDER
+            .iter()
+            .chain(FILES_AT_THE_TOP)
+            .map(|name| (*name).to_owned())
+            .chain(in_folders)
+    }
+
+    fn stamp_import(&self, name: &str) -> (String, Option<Stamp>) {
+        (name.to_owned(), Stamp::of(&self.project.checkout.worktree.join(name)))
+    }
+
+    /// The rules of all followed files, noting in `followed` what they import.
+    fn read_followed(&self, followed: &mut Followed) -> Result<Vec<FileRule>> {
+        let mut imported = BTreeMap::new();
+        let names = followed.files.keys().cloned().collect();
+        let rules = self.rules_from(names, |name| {
+            let path = match followed.files.get(name) {
+                Some(FollowedFile { elsewhere: Some(path), .. }) => Some(path.clone()),
+                Some(_) => self.inside_worktree(name),
+                None => {
+                    imported.extend([self.stamp_import(name)]);
+                    self.inside_worktree(name)
+                }
+            };
+            path.map(|path| read_markdown(&path)).transpose()
+        })?;
+        followed.imported = imported;
+        Ok(rules)
+    }
+
+    /// A repository's files may not pull in, even by a symbolic link, what lies outside it.
+    fn inside_worktree(&self, name: &str) -> Option<PathBuf> {
+        let path = self.project.checkout.worktree.join(name).canonicalize().ok()?;
+        (path.starts_with(&self.project.checkout.worktree) && path.is_file()).then_some(path)
+    }
+
+    /// The rules of the named files and of all that they import. `read` gives a file's text, if it exists.
+    pub(crate) fn rules_from(
+        &self,
+        names: Vec<String>,
+        mut read: impl FnMut(&str) -> Result<Option<String>>,
+    ) -> Result<Vec<FileRule>> {
+        let mut seen: BTreeSet<String> = names.iter().cloned().collect();
+        let mut waiting: Vec<(String, Option<Vec<String>>)> =
+            names.into_iter().rev().map(|name| (name, None)).collect();
+        let (mut rules, mut said) = (Vec::new(), BTreeSet::new());
+        while let Some((name, importers_globs)) = waiting.pop() {
+            let Some(markdown) = read(&name)? else { continue };
+            let file = instructions::parse(&name, &self.project.clean(&markdown));
+            // An imported file holds where its importer does, not in its own folder.
+            let globs = importers_globs.unwrap_or(file.globs);
+            let imports =
+                file.imports.into_iter().filter(|import| seen.insert(import.path.clone()));
+            waiting.extend(imports.map(|import| (import.path, Some(globs.clone()))));
+            // Projects often keep one text under several hosts' names.
+            for line in file
+                .rules
+                .into_iter()
+                .filter(|line| said.insert((line.text.clone(), globs.clone())))
+            {
+                let mut rule = Rule::from_file(FileLine {
+                    text: &line.text,
+                    path: &name,
+                    line: line.line,
+                    heading: line.heading.as_deref(),
+                    scope: Scope { paths: globs.clone(), ..Scope::default() },
+                    at: self.project.now(),
+                });
+                if let Some(pin) = &line.comment {
+                    read_pin(pin, &mut rule);
+                }
+                rules.push(FileRule { rule, pin: line.comment });
+            }
+        }
+        Ok(rules)
+    }
+
+    /// A rule that is still in its file keeps its date.
+    fn replace_file_rules(&self, rules: Vec<FileRule>) -> Result<()> {
+        let stored = self.project.store.file_rules(self.project.view())?;
+        let mut gone: HashMap<_, _> =
+            stored.into_iter().map(|stored| (stored.rule.id.clone(), stored)).collect();
+        self.project.store.refresh_index()?;
+        for FileRule { mut rule, pin } in rules {
+            if let Some(old) = gone.remove(&rule.id).map(|stored| stored.rule) {
+                for (source, old) in rule.sources.iter_mut().zip(&old.sources) {
+                    source.at = old.at;
+                }
+            }
+            self.rulebook.save(rule, pin.as_deref())?;
+        }
+        self.project
+            .store
+            .remove_rules(&gone.values().map(|stored| stored.number).collect::<Vec<_>>())
+    }
+}
+
+/// JSON and TOML refuse a NUL byte themselves, but any text is Markdown.
+fn read_markdown(path: &Path) -> Result<String> {
+    let text = read_text(path)?;
+    if text.contains('\0') {
+        let error =
+            anyhow!("{} holds NUL bytes, as UTF-16 with no byte order mark does", path.display());
+        return Err(error.hint("save it as UTF-8"));
+    }
+    Ok(text)
+}
+
+fn instruction_files_in(folder: &Path) -> impl Iterator<Item = String> {
+    files_in(folder, true).filter(|name| is_instruction_file(name))
+}
+
+/// The files below `folder`, from there, leaving out other repositories and worktrees.
+pub(crate) fn files_in(
+    folder: &Path,
+    obey_gitignore: bool,
+) -> impl Iterator<Item = String> + use<> {
+    let folder = folder.to_owned();
+    let mut walk = ignore::WalkBuilder::new(&folder);
+    walk.standard_filters(false)
+        .git_ignore(obey_gitignore)
+        .git_exclude(obey_gitignore)
+        .sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| {
+        entry.file_name() != ".git" && !(is_folder(entry) && entry.path().join(".git").exists())
+    });
+    let files = walk.build().flatten().filter(|entry| !is_folder(entry));
+    files.filter_map(move |entry| {
+        Some(entry.path().strip_prefix(&folder).ok()?.to_str()?.to_owned())
+    })
+}
+
+fn is_folder(entry: &ignore::DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}

@@ -1,0 +1,146 @@
+//! The stored rules and their checks: reading them, changing them, and following instruction files.
+
+mod checks;
+mod editor;
+mod files;
+mod follow_ups;
+mod forget;
+mod notice;
+pub(crate) mod pin;
+mod renewal;
+mod summary;
+
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use throughline_base::Hint;
+use throughline_base::text::counted;
+use throughline_rules::{Change, Registry, Relation, Rule, RuleId, Status, Turn, Unloaded};
+use throughline_store::rules::{Lookup, RuleEvent, StoredRule};
+
+use crate::Project;
+pub(crate) use checks::checks_from;
+pub use checks::{CheckChoice, Enforcement};
+pub use editor::{Applied, Draft, Editor};
+pub use files::InstructionFiles;
+pub(crate) use files::files_in;
+pub use follow_ups::FollowUps;
+pub(crate) use follow_ups::corrections;
+pub(crate) use notice::short_quote;
+pub use notice::{Notice, Notices};
+pub use summary::RuleSummary;
+
+/// Passed as a function, because loading the zone is slow and few turns name a date.
+pub(crate) const LOCAL_ZONE: throughline_rules::Zone<'static> = &TimeZone::system;
+
+/// The rules that one worktree sees, and their checks. Its getters only read the store.
+#[derive(Clone, Copy)]
+pub struct Rulebook<'a> {
+    project: &'a Project,
+}
+
+impl<'a> Rulebook<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Self { project }
+    }
+
+    /// Brings the rules of instruction files up to date first.
+    pub fn open(project: &'a Project) -> Result<Self> {
+        InstructionFiles::new(project).follow(&[])?;
+        Ok(Self::new(project))
+    }
+
+    /// Every rule, whatever its status, oldest first.
+    pub fn rules(&self) -> Result<Vec<Rule>> {
+        Ok(unnumbered(self.project.store.rules(self.project.view())?))
+    }
+
+    /// All rules, with the graph between them.
+    pub fn registry(&self) -> Result<Registry> {
+        Ok(Registry::new(self.rules()?))
+    }
+
+    /// These rules and their neighbours in the graph.
+    pub(crate) fn registry_around(&self, ids: &[RuleId]) -> Result<Registry> {
+        let lookup = Lookup { keys: &[], place: &self.project.place(), ids, best: None };
+        Ok(Registry::new(self.working_set(&lookup)?.0))
+    }
+
+    /// The rules that a lookup can concern, and what that leaves out.
+    pub(crate) fn working_set(&self, lookup: &Lookup) -> Result<(Vec<Rule>, Unloaded)> {
+        let (rules, unloaded) = self.project.store.working_set(self.project.view(), lookup)?;
+        Ok((unnumbered(rules), unloaded))
+    }
+
+    /// Stores what one turn or command changed, so that it can be undone as a whole.
+    pub(crate) fn commit(&self, changes: &[Change], at: Timestamp) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.project.store.write(|| {
+            self.project.store.refresh_index()?;
+            changes.iter().try_for_each(|change| self.save(change.rule.clone(), None))?;
+            self.project.store.record_changes(&self.project.id, at, changes)
+        })
+    }
+
+    /// Stores rules that another machine has verified, as they are.
+    pub(crate) fn adopt(&self, rules: Vec<Rule>) -> Result<()> {
+        self.project.store.write(|| rules.into_iter().try_for_each(|rule| self.save(rule, None)))
+    }
+
+    fn save(&self, rule: Rule, pin: Option<&str>) -> Result<()> {
+        self.rule_saved(&self.project.store.save_rule(self.project.view(), rule)?, pin)
+    }
+
+    /// The rule whose id is `id`, or the only one that starts with it.
+    pub fn find(&self, id: &str) -> Result<Rule> {
+        let prefix = id.trim().to_lowercase();
+        let mut found = self.rules()?;
+        found.retain(|rule| !prefix.is_empty() && rule.id.as_str().starts_with(&prefix));
+        match (found.pop(), found.len()) {
+            (Some(rule), 0) => Ok(rule),
+            (Some(_), others) => Err(anyhow!("{} start with `{id}`", counted(others + 1, "rule"))
+                .hint("give more of the id")),
+            (None, _) => Err(anyhow!("this project has no rule `{id}`")
+                .hint("`throughline rules --all` lists the ids")),
+        }
+    }
+
+    /// What happened to a rule, oldest first.
+    pub fn history(&self, rule: &Rule) -> Result<Vec<RuleEvent>> {
+        self.project.store.events_of(&self.project.id, rule)
+    }
+
+    /// The firm rules that hold now and bind more than one conversation.
+    pub fn in_force(&self) -> Result<Vec<Rule>> {
+        let (mut rules, now) = (self.rules()?, self.project.now());
+        rules.retain(|rule| is_in_force(rule, now));
+        Ok(rules)
+    }
+
+    /// The user's own rule, if this is its promoted line, and otherwise the rule itself.
+    pub(crate) fn governing_rule(&self, rule: &Rule) -> Result<Rule> {
+        let registry = self.registry_around(std::slice::from_ref(&rule.id))?;
+        Ok(original_of(rule, &registry).unwrap_or(rule).clone())
+    }
+}
+
+fn unnumbered(stored: Vec<StoredRule>) -> Vec<Rule> {
+    stored.into_iter().map(|stored| stored.rule).collect()
+}
+
+/// Whether a rule is firm and binds more than one conversation.
+fn is_in_force(rule: &Rule, now: Timestamp) -> bool {
+    let is_active = rule.status_at(now) == Status::Active;
+    is_active && rule.firm.is_some() && rule.scope.session.is_none()
+}
+
+/// The user's own rule of which this is the promoted line. Where it is known, it alone decides.
+pub(crate) fn original_of<'a>(rule: &Rule, registry: &'a Registry) -> Option<&'a Rule> {
+    rule.file().and_then(|_| rule.linked(Relation::DependsOn).find_map(|id| registry.get(id)))
+}
+
+pub(crate) fn is_stated_in(rule: &Rule, turn: &Turn) -> bool {
+    rule.sources.iter().any(|source| source.turn == turn.id && source.session == turn.session)
+}

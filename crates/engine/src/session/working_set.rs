@@ -1,0 +1,148 @@
+//! Hearing turns and writing briefs, for every front end: hooks, the proxy, handoffs, the library
+//! and `recall`.
+
+use anyhow::Result;
+use throughline_base::Origin;
+use throughline_rules::{
+    Change, Occasion, Place, Recall, Registry, Rule, Task, Turn, Unloaded, lookup_keys, place_keys,
+};
+use throughline_store::rules::Lookup;
+
+use super::Memory;
+use crate::Project;
+use crate::promotion::Promotions;
+use crate::rulebook::{LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
+
+/// Why and where rules are wanted.
+pub struct Need<'a> {
+    pub occasion: Occasion,
+    pub text: String,
+    pub place: Place,
+    /// In tokens.
+    pub budget: usize,
+    /// Whether the host has itself loaded the instruction file at this path in the worktree.
+    pub loaded_files: &'a dyn Fn(&str) -> bool,
+}
+
+impl Need<'_> {
+    pub fn new(
+        project: &Project,
+        occasion: Occasion,
+        text: impl Into<String>,
+        place: Place,
+    ) -> Self {
+        let budget = project.settings.rules.budget;
+        Self { occasion, text: text.into(), place, budget, loaded_files: &|_| false }
+    }
+}
+
+/// What a turn changed, and what the user should be told of that.
+#[derive(Debug, Default)]
+pub struct Heard {
+    pub changes: Vec<Change>,
+    pub notices: Vec<Notice>,
+}
+
+/// The rules that one moment of a conversation can concern.
+pub struct WorkingSet<'a> {
+    project: &'a Project,
+    registry: Registry,
+    unloaded: Unloaded,
+}
+
+impl<'a> WorkingSet<'a> {
+    /// These rules and no others.
+    pub fn of(project: &'a Project, rules: Vec<Rule>) -> Self {
+        Self { project, registry: Registry::new(rules), unloaded: Unloaded::default() }
+    }
+
+    /// The stored rules that bear on a need, and those in context, which may have lapsed. `own` are
+    /// rules that only the conversation holds.
+    pub fn load(project: &'a Project, need: &Need, memory: &Memory, own: &[Rule]) -> Result<Self> {
+        let (place, is_due) = (&need.place, |id: &_| !memory.is_fresh(id));
+        let lookup = match need.occasion {
+            // A tool call must be quick, and the next prompt will tell of any rule that has lapsed.
+            Occasion::Touch => {
+                Lookup { keys: &place_keys(&place.paths), place, ids: &[], best: None }
+            }
+            Occasion::Prompt | Occasion::Start => Lookup {
+                keys: &lookup_keys(&need.text, &place.paths),
+                place,
+                ids: &memory.shown(),
+                best: Some(&is_due),
+            },
+        };
+        let (mut rules, unloaded) = Rulebook::new(project).working_set(&lookup)?;
+        rules.extend_from_slice(own);
+        Ok(Self { unloaded, ..Self::of(project, rules) })
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        self.registry.rules()
+    }
+
+    pub(super) fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// Stores a turn and what it changes. The notices are also kept for the next hook to show.
+    pub fn hear(&mut self, turn: &Turn) -> Result<Heard> {
+        let project = self.project;
+        if turn.origin == Origin::Agent || turn.text.is_empty() {
+            return Ok(Heard::default());
+        }
+        project.store.write(|| {
+            if !project.store.add_live_turn(&project.id, turn)? {
+                return Ok(Heard::default());
+            }
+            let changes = self.registry.hear_live(turn, LOCAL_ZONE);
+            Rulebook::new(project).commit(&changes, turn.at)?;
+            let mut notices = Notice::all_of(&changes);
+            notices.extend(Promotions::new(project).notices(&changes)?);
+            Notices::new(project).post(&notices)?;
+            Ok(Heard { changes, notices })
+        })
+    }
+
+    /// Hears a turn for this working set alone, and stores nothing.
+    pub fn overhear(&mut self, turn: &Turn) {
+        self.registry.hear(turn, LOCAL_ZONE);
+    }
+
+    /// Notes that the model is reading a turn, so that the rules in it need not be said.
+    pub fn note_read(&self, turn: &Turn, memory: &mut Memory) {
+        let stated = self.rules().iter().filter(|rule| is_stated_in(rule, turn));
+        memory.show(stated.map(|rule| rule.id.clone()));
+    }
+
+    /// The rules that are needed and not in context, which `memory` then counts as shown.
+    pub fn brief(&self, need: &Need, memory: &mut Memory) -> Result<Recall> {
+        let project = self.project;
+        let mut task = Task {
+            occasion: need.occasion,
+            budget: need.budget,
+            topics: project.settings.rules.topics.clone(),
+            turns: project.store.typed_turn_count(&project.id)?,
+            unloaded: self.unloaded,
+            ..Task::new(&need.text, need.place.clone())
+        };
+        memory.inform(&mut task, &self.registry, need.loaded_files);
+        let recall = self.registry.recall(&task);
+        memory.absorb(&recall);
+        Ok(recall)
+    }
+}
+
+/// A turn that is taken at `place`. Its text must be clean already.
+pub fn turn(id: String, origin: Origin, text: String, place: &Place) -> Turn {
+    Turn {
+        id,
+        session: place.session.clone().unwrap_or_default(),
+        at: place.now,
+        origin,
+        text,
+        branch: place.branch.clone(),
+        job: place.job.clone(),
+        touched: Vec::new(),
+    }
+}

@@ -1,0 +1,80 @@
+//! The `[context]` section of the settings.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU64;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use throughline_context::Policy;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ContextSettings {
+    pub handoff: HandoffMode,
+    trigger: Option<Share>,
+    target: Option<Share>,
+    cap: Option<NonZeroU64>,
+    /// For a model whose host does not report one.
+    window: Option<NonZeroU64>,
+    /// By the start of a model's name. The longest match wins.
+    models: BTreeMap<String, ModelSettings>,
+}
+
+/// Who shortens the history.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HandoffMode {
+    #[default]
+    Throughline,
+    /// The host writes its own summary, and our brief follows it.
+    Host,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ModelSettings {
+    trigger: Option<Share>,
+    target: Option<Share>,
+    cap: Option<NonZeroU64>,
+    window: Option<NonZeroU64>,
+}
+
+/// Of the window.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+struct Share(f64);
+
+impl TryFrom<f64> for Share {
+    type Error = String;
+
+    fn try_from(share: f64) -> Result<Self, String> {
+        let refusal = || format!("expected a share of the window such as 0.7, found {share}");
+        (share > 0.0 && share <= 1.0).then_some(Self(share)).ok_or_else(refusal)
+    }
+}
+
+impl ContextSettings {
+    pub(crate) fn policy(&self, model: Option<&str>) -> Result<Policy> {
+        let own = self.of(model);
+        // A general target would not suit a model that has a trigger of its own.
+        let target = own.target.or(self.target.filter(|_| own.trigger.is_none()));
+        let (trigger, cap) = (own.trigger.or(self.trigger), own.cap.or(self.cap));
+        Policy::new(
+            trigger.map(|share| share.0),
+            target.map(|share| share.0),
+            cap.map(NonZeroU64::get),
+        )
+        .context("the [context] settings do not fit together")
+    }
+
+    pub(crate) fn window(&self, model: Option<&str>) -> Option<u64> {
+        self.of(model).window.or(self.window).map(NonZeroU64::get)
+    }
+
+    fn of(&self, model: Option<&str>) -> ModelSettings {
+        let model = model.unwrap_or_default().to_lowercase();
+        let matching =
+            self.models.iter().filter(|(name, _)| model.starts_with(&name.to_lowercase()));
+        matching.max_by_key(|(name, _)| name.len()).map(|(_, own)| *own).unwrap_or_default()
+    }
+}

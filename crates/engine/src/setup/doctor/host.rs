@@ -1,0 +1,179 @@
+//! The examination of one connected host.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use throughline_base::text::grouped;
+use throughline_hosts::install::Draft;
+use throughline_hosts::{Host, Sizing, find_program};
+
+use super::finding::{Finding, Topic};
+use super::{Depth, Doctor, init, minute};
+use crate::context::Meter;
+use crate::hosts;
+use crate::hosts::Firing;
+use crate::hosts::connections::{Connection, Connections};
+use crate::settings::HandoffMode;
+use crate::setup::{Reach, Setup};
+
+/// A host may record a prompt this much later than its hook ran.
+const RECORDING_LAG: SignedDuration = SignedDuration::from_mins(5);
+const VERSION_PATIENCE: Duration = Duration::from_secs(20);
+
+impl Doctor<'_> {
+    pub(super) fn examine(
+        &self,
+        connection: &Connection,
+        all: &Connections,
+        depth: Depth,
+    ) -> Result<Vec<Finding>> {
+        let Connection { host, ref program, .. } = *connection;
+        let reach = if connection.project.is_some() { Reach::Project } else { Reach::User };
+        let site = Setup::new(self.project).site(host, reach, program)?;
+        let mut draft = Draft::new(all.receipts.clone());
+        draft.connect(host, &site)?;
+        let what = if host.has_hooks() { "hooks and MCP server are" } else { "MCP server is" };
+        let place = if reach == Reach::User { "every project" } else { "this project" };
+        let mut findings = vec![match draft.changes().first() {
+            _ if !Path::new(program).is_file() => Finding::fault(
+                Topic::Installed,
+                format!("it starts {program}, which is gone"),
+                init(host),
+            ),
+            Some(change) => {
+                let message =
+                    format!("our entries in {} are missing or out of date", change.path.display());
+                Finding::fault(Topic::Installed, message, init(host))
+            }
+            None => Finding::ok(Topic::Installed, format!("{what} installed for {place}")),
+        }];
+        if !host.has_hooks() {
+            return Ok(findings);
+        }
+        let faults = host.faults(&site)?;
+        if faults.is_empty() {
+            findings.push(Finding::ok(Topic::Trusted, "hooks are allowed to run"));
+        }
+        findings.extend(
+            faults.into_iter().map(|it| Finding::fault(Topic::Trusted, it.message, it.fix)),
+        );
+        findings.push(self.examine_firing(connection, depth)?);
+        findings.push(self.examine_handoff(host)?);
+        findings.extend((depth == Depth::Thorough).then(|| examine_version(host)));
+        Ok(findings)
+    }
+
+    fn examine_firing(&self, connection: &Connection, depth: Depth) -> Result<Finding> {
+        let (host, title) = (connection.host, connection.host.title());
+        let fired = Firing::Prompt.last(self.project, host)?;
+        let heard_until = fired.and_then(|at| at.checked_add(RECORDING_LAG).ok());
+        let heard_until = heard_until.unwrap_or(Timestamp::MIN).max(connection.since);
+        let prompted = if depth == Depth::Thorough { self.last_prompt(host) } else { None };
+        Ok(match (prompted.filter(|at| *at > heard_until), fired) {
+            (Some(at), _) => Finding::fault(
+                Topic::Fired,
+                format!("hooks did not fire for the prompt of {}", minute(at)),
+                format!(
+                    "restart {title}, in a folder that it trusts and with no flag that turns hooks off"
+                ),
+            ),
+            (None, Some(at)) => {
+                Finding::ok(Topic::Fired, format!("hooks last fired at {}", minute(at)))
+            }
+            (None, None) => Finding::warning(
+                Topic::Fired,
+                "hooks have never fired in this project",
+                format!("start {title} here, send a prompt, and run `throughline doctor` again"),
+            ),
+        })
+    }
+
+    /// When the host's own history last shows a prompt. A history that cannot be read proves nothing.
+    fn last_prompt(&self, host: Host) -> Option<Timestamp> {
+        let latest = hosts::conversations_of(self.project, host)
+            .ok()?
+            .into_iter()
+            .max_by_key(|it| it.modified())?;
+        let mut last = None;
+        latest.transcript.prompts(&mut |prompt| last = last.max(prompt.at)).ok()?;
+        last
+    }
+
+    fn examine_handoff(&self, host: Host) -> Result<Finding> {
+        let mut sizings =
+            host.sizings(&self.project.environment.user_home, &self.project.checkout.root)?;
+        if sizings.is_empty() {
+            sizings.extend(self.latest_sizing(host)?);
+        }
+        let points = sizings.iter().zip(Meter::new(self.project).triggers(&sizings)?);
+        let points = points.map(|(it, at)| format!("{} of {}", grouped(at), grouped(it.window)));
+        let when = match points.reduce(|a, b| format!("{a} or {b}")) {
+            Some(points) => format!("at {points} tokens"),
+            None => "at the gate of the model in use".to_owned(),
+        };
+        let is_unsupplied = host.hands_off_through_mod()
+            && Firing::Prompt.last(self.project, host)?.is_some()
+            && Firing::Handoff.last(self.project, host)?.is_none();
+        Ok(if self.project.settings.context.handoff == HandoffMode::Host {
+            Finding::ok(Topic::Handoff, "the host writes its own summary, as the settings ask")
+        } else if is_unsupplied {
+            let message =
+                format!("the mod has never loaded, so the host's own summary comes {when}");
+            let fix = format!("update {}, and allow the user's mods in its settings", host.title());
+            Finding::warning(Topic::Handoff, message, fix)
+        } else {
+            Finding::ok(Topic::Handoff, format!("the handoff comes {when}"))
+        })
+    }
+
+    fn latest_sizing(&self, host: Host) -> Result<Option<Sizing>> {
+        let latest = Meter::new(self.project)
+            .conversations(100)?
+            .into_iter()
+            .find(|it| it.host == host.name());
+        Ok(latest.map(|it| Sizing {
+            model: it.model,
+            window: it.window,
+            host_limit: it.host_limit,
+        }))
+    }
+}
+
+fn examine_version(host: Host) -> Finding {
+    let (program, tested) = (host.program(), host.tested_version().unwrap_or_default());
+    let fix = format!("if anything misbehaves, try {} {tested}", host.title());
+    match find_program(program).and_then(|path| version_of(&path)) {
+        Some(version) if version == tested => {
+            Finding::ok(Topic::Version, format!("version {version} is the one tested"))
+        }
+        Some(version) => Finding::warning(
+            Topic::Version,
+            format!("version {version} is not the one tested"),
+            fix,
+        ),
+        None => Finding::warning(
+            Topic::Version,
+            format!("`{program} --version` gives no version"),
+            format!("put {program} on PATH; {tested} is the version tested"),
+        ),
+    }
+}
+
+fn version_of(program: &Path) -> Option<String> {
+    let mut command = Command::new(program);
+    command.arg("--version").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let (mut child, started) = (command.spawn().ok()?, Instant::now());
+    while child.try_wait().ok()?.is_none() {
+        if started.elapsed() > VERSION_PATIENCE {
+            return child.kill().and_then(|()| child.wait()).ok().and(None);
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
+    let is_version =
+        |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+    output.split_whitespace().find(is_version).map(str::to_owned)
+}

@@ -1,0 +1,241 @@
+//! The gate and the rules for conversations that pass through the proxy. No HTTP, no async code.
+//!
+//! A client sends its whole history every time and knows nothing of our edits to it. So each
+//! request leaves a snapshot under the hash of its history, and the next one finds that snapshot among
+//! its own prefixes. A snapshot holds all that is known of the conversation up to there: the cut, the
+//! briefs, the rules and the size. Branches and edited histories therefore need no care of their
+//! own, since each sees only the snapshots of its own past.
+
+mod briefing;
+mod edits;
+mod fallback;
+mod fingerprint;
+mod held;
+mod projects;
+mod receipt;
+
+mod request;
+
+mod size;
+mod step;
+#[cfg(test)]
+mod tests;
+mod tool;
+mod trail;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, anyhow};
+pub use throughline_context::wire::Dialect;
+use throughline_context::{Usage, Window};
+use throughline_engine::context::Handoffs;
+use throughline_engine::rulebook::Notice;
+use throughline_engine::{Environment, state};
+
+use self::fallback::Fallback;
+pub use self::projects::UnknownProject;
+use self::projects::{Projects, Site};
+use self::receipt::Receipt;
+use self::request::Request;
+use self::step::Step;
+pub use self::tool::expand_tool;
+use self::trail::Trail;
+
+/// What conversations that pass through the proxy are listed under.
+const HOST: &str = "proxy";
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The name, id or folder of the project whose rules apply.
+    pub project: Option<String>,
+    /// The window of every model, in tokens.
+    pub window: Option<u64>,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Edit,
+    /// Works out every edit, and makes none.
+    Observe,
+}
+
+impl Mode {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Edit => "edit",
+            Self::Observe => "observe",
+        }
+    }
+}
+
+/// A request for a model's reply.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub dialect: Dialect,
+    pub body: &'a [u8],
+    /// The name, id or folder of a project that the store knows, in place of the proxy's own.
+    pub project: Option<&'a str>,
+    /// What the client calls the conversation. Equal histories under different names stay apart.
+    pub name: Option<&'a str>,
+    /// The window, if the request tells.
+    pub window: Option<u64>,
+}
+
+/// What to send upstream.
+#[derive(Default)]
+pub struct Prepared {
+    /// The edited body. Without one, the client's own goes.
+    pub body: Option<Vec<u8>>,
+    /// Absent if the request could not be followed at all.
+    pub exchange: Option<Exchange>,
+    /// What went wrong on our side. The request goes through all the same.
+    pub fault: Option<anyhow::Error>,
+}
+
+impl Prepared {
+    pub fn unchanged(fault: anyhow::Error) -> Self {
+        Self { fault: Some(fault.context("a request went through unchanged")), ..Self::default() }
+    }
+}
+
+/// A request that waits for its reply.
+pub struct Exchange {
+    pub report: Report,
+    receipt: Receipt,
+    site: Arc<Site>,
+}
+
+/// Where a conversation stands with a request. In [`Mode::Observe`], what would have been.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub conversation: String,
+    /// The size of the request as it goes upstream.
+    pub tokens: u64,
+    pub window: Window,
+    /// The tokens that handoffs have taken out of this request.
+    pub saved: u64,
+    /// Whether this request got a new brief.
+    pub briefed: bool,
+    /// The sizes before and after a handoff that this request caused.
+    pub handoff: Option<(u64, u64)>,
+    /// For the user, once in a conversation.
+    pub warning: Option<String>,
+    /// For the user: what the prompts of this request did to their rules.
+    pub notices: Vec<Notice>,
+}
+
+/// What a reply says of itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub usage: Option<Usage>,
+    pub id: Option<String>,
+    /// The signature of its first reasoning block.
+    pub signature: Option<String>,
+}
+
+/// Follows conversations for any number of threads.
+pub struct Gateway {
+    options: Options,
+    projects: Projects,
+    fallback: Fallback,
+
+    /// Threads queue here, because SQLite would have them sleep and try again.
+    writing: Mutex<()>,
+}
+
+impl Gateway {
+    /// Conversations for which no project is named are listed in that of `folder`, but get none
+    /// of its rules.
+    pub fn open(environment: Environment, folder: &Path, options: Options) -> Result<Self> {
+        let projects = Projects::open(environment, folder, options.project.as_deref())?;
+        Ok(Self { options, projects, fallback: Fallback::default(), writing: Mutex::default() })
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.options.mode
+    }
+
+    /// Decides what goes upstream. Only a project that does not exist stops a request.
+    pub fn prepare(&self, call: &Call) -> Result<Prepared, UnknownProject> {
+        let site = match self.projects.site(call.project) {
+            Ok(site) => site,
+            Err(error) => {
+                return error.downcast().map_or_else(|fault| Ok(Prepared::unchanged(fault)), Err);
+            }
+        };
+        let request = match Request::parse(call.dialect, call.body) {
+            Ok(request) => request,
+            Err(fault) => return Ok(Prepared::unchanged(fault)),
+        };
+        let trail = Trail::new(&request, site.rules_of(), call.name, self.options.mode);
+        let step = catch_unwind(AssertUnwindSafe(|| self.step(call, &site, &request, &trail)));
+        let prepared = step.unwrap_or_else(|_| Err(anyhow!("throughline has a bug")));
+        Ok(prepared.unwrap_or_else(|fault| self.fall_back(&request, &trail, fault)))
+    }
+
+    fn fall_back(&self, request: &Request, trail: &Trail, fault: anyhow::Error) -> Prepared {
+        let last_good = self.fallback.recall(trail).filter(|_| self.options.mode == Mode::Edit);
+        match last_good.and_then(|edits| edits.apply(request).ok()?) {
+            Some(body) => Prepared {
+                body: Some(body),
+                exchange: None,
+                fault: Some(fault.context("a request went through with its last good edits")),
+            },
+            None => Prepared::unchanged(fault),
+        }
+    }
+
+    fn step(
+        &self,
+        call: &Call,
+        site: &Arc<Site>,
+        request: &Request,
+        trail: &Trail,
+    ) -> Result<Prepared> {
+        site.with_project(|project| {
+            let mut step = Step::begin(project, &self.options, call, request, trail)?;
+            self.fallback.remember(trail, step.found_at(), step.edits());
+            step.read(site.rules_of().is_some())?;
+            let fault = step.pass_gate().context("a handoff was due and could not be made").err();
+            let body = match self.options.mode {
+                Mode::Edit => step.edits().apply(request)?,
+                Mode::Observe => None,
+            };
+            let (report, receipt) = {
+                let _turn = lock(&self.writing);
+                step.commit()?
+            };
+            self.fallback.remember(trail, trail.length(), step.edits());
+            let exchange = Exchange { report, receipt, site: Arc::clone(site) };
+            Ok(Prepared { body, exchange: Some(exchange), fault })
+        })
+    }
+
+    /// Records the reply to a request. Call it before the client can send its next one.
+    pub fn settle(&self, exchange: &Exchange, reply: &Reply) -> Result<()> {
+        let settled = exchange.site.with_project(|project| {
+            let _turn = lock(&self.writing);
+            exchange.receipt.settle(project, &self.options, reply)
+        });
+        settled.context("the usage of a reply was not recorded")
+    }
+
+    /// The text that a reference in a handoff stands for.
+    pub fn expand(&self, reference: &str) -> Result<String> {
+        self.projects.site(None)?.with_project(|project| Handoffs::new(project).expand(reference))
+    }
+
+    /// Removes what has not been used for longer than the settings keep output.
+    pub fn prune(&self) -> Result<()> {
+        self.projects.site(None)?.with_project(state::prune)
+    }
+}
+
+/// A panic in one request must not stop the others, and what these locks guard stays whole.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
