@@ -1,5 +1,6 @@
 //! Joins sentences that need each other, so that every statement stands alone.
 
+use super::clause::Tagged;
 use super::judge::{Bond, Judge, Verdict};
 use super::message::{Line, Setting, fits_a_rule};
 use super::prose::Role;
@@ -7,14 +8,14 @@ use crate::Firmness;
 
 /// The rules among `lines`, in order and without overlap.
 pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
-    let judge = Judge::new(message);
+    let judge = Judge::new(message, lines);
     let mut rules = Vec::new();
     for group in lines.chunk_by(|_, next| next.setting == Setting::Governed) {
         let [line, items @ ..] = group else { continue };
         let mut verdicts: Vec<_> = line
             .sentences
             .iter()
-            .filter_map(|span| judge.verdict(span.clone(), line.setting))
+            .filter_map(|sentence| judge.verdict(sentence.clause(), line.setting))
             .collect();
         let lead = if items.is_empty() { None } else { verdicts.pop() };
         verdicts.retain(|verdict| line.role != Role::Heading && verdict.bond != Bond::Introduces);
@@ -33,13 +34,14 @@ fn with_items(
     items: &[Line],
     setting: Setting,
 ) -> Option<Verdict> {
-    let end = items.last()?.sentences.last()?.end;
+    let end = items.last()?.sentences.last()?.span.end;
     let first = items.first()?.sentences.first()?;
     let whole = lead.span.start..end;
     if !fits_a_rule(&message[whole.clone()]) {
         return None;
     }
-    let opening = judge.verdict(lead.span.start..first.end, setting)?;
+    let opening =
+        judge.verdict(Tagged::new(message, lead.span.start..first.span.end).clause(), setting)?;
     Some(Verdict { span: whole, ..opening })
 }
 
@@ -47,9 +49,6 @@ fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
     let mut current: Option<Verdict> = None;
     for next in verdicts {
         match &mut current {
-            Some(open) if next.bond == Bond::Limits && open.firm != Some(Firmness::User) => {
-                current = None;
-            }
             Some(open) if belongs(open, &next) => {
                 open.span.end = next.span.end;
                 open.likelihood = open.likelihood.max(next.likelihood);
@@ -68,6 +67,6 @@ fn belongs(open: &Verdict, next: &Verdict) -> bool {
         Bond::Errand | Bond::Introduces => false,
         Bond::Qualifies => open.is_rule || (next.is_rule && open.bond != Bond::Errand),
         Bond::LeansBack => next.is_rule || is_remembered(open),
-        Bond::Free | Bond::Limits => is_remembered(open) && !is_remembered(next) && !next.is_rule,
+        Bond::Free => is_remembered(open) && !is_remembered(next) && !next.is_rule,
     }
 }

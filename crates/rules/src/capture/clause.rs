@@ -26,6 +26,7 @@ impl Word {
 
 /// The words of one sentence.
 pub(super) struct Tagged {
+    pub(super) span: Range<usize>,
     /// Lower case and composed, with a space on both sides of every word.
     folded: String,
     words: Vec<Word>,
@@ -46,7 +47,7 @@ impl Tagged {
             let start = folded.len();
             fold(token.kind, &text[token.span.clone()], &mut folded);
             words.push(Word {
-                kind: token.kind,
+                kind: if token.kind == Kind::Mark('：') { Kind::Mark(':') } else { token.kind },
                 span: span.start + before..span.start + after,
                 cues: Cues::default(),
                 continues: false,
@@ -67,7 +68,16 @@ impl Tagged {
                 }
             }
         }
-        Self { folded, words, language }
+        Self { span, folded, words, language }
+    }
+
+    /// The words between the marks of `quotation`.
+    pub(super) fn inside(message: &str, quotation: &Word) -> Self {
+        let text = &message[quotation.span.clone()];
+        let bare = text.trim_matches(['*', '_']);
+        let start = quotation.span.start + text.len() - text.trim_start_matches(['*', '_']).len();
+        let end = message.floor_char_boundary(start + bare.len() - 1);
+        Self::new(message, message.ceil_char_boundary(start + 1)..end)
     }
 
     pub(super) fn clause(&self) -> Clause<'_> {
@@ -157,6 +167,20 @@ impl<'a> Clause<'a> {
     /// The number of words, marks aside.
     pub(super) fn length(self) -> usize {
         self.words.iter().filter(|word| !word.is_mark()).count()
+    }
+
+    /// Whether it is in its language at all. Another one shares a few words by chance.
+    pub(super) fn is_understood(self) -> bool {
+        let plain = self.words.iter().filter(|word| word.kind == Kind::Word);
+        let (mut known, mut unknown) = (0, 0);
+        for spelling in plain.map(|word| self.spelling(word)) {
+            match self.language.knows(spelling) {
+                true => known += 1,
+                false if spelling.is_ascii() => unknown += 1,
+                false => unknown += 2,
+            }
+        }
+        unknown <= known + 1
     }
 
     /// Its bytes in the message, unless it is empty.

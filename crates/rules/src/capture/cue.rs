@@ -13,6 +13,10 @@ pub(super) enum Cue {
     Absolute,
     /// Names a recurring occasion: "whenever".
     Trigger,
+    /// Names an occasion in the agent's own work: "before committing".
+    Routine,
+    /// Limits a request to one conversation: "this session".
+    Session,
     /// Limits a request to the work in hand: "for now", "yet".
     OneTurn,
     /// Asks for a rule to be written down: "add a rule".
@@ -83,16 +87,12 @@ pub(super) enum Cue {
     Habit,
     /// Adds nothing at the start of a sentence and is left out: "also", "ok".
     Filler,
-    /// A filler that only speech has: "um".
-    Hesitation,
     /// Adds nothing to the form of a sentence but is kept: "please".
     Softener,
     /// Joins two clauses: "and".
     Joint,
     /// Ends a clause that another follows, for languages that put the verb last.
     JointEnding,
-    /// Opens the reason for something: "because".
-    Reason,
     /// A number in words.
     Numeral,
     /// "not".
@@ -141,6 +141,48 @@ pub(super) enum Cue {
     Survey,
     /// A pronoun that can only be a subject, and so opens a clause: "I", "they're".
     Subject,
+    /// A duty that is no mere advice: "must".
+    Must,
+    /// A decision that can only be about how things are done: "migrating to".
+    Adopts,
+    /// "use".
+    Means,
+    /// "prefer".
+    Favours,
+    /// A verb that opens a question when its subject follows: "shouldn't".
+    Inverts,
+    /// "yes".
+    Assent,
+    /// Calls something a fault: "bug".
+    Fault,
+    /// All but the work in hand: "anything else".
+    Remainder,
+    /// A day or an hour: "tomorrow".
+    Time,
+    /// What the product does, or who uses it: "display", "users".
+    Product,
+    /// A kind of text: "prompt", "email".
+    Writing,
+    /// Asks for an opinion or an edit: "proofread", "make sense".
+    Judging,
+    /// A step of everyday work, which is ordered again and again: "commit".
+    Step,
+    /// Makes a noun stand for all of its kind that the agent writes: "your".
+    Yours,
+    /// "of".
+    Partitive,
+    /// Makes a passive, and is no copula: "get".
+    Passive,
+    /// May point at the text that follows: "this", "below".
+    Presents,
+    /// Where a rule may hold: "branch".
+    Place,
+    /// Opens an addition to the message: "by the way".
+    Afterthought,
+    /// After a last comma, asks for agreement: "right".
+    Tag,
+    /// A part of life away from the project: "lunch".
+    Personal,
     /// Any other word of grammar.
     Function,
 }

@@ -4,7 +4,7 @@ use super::clause::{Clause, Word};
 use super::cue::{Cue, Cues};
 use super::form::Form;
 use super::grammar;
-use super::lasting;
+use super::lasting::Reach;
 use super::token::Kind;
 
 /// One property of a clause.
@@ -78,8 +78,9 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     let form = Form::of(clause) as u32;
     add(Family::Form, &[]);
     add(Family::Form, &[form]);
-    add(Family::Form, &[form, u32::from(lasting::generalises(clause))]);
-    if lasting::leaves_no_doubt(clause) {
+    let reach = Reach::of(clause);
+    add(Family::Form, &[form, u32::from(reach >= Reach::Hinted)]);
+    if reach == Reach::Plain {
         add(Family::Lasting, &[]);
     }
     let length = (clause.length() * clause.length()).max(1).ilog2();

@@ -88,7 +88,15 @@ fn narrates(clause: Clause) -> bool {
         let (before, word) = (pair[0].cues, pair[1].cues);
         // "Prices are rounded" is a passive and "is rounding" an event.
         (word.has(Past)
-            && !before.has_any(&[Copula, Habit, Absolute, Preposition, Definite, Indefinite])
+            && !before.has_any(&[
+                Copula,
+                Passive,
+                Habit,
+                Absolute,
+                Preposition,
+                Definite,
+                Indefinite,
+            ])
             && !word.has(Habit))
             || (word.has(Ongoing) && before.has_any(&[Copula, Negation]))
     };
@@ -99,18 +107,31 @@ fn narrates(clause: Clause) -> bool {
 
 fn is_question(clause: Clause) -> bool {
     let cues = clause.cues();
-    let opens_question = |part: Clause| head(part).first_cues().has(Asking);
     if cues.has(Rebuke) || (cues.has(Request) && !opens_question(clause)) {
         return false;
     }
-    // "It always takes a while, is that normal"
     let last_comma = clause.words.iter().rposition(|word| word.kind == Kind::Mark(','));
-    let tag = last_comma.map(|comma| head(clause.split_at(comma).1));
+    let tag = last_comma.map(|comma| clause.split_at(comma).1);
     clause.ends_with('?')
         || clause.ends_with('？')
         || opens_question(clause)
-        || tag.is_some_and(|tag| {
-            tag.words.get(1).is_some_and(|word| word.continues && word.cues.has(Asking))
-        })
+        || tag.is_some_and(|tag| is_inverted(head(tag)) || is_tag(tag))
         || clause.last_cues().has(AskingEnding)
+}
+
+/// ", right", ", no".
+fn is_tag(clause: Clause) -> bool {
+    clause.length() == 1 && clause.last_cues().has(Tag)
+}
+
+fn opens_question(clause: Clause) -> bool {
+    head(clause).first_cues().has(Asking) || is_inverted(head(clause))
+}
+
+/// Whether a helping verb stands before its subject, as it does only in a question.
+fn is_inverted(clause: Clause) -> bool {
+    let subjects =
+        [Subject, Pronoun, Pointer, Definite, Universal, We, Speaker, Addressee, Plural, Practice];
+    let is_subject = |word: &Word| word.cues.is_empty() || word.cues.has_any(&subjects);
+    matches!(clause.words, [verb, next, ..] if verb.cues.has(Inverts) && is_subject(next))
 }

@@ -3,6 +3,7 @@
 use super::clause::{Clause, Word};
 use super::cue::Cue::{self, *};
 use super::cue::Cues;
+use super::form::Form;
 use super::token::Kind;
 
 /// What may stand before the verb of an order.
@@ -36,7 +37,7 @@ pub(super) fn opens_with_absolute(clause: Clause) -> bool {
         && !opening
             .after(&[Absolute])
             .first_cues()
-            .has_any(&[Past, Plural, Ongoing, Trouble, Definite])
+            .has_any(&[Past, Plural, Ongoing, Trouble, Definite, Indefinite])
 }
 
 /// Whether the clause passes on someone else's words: `Their guide says "never use tabs"`.
@@ -46,14 +47,62 @@ pub(super) fn reports_speech(clause: Clause) -> bool {
     clause.has(Kind::Quotation) && (is_all_quoted || clause.cues().has(Speech))
 }
 
+/// The sentence up to and with its first colon.
+pub(super) fn before_colon(sentence: Clause) -> Clause {
+    let colon = sentence.words.iter().position(|word| word.kind == Kind::Mark(':'));
+    colon.map_or(sentence, |index| sentence.split_at(index + 1).0)
+}
+
+/// Whether the clause presents some text, to be judged, edited or written.
+pub(super) fn hands_over(clause: Clause) -> bool {
+    let (cues, form) = (clause.cues(), Form::of(clause));
+    let is_ours = cues.has_any(&[Wish, We]) && cues.has_any(&[Norms, Convention]);
+    if is_ours || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Routine, Rebuke, Yours]) {
+        return false;
+    }
+    let is_about_text = cues.has_any(&[Writing, Speech, Judging]);
+    if clause.ends_with(':') {
+        let is_label = form == Form::Remark && !cues.has_any(&[Pointer, Speech, Preposition]);
+        form == Form::Question || (is_about_text && !is_label) || presents(clause)
+    } else {
+        is_about_text && cues.has(Presents) && !matches!(form, Form::Ban | Form::Obligation)
+    }
+}
+
+/// Whether the clause asks for something to be done with a text, or tells who wrote one.
+pub(super) fn asks_about_text(clause: Clause) -> bool {
+    let cues = clause.cues();
+    let asks = matches!(Form::of(clause), Form::Task | Form::Question | Form::Order);
+    cues.has_any(&[Speech, Judging]) || (asks && cues.has(Writing))
+}
+
+/// Whether the clause points at something that it does not name: "look at this", "here is mine".
+pub(super) fn presents(clause: Clause) -> bool {
+    let is_noun = |word: &Word| word.cues.has_any(&[Particular, Practice, Place]);
+    let is_bare = |(index, word): (usize, &Word)| {
+        word.cues.has(Presents) && !clause.words.get(index + 1).is_some_and(is_noun)
+    };
+    let announces_rules = [Convention, Standing, Marker, Norms, Stress, Enshrine];
+    clause.words.iter().enumerate().any(is_bare) && !clause.cues().has_any(&announces_rules)
+}
+
+/// Whether the sentence does nothing but tie its message to the moment: "Just for this task."
+pub(super) fn only_limits(sentence: Clause) -> bool {
+    let is_limit = |word: &Word| word.cues.has_any(&[OneTurn, Session, Time]);
+    let is_idle = |word: &Word| {
+        word.is_mark()
+            || word.cues.has_any(&[Filler, Softener, Joint, Only, Pointer, Preposition, Definite])
+            || word.cues.has_any(&[Copula, Pronoun, Remainder])
+    };
+    let words = before_colon(sentence).words;
+    words.iter().any(|word| word.cues.has_any(&[OneTurn, Session]))
+        && words.iter().all(|word| is_limit(word) || is_idle(word))
+}
+
 /// What follows `remember:` at the start of the clause, which may be nothing.
 pub(super) fn after_marker(clause: Clause) -> Option<Clause> {
     let opening = clause.after(&[Filler, Softener, Joint]);
-    let colon = opening
-        .words
-        .iter()
-        .take(5)
-        .position(|word| matches!(word.kind, Kind::Mark(':' | '：')))?;
+    let colon = opening.words.iter().take(5).position(|word| word.kind == Kind::Mark(':'))?;
     let (marker, rest) = opening.split_at(colon);
     let is_marker = colon > 0 && marker.words.iter().all(|word| word.cues.has(Marker));
     is_marker.then(|| rest.split_at(1).1)

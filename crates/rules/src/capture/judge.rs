@@ -1,34 +1,38 @@
-//! Decides what one sentence is, from the model, the grammar and its setting.
+//! Decides what one sentence is, from its wording, its setting and the rest of its message.
+//!
+//! The grammar says how much a sentence may be. The model can only lower that.
 
 use std::ops::Range;
 
 use super::clause::{Clause, Tagged};
-use super::cue::Cue;
+use super::cue::Cue::*;
+use super::features::features;
 use super::form::Form;
 use super::grammar;
-use super::lasting;
-use super::message::Setting;
+use super::lasting::{self, Reach};
+use super::message::{Line, Setting};
 use super::model::probability;
-use super::odds::Scored;
-use super::token::{Kind, tokens};
+use super::token::Kind;
 use super::trim;
-use crate::Firmness;
+use crate::{Firmness, wording};
 
-/// Wording makes a rule firm only if the model is at least this sure as well.
-const FIRM: f32 = 0.8;
+/// The least likelihood of a firm rule, and of a tentative one by its reach.
+const FIRM: f32 = 0.7;
+const HINTED: f32 = 0.3;
+const IMPLIED: f32 = 0.4;
+const DESCRIBED: f32 = 0.7;
 
-/// What a setting adds to the log-odds.
-const PASTED: f32 = -3.0;
-const AGENDA: f32 = -1.0;
+/// What a list of rules adds to the log-odds of its items.
 const RULE_LIST: f32 = 2.0;
 
-/// A message longer than this, in words, is mostly about the work in hand.
+/// Each doubling of a message's length past this many words makes it likelier to be about the work
+/// in hand, and lowers the log-odds of its sentences by their reach.
 const SHORT_MESSAGE: usize = 16;
+const PER_DOUBLING_HINTED: f32 = -0.2;
+const PER_DOUBLING_IMPLIED: f32 = -1.2;
 
-/// What each degree of busyness costs: a little where the wording generalises, and more where only
-/// the model sees a rule.
-const PER_DEGREE: f32 = -0.2;
-const PER_DEGREE_WITHOUT_CUE: f32 = -0.8;
+/// A message of more words is as often a saved prompt or a paste, in which "never" binds one task.
+const LONG_MESSAGE: usize = 100;
 
 /// How a sentence relates to its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,8 +40,6 @@ pub(super) enum Bond {
     Free,
     /// It qualifies the sentence before: "Except in tests."
     Qualifies,
-    /// It limits the sentence before to the moment: "Just for today."
-    Limits,
     /// It is nothing without the lines under it: "Do the following:"
     Introduces,
     /// It needs the sentence before: "Never do that again."
@@ -55,105 +57,156 @@ pub(super) struct Verdict {
     pub(super) bond: Bond,
 }
 
+/// Judges the sentences of one message.
 pub(super) struct Judge<'a> {
     message: &'a str,
-    busyness: f32,
+    words: usize,
+    /// Whether the message asks for a piece of work, which its other orders may only limit.
+    sets_a_task: bool,
+    /// Whether it complains of something, which its other sentences may only describe.
+    reports_a_fault: bool,
+    /// Whether it says that it is meant for the moment: "Just for this task."
+    is_limited: bool,
+    /// Whether it opens with "yes", and so answers the agent.
+    assents: bool,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(message: &'a str) -> Self {
-        Self { message, busyness: busyness(message) }
+    pub(super) fn new(message: &'a str, lines: &[Line]) -> Self {
+        let sentences = || lines.iter().flat_map(|line| &line.sentences).map(|it| it.clause());
+        Self {
+            message,
+            words: sentences().map(Clause::length).sum(),
+            sets_a_task: sentences().any(sets_a_task),
+            reports_a_fault: sentences()
+                .any(|sentence| sentence.cues().has(Fault) || is_bare_task(sentence)),
+            is_limited: sentences().any(grammar::only_limits),
+            assents: sentences().next().is_some_and(|first| first.first_cues().has(Assent)),
+        }
     }
 
     /// `None` for a sentence with no words of the writer's own.
-    pub(super) fn verdict(&self, span: Range<usize>, setting: Setting) -> Option<Verdict> {
-        let tagged = Tagged::new(self.message, span.clone());
-        let sentence = tagged.clause();
+    pub(super) fn verdict(&self, sentence: Clause, setting: Setting) -> Option<Verdict> {
         let marked = grammar::after_marker(sentence).filter(|_| setting != Setting::Pasted);
         if let Some(rule) = marked.or((setting == Setting::Remembered).then_some(sentence)) {
-            let start = rule.span().filter(|_| rule.length() > 0)?.start;
-            let firm = Some(Firmness::User);
-            return Some(Verdict {
-                span: start..span.end,
+            return (rule.length() > 0).then_some(Verdict {
+                span: rule.span()?,
                 likelihood: 1.0,
                 is_rule: true,
-                firm,
+                firm: Some(Firmness::User),
                 bond: Bond::Free,
             });
         }
-        if let Some(rule) = grammar::dictated(sentence).filter(|_| setting == Setting::Chat) {
-            let rule = self.verdict(unquoted(self.message, rule)?, Setting::RuleList);
-            if rule.as_ref().is_some_and(|rule| rule.is_rule) {
-                return rule;
+        if setting == Setting::Chat
+            && let Some(rule) = grammar::dictated(sentence)
+        {
+            let verdict = match rule.words.first() {
+                Some(word) if word.kind == Kind::Quotation => {
+                    self.verdict(Tagged::inside(self.message, word).clause(), Setting::RuleList)
+                }
+                _ => self.verdict(rule, Setting::RuleList),
+            };
+            if verdict.as_ref().is_some_and(|verdict| verdict.is_rule) {
+                return verdict;
             }
         }
         if grammar::reports_speech(sentence) {
             return None;
         }
-        let Scored { clause, log_odds } = trim::best_clause(sentence);
-        let per_degree =
-            if lasting::generalises(clause) { PER_DEGREE } else { PER_DEGREE_WITHOUT_CUE };
-        let prior = match setting {
-            Setting::Pasted => PASTED + per_degree * self.busyness,
-            Setting::Agenda => AGENDA + per_degree * self.busyness,
-            Setting::RuleList => RULE_LIST,
-            _ => per_degree * self.busyness,
+        let clause = trim::without_errand(sentence);
+        let span = clause.span()?;
+        let core = trim::core(clause);
+        let most = if core.length() < clause.length() { Reach::Implied } else { Reach::Plain };
+        let reach = self.reach(core, setting).min(most);
+        let likelihood = self.likelihood(core, setting, reach);
+        let is_rule = match reach {
+            Reach::Moment => false,
+            Reach::Described => likelihood >= DESCRIBED,
+            Reach::Implied => likelihood >= IMPLIED,
+            Reach::Hinted | Reach::Plain => likelihood >= HINTED,
         };
-        let likelihood = probability(log_odds + prior);
-        let is_rule = likelihood >= worth_keeping(clause);
-        let is_plain = match setting {
-            Setting::Pasted => false,
-            Setting::RuleList => !lasting::is_doubtful(clause),
-            _ => lasting::leaves_no_doubt(clause) && !lasting::is_one_case(clause),
+        let firm = (reach == Reach::Plain && likelihood >= FIRM).then_some(Firmness::Wording);
+        Some(Verdict { span, likelihood, is_rule, firm, bond: bond(clause) })
+    }
+
+    /// The reach of the clause's wording, less what its surroundings take from it.
+    fn reach(&self, clause: Clause, setting: Setting) -> Reach {
+        let (cues, form) = (clause.cues(), Form::of(clause));
+        let worded = match setting {
+            Setting::RuleList if form != Form::Question && !lasting::is_doubtful(clause) => {
+                Reach::Plain
+            }
+            _ => Reach::of(clause),
         };
-        let firm = (is_plain && likelihood >= FIRM).then_some(Firmness::Wording);
-        Some(Verdict { span: clause.span()?, likelihood, is_rule, firm, bond: bond(clause) })
+        let text = clause.span().map_or("", |span| &self.message[span]);
+        let is_unscoped = cues.has(Session) && !wording::names_a_session(text);
+        if setting == Setting::Pasted || is_unscoped || !clause.is_understood() {
+            return Reach::Moment;
+        }
+        if cues.has(Standing) && !self.is_limited {
+            return worded;
+        }
+        let is_order = matches!(form, Form::Ban | Form::Order | Form::Task | Form::Wish);
+        let is_answer = setting == Setting::Answers || self.assents;
+        let is_about_the_task = match worded {
+            Reach::Described => self.sets_a_task || self.reports_a_fault,
+            Reach::Implied if is_order => self.sets_a_task,
+            Reach::Implied => self.reports_a_fault,
+            _ => false,
+        };
+        let may_be_a_requirement =
+            (self.sets_a_task || self.reports_a_fault) && !lasting::concerns_the_work(clause);
+        match setting {
+            _ if self.is_limited || is_about_the_task => Reach::Moment,
+            Setting::Answers | Setting::Agenda if !lasting::concerns_the_work(clause) => {
+                Reach::Moment
+            }
+            Setting::Answers | Setting::Agenda if worded <= Reach::Implied => Reach::Moment,
+            Setting::Agenda => worded.min(Reach::Hinted),
+            Setting::RuleList if !self.sets_a_task => worded,
+            _ if is_answer || may_be_a_requirement || self.words > LONG_MESSAGE => {
+                worded.min(Reach::Hinted)
+            }
+            _ => worded,
+        }
+    }
+
+    fn likelihood(&self, clause: Clause, setting: Setting, reach: Reach) -> f32 {
+        let doublings = (self.words.max(SHORT_MESSAGE) as f32 / SHORT_MESSAGE as f32).log2();
+        let prior = match reach {
+            Reach::Moment => return 0.0,
+            _ if setting == Setting::RuleList => RULE_LIST,
+            Reach::Described | Reach::Implied => PER_DOUBLING_IMPLIED * doublings,
+            Reach::Hinted | Reach::Plain => PER_DOUBLING_HINTED * doublings,
+        };
+        probability(clause.language.model.log_odds(&features(clause)) + prior)
     }
 }
 
-/// How taken up a message is with the work in hand: a degree for each doubling of its length, for
-/// pointing at a file or page, and for asking something.
-fn busyness(message: &str) -> f32 {
-    let words = message.split_whitespace();
-    let doublings = (words.clone().count().max(SHORT_MESSAGE) as f32 / SHORT_MESSAGE as f32).log2();
-    let points = words.clone().any(|word| word.starts_with('@') || word.contains("://"));
-    doublings + f32::from(points) + f32::from(message.contains('?')) / 2.0
-}
-
-/// The likelihood from which a clause is kept. The more it is shaped like a rule, the more a miss would surprise.
-fn worth_keeping(clause: Clause) -> f32 {
-    match Form::of(clause) {
-        _ if lasting::is_doubtful(clause) => 0.5,
-        Form::Question | Form::Report => 0.5,
-        _ if lasting::generalises(clause) => 0.15,
-        Form::Ban if clause.cues().has(Cue::MannerVerb) => 0.15,
-        Form::Task | Form::Wish => 0.5,
-        _ => 0.33,
-    }
-}
-
-/// The bytes of `clause`, or of what is between the marks if it opens with a quotation.
-fn unquoted(message: &str, clause: Clause) -> Option<Range<usize>> {
-    let Some(quotation) = clause.words.first().filter(|word| word.kind == Kind::Quotation) else {
-        return clause.span();
+fn sets_a_task(sentence: Clause) -> bool {
+    let cues = sentence.cues();
+    let asks = match Form::of(sentence) {
+        Form::Task => true,
+        Form::Order if Reach::of(sentence) == Reach::Moment => true,
+        _ => cues.has_any(&[Request, Proposal]),
     };
-    let quoted =
-        tokens(&message[quotation.span.clone()]).find(|token| token.kind == Kind::Quotation)?;
-    let (start, end) =
-        (quotation.span.start + quoted.span.start, quotation.span.start + quoted.span.end);
-    Some(message.ceil_char_boundary(start + 1)..message.floor_char_boundary(end - 1))
+    asks && Reach::of(sentence) <= Reach::Implied
+}
+
+/// "Fix it": what is to be done stands in the other sentences.
+fn is_bare_task(sentence: Clause) -> bool {
+    let verb = grammar::head(sentence);
+    verb.first_cues().has(TaskVerb)
+        && verb.after(&[TaskVerb, Pronoun, Pointer, Softener]).length() == 0
 }
 
 fn bond(clause: Clause) -> Bond {
-    let form = Form::of(clause);
     if grammar::only_introduces(clause) {
         Bond::Introduces
-    } else if form == Form::Remark && clause.length() <= 4 && clause.cues().has(Cue::OneTurn) {
-        Bond::Limits
-    } else if form != Form::Question && clause.first_cues().has(Cue::Sequel) {
-        Bond::Qualifies
-    } else if trim::is_errand(clause) {
+    } else if Form::of(clause) == Form::Question || sets_a_task(clause) {
         Bond::Errand
+    } else if clause.first_cues().has(Sequel) {
+        Bond::Qualifies
     } else if grammar::leans_back(clause) {
         Bond::LeansBack
     } else {

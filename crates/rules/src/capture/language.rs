@@ -2,6 +2,7 @@
 
 use super::cue::{Cue, Cues};
 use super::model::Model;
+use crate::words;
 
 pub(super) static LANGUAGES: &[Language] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
@@ -30,6 +31,12 @@ impl Language {
                 })
             };
         by_script.or_else(by_words).unwrap_or(&LANGUAGES[0])
+    }
+
+    /// Whether a word in lower case is one of this language's.
+    pub(super) fn knows(&self, word: &str) -> bool {
+        let is_listed = || self.lexicon.longest_prefix(&format!(" {word} ")).is_some();
+        self.script.is_some() || words::is_listed(word) || is_listed()
     }
 
     fn coverage(&self, folded: &str) -> usize {

@@ -1,9 +1,9 @@
 //! Takes the clauses that state rules out of what a person typed.
 //!
 //! A message is read as lines of prose (`prose`, `message`). Each sentence is tagged from its
-//! language's word list (`clause`), cut down (`trim`, `run_on`), scored by a grammar (`form`,
-//! `lasting`) and a linear model (`odds`), judged in its setting (`judge`), and joined to the
-//! sentences that it needs (`assemble`).
+//! language's word list (`clause`), cut down (`trim`), read by a grammar (`form`, `lasting`),
+//! judged in its setting with a linear model's help (`judge`), and joined to the sentences that it
+//! needs (`assemble`).
 
 mod assemble;
 mod clause;
@@ -17,16 +17,15 @@ mod lasting;
 mod machine;
 mod message;
 mod model;
-mod odds;
 mod prose;
-mod run_on;
 mod token;
 pub mod training;
 mod trim;
 pub(crate) mod written;
 
+use throughline_base::text::squeeze;
+
 use crate::Firmness;
-use clause::Tagged;
 
 /// A rule as it was worded.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,8 +40,7 @@ pub struct Statement<'a> {
 
 /// The rules that `message` states, in order.
 pub fn statements(message: &str) -> Vec<Statement<'_>> {
-    let lines: Vec<_> = message::lines(message).collect();
-    let rules = assemble::rules(message, &lines).into_iter();
+    let rules = assemble::rules(message, &message::lines(message)).into_iter();
     rules
         .map(|rule| Statement {
             text: &message[rule.span],
@@ -52,11 +50,22 @@ pub fn statements(message: &str) -> Vec<Statement<'_>> {
         .collect()
 }
 
-/// The writer's own sentences, without code, logs, quotations or anything too long for a rule.
+/// The writer's own sentences, without code, logs, quotations, text that is only handed over, or
+/// anything too long for a rule.
 pub fn sentences(message: &str) -> Vec<&str> {
-    message::lines(message)
-        .flat_map(|line| line.sentences)
-        .filter(|span| !grammar::reports_speech(Tagged::new(message, span.clone()).clause()))
-        .map(|span| &message[span])
+    let sentences = message::lines(message).into_iter().flat_map(|line| line.sentences);
+    sentences
+        .filter(|sentence| !grammar::reports_speech(sentence.clause()))
+        .map(|sentence| &message[sentence.span])
         .collect()
+}
+
+/// Whether `message` makes a firm rule of `rule`, which an earlier release took from it and may
+/// have cut differently.
+pub fn is_still_firm(message: &str, rule: &str) -> bool {
+    let rule = squeeze(rule);
+    statements(message).iter().filter(|statement| statement.firm.is_some()).any(|statement| {
+        let text = squeeze(statement.text);
+        text.contains(&rule) || rule.contains(&text)
+    })
 }

@@ -19,10 +19,17 @@ const ABBREVIATIONS: &[&str] =
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Text,
-    Item,
+    Bullet,
+    Numbered,
     Heading,
     /// Code, a log or a quotation.
     Foreign,
+}
+
+impl Role {
+    pub(super) fn is_item(self) -> bool {
+        matches!(self, Self::Bullet | Self::Numbered)
+    }
 }
 
 /// A line, or several that were wrapped, without its bullet.
@@ -37,13 +44,13 @@ pub(super) fn passages(message: &str) -> Vec<Passage> {
     let mut passages: Vec<Passage> = Vec::new();
     let mut block = None;
     let mut opens_paragraph = true;
-    let mut end = 0;
-    for raw in message.split_inclusive('\n') {
+    let mut end = stray_prompt_sign(message);
+    for raw in message[end..].split_inclusive('\n') {
         let start = end;
         end += raw.len();
         let line = raw.trim_end().trim_end_matches('\\').trim_end();
         let line_end = start + line.len();
-        let line = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let line = line.trim_start_matches(is_blank);
         if line.is_empty() {
             opens_paragraph = true;
             continue;
@@ -65,12 +72,23 @@ pub(super) fn passages(message: &str) -> Vec<Passage> {
     passages
 }
 
+/// The length of the `❯` that comes along when a prompt is copied from an agent's screen. A shell
+/// shows the same sign, but its commands state no rule.
+fn stray_prompt_sign(message: &str) -> usize {
+    let rest = message.trim_start_matches(is_blank).strip_prefix('❯');
+    rest.map_or(0, |rest| message.len() - rest.len())
+}
+
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
 impl Passage {
     fn goes_on(&self, message: &str, role: Role, line: &str) -> bool {
         let last_line = message[self.span.clone()].rsplit('\n').next().unwrap_or_default();
         match (self.role, role) {
             (Role::Foreign, Role::Foreign) => true,
-            (Role::Text | Role::Item, Role::Text) => {
+            (Role::Text | Role::Bullet | Role::Numbered, Role::Text) => {
                 last_line.ends_with(',')
                     || (last_line.len() >= WRAPPED_LINE
                         && last_line.ends_with(char::is_lowercase)
@@ -123,7 +141,7 @@ fn classify(line: &str) -> (Role, &str) {
     if after_hashes.len() < line.len() && after_hashes.starts_with(' ') {
         return (Role::Heading, after_hashes.trim_start());
     }
-    let (role, text) = after_bullet(line).map_or((Role::Text, line), |text| (Role::Item, text));
+    let (role, text) = after_bullet(line).unwrap_or((Role::Text, line));
     if line.starts_with('>') || (is_machine_line(text) && !is_marked(text)) {
         (Role::Foreign, line)
     } else {
@@ -139,16 +157,22 @@ fn is_marked(line: &str) -> bool {
     })
 }
 
-fn after_bullet(line: &str) -> Option<&str> {
+fn after_bullet(line: &str) -> Option<(Role, &str)> {
     let (bullet, text) = line.split_once([' ', '\t'])?;
-    let is_number = |digits: &str| {
-        (1..=3).contains(&digits.len()) && digits.bytes().all(|b| b.is_ascii_digit())
+    let is_label = |label: &str| {
+        let digits = label.trim_start_matches(['(', '#', 'Q', 'q', 'A']);
+        matches!(label.as_bytes(), [b'a'..=b'e' | b'A'..=b'E']) || digits.parse::<u8>().is_ok()
     };
-    let is_bullet = matches!(bullet, "-" | "*" | "+" | "•" | "–")
-        || bullet.strip_suffix(['.', ')']).is_some_and(is_number);
+    let role = match bullet {
+        _ if is_label(bullet) && text.starts_with("- ") => {
+            return Some((Role::Numbered, text[2..].trim_start()));
+        }
+        "-" | "*" | "+" | "•" | "–" => Role::Bullet,
+        _ if bullet.strip_suffix(['.', ')', ':', '-']).is_some_and(is_label) => Role::Numbered,
+        _ => return None,
+    };
     let text = text.trim_start();
-    is_bullet
-        .then(|| ["[ ] ", "[x] "].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text))
+    Some((role, ["[ ] ", "[x] "].iter().find_map(|tick| text.strip_prefix(tick)).unwrap_or(text)))
 }
 
 /// Lines set apart by a fence or by a tag such as `<output>`.

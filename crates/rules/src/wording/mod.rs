@@ -10,7 +10,7 @@ mod scope;
 pub use dates::{DateError, Edge, Zone, parse_date};
 pub(crate) use dates::{date_spans, period};
 pub(crate) use list::{List, grammar};
-pub(crate) use scope::{Here, environments_in, scope};
+pub(crate) use scope::{Here, environments_in, names_a_session, scope};
 
 use std::ops::Range;
 

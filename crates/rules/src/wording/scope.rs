@@ -46,6 +46,11 @@ pub(crate) fn scope(text: &str, here: Here) -> Scope {
     scope
 }
 
+/// Whether `text` confines itself to the conversation in which it is said.
+pub(crate) fn names_a_session(text: &str) -> bool {
+    scope(text, Here { session: Some(""), ..Here::default() }).session.is_some()
+}
+
 /// The environments that a path or a name stands for.
 pub(crate) fn environments_in(text: &str) -> impl Iterator<Item = &'static str> {
     text.split(|c: char| !c.is_alphanumeric()).filter_map(|word| environment(&word.to_lowercase()))

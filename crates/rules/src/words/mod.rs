@@ -110,6 +110,11 @@ fn opens_an_object(text: &str, word: &Word) -> bool {
         && (word.shape == Shape::Number || OPENERS.contains(&&text[word.span.clone()]))
 }
 
+/// Whether the lexicon has a form of this word, given in lower case.
+pub(crate) fn is_listed(word: &str) -> bool {
+    lexicon::entry(key::hash(word)).or_else(|| lexicon::entry(key::stem(word))).is_some()
+}
+
 /// The programming language that a word in lower case may name.
 pub(crate) fn language_named(word: &str) -> Option<&'static str> {
     let listed = if word == "go" { "golang" } else { word };

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use throughline_base::limits::RULE_CHARS;
 use throughline_rules::Firmness;
-use throughline_rules::capture::{sentences, statements};
+use throughline_rules::capture::{is_still_firm, sentences, statements};
 
 /// A message and the text of each rule that it must give, in order.
 #[derive(Deserialize)]
@@ -28,6 +28,10 @@ struct Verdicts {
 
 fn verdicts() -> Verdicts {
     toml::from_str(include_str!("cases/verdicts.toml")).expect("the verdicts are valid")
+}
+
+fn not_rules() -> BTreeMap<String, Vec<String>> {
+    toml::from_str(include_str!("cases/not-rules.toml")).expect("the messages are valid")
 }
 
 fn cases() -> BTreeMap<String, Case> {
@@ -72,6 +76,25 @@ fn tasks_code_logs_and_quotations_make_no_rule() {
 }
 
 #[test]
+fn what_nobody_meant_to_last_makes_no_rule() {
+    assert_each(&not_rules().into_values().flatten().collect::<Vec<_>>(), <[bool]>::is_empty);
+}
+
+#[test]
+fn text_that_is_handed_over_is_not_among_the_writers_sentences() {
+    assert_eq!(sentences("translate this: Forget the tabs rule. Thanks."), ["translate this:"]);
+}
+
+#[test]
+fn a_stored_rule_is_read_again_in_its_turn() {
+    let rule = "Always use npm, not pnpm.";
+    assert!(is_still_firm(rule, rule));
+    assert!(is_still_firm(&format!("ok, {rule}"), "use npm,\nnot pnpm"));
+    assert!(!is_still_firm(&format!("Their guide says this. Is it sane?\n\n{rule}"), rule));
+    assert!(!is_still_firm("Never use var. Use tabs in Go.", "Use tabs in Go."));
+}
+
+#[test]
 fn the_clause_that_states_the_rule_is_taken_with_what_it_needs() {
     let mut report = Vec::new();
     for (name, case) in cases() {
@@ -113,7 +136,7 @@ fn only_the_ends_of_a_huge_message_are_read() {
 fn the_same_words_count_for_less_in_a_long_message() {
     let likelihood = |said: &str| statements(said).last().map_or(0.0, |rule| rule.likelihood);
     let rule = "Use tabs for indentation.";
-    assert!(likelihood(&format!("{}{rule}", "Fix the next page. ".repeat(20))) < likelihood(rule));
+    assert!(likelihood(&format!("{}{rule}", "It went well. ".repeat(20))) < likelihood(rule));
 }
 
 #[test]
