@@ -151,7 +151,8 @@ impl<'a> Judge<'a> {
         let is_about_the_task = match worded {
             Reach::Described => self.sets_a_task || self.reports_a_fault,
             Reach::Implied if is_order => self.sets_a_task,
-            Reach::Implied => self.reports_a_fault,
+            // What "should" be is wished for, and so is not the fault.
+            Reach::Implied => self.reports_a_fault && (cues.has(Must) || !cues.has(Duty)),
             _ => false,
         };
         let may_be_a_requirement =

@@ -69,9 +69,9 @@ fn is_plain(clause: Clause, form: Form) -> bool {
     let main = head(main_clause(clause));
     let subject = main.first_cues();
     let binds_all = subject.has(Universal) && cues.has(Must) && is_generic(main);
-    let names_one_thing = cues.has_any(&[Particular, Pointer])
-        || (cues.has(Product) && !binds_all)
-        || clause.has(Kind::Link);
+    let names_one_thing = cues.has(Pointer)
+        || clause.has(Kind::Link)
+        || (cues.has_any(&[Particular, Product]) && cues.has(Definite) && !binds_all);
     let is_one_case = head(clause).first_cues().has(Condition) || clause.last_cues().has(Joint);
     if (names_one_thing || is_one_case) && !cues.has_any(&[Convention, Routine]) {
         return false;

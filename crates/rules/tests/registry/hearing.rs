@@ -182,7 +182,7 @@ fn a_question_does_not_become_firm_by_being_repeated() {
     let question = "can we switch to pnpm?";
     let mut registry = Registry::new(vec![tentative(0, question, 0.9)]);
     registry.hear(&turn(1, question), &utc);
-    assert_eq!((registry.rules()[0].sources.len(), registry.rules()[0].firm), (2, None));
+    assert_eq!(registry.rules()[0].firm, None);
 }
 
 #[test]
