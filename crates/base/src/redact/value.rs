@@ -1,0 +1,99 @@
+//! Where a value ends, and whether it is text or code.
+
+use super::look::{Look, is_identifier};
+
+const QUOTES: [(char, char); 6] =
+    [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」')];
+
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    pub text: &'a str,
+    pub is_quoted: bool,
+    /// What follows it, past a closing quote.
+    pub rest: &'a str,
+}
+
+impl<'a> Value<'a> {
+    /// The value that `text` starts with.
+    pub(super) fn read(text: &'a str) -> Option<Self> {
+        let value = Self::quoted(text).unwrap_or_else(|| Self::bare(text));
+        (!value.text.is_empty()).then_some(value)
+    }
+
+    /// In JSON within JSON, both quotes have the same backslashes before them.
+    fn quoted(text: &'a str) -> Option<Self> {
+        let text = text.strip_prefix(['b', 'r', 'u', 'N', '@']).unwrap_or(text);
+        let unescaped = text.trim_start_matches('\\');
+        let escapes = text.len() - unescaped.len();
+        let (inside, close) = QUOTES
+            .iter()
+            .find_map(|&(open, close)| Some((unescaped.strip_prefix(open)?, close)))?;
+        let line = inside.lines().next()?;
+        let (end, quote) = line
+            .match_indices(close)
+            .find(|&(end, _)| end - line[..end].trim_end_matches('\\').len() == escapes)?;
+        Some(Self {
+            text: &inside[..end - escapes],
+            is_quoted: true,
+            rest: &inside[end + quote.len()..],
+        })
+    }
+
+    fn bare(text: &'a str) -> Self {
+        let ends_it = |&(index, letter): &(usize, char)| {
+            let after = &text[index + letter.len_utf8()..];
+            match letter {
+                '"' | '\'' | '`' => index == 0 || !after.starts_with(char::is_alphanumeric),
+                '\\' => after.starts_with(['n', 'r', 't', '"', '\\']),
+                '&' | ';' | ',' => starts_with_field(after) || after.starts_with('"'),
+                ')' => after.starts_with(']'),
+                '<' => after.starts_with('/'),
+                _ => letter.is_whitespace() || is_unspaced(letter),
+            }
+        };
+        let end = text.char_indices().find(ends_it).map_or(text.len(), |(index, _)| index);
+        let mut word = text[..end].trim_end_matches(['.', ',', ';', ':']);
+        for (open, close) in [('(', ')'), ('{', '}'), ('[', ']')] {
+            if !word.contains(open) {
+                word = word.trim_end_matches(close);
+            }
+        }
+        Self { text: word, is_quoted: false, rest: &text[word.len()..] }
+    }
+
+    /// Whether it is a call, a member, a generic type or the like.
+    pub(super) fn is_expression(self) -> bool {
+        let text = self.text.trim_start_matches(['&', '*', '!', '@', ':', '$', '(', '[', '{', '<']);
+        let end = text.find(['(', '[', '<']).unwrap_or(text.len());
+        let names: Vec<&str> = text[..end]
+            .split(['.', ':', '?', '!', '-', '>', '|'])
+            .filter(|name| !name.is_empty())
+            .collect();
+        let is_plain = |name: &&str| is_identifier(name) && Look::of(name) < Look::Random;
+        let has_operator = end < text.len()
+            || ["::", "->", "."].iter().any(|operator| text.contains(operator))
+            || text.len() < self.text.len();
+        let ends_as_code = end < text.len() || !text.ends_with(|last: char| last.is_ascii_digit());
+        !self.is_quoted && has_operator && ends_as_code && names.iter().all(is_plain)
+    }
+
+    /// Whether nothing but a comment follows it on its line.
+    pub(super) fn ends_line(self) -> bool {
+        let rest = self.rest.trim_start_matches([' ', '\t']);
+        rest.is_empty()
+            || rest.starts_with(['\n', '\r', '#', '"', '\'', '`', '|', '\\'])
+            || rest.starts_with("</")
+    }
+}
+
+/// A letter of a script in which the next word follows with no space.
+pub(super) fn is_unspaced(letter: char) -> bool {
+    letter >= '\u{2000}'
+}
+
+/// As in a query or a connection string.
+fn starts_with_field(text: &str) -> bool {
+    let rest =
+        text.trim_start_matches(|it: char| it.is_ascii_alphabetic() || matches!(it, '_' | ' '));
+    rest.starts_with('=') && rest.len() + 1 < text.len()
+}
