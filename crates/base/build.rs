@@ -8,8 +8,9 @@ use std::{env, fs};
 
 use daachorse::DoubleArrayAhoCorasick;
 
-/// The lists of `words.txt` whose words may label a secret.
-const LABELS: [&str; 5] = ["passwords", "short_passwords", "tokens", "keys", "cookies"];
+/// The lists of `words.txt` whose words may label a secret or stand near one.
+const LABELS: [&str; 6] =
+    ["signing_in", "passwords", "short_passwords", "tokens", "keys", "cookies"];
 const VALUE: &str = r#"(?:\\?"([^"\n\\]+)\\?"|'([^'\n]+)'|([^\s"'`\\-][^\s"'`\\]*))"#;
 const ARGUMENTS: &str = r"(?:[^\n|;&`]|\\\n)*?";
 

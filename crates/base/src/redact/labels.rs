@@ -4,7 +4,10 @@
 
 use std::ops::Range;
 
-use super::look::{Look, is_identifier, is_number, is_placeholder, is_uuid, names_a_secret};
+use super::look::{
+    Look, is_chosen, is_identifier, is_number, is_numbered_word, is_placeholder, is_uuid,
+    names_a_secret,
+};
 use super::value::{Value, is_unspaced};
 use super::words::{
     ABOUT, COOKIES, KEYS, LINKS, NEUTRAL, ORDINARY, PASSWORDS, PREPOSITIONS, PRIVATE_KEYS, PUBLIC,
@@ -68,7 +71,7 @@ pub(super) fn secret_after(text: &str, name: Range<usize>) -> Option<Range<usize
     let name = Name { text: name, before, label: label_of(before, name, after)? };
     let secret = match name.assigned(after) {
         Some((value, place)) => name.admits(value, place).then_some(value),
-        None => name.told(after),
+        None => name.told(after).or_else(|| name.told_before()),
     };
     Some(range_in(text, secret?.text))
 }
@@ -106,24 +109,20 @@ impl<'a> Name<'a> {
         if let Some(paired) = paired_value(closed) {
             return Some((Value::read(paired)?, Place::Setting));
         }
-        if self.before.ends_with(['<', ':'])
-            && let Some(content) = next.strip_prefix('>')
-        {
+        if let Some(content) = self.element_content(after) {
             let content = content.trim_start();
             let text = match content.strip_prefix("<![CDATA[") {
                 Some(data) => data.split_once("]]>")?.0,
                 None => content.split_once("</")?.0.trim_end(),
             };
-            return Some((
-                Value { text, is_quoted: !text.contains('<'), rest: "" },
-                Place::Setting,
-            ));
+            let value = Value { text, is_quoted: true, rest: "" };
+            return (!text.contains('<')).then_some((value, Place::Setting));
         }
         let operators = ["===", "==", "=>", ":=", "?=", "=", ":", "："];
         if let Some(rest) = operators.iter().find_map(|operator| next.strip_prefix(operator)) {
             return self.operand(rest, !is_spaced && next.starts_with('='));
         }
-        let is_argument = self.before.trim_end_matches(CLOSERS).ends_with('(');
+        let is_argument = self.before.trim_end_matches(CLOSERS).trim_end().ends_with('(');
         let (rest, place) = match next.split_at_checked(1)? {
             (",", rest) if is_argument && is_constant(self.text) => (rest, Place::Setting),
             (",", rest) if is_argument => (rest, Place::Loose),
@@ -136,6 +135,20 @@ impl<'a> Name<'a> {
         let value = Value::read(rest.trim_start()).filter(|value| value.is_quoted)?;
         let is_certain = place == Place::Setting || Look::of(value.text) >= Look::Mixed;
         is_certain.then_some((value, place))
+    }
+
+    /// What follows the tag that this name opens, or that follows it in a property list.
+    fn element_content(&self, after: &'a str) -> Option<&'a str> {
+        let opening =
+            self.before.trim_end_matches(|it: char| it.is_ascii_alphabetic() || it == ':');
+        let tag = match after.strip_prefix("</") {
+            Some(closing) => closing.split_once('>')?.1.trim_start().strip_prefix('<')?,
+            None if opening.ends_with('<') => after,
+            None => return None,
+        };
+        let (inside, content) = tag.split_once('>')?;
+        let is_value = !after.starts_with("</") || ["string", "value"].contains(&inside);
+        (is_value && !inside.ends_with('/')).then_some(content)
     }
 
     /// The value after an operator. `is_tight` is for an `=` with no space before it.
@@ -152,7 +165,9 @@ impl<'a> Name<'a> {
             return is_alone
                 .then_some((value, if is_block { Place::Setting } else { Place::Loose }));
         }
-        let value = Value::read(rest)?;
+        // A shell's default follows `:-`.
+        let rest = if self.before.ends_with("${") { rest.strip_prefix('-')? } else { rest };
+        let value = self.read(rest)?;
         // A type may stand between a name and its value, and a variable before its fallback.
         let mut operators = [" = ", " || ", " ?? "].into_iter();
         if let Some(later) = operators.find_map(|operator| value.rest.strip_prefix(operator))
@@ -180,6 +195,8 @@ impl<'a> Name<'a> {
             let foreign = rest.trim_start_matches(|it| SPACES.contains(&it) || is_unspaced(it));
             let follows_foreign = !rest[..rest.len() - foreign.len()].is_ascii();
             let value = Value::read(foreign).or_else(|| colon(foreign))?;
+            let value =
+                if LINKS.has(previous) { self.read(foreign).unwrap_or(value) } else { value };
             let is_linked = LINKS.has(previous) || follows_foreign;
             if (position == 0 || is_linked) && self.admits_told(value, previous, position) {
                 return Some(value);
@@ -194,15 +211,37 @@ impl<'a> Name<'a> {
         None
     }
 
+    /// The value that a sentence begins with, and then says that this is.
+    fn told_before(&self) -> Option<Value<'a>> {
+        let (subject, between) = self.before.rsplit_once(" is ")?;
+        let word = subject.rsplit(char::is_whitespace).next()?;
+        let value = Value::read(word)?;
+        let is_certain = is_chosen(value.text) || Look::of(value.text) == Look::Random;
+        let is_close =
+            between.split_whitespace().count() <= 3 && !between.contains([',', '.', '\n']);
+        (self.label != Label::Key && is_certain && is_close && !value.is_expression())
+            .then_some(value)
+    }
+
+    fn read(&self, text: &'a str) -> Option<Value<'a>> {
+        let is_phrase = self.text.to_ascii_lowercase().contains("phrase");
+        let phrase = (self.label == Label::Password).then(|| Value::phrase(text, is_phrase));
+        phrase.flatten().or_else(|| Value::read(text))
+    }
+
     fn admits_told(&self, value: Value, previous: &str, position: usize) -> bool {
-        let is_full_word = self.label == Label::Password && !SHORT_PASSWORDS.has(self.text);
+        let is_full_word = self.label == Label::Password
+            && !words_of(self.text).iter().any(|word| SHORT_PASSWORDS.has(word));
         let is_stated = ["is", ":"].contains(&previous)
             && !value.rest.starts_with(' ')
             && value.text.len() >= 8
             && !value.text.contains(['-', '_'])
             && self.text.to_ascii_lowercase().starts_with("pass");
         let is_literal = value.is_quoted && (position == 0 || previous != "to");
-        if is_full_word && (is_stated || is_literal) && !names_a_secret(value.text) {
+        if (is_full_word || is_constant(self.text))
+            && (is_stated || is_literal)
+            && !names_a_secret(value.text)
+        {
             return self.admits(value, Place::Setting);
         }
         let is_certain = match Look::of(value.text) {
@@ -218,10 +257,14 @@ impl<'a> Name<'a> {
         if value.is_expression() || is_placeholder(text) || is_message(text) {
             return false;
         }
-        match self.label {
+        // By itself, the word also stands before the name of a stored secret.
+        let is_vague = ["secret", "Secret"].contains(&self.text) && !value.is_quoted;
+        match if is_vague { Label::Token } else { self.label } {
             Label::Password if look == Look::Random => true,
             Label::Password if place == Place::Setting => {
-                text.len() >= 4 && look > Look::Ordinary && !self.refers_to_another(value)
+                text.len() >= 4
+                    && (look > Look::Ordinary || Value::phrase(text, true).is_some())
+                    && !self.refers_to_another(value)
             }
             Label::Password if look == Look::Words => {
                 text.split('-').filter(|word| !ORDINARY.has(word)).count() >= 3
@@ -230,14 +273,20 @@ impl<'a> Name<'a> {
             Label::Password => {
                 text.len() >= 6
                     && look > Look::Words
-                    && !(look == Look::Name && is_identifier(text))
+                    && (look > Look::Name || !is_identifier(text) || is_numbered_word(text))
             }
+            Label::Token if is_serial_number(text) => true,
             Label::Token if place == Place::Setting && look == Look::Name => {
                 is_constant(self.text) && text.len() >= 12
             }
             Label::Token if place == Place::Setting => look >= Look::Mixed && text.len() >= 8,
             Label::Token => look == Look::Random || look == Look::Mixed && text.len() >= 16,
-            Label::Key => look == Look::Random && text.len() >= 16 && !is_uuid(text),
+            Label::Key => {
+                look == Look::Random
+                    && text.len() >= 16
+                    && !is_uuid(text)
+                    && !text.trim_end_matches('=').contains('=')
+            }
         }
     }
 
@@ -245,17 +294,28 @@ impl<'a> Name<'a> {
     fn refers_to_another(&self, value: Value) -> bool {
         let is_variable = is_constant(value.text) && value.text.contains('_');
         let is_count = is_number(value.text) && value.text.len() < 6 && !is_constant(self.text);
-        let is_chosen = is_constant(self.text) && !value.is_quoted;
+        let is_in_environment = is_constant(self.text) && !value.is_quoted;
+        let words = words_of(value.text);
+        let is_camel_case = is_identifier(value.text)
+            && !value.is_quoted
+            && value.text.starts_with(char::is_lowercase)
+            && words.len() > 1
+            && words.iter().all(|word| word.len() > 2)
+            && words.iter().any(|word| ORDINARY.has(word));
         is_variable && Look::of(value.text) <= Look::Name
             || is_count
-            || names_a_secret(value.text) && !is_chosen && !is_one_plain_word(value.text, self.text)
+            || is_camel_case && !is_in_environment
+            || names_a_secret(value.text)
+                && !is_in_environment
+                && !is_one_plain_word(value.text, self.text)
     }
 
     /// A flag, or a line of a file in which a space parts a name from its value.
     fn takes_a_word(&self) -> bool {
         let is_directive = self.text.len() > 6 && SHORT_PASSWORDS.has(self.text);
-        let is_in_netrc =
-            self.text == "password" && self.before.split_whitespace().rev().nth(1) == Some("login");
+        let is_in_netrc = self.text == "password"
+            && self.before.contains("machine ")
+            && self.before.split_whitespace().rev().nth(1) == Some("login");
         self.text.starts_with('-') && self.before.ends_with(char::is_whitespace)
             || is_directive
             || is_in_netrc
@@ -287,12 +347,14 @@ fn colon(text: &str) -> Option<Value<'_>> {
 
 /// Text for a person to read, such as a form's label or an error.
 fn is_message(text: &str) -> bool {
-    let mut words = text.split([' ', ',', '.', ':']);
-    text.contains(' ')
-        && words.any(|word| {
-            ORDINARY.has(word) || PASSWORDS.has(word) || is_placeholder(word) && !word.is_empty()
-        })
-        || text.chars().any(is_unspaced)
+    let words: Vec<&str> = text.split([' ', ',', '.', ':']).filter(|it| !it.is_empty()).collect();
+    let ordinary = words.iter().filter(|word| ORDINARY.has(word)).count();
+    let is_sentence = ordinary * 3 > words.len()
+        || ordinary > 0 && text.starts_with(char::is_uppercase)
+        || words.iter().any(|word| PASSWORDS.has(word));
+    let has_plain_words =
+        words.iter().all(|word| Look::of(word) < Look::Mixed || !word.contains(char::is_numeric));
+    text.contains(' ') && is_sentence && has_plain_words || text.chars().any(is_unspaced)
 }
 
 /// A word in small letters, other than the name itself, is more likely chosen than a variable.
@@ -305,4 +367,13 @@ fn is_one_plain_word(value: &str, name: &str) -> bool {
 fn word_before(before: &str) -> &str {
     let before = before.strip_suffix(' ').unwrap_or_default();
     before.rsplit(|it: char| !it.is_ascii_alphabetic()).next().unwrap_or_default()
+}
+
+/// Groups of capitals and digits, as in a licence key.
+fn is_serial_number(text: &str) -> bool {
+    let is_group = |group: &str| {
+        (4..=6).contains(&group.len())
+            && group.bytes().all(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9'))
+    };
+    text.split('-').count() >= 4 && text.split('-').all(is_group) && text.contains(char::is_numeric)
 }

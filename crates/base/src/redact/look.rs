@@ -29,6 +29,10 @@ impl Look {
         if is_placeholder(value) || !value.chars().any(char::is_alphanumeric) {
             return Self::Ordinary;
         }
+        // A mark at the end says that a type is required or optional.
+        if ORDINARY.has(value.trim_end_matches(['!', '?'])) || is_version(value) {
+            return Self::Ordinary;
+        }
         let parts = || value.split(JOINERS).filter(|part| !part.is_empty());
         if is_location(value) {
             Self::Ordinary
@@ -60,7 +64,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     let is_masked = ["xxxx", "XXXX", "***", "•••"].iter().any(|mask| value.contains(mask))
         || value.chars().all(|it| matches!(it, 'x' | 'X' | '*' | '.' | '…'));
     let is_named_so = || {
-        !value.split(JOINERS).any(is_generated)
+        value.split(JOINERS).all(|part| is_word(part) || is_number(part))
             && words_of(value).iter().any(|word| PLACEHOLDERS.has(word))
     };
     is_variable || is_enclosed || is_template || is_masked || is_named_so()
@@ -72,6 +76,43 @@ pub(super) fn names_a_secret(value: &str) -> bool {
         PASSWORDS.ends(word) || TOKENS.ends(word) || SHORT_PASSWORDS.has(word) || KEYS.has(word)
     };
     Look::of(value) <= Look::Words && words_of(value).iter().any(is_label)
+}
+
+/// Whether it is made as people make passwords: with a symbol, or with digits in place of letters.
+pub(super) fn is_chosen(value: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    let is_capitalised = value.starts_with(|first: char| first.is_ascii_uppercase());
+    let has_symbol = value.char_indices().skip(1).any(|(index, symbol)| match symbol {
+        '!' | '$' | '^' | '&' | '*' => true,
+        // These also join an address to its host, and a reference to its number.
+        '@' => !value.contains('.') && (is_capitalised || index <= 2),
+        '#' => !value.contains('.') && (value.len() > index + 3 || changes(value) > 0),
+        _ => false,
+    });
+    let is_disguised = |word: &str| {
+        let inside = word.trim_end_matches(|digit: char| digit.is_ascii_digit());
+        let before_letter =
+            |pair: &[u8]| b"013457".contains(&pair[0]) && pair[1].is_ascii_lowercase();
+        let stem = inside.split(|digit: char| digit.is_ascii_digit()).next().unwrap_or(inside);
+        inside.as_bytes().windows(2).any(before_letter)
+            && (stem.len() == 1 || !TECHNICAL.has(stem))
+            && inside.bytes().filter(u8::is_ascii_digit).count() * 2 < inside.len()
+            && inside.bytes().filter(u8::is_ascii_uppercase).count() <= 3
+    };
+    value.is_ascii()
+        && has(u8::is_ascii_digit)
+        && has(u8::is_ascii_lowercase)
+        && (has_symbol || is_capitalised && value.split(JOINERS).any(is_disguised))
+}
+
+/// Whether it is a capitalised word or two with a number at the end.
+pub(super) fn is_numbered_word(value: &str) -> bool {
+    let words = value.trim_end_matches(|digit: char| digit.is_ascii_digit());
+    value.starts_with(|first: char| first.is_ascii_uppercase())
+        && value.len() >= words.len() + 2
+        && words.split(JOINERS).all(is_word)
+        && !is_constant(words.trim_end_matches(JOINERS))
+        && !words_of(words).last().is_some_and(|word| TECHNICAL.has(word))
 }
 
 pub(super) fn is_identifier(value: &str) -> bool {
@@ -87,6 +128,11 @@ pub(super) fn is_uuid(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
+fn is_version(value: &str) -> bool {
+    let numbers = value.trim_start_matches(['^', '~', '>', '=', 'v']).split('.');
+    value.contains('.') && numbers.take(2).all(is_number)
+}
+
 /// A URL, a path, a file's name or an address.
 fn is_location(value: &str) -> bool {
     let is_path = |path: &str| {
@@ -98,7 +144,7 @@ fn is_location(value: &str) -> bool {
     });
     let has_scheme = value.split_once("://").is_some_and(|(scheme, _)| is_identifier(scheme));
     has_scheme
-        || value.starts_with("arn:")
+        || ["arn:", "unix:", "vault:", "file:"].iter().any(|scheme| value.starts_with(scheme))
         || (value.starts_with(['/', '~', '.']) || has_extension) && is_path(value)
 }
 
@@ -119,7 +165,7 @@ fn is_technical(part: &str) -> bool {
     let stem = part.split(|digit: char| digit.is_ascii_digit()).next().unwrap_or(part);
     TECHNICAL.has(stem)
         && part.len() <= stem.len() + 5
-        && changes(part) <= 2
+        && changes(part) <= if stem.len() == 1 { 1 } else { 2 }
         && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 

@@ -1,9 +1,11 @@
 //! Taking secrets out of text.
 //!
-//! One pass finds triggers. At each, a secret is known by its [`shapes`] or by its [`labels`].
+//! One pass finds triggers. At each, a secret is known by its [`shapes`], by its [`labels`], or by
+//! the talk [`nearby`].
 
 mod labels;
 mod look;
+mod nearby;
 mod shapes;
 mod value;
 mod words;
@@ -69,7 +71,7 @@ impl Redactor {
 
 fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    let mut last_name = 0..0;
+    let (mut last_name, mut searched_to) = (0..0, 0);
     let lower = text.bytes().map(|byte| byte.to_ascii_lowercase());
     for found in FINDER.find_overlapping_iter_from_iter(lower) {
         if secrets.last().is_some_and(|last| last.contains(&found.start())) {
@@ -82,6 +84,11 @@ fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
         if trigger.is_label && found.end() > last_name.end {
             last_name = labels::name_around(text, found.start()..found.end());
             secrets.extend(labels::secret_after(text, last_name.clone()));
+            if nearby::is_about_signing_in(&text[last_name.clone()]) {
+                let start = text.floor_char_boundary(last_name.end.max(searched_to));
+                searched_to = last_name.end + nearby::REACH_BYTES;
+                secrets.extend(nearby::passwords_in(text, start..searched_to));
+            }
         }
     }
     secrets

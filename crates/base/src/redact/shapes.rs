@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use regex_lite::Regex;
 
-use super::look::{Look, is_placeholder};
+use super::look::{Look, is_numbered_word, is_placeholder};
 use super::words::{PASSWORDS, SHORT_PASSWORDS, TOKENS, is_constant, words_of};
 use super::{head, range_in, tail};
 
@@ -60,7 +60,8 @@ impl Shape {
 
     fn admits(&self, value: &str) -> bool {
         match self.kind {
-            Kind::Token | Kind::Mixed => Look::of(value) >= Look::Mixed,
+            Kind::Token => Look::of(value) >= Look::Mixed,
+            Kind::Mixed => Look::of(value) >= Look::Mixed || is_numbered_word(value),
             Kind::Random => Look::of(value) == Look::Random,
             Kind::Any | Kind::Around => !is_placeholder(value) && !is_label(value),
         }

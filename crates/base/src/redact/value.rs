@@ -1,6 +1,7 @@
 //! Where a value ends, and whether it is text or code.
 
-use super::look::{Look, is_identifier};
+use super::look::{Look, is_chosen, is_identifier};
+use super::words::ORDINARY;
 
 const QUOTES: [(char, char); 6] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」')];
@@ -23,6 +24,8 @@ impl<'a> Value<'a> {
     /// In JSON within JSON, both quotes have the same backslashes before them.
     fn quoted(text: &'a str) -> Option<Self> {
         let text = text.strip_prefix(['b', 'r', 'u', 'N', '@']).unwrap_or(text);
+        let text =
+            if text.starts_with("\"\"\"") || text.starts_with("'''") { &text[2..] } else { text };
         let unescaped = text.trim_start_matches('\\');
         let escapes = text.len() - unescaped.len();
         let (inside, close) = QUOTES
@@ -61,6 +64,23 @@ impl<'a> Value<'a> {
         Self { text: word, is_quoted: false, rest: &text[word.len()..] }
     }
 
+    /// The run of small words that `text` starts with, if that is a passphrase and not a sentence.
+    /// Services issue four groups of four letters, and people choose words of `any_length`.
+    pub(super) fn phrase(text: &'a str, any_length: bool) -> Option<Self> {
+        let rest = text.trim_start_matches(|it: char| it.is_ascii_lowercase() || it == ' ');
+        let run = text[..text.len() - rest.len()].trim_end();
+        let most = if any_length { usize::MAX } else { 4 };
+        let words: Vec<&str> = run.split(' ').take(most).collect();
+        let ordinary = words.iter().filter(|word| ORDINARY.has(word)).count();
+        let fits = match any_length {
+            true => words.len() >= 3 && ordinary * 3 <= words.len(),
+            false => words.iter().map(|word| word.len()).eq([4; 4]) && ordinary == 0,
+        };
+        let (text, rest) =
+            text.split_at(words.iter().map(|word| word.len() + 1).sum::<usize>() - 1);
+        fits.then_some(Self { text, is_quoted: true, rest })
+    }
+
     /// Whether it is a call, a member, a generic type or the like.
     pub(super) fn is_expression(self) -> bool {
         let text = self.text.trim_start_matches(['&', '*', '!', '@', ':', '$', '(', '[', '{', '<']);
@@ -69,12 +89,15 @@ impl<'a> Value<'a> {
             .split(['.', ':', '?', '!', '-', '>', '|'])
             .filter(|name| !name.is_empty())
             .collect();
-        let is_plain = |name: &&str| is_identifier(name) && Look::of(name) < Look::Random;
+        let is_plain =
+            |name: &&str| is_identifier(name) && !is_chosen(name) && Look::of(name) < Look::Random;
         let has_operator = end < text.len()
             || ["::", "->", "."].iter().any(|operator| text.contains(operator))
             || text.len() < self.text.len();
         let ends_as_code = end < text.len() || !text.ends_with(|last: char| last.is_ascii_digit());
-        !self.is_quoted && has_operator && ends_as_code && names.iter().all(is_plain)
+        let is_attribute = text.contains("=\"") || text.contains("='");
+        !self.is_quoted
+            && (is_attribute || has_operator && ends_as_code && names.iter().all(is_plain))
     }
 
     /// Whether nothing but a comment follows it on its line.
@@ -93,7 +116,7 @@ pub(super) fn is_unspaced(letter: char) -> bool {
 
 /// As in a query or a connection string.
 fn starts_with_field(text: &str) -> bool {
-    let rest =
-        text.trim_start_matches(|it: char| it.is_ascii_alphabetic() || matches!(it, '_' | ' '));
-    rest.starts_with('=') && rest.len() + 1 < text.len()
+    let rest = text
+        .trim_start_matches(|it: char| it.is_ascii_alphabetic() || matches!(it, '_' | ' ' | '.'));
+    rest.starts_with('=') && rest.len() < text.len()
 }
