@@ -195,14 +195,6 @@ impl Store {
         Ok(select.query_row([reference], |row| row.get(0)).optional()?)
     }
 
-    /// Removes the conversations and dropped content that were last touched before `cutoff`.
-    pub fn prune_context(&self, cutoff: Timestamp) -> Result<()> {
-        self.database
-            .execute("DELETE FROM conversations WHERE touched < ?1", [cutoff.as_microsecond()])?;
-        self.database.execute("DELETE FROM dropped WHERE day < ?1", [day(cutoff)])?;
-        Ok(())
-    }
-
     fn bodies<T: serde::de::DeserializeOwned>(
         &self,
         sql: &str,

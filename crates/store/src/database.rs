@@ -82,6 +82,8 @@ impl Database {
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
             connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true)?;
             connection.set_prepared_statement_cache_capacity(64);
+            // A plain sync on macOS leaves the data in the drive's cache.
+            connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
             connection.execute_batch(match access {
                 // A short process reads a page again faster than it gets fresh memory to keep it in.
                 Access::Hook | Access::Repeatable => {
@@ -149,18 +151,12 @@ impl Database {
         self.path.as_deref()
     }
 
-    /// Empties the write-ahead log if that is due and this connection has written.
-    pub(crate) fn shorten_log(&self) {
-        let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
-        if self.total_changes() == 0 || !is_due {
-            return;
-        }
-        // If others are using the log, the next writer to close tries again.
-        let emptied = self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self));
-        if emptied == Ok(true) {
-            // The first write to an empty log waits for the disk too. This spares the next hook that.
-            let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
-        }
+    /// Like [`empty_log`], without waiting for anyone.
+    pub(crate) fn try_to_empty_log(&self) -> Result<bool> {
+        self.busy_timeout(Duration::ZERO)?;
+        let emptied = empty_log(self);
+        self.busy_timeout(self.access.patience())?;
+        Ok(emptied?)
     }
 
     /// The migrations that this file still lacks.
@@ -218,8 +214,15 @@ impl Deref for Database {
 }
 
 impl Drop for Database {
+    /// Empties the write-ahead log if that is due and this connection has written. If others are
+    /// using the log, the next writer to close tries again.
     fn drop(&mut self) {
-        self.shorten_log();
+        let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
+        if is_due && self.total_changes() > 0 && self.try_to_empty_log().unwrap_or(false) {
+            // The first write to an empty log waits for the disk too. This spares the next hook that.
+            let _ = self.busy_timeout(Duration::ZERO);
+            let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
+        }
     }
 }
 

@@ -96,11 +96,6 @@ impl Store {
         Ok(())
     }
 
-    pub fn prune_follow_ups(&self, cutoff: Timestamp) -> Result<()> {
-        self.database.execute("DELETE FROM follow_ups WHERE at < ?1", [cutoff.as_microsecond()])?;
-        Ok(())
-    }
-
     pub fn blocks_by_rule(&self, project: &ProjectId) -> Result<HashMap<RuleId, u32>> {
         let mut select = self.database.prepare(
             "SELECT rule, count(*) FROM follow_ups WHERE project = ?1 AND outcome = 'blocked' GROUP BY rule",

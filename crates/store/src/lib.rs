@@ -5,17 +5,23 @@ mod columns;
 pub mod context;
 mod database;
 mod erase;
-mod facts;
 pub mod follow_ups;
+pub mod guard;
 pub mod health;
+pub mod instruction_files;
 pub mod log;
 pub mod projects;
 pub mod proxy;
+pub mod retention;
+pub mod review;
 pub mod rules;
 mod schema;
+pub mod sessions;
+pub mod shared_rules;
 mod tables;
 pub mod transfer;
 pub mod turns;
+pub mod upkeep;
 
 use std::path::Path;
 
@@ -45,12 +51,6 @@ impl Store {
     /// The main file, unless the store is in memory.
     pub fn path(&self) -> Option<&Path> {
         self.database.file()
-    }
-
-    /// Closes the store in a process that is about to end, which frees the rest more quickly.
-    pub fn leave(self) {
-        self.database.shorten_log();
-        std::mem::forget(self);
     }
 
     /// Runs `work`, which must not write, on the store as of one moment. That takes one lock, where

@@ -54,10 +54,4 @@ impl Store {
         self.database.prepare_cached(sql)?.execute([key.0, day(now)])?;
         Ok(())
     }
-
-    /// Removes the records that were last used on a day before that of `cutoff`.
-    pub fn prune_proxy_records(&self, cutoff: Timestamp) -> Result<()> {
-        self.database.execute("DELETE FROM proxy_records WHERE day < ?1", [day(cutoff)])?;
-        Ok(())
-    }
 }

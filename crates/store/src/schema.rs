@@ -23,8 +23,13 @@ pub(crate) const SCHEMA: Schema = Schema {
     ],
 };
 
-/// Format 1 lists the turns that a model has read by their digests, which SQL cannot compute.
 fn finish_format_2(database: &Connection) -> Result<()> {
+    keep_judged_turns(database)?;
+    Ok(database.execute_batch("DROP TABLE facts")?)
+}
+
+/// Format 1 lists the turns that a model has read by their digests, which SQL cannot compute.
+fn keep_judged_turns(database: &Connection) -> Result<()> {
     let mut select = database.prepare(
         "SELECT project, digest.value FROM facts, json_each(facts.value) digest
          WHERE name = 'reviewed turn ids'",

@@ -12,10 +12,8 @@
 //! | Any text outside the key | Erased words are blanked in it |
 
 use anyhow::Result;
-use jiff::Timestamp;
 
 use crate::Store;
-use crate::columns::day;
 
 /// Which of the user's two limits on age a table is under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,27 +24,24 @@ pub enum Retention {
 
 /// The tables whose rows expire, each with the column that dates a row. A column called `day`
 /// counts days, and any other microseconds.
-const EXPIRING: &[(&str, &str, Retention)] = &[
+pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
+    ("blocks", "touched", Retention::Turns),
+    ("checkpoints", "at", Retention::Turns),
+    ("compactions", "touched", Retention::Turns),
     ("conversations", "touched", Retention::Output),
     ("dropped", "day", Retention::Output),
     ("follow_ups", "at", Retention::Turns),
     ("log", "at", Retention::Turns),
+    ("memories", "touched", Retention::Turns),
+    ("pending_handoffs", "touched", Retention::Output),
     ("proxy_records", "day", Retention::Output),
+    ("waivers", "until", Retention::Turns),
 ];
 
 /// The tables that are built from others or describe this machine alone, which an export leaves out.
-const LOCAL: &[&str] = &["rule_keys"];
+const LOCAL: &[&str] = &["pruning", "rebuilds", "rule_keys"];
 
 impl Store {
-    /// Removes the rows under this limit that date from before `cutoff`, in every project.
-    pub fn prune(&self, retention: Retention, cutoff: Timestamp) -> Result<()> {
-        for &(table, column, _) in EXPIRING.iter().filter(|(.., under)| *under == retention) {
-            let cutoff = if column == "day" { day(cutoff) } else { cutoff.as_microsecond() };
-            self.database.execute(&format!("DELETE FROM {table} WHERE {column} < ?1"), [cutoff])?;
-        }
-        Ok(())
-    }
-
     /// The tables of an export, oldest first, so that each comes after those that it refers to.
     pub(crate) fn exported_tables(&self) -> Result<Vec<String>> {
         let mut select = self.database.prepare(

@@ -10,8 +10,6 @@ use throughline_rules::{Source, Turn};
 
 use crate::{ProjectId, Store, columns};
 
-const TYPED_FACT: &str = "typed turns";
-
 /// One of the latest prompts of a conversation.
 #[derive(Clone, Debug)]
 pub struct RecentTurn {
@@ -72,14 +70,9 @@ impl Store {
         if turn.origin == Origin::Typed {
             let sql = "INSERT INTO unjudged_turns VALUES (last_insert_rowid())";
             self.database.prepare_cached(sql)?.execute([])?;
-            self.count_up(project, TYPED_FACT, 1)?;
+            self.count_typed_turn(project)?;
         }
         Ok(())
-    }
-
-    /// How many turns the user has ever typed in the project, pruned ones included.
-    pub fn typed_turn_count(&self, project: &ProjectId) -> Result<usize> {
-        Ok(self.fact(project, TYPED_FACT)?.unwrap_or(0))
     }
 
     /// The turns from `since` on, oldest first.
@@ -161,14 +154,6 @@ impl Store {
             delete.execute([&source.session, &source.turn])?;
         }
         Ok(())
-    }
-
-    /// Removes the project's turns from before `cutoff` that back no rule, and says how many.
-    pub fn prune_turns(&self, project: &ProjectId, cutoff: Timestamp) -> Result<usize> {
-        let sql = "DELETE FROM turns WHERE project = ?1 AND at < ?2 AND (session, id) NOT IN (
-            SELECT source.value ->> 'session', source.value ->> 'turn'
-            FROM rules, json_each(body, '$.sources') source WHERE project IN (?1, ''))";
-        Ok(self.database.execute(sql, params![project.as_str(), cutoff.as_microsecond()])?)
     }
 }
 

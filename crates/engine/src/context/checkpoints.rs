@@ -2,25 +2,11 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use throughline_base::text;
 use throughline_runs::{CurrentRun, check_checkpoint};
+use throughline_store::sessions::Checkpoint;
 
 use crate::Project;
-
-/// How many of a conversation's checkpoints are kept.
-const KEPT: usize = 20;
-
-#[derive(Serialize, Deserialize)]
-struct Note {
-    at: Timestamp,
-    text: String,
-}
-
-/// Checkpoints from a host that does not name its conversation are filed under an empty name.
-fn fact_name(conversation: Option<&str>) -> String {
-    format!("conversation {} checkpoints", conversation.unwrap_or_default())
-}
 
 /// What agents noted of their own progress.
 #[derive(Clone, Copy)]
@@ -40,17 +26,12 @@ impl<'a> Checkpoints<'a> {
         }
         check_checkpoint(note)?;
         let text = text::squeeze(&self.project.redactor.redact(&text::normalize(note)));
-        self.project.store.write(|| {
-            let mut notes = self.notes(conversation)?;
-            notes.push(Note { at: self.project.now(), text });
-            notes.drain(..notes.len().saturating_sub(KEPT));
-            self.project.store.set_fact(
-                &self.project.id,
-                &fact_name(conversation),
-                &notes,
-                self.project.now(),
-            )
-        })
+        let checkpoint = Checkpoint { at: self.project.now(), text };
+        self.project.store.add_checkpoint(
+            &self.project.id,
+            conversation.unwrap_or_default(),
+            &checkpoint,
+        )
     }
 
     /// What a handoff carries, oldest first: in a run its checkpoints, and otherwise the
@@ -59,16 +40,12 @@ impl<'a> Checkpoints<'a> {
         if let Some(run) = CurrentRun::from_environment() {
             return run.checkpoints();
         }
-        let mut notes = self.notes(None)?;
+        let mut notes = self.project.store.checkpoints(&self.project.id, "")?;
         notes.retain(|note| began.is_some_and(|began| began <= note.at));
         if !conversation.is_empty() {
-            notes.extend(self.notes(Some(conversation))?);
+            notes.extend(self.project.store.checkpoints(&self.project.id, conversation)?);
         }
         notes.sort_by_key(|note| note.at);
         Ok(notes.into_iter().map(|note| note.text).collect())
-    }
-
-    fn notes(&self, conversation: Option<&str>) -> Result<Vec<Note>> {
-        Ok(self.project.store.fact(&self.project.id, &fact_name(conversation))?.unwrap_or_default())
     }
 }

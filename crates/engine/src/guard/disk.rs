@@ -26,16 +26,11 @@ impl<'a> Disk<'a> {
 
     /// The required commands that have passed in this worktree since its last edit.
     pub(super) fn passed(&self) -> anyhow::Result<BTreeSet<String>> {
-        Ok(self.project.store.fact(&self.project.id, &self.passed_fact())?.unwrap_or_default())
+        self.project.store.passed_commands(self.project.view())
     }
 
     pub(super) fn set_passed(&self, passed: &BTreeSet<String>) -> anyhow::Result<()> {
-        let project = self.project;
-        project.store.set_fact(&project.id, &self.passed_fact(), passed, project.now())
-    }
-
-    fn passed_fact(&self) -> String {
-        format!("passed in {}", self.project.checkout.worktree.display())
+        self.project.store.set_passed_commands(self.project.view(), passed)
     }
 }
 

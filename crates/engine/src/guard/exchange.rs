@@ -1,18 +1,14 @@
 //! What lets a call past a check: the user's latest words, and what was blocked before them.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use throughline_base::Origin;
 use throughline_checks::Permission;
 use throughline_rules::{RuleId, capture};
+use throughline_store::guard::Blocks;
 use throughline_store::turns::RecentTurn;
 
 use super::violation::Violation;
 use crate::Project;
-
-/// For each rule, the turn in which it last blocked a call.
-type Blocks = BTreeMap<RuleId, i64>;
 
 /// Where a conversation stands, as far as getting past a check goes.
 pub(super) struct Exchange {
@@ -31,12 +27,12 @@ impl Exchange {
             turn: turns.first().map_or(0, |turn| turn.number),
             previous_turn: turns.get(1).map(|turn| turn.number).or(typed.map(|_| 0)),
             permission: typed.map(read).unwrap_or_default(),
-            blocks: project.store.fact(&project.id, &blocks_fact(session))?.unwrap_or_default(),
+            blocks: project.store.blocks(&project.id, session)?,
         })
     }
 
     pub(super) fn save(&self, project: &Project, session: &str) -> Result<()> {
-        project.store.set_fact(&project.id, &blocks_fact(session), &self.blocks, project.now())
+        project.store.add_blocks(&project.id, session, &self.blocks, project.now())
     }
 
     pub(super) fn allows(&self, violation: &Violation) -> bool {
@@ -54,9 +50,5 @@ impl Exchange {
 
 /// Whether any rule has blocked a call in this conversation.
 pub(super) fn has_blocked(project: &Project, session: &str) -> Result<bool> {
-    Ok(project.store.fact::<Blocks>(&project.id, &blocks_fact(session))?.is_some())
-}
-
-fn blocks_fact(session: &str) -> String {
-    format!("conversation {session} blocks")
+    Ok(!project.store.blocks(&project.id, session)?.is_empty())
 }

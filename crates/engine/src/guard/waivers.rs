@@ -11,8 +11,6 @@ use throughline_store::follow_ups::Outcome;
 use crate::Project;
 use crate::rulebook::{FollowUps, Rulebook};
 
-const FACT: &str = "waivers";
-
 /// The project's waivers.
 #[derive(Clone, Copy)]
 pub struct Waivers<'a> {
@@ -35,35 +33,26 @@ impl<'a> Waivers<'a> {
             return Err(anyhow!("rule {} blocks nothing", rule.id).hint(advice));
         }
         self.project.store.write(|| {
-            let mut waivers = self.in_force()?;
-            waivers.insert(rule.id.clone(), until);
             FollowUps::new(self.project).note(
                 &rule.id,
                 Outcome::Waived,
                 &self.project.now().to_string(),
                 None,
             )?;
-            self.project.store.set_fact(&self.project.id, FACT, &waivers, self.project.now())
+            self.project.store.set_waiver(&self.project.id, &rule.id, until)
         })
     }
 
     /// Whether there was a waiver to end.
     pub fn end(&self, rule: &Rule) -> Result<bool> {
         let rule = self.rulebook.governing_rule(rule)?;
-        self.project.store.write(|| {
-            let mut waivers = self.in_force()?;
-            let ended = waivers.remove(&rule.id).is_some();
-            self.project.store.set_fact(&self.project.id, FACT, &waivers, self.project.now())?;
-            Ok(ended)
-        })
+        let project = self.project;
+        project.store.write(|| project.store.end_waiver(&project.id, &rule.id, project.now()))
     }
 
     /// The waivers in force, with their ends.
     pub(super) fn in_force(&self) -> Result<BTreeMap<RuleId, Timestamp>> {
-        let mut waivers: BTreeMap<_, Timestamp> =
-            self.project.store.fact(&self.project.id, FACT)?.unwrap_or_default();
-        waivers.retain(|_, until| *until > self.project.now());
-        Ok(waivers)
+        self.project.store.waivers(&self.project.id, self.project.now())
     }
 
     pub(super) fn waived(&self) -> Result<BTreeSet<RuleId>> {

@@ -1,11 +1,11 @@
 //! The hooks that meter a conversation and hand it off. On any doubt the host's summary runs.
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 use throughline_context::handoff::Tail;
 use throughline_context::{Conversation, Fill, Message, Usage, Verdict};
 use throughline_hosts::{Decision, Reply};
 use throughline_runs::CurrentRun;
+use throughline_store::sessions::PendingHandoff;
 
 use super::{Flow, joined};
 use crate::context::{HandoffOptions, Handoffs, Meter, Subject};
@@ -13,14 +13,6 @@ use crate::settings::HandoffMode;
 
 /// More than in English or code, so that a budget in tokens stays within one in bytes.
 const BYTES_PER_TOKEN: usize = 5;
-
-/// A handoff that a later hook applies.
-#[derive(Serialize, Deserialize)]
-struct StoredHandoff {
-    text: String,
-    /// The last reply that it covers, in a host that applies it to each request anew.
-    through: Option<String>,
-}
 
 impl Flow<'_> {
     pub(super) fn hands_off(&self) -> bool {
@@ -67,7 +59,7 @@ impl Flow<'_> {
             return Ok(());
         }
         let (text, keep) = self.hand_off(held, reply)?;
-        self.update(|carried| carried.handed_off = true)?;
+        self.update(|it| it.handed_off = true)?;
         reply.decision = Some(Decision::HandOff { text, keep });
         Ok(())
     }
@@ -80,10 +72,10 @@ impl Flow<'_> {
         summary: &Option<String>,
         reply: &mut Reply,
     ) -> Result<()> {
-        if summary.is_some() && self.carried()?.summary != *summary {
-            self.update(|carried| (carried.summary, carried.owes_brief) = (summary.clone(), true))?;
+        if summary.is_some() && self.compaction()?.summary != *summary {
+            self.update(|it| (it.summary, it.owes_brief) = (summary.clone(), true))?;
         }
-        if let Some(StoredHandoff { text, through: Some(through) }) = self.stored_handoff()? {
+        if let Some(PendingHandoff { text, through: Some(through) }) = self.pending_handoff()? {
             // No reply has come since, so the usage is still that of the full history.
             let is_fresh = latest_reply == Some(&through);
             reply.decision = Some(Decision::Cut { text, through });
@@ -101,11 +93,9 @@ impl Flow<'_> {
         let text =
             joined(Some(self.hand_off(&[], reply)?.0), self.run_brief()?).unwrap_or_default();
         let text = self.project.redactor.redact(&text).into_owned();
-        let handoff = StoredHandoff { text, through: latest_reply.map(str::to_owned) };
+        let handoff = PendingHandoff { text, through: latest_reply.map(str::to_owned) };
         let (project, store) = (self.project, &self.project.store);
-        store.write(|| {
-            store.set_fact(&project.id, &self.fact("handoff"), &handoff, self.project.now())
-        })?;
+        store.set_pending_handoff(&project.id, &self.conversation, &handoff, project.now())?;
         reply.decision = Some(match handoff.through {
             Some(through) => Decision::Cut { text: handoff.text, through },
             None => Decision::Pause,
@@ -115,15 +105,15 @@ impl Flow<'_> {
 
     /// Starts the next turn from the handoff.
     pub(super) fn resume_after_pause(&self, reply: &mut Reply) -> Result<()> {
-        let handoff = self.stored_handoff()?.context("the handoff is no longer stored")?;
+        let handoff = self.pending_handoff()?.context("the handoff is no longer stored")?;
         reply.decision = Some(Decision::HandOff { text: handoff.text, keep: 0 });
-        self.project.store.remove_fact(&self.project.id, &self.fact("handoff"))
+        self.project.store.remove_pending_handoff(&self.project.id, &self.conversation)
     }
 
     /// What follows a compaction. Our own handoff has the rules already.
     pub(super) fn after_compaction(&self, room: Option<usize>) -> Result<Option<String>> {
-        let was_ours = self.carried()?.handed_off;
-        self.update(|carried| (carried.handed_off, carried.owes_brief) = (false, false))?;
+        let was_ours = self.compaction()?.handed_off;
+        self.update(|it| (it.handed_off, it.owes_brief) = (false, false))?;
         let run_brief = self.run_brief()?;
         if was_ours {
             return Ok(run_brief);
@@ -177,8 +167,8 @@ impl Flow<'_> {
         stored.transcript.conversation()
     }
 
-    fn stored_handoff(&self) -> Result<Option<StoredHandoff>> {
-        self.project.store.fact(&self.project.id, &self.fact("handoff"))
+    fn pending_handoff(&self) -> Result<Option<PendingHandoff>> {
+        self.project.store.pending_handoff(&self.project.id, &self.conversation)
     }
 
     pub(super) fn fill(&self) -> Option<Fill> {

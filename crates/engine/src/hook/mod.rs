@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::printable;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
@@ -15,11 +14,13 @@ use throughline_checks::Action;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
 use throughline_rules::RuleError;
 use throughline_runs::CurrentRun;
+use throughline_store::sessions::Compaction;
+use throughline_store::upkeep::Firing;
 
 use crate::context::Meter;
 use crate::guard::Guard;
 use crate::hosts::connections::Connections;
-use crate::hosts::{Firing, log_fault};
+use crate::hosts::log_fault;
 use crate::project::Checkout;
 use crate::rulebook::{FollowUps, Notices};
 use crate::session::{Prompt, Session};
@@ -46,19 +47,6 @@ struct Flow<'a> {
     event: &'a Event,
     conversation: String,
     run: Option<&'a CurrentRun>,
-}
-
-/// What one hook leaves for the next in the same conversation.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Carried {
-    /// The host has summarised, and the rules have not been given since.
-    owes_brief: bool,
-    /// The compaction under way is our handoff, which has the rules in it.
-    handed_off: bool,
-
-    /// Names the host's latest summary.
-    summary: Option<String>,
 }
 
 impl Hook<'_> {
@@ -180,7 +168,7 @@ impl Flow<'_> {
             Moment::Compacting { held, reported, requested } => {
                 self.instead_of_summary(held, *reported, *requested, reply)?;
             }
-            Moment::Compacted => self.update(|carried| carried.owes_brief = true)?,
+            Moment::Compacted => self.update(|it| it.owes_brief = true)?,
             Moment::AfterCompaction { room } => reply.brief = self.after_compaction(*room)?,
         }
         Ok(())
@@ -240,10 +228,10 @@ impl Flow<'_> {
     }
 
     fn owed_rules(&self) -> Result<Option<String>> {
-        if !self.carried()?.owes_brief {
+        if !self.compaction()?.owes_brief {
             return Ok(None);
         }
-        self.update(|carried| carried.owes_brief = false)?;
+        self.update(|it| it.owes_brief = false)?;
         self.standing_rules()
     }
 
@@ -273,29 +261,25 @@ impl Flow<'_> {
         })
     }
 
-    fn carried(&self) -> Result<Carried> {
-        let carried = self.project.store.fact(&self.project.id, &self.fact("hooks"))?;
-        Ok(carried.unwrap_or_default())
+    fn compaction(&self) -> Result<Compaction> {
+        self.project.store.compaction(&self.project.id, &self.conversation)
     }
 
-    fn update(&self, change: impl FnOnce(&mut Carried)) -> Result<()> {
+    fn update(&self, change: impl FnOnce(&mut Compaction)) -> Result<()> {
         let (project, store) = (self.project, &self.project.store);
         store.write(|| {
-            let mut carried = self.carried()?;
-            change(&mut carried);
-            store.set_fact(&project.id, &self.fact("hooks"), &carried, self.project.now())
+            let mut compaction = self.compaction()?;
+            change(&mut compaction);
+            store.set_compaction(&project.id, &self.conversation, &compaction, project.now())
         })
-    }
-
-    fn fact(&self, name: &str) -> String {
-        format!("conversation {} {name}", self.conversation)
     }
 
     fn note_firing(&self, firing: Firing) -> Result<()> {
         if self.event.is_guest {
             return Ok(());
         }
-        firing.note(self.project, self.hook.host)
+        let project = self.project;
+        project.store.note_firing(&project.id, self.hook.host.name(), firing, project.now())
     }
 }
 

@@ -2,13 +2,11 @@
 //! and the faults of their hooks.
 
 pub(crate) mod connections;
-mod firing;
 mod history;
 mod instructions;
 pub(crate) mod log;
 
 pub use connections::{connected_hosts, will_brief_through_hooks};
-pub(crate) use firing::Firing;
 pub(crate) use history::conversations_of;
 pub use history::{Histories, histories};
 pub(crate) use instructions::{instruction_files_to_write, user_instruction_files};

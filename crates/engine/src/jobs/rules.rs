@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use throughline_base::{Digest, Hint, tokens};
 use throughline_rules::{Rule, Scope, Status};
 use throughline_runs::ledger::{JobName, Ledger};
+use throughline_store::shared_rules::Agreed;
 
 use super::ledger::{Ledgers, shared_address};
 use crate::rulebook::{Applied, Draft, Editor, Rulebook};
@@ -19,9 +20,6 @@ const FEEDBACK_TOKENS: usize = 1_200;
 const ENTRY_TOKENS: usize = 12;
 /// Stands for a rule that was forgotten. A missing row may only mean that the database is new.
 const ERASED: &str = "";
-
-/// For each rule, digests of how it stood here and in the shared ledger at the last exchange.
-type Agreed = BTreeMap<String, (i64, i64)>;
 
 pub struct Feedback {
     pub applied: Applied,
@@ -119,8 +117,8 @@ impl<'a> JobRules<'a> {
     /// A rule that changed here since the last exchange goes to the ledger. Otherwise the ledger's stands.
     pub(super) fn exchange(&self, ledger: &Ledger) -> Result<()> {
         let Some(address) = shared_address()? else { return Ok(()) };
-        let fact = format!("job rules in {address} {}", ledger.project());
-        let before: Agreed = self.project.store.fact(&self.project.id, &fact)?.unwrap_or_default();
+        let place = format!("{address} {}", ledger.project());
+        let before = self.project.store.shared_rules(&self.project.id, &place)?;
         let job_rules = Rulebook::new(self.project)
             .rules()?
             .into_iter()
@@ -160,7 +158,7 @@ impl<'a> JobRules<'a> {
         }
         self.project.store.write(|| {
             self.rulebook.adopt(incoming)?;
-            self.project.store.set_fact(&self.project.id, &fact, &agreed, self.project.now())
+            self.project.store.set_shared_rules(&self.project.id, &place, &agreed)
         })
     }
 

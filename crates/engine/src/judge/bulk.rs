@@ -1,13 +1,10 @@
 //! Letting any model go through the stored turns, under the same quotation rule as an agent.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use throughline_base::BRIEF_MARK;
 use throughline_base::text::clip;
-use throughline_base::{BRIEF_MARK, Digest};
 use throughline_rules::{Edge, Rule, RuleId, Scope, Status, Turn};
 
 use super::proposal::{Proposal, Proposals, Weighed};
@@ -16,10 +13,6 @@ use crate::Project;
 use crate::rulebook::{Editor, InstructionFiles, Notice, Rulebook, is_stated_in};
 
 const INSTRUCTIONS: &str = include_str!("../../data/review-prompt.txt");
-/// The turns that a model has been through already.
-const REVIEWED_FACT: &str = "reviewed turn ids";
-/// The same as earlier versions kept it, as stretches of time.
-const REVIEWED_SPANS_FACT: &str = "reviewed turns";
 const BATCH_BYTES: usize = 24_000;
 const TURN_BYTES: usize = 3_000;
 const FIRM_RULES_SHOWN: usize = 150;
@@ -70,17 +63,8 @@ impl<'a> Judge<'a> {
     /// The typed turns that no model has reviewed yet, oldest first.
     pub fn batches(&self) -> Result<Vec<Batch>> {
         InstructionFiles::new(self.project).follow(&[])?;
-        let reviewed = self.reviewed_turns()?;
-        let spans: Vec<(Timestamp, Timestamp)> =
-            self.project.store.fact(&self.project.id, REVIEWED_SPANS_FACT)?.unwrap_or_default();
-        let is_new = |turn: &Turn| {
-            !reviewed.contains(&identity(turn))
-                && !spans.iter().any(|&(first, last)| (first..=last).contains(&turn.at))
-        };
         let (mut batches, mut room) = (Vec::<Batch>::new(), 0usize);
-        for turn in
-            Proposals::new(self.project).typed_turns(Timestamp::MIN)?.into_iter().filter(is_new)
-        {
+        for turn in self.project.store.unjudged_turns(&self.project.id)? {
             let size = turn.text.len().min(TURN_BYTES);
             match batches.last_mut().filter(|_| size <= room) {
                 Some(batch) => batch.turns.push(turn),
@@ -92,10 +76,6 @@ impl<'a> Judge<'a> {
             room -= size;
         }
         Ok(batches)
-    }
-
-    fn reviewed_turns(&self) -> Result<BTreeSet<String>> {
-        Ok(self.project.store.fact(&self.project.id, REVIEWED_FACT)?.unwrap_or_default())
     }
 
     /// What to ask the model. It carries the mark of a brief, so its own transcript teaches nothing.
@@ -150,14 +130,7 @@ impl<'a> Judge<'a> {
                     Weighed::Queued(_) => reviewed.queued += 1,
                 }
             }
-            let mut done = self.reviewed_turns()?;
-            done.extend(batch.turns.iter().map(identity));
-            self.project.store.set_fact(
-                &self.project.id,
-                REVIEWED_FACT,
-                &done,
-                self.project.now(),
-            )?;
+            self.project.store.mark_judged(&self.project.id, &batch.turns)?;
             Ok(reviewed)
         })
     }
@@ -181,9 +154,4 @@ impl Batch {
     fn states(&self, rule: &Rule) -> bool {
         self.turns.iter().any(|turn| is_stated_in(rule, turn))
     }
-}
-
-/// A time will not do: many turns may share one, and an older log may be learned later.
-fn identity(turn: &Turn) -> String {
-    Digest::of([&turn.session, &turn.id, &turn.at.to_string()].map(String::as_str)).id(10)
 }

@@ -4,65 +4,17 @@ use std::fmt;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::squeeze;
-use throughline_rules::{
-    Change, Edit, Firmness, NewRule, Registry, Relation, Rule, RuleId, Scope, Status, Turn,
-};
+use throughline_rules::{Change, Edit, Firmness, NewRule, Registry, Relation, Rule, Status, Turn};
+pub use throughline_store::review::{Doubt, Proposal, Suggestion};
 
 use super::quotation;
 use crate::Project;
 use crate::rulebook::{
     Applied, Draft, Editor, InstructionFiles, LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in,
 };
-
-const SUGGESTIONS_FACT: &str = "suggestions";
-/// An agent in a loop must not bury the review queue.
-const MAX_SUGGESTIONS: usize = 100;
-
-/// A rule that a model says the user stated.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Proposal {
-    pub quote: String,
-    pub replaces: Option<RuleId>,
-    pub scope: Option<Scope>,
-    pub starts: Option<Timestamp>,
-    pub expires: Option<Timestamp>,
-    pub topics: Vec<String>,
-}
-
-/// A proposal that waits for the user.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Suggestion {
-    #[serde(flatten)]
-    pub proposal: Proposal,
-    pub reason: Doubt,
-    pub at: Timestamp,
-}
-
-/// Why a proposal needs the user.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Doubt {
-    NotTyped,
-    NotLater,
-    Ended,
-    ChangesCheck,
-}
-
-impl Doubt {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::NotTyped => "the quotation is in no turn that the user typed",
-            Self::NotLater => "the quotation is not later than the rule that it would replace",
-            Self::Ended => "the user has since withdrawn or replaced what it quotes",
-            Self::ChangesCheck => "it would create, weaken or remove a check",
-        }
-    }
-}
 
 /// What became of a proposal.
 #[derive(Debug)]
@@ -142,15 +94,8 @@ impl<'a> Proposals<'a> {
                 Ok(Weighed::Applied(Notice::all_of(&changes)))
             }
             Err(reason) => {
-                let mut waiting = self.suggestions_except(&proposal)?;
-                waiting.truncate(MAX_SUGGESTIONS - 1);
-                waiting.insert(0, Suggestion { proposal, reason, at: self.project.now() });
-                self.project.store.set_fact(
-                    &self.project.id,
-                    SUGGESTIONS_FACT,
-                    &waiting,
-                    self.project.now(),
-                )?;
+                let suggestion = Suggestion { proposal, reason, at: self.project.now() };
+                self.project.store.add_suggestion(&self.project.id, &suggestion)?;
                 Ok(Weighed::Queued(reason))
             }
         }
@@ -182,7 +127,7 @@ impl<'a> Proposals<'a> {
         let text = captured.map_or(words, |rule| rule.text.clone());
         let new = NewRule {
             firmness: Firmness::Agent,
-            ..Editor::new(self.project).new_rule(proposal.draft(text), turn.source())
+            ..Editor::new(self.project).new_rule(draft_of(proposal, text), turn.source())
         };
         let mut changes = registry.add(new, LOCAL_ZONE)?;
         if let Some(first) = changes.first_mut().filter(|_| !proposal.topics.is_empty()) {
@@ -216,44 +161,31 @@ impl<'a> Proposals<'a> {
 
     /// The proposals that wait for the user, newest first.
     pub fn suggestions(&self) -> Result<Vec<Suggestion>> {
-        Ok(self.project.store.fact(&self.project.id, SUGGESTIONS_FACT)?.unwrap_or_default())
-    }
-
-    fn suggestions_except(&self, proposal: &Proposal) -> Result<Vec<Suggestion>> {
-        let mut waiting = self.suggestions()?;
-        waiting.retain(|suggestion| suggestion.proposal != *proposal);
-        Ok(waiting)
+        self.project.store.suggestions(&self.project.id)
     }
 
     pub fn accept_suggestion(&self, proposal: &Proposal) -> Result<Applied> {
         self.project.store.write(|| {
             self.dismiss_suggestion(proposal)?;
-            Editor::new(self.project).add(proposal.draft(proposal.quote.clone()))
+            Editor::new(self.project).add(draft_of(proposal, proposal.quote.clone()))
         })
     }
 
     pub fn dismiss_suggestion(&self, proposal: &Proposal) -> Result<()> {
-        self.project.store.write(|| {
-            self.project.store.set_fact(
-                &self.project.id,
-                SUGGESTIONS_FACT,
-                &self.suggestions_except(proposal)?,
-                self.project.now(),
-            )
-        })
+        self.project
+            .store
+            .write(|| self.project.store.remove_suggestion(&self.project.id, proposal))
     }
 }
 
-impl Proposal {
-    fn draft(&self, text: String) -> Draft {
-        Draft {
-            text,
-            scope: self.scope.clone(),
-            starts: self.starts,
-            expires: self.expires,
-            replaces: self.replaces.clone(),
-            ..Draft::default()
-        }
+fn draft_of(proposal: &Proposal, text: String) -> Draft {
+    Draft {
+        text,
+        scope: proposal.scope.clone(),
+        starts: proposal.starts,
+        expires: proposal.expires,
+        replaces: proposal.replaces.clone(),
+        ..Draft::default()
     }
 }
 

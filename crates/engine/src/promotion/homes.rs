@@ -11,20 +11,18 @@ use crate::{Project, hosts};
 
 /// Remembers the file that holds a job's prompt, which is where the job's rules are promoted to.
 pub fn note_job_file(project: &Project, job: &str, file: &Path) -> Result<()> {
-    let name = project.checkout.name_of(&resolve(&std::path::absolute(file)?));
-    if !file.is_file() || project.store.fact(&project.id, &job_fact(job))?.as_ref() == Some(&name) {
+    let name = PathBuf::from(project.checkout.name_of(&resolve(&std::path::absolute(file)?)));
+    if !file.is_file() || project.store.job_file(&project.id, job)?.as_ref() == Some(&name) {
         return Ok(());
     }
-    project
-        .store
-        .write(|| project.store.set_fact(&project.id, &job_fact(job), &name, project.now()))
+    project.store.set_job_file(&project.id, job, &name)
 }
 
 /// The files in which agents will find a rule of this scope.
 pub(super) fn homes_of(project: &Project, rule: &Rule) -> Result<Vec<PathBuf>> {
     let worktree = &project.checkout.worktree;
     if let Some(job) = &rule.scope.job {
-        let file: Option<PathBuf> = project.store.fact(&project.id, &job_fact(job))?;
+        let file = project.store.job_file(&project.id, job)?;
         let file =
             file.with_context(|| format!("no run of the job `{job}` has had a --prompt-file"));
         return Ok(vec![worktree.join(file.hint("name the job's instruction file with --file")?)]);
@@ -45,8 +43,4 @@ pub(super) fn homes_of(project: &Project, rule: &Rule) -> Result<Vec<PathBuf>> {
             .hint("name a file with --file")),
         None => Ok(files),
     }
-}
-
-fn job_fact(job: &str) -> String {
-    format!("instruction file of job {job}")
 }

@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use throughline_base::{Digest, Hint};
 use throughline_rules::{Relation, Rule, RuleId, Status};
-use throughline_store::ProjectId;
+pub use throughline_store::instruction_files::Promotion;
 
 use crate::Project;
 use crate::project::resolve;
@@ -21,21 +20,6 @@ use crate::rulebook::{InstructionFiles, Rulebook, pin};
 pub use block::FileChange;
 use homes::homes_of;
 pub use homes::note_job_file;
-
-const FACT: &str = "promotions";
-
-/// A rule of the user's that stands in instruction files.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Promotion {
-    pub rule: RuleId,
-    pub at: Timestamp,
-    /// From the top of the worktree, or absolute.
-    pub files: Vec<PathBuf>,
-    /// Of the line as it was written.
-    digest: String,
-    /// It holds in all of the user's projects, so they all know of the promotion.
-    user: bool,
-}
 
 /// Changes to instruction files, to be shown before they are made.
 #[derive(Clone, Debug, Default)]
@@ -153,14 +137,9 @@ impl<'a> Promotions<'a> {
     pub fn apply(&self, rewrite: &Rewrite) -> Result<()> {
         self.project.store.write(|| {
             rewrite.files.iter().try_for_each(FileChange::verify)?;
-            let mut promotions = self.all()?;
-            let is_new = |rule: &RuleId| rewrite.added.iter().any(|added| added.rule == *rule);
-            promotions.retain(|old| !rewrite.removed.contains(&old.rule) && !is_new(&old.rule));
-            promotions.extend_from_slice(&rewrite.added);
-            let (users, projects): (Vec<_>, Vec<_>) =
-                promotions.into_iter().partition(|it| it.user);
-            self.project.store.set_fact(&ProjectId::ALL, FACT, &users, self.project.now())?;
-            self.project.store.set_fact(&self.project.id, FACT, &projects, self.project.now())?;
+            let (store, project) = (&self.project.store, &self.project.id);
+            rewrite.removed.iter().try_for_each(|rule| store.remove_promotion(project, rule))?;
+            rewrite.added.iter().try_for_each(|added| store.add_promotion(project, added))?;
             rewrite.files.iter().try_for_each(FileChange::apply)
         })?;
         let written =
@@ -169,10 +148,7 @@ impl<'a> Promotions<'a> {
     }
 
     pub(crate) fn all(&self) -> Result<Vec<Promotion>> {
-        let of = |project| {
-            self.project.store.fact::<Vec<Promotion>>(project, FACT).map(Option::unwrap_or_default)
-        };
-        Ok([of(&self.project.id)?, of(&ProjectId::ALL)?].concat())
+        self.project.store.promotions(&self.project.id)
     }
 
     pub(crate) fn is_outdated(&self, promotion: &Promotion, rule: &Rule) -> Result<bool> {

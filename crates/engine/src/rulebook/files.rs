@@ -5,13 +5,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use serde::{Deserialize, Serialize};
-use throughline_base::Hint;
 use throughline_base::files::{read_optional_text, read_text};
 use throughline_base::text::squeeze;
+use throughline_base::{Digest, Hint};
 use throughline_checks::WORDING_VERSION;
 use throughline_rules::instructions::{self, is_instruction_file};
 use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
+use throughline_store::instruction_files::{Followed, FollowedFile, Stamp};
 
 use super::Rulebook;
 use super::pin::read_pin;
@@ -24,33 +24,12 @@ const FILES_AT_THE_TOP: &[&str] =
     &[".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules"];
 const RULE_FOLDERS: &[&str] = &[".claude/rules", ".cursor/rules", ".github/instructions"];
 
-/// The files that the stored rules were read from.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-struct Followed {
-    /// Another release may read the same files differently.
-    reader: (String, u32),
-    /// By the path that gives each its scope.
-    files: BTreeMap<String, FollowedFile>,
-    imported: BTreeMap<String, Option<Stamp>>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct FollowedFile {
-    /// Set for a file outside the worktree that the user had learned.
-    elsewhere: Option<PathBuf>,
-    stamp: Stamp,
-}
-
-/// Changes whenever a file does: inode, size and the time of the last change.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stamp(u64, u64, i64, i64);
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let metadata = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
-        Some(Self(metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec()))
-    }
+/// Changes whenever a file does, and with a release that may read it differently.
+fn stamp_of(path: &Path) -> Option<Stamp> {
+    let file = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    let state = (file.ino(), file.len(), file.ctime(), file.ctime_nsec());
+    let reader = (env!("CARGO_PKG_VERSION"), INDEX_VERSION, WORDING_VERSION);
+    Some(Digest::of([format!("{state:?} {reader:?}")]).number())
 }
 
 /// A rule from a file, with the comment that may pin its scope, expiry and check.
@@ -107,9 +86,7 @@ impl<'a> InstructionFiles<'a> {
     pub(crate) fn follow_also(&self, mut more: BTreeMap<String, Option<PathBuf>>) -> Result<()> {
         // A store that cannot be written to keeps its old checks, and is still read.
         let _ = self.rulebook.renew_checks();
-        let fact = format!("instruction files in {}", self.project.checkout.worktree.display());
-        let before: Followed =
-            self.project.store.fact(&self.project.id, &fact)?.unwrap_or_default();
+        let before = self.project.store.followed_files(self.project.view())?;
         for (name, file) in &before.files {
             more.entry(name.clone()).or_default().clone_from(&file.elsewhere);
         }
@@ -117,13 +94,12 @@ impl<'a> InstructionFiles<'a> {
             more.entry(name).or_default();
         }
         let stamped = |(name, elsewhere): (String, Option<PathBuf>)| {
-            let stamp = Stamp::of(
+            let stamp = stamp_of(
                 &self.project.checkout.worktree.join(elsewhere.as_deref().unwrap_or(name.as_ref())),
             )?;
             Some((name, FollowedFile { elsewhere, stamp }))
         };
         let mut now = Followed {
-            reader: (env!("CARGO_PKG_VERSION").to_owned(), INDEX_VERSION ^ WORDING_VERSION),
             files: more.into_iter().filter_map(stamped).collect(),
             imported: before.imported.keys().map(|name| self.stamp_import(name)).collect(),
         };
@@ -133,7 +109,7 @@ impl<'a> InstructionFiles<'a> {
         let rules = self.read_followed(&mut now)?;
         self.project.store.write(|| {
             self.replace_file_rules(rules)?;
-            self.project.store.set_fact(&self.project.id, &fact, &now, self.project.now())
+            self.project.store.set_followed_files(self.project.view(), &now)
         })
     }
 
@@ -155,7 +131,7 @@ impl<'a> InstructionFiles<'a> {
     }
 
     fn stamp_import(&self, name: &str) -> (String, Option<Stamp>) {
-        (name.to_owned(), Stamp::of(&self.project.checkout.worktree.join(name)))
+        (name.to_owned(), stamp_of(&self.project.checkout.worktree.join(name)))
     }
 
     /// The rules of all followed files, noting in `followed` what they import.

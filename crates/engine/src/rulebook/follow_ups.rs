@@ -10,8 +10,6 @@ use throughline_store::follow_ups::{Encounter, FollowUp, Outcome, Tally};
 
 use crate::Project;
 
-const SPENT_FACT: &str = "brief tokens";
-
 /// The record of what became of each rule in use.
 #[derive(Clone, Copy)]
 pub struct FollowUps<'a> {
@@ -64,13 +62,11 @@ impl<'a> FollowUps<'a> {
 
     /// About how many tokens all briefs have added to this project's conversations.
     pub fn brief_tokens(&self) -> Result<u64> {
-        Ok(self.project.store.fact(&self.project.id, SPENT_FACT)?.unwrap_or(0))
+        self.project.store.brief_tokens(&self.project.id)
     }
 
     pub(crate) fn count_brief(&self, brief: &str) -> Result<()> {
-        self.project.store.write(|| {
-            self.project.store.count_up(&self.project.id, SPENT_FACT, tokens::estimate(brief))
-        })
+        self.project.store.count_brief_tokens(&self.project.id, tokens::estimate(brief))
     }
 }
 

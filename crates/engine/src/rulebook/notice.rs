@@ -1,19 +1,17 @@
 use std::fmt;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use throughline_base::text::{clip, quotable};
 use throughline_rules::{Change, ChangeKind, Rule, RuleId};
+use throughline_store::review::UnseenNotice;
 
 use crate::Project;
 
-const UNSEEN_FACT: &str = "unseen notices";
-/// Where no hook ever runs, nothing takes them.
-const MOST_UNSEEN: usize = 100;
 const QUOTE_BYTES: usize = 200;
 
 /// One line that tells the user of a change to a firm rule, with the command that undoes it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Notice {
     pub rule: RuleId,
     pub message: String,
@@ -75,24 +73,16 @@ impl<'a> Notices<'a> {
 
     /// Gives them, oldest first, to be shown.
     pub fn take(&self) -> Result<Vec<Notice>> {
-        let unseen = || self.project.store.fact::<Vec<Notice>>(&self.project.id, UNSEEN_FACT);
-        if unseen()?.is_none() {
-            return Ok(Vec::new());
-        }
-        self.project.store.write(|| {
-            let notices = unseen()?.unwrap_or_default();
-            self.project.store.remove_fact(&self.project.id, UNSEEN_FACT)?;
-            Ok(notices)
-        })
+        let unseen = self.project.store.take_notices(&self.project.id)?.into_iter();
+        Ok(unseen
+            .map(|UnseenNotice { rule, message, undo }| Notice { rule, message, undo })
+            .collect())
     }
 
     /// Keeps notices for the next hook, since only a hook's reply is sure to be in the user's sight.
     pub(crate) fn post(&self, notices: &[Notice]) -> Result<()> {
-        if notices.is_empty() {
-            return Ok(());
-        }
-        let mut unseen = [&self.take()?, notices].concat();
-        unseen.drain(..unseen.len().saturating_sub(MOST_UNSEEN));
-        self.project.store.set_fact(&self.project.id, UNSEEN_FACT, &unseen, self.project.now())
+        notices.iter().cloned().try_for_each(|Notice { rule, message, undo }| {
+            self.project.store.post_notice(&self.project.id, &UnseenNotice { rule, message, undo })
+        })
     }
 }

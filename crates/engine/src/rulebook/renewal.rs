@@ -1,28 +1,18 @@
 //! Compiling stored checks again after an upgrade, which may read a rule's wording better.
 
 use anyhow::Result;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use throughline_checks::WORDING_VERSION;
+use throughline_store::upkeep::{Derived, Progress};
 
 use super::Rulebook;
-use crate::project::ProjectId;
 
-const FACT: &str = "checks compiled";
 /// As many as a hook has time for.
 const AT_ONCE: u32 = 250;
-
-#[derive(Serialize, Deserialize)]
-struct Progress {
-    version: u32,
-    /// The last rule that was done, while others remain.
-    after: Option<i64>,
-}
 
 impl Rulebook<'_> {
     /// Takes the next step, if any is left. The rules of instruction files are read anew instead.
     pub(crate) fn renew_checks(&self) -> Result<()> {
-        match self.project.store.fact(&ProjectId::ALL, FACT)? {
+        match self.project.store.progress(Derived::Checks)? {
             Some(Progress { version: WORDING_VERSION, after: None }) => Ok(()),
             Some(Progress { version: WORDING_VERSION, after: Some(rule) }) => {
                 self.renew(rule, AT_ONCE)
@@ -41,7 +31,7 @@ impl Rulebook<'_> {
             rules.iter().try_for_each(|stored| self.rule_saved(stored, None))?;
             let after = rules.get(most as usize - 1).map(|stored| stored.number);
             let progress = Progress { version: WORDING_VERSION, after };
-            self.project.store.set_fact(&ProjectId::ALL, FACT, &progress, Timestamp::UNIX_EPOCH)
+            self.project.store.set_progress(Derived::Checks, progress)
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
 use throughline_rules::{Recall, Registry, RuleId, Task};
+use throughline_store::sessions::{MemoryRecord, Position};
 
 /// A rule that was shown this many tokens or prompts ago is said again when it is pertinent.
 const FAR_BACK_TOKENS: u64 = 60_000;
@@ -12,9 +12,7 @@ const FAR_BACK_PROMPTS: u32 = 40;
 pub(crate) const RECENT_PATHS: usize = 5;
 const SEEN_PATHS: usize = 200;
 
-/// It is stored as JSON, so fields are only ever added.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Default)]
 pub struct Memory {
     pub(super) position: Position,
     /// Whether the user was told that an instruction file cannot be read.
@@ -26,10 +24,18 @@ pub struct Memory {
     paths: Vec<String>,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Position {
-    pub prompts: u32,
-    pub tokens: u64,
+impl From<MemoryRecord> for Memory {
+    fn from(
+        MemoryRecord { position, knows_of_unread, shown, lapsed, paths }: MemoryRecord,
+    ) -> Self {
+        Self { position, knows_of_unread, shown, lapsed, paths }
+    }
+}
+
+impl From<Memory> for MemoryRecord {
+    fn from(Memory { position, knows_of_unread, shown, lapsed, paths }: Memory) -> Self {
+        Self { position, knows_of_unread, shown, lapsed, paths }
+    }
 }
 
 impl Memory {

@@ -66,7 +66,7 @@ impl<'a> Session<'a> {
         self.project.store.write(|| {
             let mut memory = self.memory()?;
             self.take_in(prompt, &need, &mut memory)?;
-            self.save(&memory)
+            self.save(memory)
         })
     }
 
@@ -159,7 +159,7 @@ impl<'a> Session<'a> {
         mut memory: Memory,
     ) -> Result<Option<String>> {
         let recall = rules.brief(need, &mut memory)?;
-        self.save(&memory)?;
+        self.save(memory)?;
         if recall.text.is_empty() {
             return Ok(None);
         }
@@ -183,17 +183,20 @@ impl<'a> Session<'a> {
     }
 
     fn memory(&self) -> Result<Memory> {
-        let stored = self.project.store.fact(&self.project.id, &self.fact())?;
-        let mut memory: Memory = stored.unwrap_or_default();
+        let mut memory = Memory::from(self.project.store.memory(&self.project.id, &self.name())?);
         memory.position.tokens = self.tokens.unwrap_or(memory.position.tokens);
         Ok(memory)
     }
 
-    fn save(&self, memory: &Memory) -> Result<()> {
-        self.project.store.set_fact(&self.project.id, &self.fact(), memory, self.project.now())
+    fn save(&self, memory: Memory) -> Result<()> {
+        let project = self.project;
+        project.store.set_memory(&project.id, &self.name(), &memory.into(), project.now())
     }
 
-    fn fact(&self) -> String {
-        format!("conversation {} {} rules", self.id, self.agent.unwrap_or("main"))
+    fn name(&self) -> String {
+        match self.agent {
+            Some(agent) => format!("{}/{agent}", self.id),
+            None => self.id.to_owned(),
+        }
     }
 }

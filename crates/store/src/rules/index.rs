@@ -11,7 +11,8 @@ use throughline_base::Digest;
 use throughline_rules::{INDEX_VERSION, Key, LIKELY, Place, RuleId, Unloaded, index_keys};
 
 use super::{FIRM, Shelf, StoredRule, View};
-use crate::{ProjectId, Store};
+use crate::Store;
+use crate::upkeep::{Derived, Progress};
 
 /// Up to this many rules are simply all loaded.
 const FEW: usize = 120;
@@ -23,7 +24,7 @@ const PER_KEY: usize = 24;
 /// How many rules bound to the conversation or the job are loaded.
 const BOUND: usize = 200;
 
-const VERSION_FACT: &str = "rule index";
+const BUILT: Progress = Progress { version: INDEX_VERSION, after: None };
 
 /// What a working set must cover.
 pub struct Lookup<'a> {
@@ -197,7 +198,7 @@ impl Store {
 
     /// Builds the index again if another release built it.
     pub fn refresh_index(&self) -> Result<()> {
-        if self.fact(&ProjectId::ALL, VERSION_FACT)? == Some(INDEX_VERSION) {
+        if self.progress(Derived::RuleIndex)? == Some(BUILT) {
             return Ok(());
         }
         self.rebuild_index()
@@ -213,7 +214,7 @@ impl Store {
                 let shelf = [row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?];
                 self.index_rule(shelf, &StoredRule::from_row(row)?)?;
             }
-            self.set_fact(&ProjectId::ALL, VERSION_FACT, &INDEX_VERSION, Timestamp::UNIX_EPOCH)
+            self.set_progress(Derived::RuleIndex, BUILT)
         })
     }
 }

@@ -18,8 +18,6 @@ pub use index::Lookup;
 /// The least standing of a firm rule. A tentative one's is its likelihood, which may be 1.
 const FIRM: f64 = 1.0 + f64::EPSILON;
 
-const UPHEAVALS_FACT: &str = "rule upheavals";
-
 /// The rules that one worktree sees: the user's own, the project's, and those of its instruction files.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
@@ -35,7 +33,7 @@ impl<'a> View<'a> {
         [[self.project.as_str(), ""], self.files(), ["", ""]]
     }
 
-    fn files(self) -> Shelf<'a> {
+    pub(crate) fn files(self) -> Shelf<'a> {
         [self.project.as_str(), self.worktree.to_str().unwrap_or("?")]
     }
 
@@ -140,16 +138,7 @@ impl Store {
         let stored =
             StoredRule { number: known.unwrap_or_else(|| self.database.last_insert_rowid()), rule };
         self.index_rule(shelf, &stored)?;
-        if !stored.rule.is_plain() {
-            self.count_up(&ProjectId::ALL, UPHEAVALS_FACT, 1)?;
-        }
         Ok(stored)
-    }
-
-    /// A count that stands still while only plain rules are saved. Until it moves, a plain rule to
-    /// which nothing links still holds, and need not be loaded to know that.
-    pub fn upheavals(&self) -> Result<u64> {
-        Ok(self.fact(&ProjectId::ALL, UPHEAVALS_FACT)?.unwrap_or(0))
     }
 
     pub fn remove_rules(&self, numbers: &[i64]) -> Result<()> {

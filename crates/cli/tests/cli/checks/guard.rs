@@ -188,7 +188,7 @@ fn an_upgrade_compiles_checks_again_and_leaves_those_set_by_hand() {
     sandbox.run(&["rule", "add", "Never run `make`.", "--deny", "command:just"]).success();
     let store = rusqlite::Connection::open(sandbox.state.join("store.db")).unwrap();
     let as_an_older_release = "DELETE FROM checks WHERE source = 'wording';
-        UPDATE facts SET value = '{\"version\":0,\"after\":null}' WHERE name = 'checks compiled'";
+        UPDATE rebuilds SET version = 0 WHERE derived = 'checks'";
     store.execute_batch(as_an_older_release).unwrap();
     let agent = Agent::new(&sandbox);
     assert_eq!(["git push -f", "just", "make"].map(|it| agent.may_run(it)), [false, false, true]);

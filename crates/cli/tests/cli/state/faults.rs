@@ -150,7 +150,7 @@ fn a_store_from_a_newer_release_is_not_touched() {
         .exits(1)
         .says("a newer throughline wrote it")
         .says("hint: upgrade");
-    store(&sandbox).execute_batch("PRAGMA user_version = 1").unwrap();
+    store(&sandbox).execute_batch("PRAGMA user_version = 2").unwrap();
     assert_eq!(sandbox.rule_texts(), [RULE]);
 }
 

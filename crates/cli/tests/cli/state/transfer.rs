@@ -62,7 +62,7 @@ fn an_export_that_is_damaged_or_newer_changes_nothing() {
     let sandbox = Sandbox::new();
     for (input, cause) in [
         (export.replace("{\"kind\":\"end\"}", ""), "was cut short"),
-        (export.replace("\"format\":1", "\"format\":99"), "a newer throughline wrote it"),
+        (export.replace("\"format\":2", "\"format\":99"), "a newer throughline wrote it"),
         (export.replace("\"table\":\"turns\"", "\"table\":\"turns; --\""), "there is no table"),
         ("{\"role\": \"user\"}".to_owned(), "standard input:1"),
     ] {

@@ -9,12 +9,12 @@ use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::grouped;
 use throughline_hosts::install::Draft;
 use throughline_hosts::{Host, Sizing, find_program};
+use throughline_store::upkeep::Firing;
 
 use super::finding::{Finding, Topic};
 use super::{Depth, Doctor, init, minute};
 use crate::context::Meter;
 use crate::hosts;
-use crate::hosts::Firing;
 use crate::hosts::connections::{Connection, Connections};
 use crate::settings::HandoffMode;
 use crate::setup::{Reach, Setup};
@@ -68,7 +68,8 @@ impl Doctor<'_> {
 
     fn examine_firing(&self, connection: &Connection, depth: Depth) -> Result<Finding> {
         let (host, title) = (connection.host, connection.host.title());
-        let fired = Firing::Prompt.last(self.project, host)?;
+        let fired =
+            self.project.store.last_firing(&self.project.id, host.name(), Firing::Prompt)?;
         let heard_until = fired.and_then(|at| at.checked_add(RECORDING_LAG).ok());
         let heard_until = heard_until.unwrap_or(Timestamp::MIN).max(connection.since);
         let prompted = if depth == Depth::Thorough { self.last_prompt(host) } else { None };
@@ -115,8 +116,16 @@ impl Doctor<'_> {
             None => "at the gate of the model in use".to_owned(),
         };
         let is_unsupplied = host.hands_off_through_mod()
-            && Firing::Prompt.last(self.project, host)?.is_some()
-            && Firing::Handoff.last(self.project, host)?.is_none();
+            && self
+                .project
+                .store
+                .last_firing(&self.project.id, host.name(), Firing::Prompt)?
+                .is_some()
+            && self
+                .project
+                .store
+                .last_firing(&self.project.id, host.name(), Firing::Handoff)?
+                .is_none();
         Ok(if self.project.settings.context.handoff == HandoffMode::Host {
             Finding::ok(Topic::Handoff, "the host writes its own summary, as the settings ask")
         } else if is_unsupplied {
