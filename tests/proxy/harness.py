@@ -10,7 +10,7 @@ import unittest
 import urllib.request
 from pathlib import Path
 
-from apis import plain
+from strict import plain
 from upstream import STEPS, WINDOW
 
 RULE = "Never edit the files under vendor/."

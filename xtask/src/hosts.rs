@@ -34,6 +34,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut command = isolated(labs.path());
     command.arg(located("python3", &["-c", "import sys; print(sys.executable)"])?);
     command.arg("-B").arg(cases.join("run.py"));
+    command.env("PYTHONPATH", workspace::root().join("tests"));
     command.env("LAB_FOLDER", labs.path()).env("LAB_MODULES", clis.join("node_modules"));
     command.env("LAB_THROUGHLINE", workspace::binary(Profile::Debug)?);
     command.env("LAB_NODE", located("node", &["-p", "process.execPath"])?);

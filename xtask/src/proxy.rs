@@ -18,7 +18,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let python = workspace::python_environment("proxy", &to_install)?.join("python");
     let (binary, scratch) = (workspace::binary(Profile::Debug)?, tempfile::tempdir()?);
     let mut unittest = sealed(python, scratch.path());
-    unittest.env("THROUGHLINE_BINARY", binary);
+    unittest.env("THROUGHLINE_BINARY", binary).env("PYTHONPATH", workspace::root().join("tests"));
     unittest.args(["-m", "unittest", "discover", "--verbose", "--start-directory"]).arg(tests);
     workspace::run(unittest.args(args.filter.iter().flat_map(|filter| ["-k", filter])))
 }
