@@ -55,10 +55,20 @@ pub(crate) fn confirm(question: &str, yes: bool) -> Result<bool> {
     if !io::stdin().is_terminal() {
         return Err(anyhow!("there is no terminal to ask: {question}").hint("pass --yes"));
     }
-    write!(io::stderr(), "{} [y/N] ", printable(question))?;
+    Ok(matches!(ask(question, "y/N")?.trim(), "y" | "yes"))
+}
+
+/// Asks at a terminal, where Enter alone means yes. The end of input does not.
+pub(crate) fn confirm_by_default(question: &str) -> Result<bool> {
+    let answer = ask(question, "Y/n")?;
+    Ok(!answer.is_empty() && matches!(answer.trim(), "" | "y" | "yes"))
+}
+
+fn ask(question: &str, choices: &str) -> Result<String> {
+    write!(io::stderr(), "{} [{choices}] ", printable(question))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(answer.to_lowercase())
 }
 
 /// The one error printer: what failed, why, and what to do about it.

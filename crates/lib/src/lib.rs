@@ -1,6 +1,7 @@
 //! Rules, checks and context handoff for your own agent loop.
 //!
-//! This is throughline's only supported Rust API. It calls no model and opens no connection.
+//! This is throughline's only supported Rust API. It opens no connection, and calls a model only
+//! through the function that you give to [`Throughline::judge`].
 //!
 //! | When | Call |
 //! |---|---|

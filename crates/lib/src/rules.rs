@@ -1,6 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use throughline_base::Origin;
+use throughline_engine::judge::Judge;
 use throughline_engine::learn::Material;
 use throughline_engine::rulebook::{Draft, Editor};
 use throughline_engine::session::{Prompt, Query, Session};
@@ -106,6 +107,31 @@ impl Throughline {
     pub fn learn_prompt(&self, text: &str) -> Result<()> {
         let prompt = Prompt { id: None, origin: Origin::Typed, text };
         attempt(|| Session::new(&self.project, &self.session).hear(&prompt))
+    }
+
+    /// Has your model settle what is a rule in the prompts that no judge has read yet. `ask` takes a
+    /// prompt and gives the model's answer, once for each batch, within `judge.daily_tokens`.
+    ///
+    /// It returns a line for each change, to be shown to the user.
+    ///
+    /// ```
+    /// # let project = tempfile::tempdir()?;
+    /// # let throughline = throughline_lib::Throughline::in_memory(&project)?;
+    /// throughline.learn_prompt("An issue is five stories.")?;
+    /// let answer = r#"{"remember": [{"quote": "An issue is five stories."}]}"#;
+    /// let changes = throughline.judge(|_prompt| Ok::<_, std::io::Error>(answer.to_owned()))?;
+    /// assert_eq!(changes.len(), 1);
+    /// assert!(throughline.recall("write the next issue")?.rules[0].firm);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn judge<E: Into<Box<dyn std::error::Error + Send + Sync>>>(
+        &self,
+        mut ask: impl FnMut(&str) -> std::result::Result<String, E>,
+    ) -> Result<Vec<String>> {
+        let mut ask =
+            |prompt: &str| ask(prompt).map_err(|error| anyhow::Error::from_boxed(error.into()));
+        let judged = attempt(|| Judge::new(&self.project).read_all_through(&mut ask))?;
+        Ok(judged.notices.iter().map(ToString::to_string).collect())
     }
 
     /// Makes a firm rule of the project, as `throughline rule add` does.

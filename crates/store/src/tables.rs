@@ -31,6 +31,9 @@ pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
     ("conversations", "touched", Retention::Output),
     ("dropped", "day", Retention::Output),
     ("follow_ups", "at", Retention::Turns),
+    ("judge_calls", "at", Retention::Output),
+    ("last_replies", "at", Retention::Turns),
+    ("scheduled_prompts", "at", Retention::Output),
     ("log", "at", Retention::Turns),
     ("memories", "touched", Retention::Turns),
     ("pending_handoffs", "touched", Retention::Output),
@@ -39,7 +42,7 @@ pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
 ];
 
 /// The tables that are built from others or describe this machine alone, which an export leaves out.
-const LOCAL: &[&str] = &["pruning", "rebuilds", "rule_keys"];
+const LOCAL: &[&str] = &["announcements", "judge_calls", "pruning", "rebuilds", "rule_keys"];
 
 impl Store {
     /// The tables of an export, oldest first, so that each comes after those that it refers to.

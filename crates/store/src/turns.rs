@@ -68,7 +68,7 @@ impl Store {
         let (at, origin) = (turn.at.as_microsecond(), turn.origin.as_str());
         insert.execute(params![project.as_str(), turn.session, turn.id, at, origin, turn.text])?;
         if turn.origin == Origin::Typed {
-            let sql = "INSERT INTO unjudged_turns VALUES (last_insert_rowid())";
+            let sql = "INSERT INTO unjudged_turns (turn_number) VALUES (last_insert_rowid())";
             self.database.prepare_cached(sql)?.execute([])?;
             self.count_typed_turn(project)?;
         }
@@ -84,30 +84,14 @@ impl Store {
         turns.collect()
     }
 
-    /// The typed turns that the judge has yet to read, oldest first.
-    pub fn unjudged_turns(&self, project: &ProjectId) -> Result<Vec<Turn>> {
-        let mut select = self.database.prepare(
-            "SELECT turns.* FROM unjudged_turns CROSS JOIN turns ON number = turn_number
-             WHERE project = ?1 ORDER BY at, number",
-        )?;
-        select.query_and_then([project.as_str()], turn_from_row)?.collect()
+    pub fn has_turn(&self, project: &ProjectId, session: &str, id: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM turns WHERE session = ?2 AND id = ?3 AND project = ?1";
+        Ok(self.database.prepare_cached(sql)?.exists([project.as_str(), session, id])?)
     }
 
     pub fn unjudged_turn_count(&self, project: &ProjectId) -> Result<u32> {
         let sql = "SELECT count(*) FROM unjudged_turns CROSS JOIN turns ON number = turn_number WHERE project = ?1";
         Ok(self.database.query_row(sql, [project.as_str()], |row| row.get(0))?)
-    }
-
-    pub fn mark_judged(&self, project: &ProjectId, turns: &[Turn]) -> Result<()> {
-        let mut delete = self.database.prepare(
-            "DELETE FROM unjudged_turns WHERE turn_number IN
-             (SELECT number FROM turns WHERE project = ?1 AND session = ?2 AND id = ?3 AND at = ?4)",
-        )?;
-        for turn in turns {
-            let at = turn.at.as_microsecond();
-            delete.execute(params![project.as_str(), turn.session, turn.id, at])?;
-        }
-        Ok(())
     }
 
     /// The last two prompts of a conversation, the latest first.
@@ -162,7 +146,7 @@ fn live_digest(turn: &Turn) -> i64 {
     Digest::of([&turn.session, &turn.text]).number()
 }
 
-fn turn_from_row(row: &Row) -> Result<Turn> {
+pub(crate) fn turn_from_row(row: &Row) -> Result<Turn> {
     Ok(Turn {
         id: row.get("id")?,
         session: row.get("session")?,

@@ -3,6 +3,7 @@ use console::{style, truncate_str};
 use jiff::tz::TimeZone;
 use throughline_base::text::{counted, grouped, printable, squeeze};
 use throughline_context::WindowSource;
+use throughline_engine::judge::JudgeStatus;
 use throughline_engine::status;
 use throughline_engine::status::{JobCounts, LatestConversation, RuleCounts, Status, TokenAccount};
 
@@ -52,6 +53,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let problems = status.problems.iter().map(|it| Line::pressing(&it.message, &it.fix));
     show("hosts", [hosts(&status)])?;
     show("rules", [rules(&status.rules)])?;
+    show("judge", [judge(&status.judge)])?;
     show("corrections", corrections(&status))?;
     show("context", [context(status.conversation.as_ref())])?;
     show("jobs", status.jobs.iter().flat_map(jobs))?;
@@ -96,6 +98,22 @@ fn rules(&RuleCounts { firm, enforced, to_review }: &RuleCounts) -> Line {
         (0, 0) => Line::pressing("none yet", "`throughline learn` finds them in your history"),
         (_, 0) => Line::calm(fact, "`throughline rules` lists them"),
         _ => Line::pressing(fact, "`throughline review` takes one key each"),
+    }
+}
+
+fn judge(judge: &JudgeStatus) -> Line {
+    if !judge.enabled {
+        return Line::calm(
+            "off",
+            "`throughline init --judge` lets your own model settle what is a rule",
+        );
+    }
+    let (spent, cap) = (grouped(judge.tokens_today), grouped(judge.daily_tokens));
+    let fact =
+        format!("{spent} of {cap} tokens today, {} to read", counted(judge.waiting, "prompt"));
+    match judge.waiting {
+        0 => Line::calm(fact, "`throughline doctor` tests a call"),
+        _ => Line::calm(fact, "`throughline review --judge` reads them now"),
     }
 }
 

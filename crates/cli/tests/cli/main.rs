@@ -7,6 +7,7 @@ mod context;
 mod docs;
 mod hosts;
 #[cfg(feature = "serve")]
+mod judge;
 mod mcp;
 #[cfg(feature = "serve")]
 mod proxy;

@@ -9,9 +9,9 @@ use throughline_rules::{
 use throughline_store::rules::Lookup;
 
 use super::Memory;
-use crate::Project;
 use crate::promotion::Promotions;
 use crate::rulebook::{LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
+use crate::{Project, judge};
 
 /// Why and where rules are wanted.
 pub struct Need<'a> {
@@ -95,6 +95,7 @@ impl<'a> WorkingSet<'a> {
             if !project.store.add_live_turn(&project.id, turn)? {
                 return Ok(Heard::default());
             }
+            judge::describe_heard(project, turn)?;
             let changes = self.registry.hear_live(turn, LOCAL_ZONE);
             Rulebook::new(project).commit(&changes, turn.at)?;
             let mut notices = Notice::all_of(&changes);

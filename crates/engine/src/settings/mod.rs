@@ -1,6 +1,7 @@
 //! `throughline.toml`: the project's over the user's.
 
 mod context;
+mod judge;
 
 use std::path::Path;
 
@@ -13,6 +14,7 @@ use toml::{Table, Value};
 
 use crate::Environment;
 pub use context::{ContextSettings, HandoffMode};
+pub use judge::JudgeSettings;
 
 const FILE_NAME: &str = "throughline.toml";
 
@@ -24,6 +26,7 @@ pub struct Settings {
     pub checks: CheckSettings,
     pub promotion: PromotionSettings,
     pub privacy: PrivacySettings,
+    pub judge: JudgeSettings,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -98,6 +101,7 @@ fn read(path: &Path) -> Result<Table> {
 
 /// A project's file comes with the repository, so it may tighten the user's safeguards but not loosen them.
 fn restrict(project: &mut Table, user: &Table) {
+    project.remove("judge");
     for (section, switch) in [("checks", "observe"), ("promotion", "automatic")] {
         if let Some(Value::Table(section)) = project.get_mut(section) {
             section.retain(|key, value| key != switch || value.as_bool() == Some(false));

@@ -14,7 +14,7 @@ use throughline_runs::ledger::JobName;
 use crate::context::Meter;
 use crate::guard::{Attention, Reason, Records};
 use crate::jobs::Jobs;
-use crate::judge::questions;
+use crate::judge::{Judge, JudgeStatus, questions};
 use crate::rulebook::{FollowUps, InstructionFiles, Rulebook};
 use crate::setup::{Depth, Doctor, Level, Topic};
 use crate::{Project, advice, hosts};
@@ -29,6 +29,7 @@ pub struct Status {
     /// `None` if the ledger cannot be read, which is then one of the problems.
     pub jobs: Option<JobCounts>,
     pub tokens: TokenAccount,
+    pub judge: JudgeStatus,
     pub problems: Vec<Problem>,
 }
 
@@ -124,7 +125,8 @@ pub fn status(project: &Project) -> Result<Status> {
         problems.insert(0, Problem { message, fix });
     });
     let (conversation, tokens) = (latest_metered(project)?, token_account(project)?);
-    Ok(Status { hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
+    let judge = Judge::new(project).status()?;
+    Ok(Status { judge, hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
 }
 
 /// That a host is not connected, or that none is, is the user's choice and no problem.

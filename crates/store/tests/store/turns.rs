@@ -1,11 +1,13 @@
 use throughline_base::Origin;
 use throughline_rules::Turn;
 use throughline_store::Store;
+use throughline_store::judge::Urgency;
 
 use crate::{copy, project, typed};
 
 fn waiting(store: &Store) -> Vec<String> {
-    store.unjudged_turns(&project()).unwrap().into_iter().map(|turn| turn.id).collect()
+    let waiting = store.waiting_turns(&project(), Urgency::OnRequest).unwrap();
+    waiting.into_iter().map(|waiting| waiting.turn.id).collect()
 }
 
 #[test]
@@ -21,7 +23,8 @@ fn typed_turns_wait_for_the_judge_in_the_order_of_their_times() {
     let before = Store::in_memory().unwrap();
     copy(&store, &before);
     assert_eq!(waiting(&before), ["early", "late"]);
-    store.mark_judged(&project(), &[typed("early", 1, "b")]).unwrap();
+    let first = &store.waiting_turns(&project(), Urgency::OnRequest).unwrap()[0];
+    store.mark_judged(first.number).unwrap();
     copy(&before, &store);
     assert_eq!(waiting(&store), ["late"]);
 }

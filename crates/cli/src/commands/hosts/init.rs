@@ -12,7 +12,7 @@ use throughline_hosts::Host;
 
 use super::plan;
 use crate::commands::open_project;
-use crate::commands::rules::learn_with_progress;
+use crate::commands::rules::{judge, learn_with_progress};
 use crate::terminal::{confirm, hint, note};
 
 const ENFORCED_SHOWN: usize = 10;
@@ -29,12 +29,19 @@ pub(crate) struct Args {
     /// Leave earlier conversations unread
     #[arg(long)]
     no_learn: bool,
+    /// Let your own model settle what is a rule, in the background. It spends your quota
+    #[arg(long, overrides_with = "no_judge")]
+    judge: bool,
+    /// Switch the judge off, or leave it off
+    #[arg(long)]
+    no_judge: bool,
     #[command(flatten)]
     flags: plan::Flags,
 }
 
 pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let project = if args.flags.dry_run { super::throwaway_project()? } else { open_project()? };
+    let mut project =
+        if args.flags.dry_run { super::throwaway_project()? } else { open_project()? };
     let reach = if args.user { Reach::User } else { Reach::Project };
     let plan =
         Setup::new(&project).plan_connection(&hosts(&project, &args)?, reach, &own_program()?)?;
@@ -47,10 +54,16 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         let restart =
             if changes_files { "; a host that is already running needs a restart" } else { "" };
         note(format_args!("connected{restart}"));
+        let answer = (args.judge || args.no_judge).then_some(args.judge);
+        judge::ask_to_switch_on(&mut project, answer, !args.flags.yes)?;
+        report["judge"] = project.settings.judge.is_on().into();
         if !args.no_learn {
             report["learned"] = serde_json::to_value(offer_to_learn(&project, args.flags.yes)?)?;
         }
         tell_what_is_enforced(&project)?;
+        if !args.no_learn {
+            judge::offer_history(&project, args.judge && args.flags.yes)?;
+        }
         if !Projects::new(&project).lookalikes()?.is_empty() {
             hint("this looks like a clone of a known project; `throughline project` links the two");
         }

@@ -25,7 +25,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     if materials.is_empty() {
         materials.push(Material::Project);
     }
-    let learned = learn_with_progress(&open_project()?, materials)?;
+    let project = open_project()?;
+    let learned = learn_with_progress(&project, materials)?;
+    super::judge::offer_history(&project, false)?;
     if args.json { print_json(&learned) } else { Ok(()) }
 }
 

@@ -1,11 +1,11 @@
 mod display;
 mod flags;
+pub(super) mod judge;
 mod learn;
 mod list;
 mod recall;
 mod remember;
 mod review;
-mod review_with;
 mod rule;
 mod show;
 

@@ -3,28 +3,41 @@ use std::io::{IsTerminal, Read};
 use anyhow::Result;
 use console::{Key, Term, style};
 use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::judge::{Proposals, Question};
+use throughline_engine::hosts::log_fault;
+use throughline_engine::judge::{Background, Model, Proposals, Question};
 use throughline_engine::rulebook::{Editor, InstructionFiles, RuleSummary, Rulebook};
 use throughline_engine::{Project, judge};
 use throughline_rules::Settlement;
 
-use super::{display, review_with};
+use super::display;
+use super::judge::read_now;
 use crate::terminal::{note, print_json, say};
 
 /// Walk through suggestions, conflicts and tentative rules, likeliest first, one key each
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Let a model do it: a shell command that reads a prompt and prints an answer, such as `claude -p`
-    #[arg(long, value_name = "CMD")]
+    /// Have the judge read all waiting prompts now, through your agent's small model or `judge.command`
+    #[arg(long)]
+    judge: bool,
+    /// The same, through a shell command that reads a prompt and prints an answer
+    #[arg(long, value_name = "CMD", conflicts_with = "judge")]
     with: Option<String>,
-    /// Print the queue, or what the model changed, as JSON
+    /// How a hook starts the judge
+    #[arg(long, hide = true, exclusive = true)]
+    background: bool,
+    /// Print the queue, or what the judge changed, as JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
-    if let Some(command) = &args.with {
-        return review_with::run(project, command, args.json);
+    if args.background {
+        let worked = Background::new(project).map_or(Ok(()), |judge| judge.work());
+        return worked.inspect_err(|error| log_fault(&project.environment, "judge", error));
+    }
+    if args.judge || args.with.is_some() {
+        let judged = read_now(project, args.with.clone().map(Model::Command).as_ref())?;
+        return if args.json { print_json(&judged) } else { Ok(()) };
     }
     if args.json {
         return print_json(&questions(project)?);

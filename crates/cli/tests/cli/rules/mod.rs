@@ -16,7 +16,7 @@ const NO_IDS: &str = "Never expose internal database IDs in API responses.";
 
 impl Sandbox {
     /// Writes a chat log in which each text is a conversation of its own, a minute after the last.
-    fn chat_log(&self, name: &str, texts: &[&str]) -> PathBuf {
+    pub(crate) fn chat_log(&self, name: &str, texts: &[&str]) -> PathBuf {
         let line = |(index, text)| {
             let (id, at) = (format!("{name}{index}"), format!("2026-03-01T10:{index:02}:00Z"));
             format!(
@@ -38,7 +38,7 @@ impl Sandbox {
         texts(&self.json(&["rules", "--json"]))
     }
 
-    fn rule_with(&self, words: &str) -> Value {
+    pub(crate) fn rule_with(&self, words: &str) -> Value {
         let rules = self.json(&["rules", "--all", "--json"]);
         let found = rules
             .as_array()
@@ -48,7 +48,7 @@ impl Sandbox {
         found.unwrap_or_else(|| panic!("no rule with {words:?} in {rules:#}")).clone()
     }
 
-    fn id_of(&self, words: &str) -> String {
+    pub(crate) fn id_of(&self, words: &str) -> String {
         self.rule_with(words)["id"].as_str().unwrap().to_owned()
     }
 }

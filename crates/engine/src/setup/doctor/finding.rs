@@ -23,6 +23,7 @@ pub enum Topic {
     Handoff,
     Version,
     Store,
+    Judge,
     Log,
 }
 

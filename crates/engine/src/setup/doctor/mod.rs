@@ -2,6 +2,7 @@
 
 mod finding;
 mod host;
+mod judge;
 
 use std::path::Path;
 
@@ -81,6 +82,7 @@ impl<'a> Doctor<'a> {
         if depth == Depth::Thorough {
             findings.push(self.examine_store());
         }
+        findings.extend(judge::findings(self.project, depth)?);
         findings.extend(self.examine_log());
         Ok(findings)
     }
