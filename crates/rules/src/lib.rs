@@ -20,7 +20,8 @@ mod standing;
 mod turn;
 mod verify;
 mod wording;
-mod words;
+
+use throughline_language as words;
 
 pub use change::{Change, ChangeKind};
 pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};

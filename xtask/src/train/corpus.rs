@@ -1,4 +1,4 @@
-//! Reads a language's examples: one sentence a line, in `rules/*.txt` and `others/*.txt`.
+//! Reads a language's examples: one sentence a line, in `examples/rules` and `examples/others`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ pub(super) fn read(language: &Path) -> Result<Vec<Labelled>> {
     let mut examples = Vec::new();
     let mut seen = BTreeSet::new();
     for (folder, is_rule) in [("rules", true), ("others", false)] {
-        for path in entries(&language.join(folder))? {
+        for path in entries(&language.join("examples").join(folder))? {
             for (index, text) in read_text(&path)?.lines().map(str::trim).enumerate() {
                 if text.is_empty() || text.starts_with("# ") {
                     continue;

@@ -28,7 +28,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    for folder in corpus::entries(&workspace::root().join("crates/rules/data/capture"))? {
+    let data = corpus::entries(&workspace::root().join("crates/language/data"))?;
+    for folder in data.into_iter().filter(|path| path.is_dir()) {
         let examples = corpus::read(&folder)?;
         let model = encode(&Weights::fit(examples.iter()).into_map());
         let path = folder.join("model.bin");

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::cue::{Cue, Cues};
-use super::language::Language;
-use super::token::{Kind, tokens};
+use throughline_language::Language;
+use throughline_language::{Cue, Cues};
+use throughline_language::{Kind, enclosed_tokens};
 
 pub(super) struct Word {
     pub(super) kind: Kind,
@@ -38,8 +38,8 @@ impl Tagged {
         let text = &message[span.clone()];
         let mut folded = String::from(" ");
         let mut words = Vec::new();
-        for token in
-            tokens(text).filter(|token| !matches!(token.kind, Kind::Mark('*' | '_' | '\u{feff}')))
+        for token in enclosed_tokens(text)
+            .filter(|token| !matches!(token.kind, Kind::Mark('*' | '_' | '\u{feff}')))
         {
             // Stars are no words, but they stay with theirs: "**never**", "*.log".
             let before = text[..token.span.start].trim_end_matches(['*', '_']).len();
@@ -56,10 +56,10 @@ impl Tagged {
             folded.push(' ');
         }
         let language = Language::of(&folded);
-        for phrase in language.lexicon.find(&folded) {
-            let first = words.partition_point(|word| word.folded.end <= phrase.start);
+        for phrase in language.phrases(&folded) {
+            let first = words.partition_point(|word| word.folded.end <= phrase.span.start);
             let covered =
-                words[first..].iter_mut().take_while(|word| word.folded.start < phrase.end);
+                words[first..].iter_mut().take_while(|word| word.folded.start < phrase.span.end);
             for (index, word) in covered.enumerate() {
                 word.cues = word.cues | phrase.cues;
                 word.continues |= index > 0;
@@ -126,7 +126,7 @@ impl<'a> Clause<'a> {
         let is_idle = |word: &&Word| {
             is_pause(word)
                 || matches!(word.kind, Kind::Mark(':' | '.'))
-                || word.cues.has(Cue::Filler)
+                || word.cues.has(Cue::Opener)
         };
         let clause = self.split_at(self.words.iter().take_while(is_idle).count()).1;
         let loose = clause.words.iter().rev().take_while(|word| is_pause(word)).count();
@@ -144,7 +144,7 @@ impl<'a> Clause<'a> {
     /// The cues of the last word that matters, and of its verb if it is an auxiliary: "고쳐 주세요".
     pub(super) fn last_cues(self) -> Cues {
         let matters = |word: &&Word| {
-            word.kind == Kind::Word && !word.cues.has_any(&[Cue::Filler, Cue::Softener])
+            word.kind == Kind::Word && !word.cues.has_any(&[Cue::Opener, Cue::Softener])
         };
         let mut cues = self.words.iter().rev().filter(matters).map(|word| word.cues);
         let last = cues.next().unwrap_or_default();

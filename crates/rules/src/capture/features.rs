@@ -1,11 +1,11 @@
 //! What the model sees of a clause: its grammar, its skeleton of word classes, and its n-grams.
 
 use super::clause::{Clause, Word};
-use super::cue::{Cue, Cues};
 use super::form::Form;
 use super::grammar;
 use super::lasting::Reach;
-use super::token::Kind;
+use throughline_language::Kind;
+use throughline_language::{Cue, Set};
 
 /// One property of a clause.
 #[derive(Clone, Copy, Debug)]
@@ -138,7 +138,7 @@ fn add_affixes(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
 fn content(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
     clause.words.iter().filter(|word| match word.kind {
         Kind::Mark(mark) => matches!(mark, ',' | ':' | '?' | '('),
-        _ => !word.cues.has(Cue::Filler) || word.cues.has(Cue::Joint),
+        _ => !word.cues.has(Cue::Opener) || word.cues.has(Cue::Joint),
     })
 }
 
@@ -152,11 +152,11 @@ fn class(word: &Word) -> u32 {
 
 /// A word of grammar as itself, and any other as its class.
 fn bone(clause: Clause, word: &Word) -> u32 {
-    const OPEN_CLASSES: Cues = Cues::of(&[
+    const OPEN_CLASSES: &[Cue] = &[
         Cue::TaskVerb,
         Cue::MannerVerb,
         Cue::Verb,
-        Cue::Habit,
+        Cue::Custom,
         Cue::Trouble,
         Cue::Past,
         Cue::Topic,
@@ -164,9 +164,9 @@ fn bone(clause: Clause, word: &Word) -> u32 {
         Cue::Particular,
         Cue::Ongoing,
         Cue::Plural,
-    ]);
+    ];
     let class = class(word);
-    let is_open = word.cues.is_empty() || OPEN_CLASSES.numbers().any(|cue| cue == class);
+    let is_open = word.cues.is_empty() || OPEN_CLASSES.iter().any(|cue| *cue as u32 == class);
     if is_open { class } else { spelling(clause, word) }
 }
 
@@ -176,7 +176,7 @@ fn spelling(clause: Clause, word: &Word) -> u32 {
 
 /// A number past those of the cues.
 fn shape(kind: Kind) -> u32 {
-    u128::BITS
+    Set::CAPACITY as u32
         + match kind {
             Kind::Word => 0,
             Kind::Number => 1,

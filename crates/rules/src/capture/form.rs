@@ -1,9 +1,9 @@
 //! What a clause does: order, forbid, decide, ask or report.
 
 use super::clause::{Clause, Word};
-use super::cue::Cue::*;
 use super::grammar::{head, main_clause, opens_with_absolute};
-use super::token::Kind;
+use throughline_language::Cue::*;
+use throughline_language::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {
@@ -79,7 +79,7 @@ fn gives_order(clause: Clause) -> bool {
     takes_object
         || (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
         || clause.last_cues().has(OrderEnding)
-        || clause.after(&[Filler, Softener, Joint, Standing]).first_cues().has(Ensure)
+        || clause.after(&[Opener, Softener, Joint, Standing]).first_cues().has(Ensure)
 }
 
 /// Whether the clause tells of a fault, or of something that happened or is happening.
@@ -91,13 +91,13 @@ fn narrates(clause: Clause) -> bool {
             && !before.has_any(&[
                 Copula,
                 Passive,
-                Habit,
+                Custom,
                 Absolute,
                 Preposition,
                 Definite,
                 Indefinite,
             ])
-            && !word.has(Habit))
+            && !word.has(Custom))
             || (word.has(Ongoing) && before.has_any(&[Copula, Negation]))
     };
     clause.cues().has(Trouble)

@@ -1,14 +1,14 @@
 //! The parts of a directive: its preamble, its condition, its verb, and what it leans on.
 
 use super::clause::{Clause, Word};
-use super::cue::Cue::{self, *};
-use super::cue::Cues;
 use super::form::Form;
-use super::token::Kind;
+use throughline_language::Cue::{self, *};
+use throughline_language::Cues;
+use throughline_language::Kind;
 
 /// What may stand before the verb of an order.
 const PREAMBLE: &[Cue] =
-    &[Filler, Softener, Joint, Request, Wish, Ensure, Proposal, Standing, Stress, Marker];
+    &[Opener, Softener, Joint, Request, Wish, Ensure, Proposal, Standing, Stress, Marker];
 
 /// The clause from its verb or subject on.
 pub(super) fn head(clause: Clause) -> Clause {
@@ -57,7 +57,7 @@ pub(super) fn before_colon(sentence: Clause) -> Clause {
 pub(super) fn hands_over(clause: Clause) -> bool {
     let (cues, form) = (clause.cues(), Form::of(clause));
     let is_ours = cues.has_any(&[Wish, We]) && cues.has_any(&[Norms, Convention]);
-    if is_ours || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Routine, Rebuke, Yours]) {
+    if is_ours || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Workflow, Rebuke, Yours]) {
         return false;
     }
     let is_about_text = cues.has_any(&[Writing, Speech, Judging]);
@@ -78,7 +78,7 @@ pub(super) fn asks_about_text(clause: Clause) -> bool {
 
 /// Whether the clause points at something that it does not name: "look at this", "here is mine".
 pub(super) fn presents(clause: Clause) -> bool {
-    let is_noun = |word: &Word| word.cues.has_any(&[Particular, Practice, Place]);
+    let is_noun = |word: &Word| word.cues.has_any(&[Particular, Practice, Area]);
     let is_bare = |(index, word): (usize, &Word)| {
         word.cues.has(Presents) && !clause.words.get(index + 1).is_some_and(is_noun)
     };
@@ -91,7 +91,7 @@ pub(super) fn only_limits(sentence: Clause) -> bool {
     let is_limit = |word: &Word| word.cues.has_any(&[OneTurn, Session, Time]);
     let is_idle = |word: &Word| {
         word.is_mark()
-            || word.cues.has_any(&[Filler, Softener, Joint, Only, Pointer, Preposition, Definite])
+            || word.cues.has_any(&[Opener, Softener, Joint, Only, Pointer, Preposition, Definite])
             || word.cues.has_any(&[Copula, Pronoun, Remainder])
     };
     let words = before_colon(sentence).words;
@@ -101,7 +101,7 @@ pub(super) fn only_limits(sentence: Clause) -> bool {
 
 /// What follows `remember:` at the start of the clause, which may be nothing.
 pub(super) fn after_marker(clause: Clause) -> Option<Clause> {
-    let opening = clause.after(&[Filler, Softener, Joint]);
+    let opening = clause.after(&[Opener, Softener, Joint]);
     let colon = opening.words.iter().take(5).position(|word| word.kind == Kind::Mark(':'))?;
     let (marker, rest) = opening.split_at(colon);
     let is_marker = colon > 0 && marker.words.iter().all(|word| word.cues.has(Marker));
@@ -116,7 +116,7 @@ pub(super) fn dictated(clause: Clause) -> Option<Clause> {
         word.cues.has(Dictation) || matches!(word.kind, Kind::Mark(':') | Kind::Quotation)
     };
     let rule = after.split_at(after.words.iter().take(8).position(opens)?).1.after(&[Dictation]);
-    let has_subject = !rule.first_cues().has_any(&[Plural, Copula, Habit, Auxiliary])
+    let has_subject = !rule.first_cues().has_any(&[Plural, Copula, Custom, Auxiliary])
         || rule.first_cues().has(Practice);
     (has_subject && (rule.length() >= 3 || rule.has(Kind::Quotation))).then_some(rule)
 }

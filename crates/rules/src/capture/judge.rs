@@ -5,16 +5,15 @@
 use std::ops::Range;
 
 use super::clause::{Clause, Tagged};
-use super::cue::Cue::*;
-use super::features::features;
 use super::form::Form;
 use super::grammar;
 use super::lasting::{self, Reach};
 use super::message::{Line, Setting};
-use super::model::probability;
-use super::token::Kind;
+use super::model::{log_odds, probability};
 use super::trim;
 use crate::{Firmness, wording};
+use throughline_language::Cue::*;
+use throughline_language::Kind;
 
 /// The least likelihood of a firm rule, and of a tentative one by its reach.
 const FIRM: f32 = 0.7;
@@ -180,7 +179,7 @@ impl<'a> Judge<'a> {
             Reach::Described | Reach::Implied => PER_DOUBLING_IMPLIED * doublings,
             Reach::Hinted | Reach::Plain => PER_DOUBLING_HINTED * doublings,
         };
-        probability(clause.language.model.log_odds(&features(clause)) + prior)
+        probability(log_odds(clause) + prior)
     }
 }
 

@@ -4,10 +4,10 @@
 //! a word that says it lasts, or a kind of thing where a task would name one thing.
 
 use super::clause::{Clause, Word};
-use super::cue::Cue::*;
 use super::form::Form;
 use super::grammar::{head, main_clause, opens_with_absolute};
-use super::token::Kind;
+use throughline_language::Cue::*;
+use throughline_language::Kind;
 
 /// In words, up to and with its head: "public API responses".
 const LONGEST_NOUN: usize = 3;
@@ -55,7 +55,7 @@ pub(super) fn is_doubtful(clause: Clause) -> bool {
 
 /// Whether the clause is about how the agent works, and not about what the product does.
 pub(super) fn concerns_the_work(clause: Clause) -> bool {
-    clause.cues().has_any(&[Standing, Convention, Routine, Practice, Means, Rebuke])
+    clause.cues().has_any(&[Standing, Convention, Workflow, Practice, Uses, Rebuke])
 }
 
 fn is_plain(clause: Clause, form: Form) -> bool {
@@ -73,7 +73,7 @@ fn is_plain(clause: Clause, form: Form) -> bool {
         || clause.has(Kind::Link)
         || (cues.has_any(&[Particular, Product]) && cues.has(Definite) && !binds_all);
     let is_one_case = head(clause).first_cues().has(Condition) || clause.last_cues().has(Joint);
-    if (names_one_thing || is_one_case) && !cues.has_any(&[Convention, Routine]) {
+    if (names_one_thing || is_one_case) && !cues.has_any(&[Convention, Workflow]) {
         return false;
     }
     let is_directive = matches!(form, Form::Ban | Form::Order | Form::Task);
@@ -85,10 +85,10 @@ fn is_plain(clause: Clause, form: Form) -> bool {
                 || (subject.has(We) && binds_us)
                 || (cues.has_any(&[Duty, Banned])
                     && (binds_us || is_generic(main) || subject.has(Absolute)))));
-    let is_routine = is_directive && cues.has(Routine);
+    let is_routine = is_directive && cues.has(Workflow);
     let is_our_way = binds_us
         && subject.has(We)
-        && (cues.has(Adopts) || cues.has(Only) || (cues.has(Means) && cues.has(Convention)))
+        && (cues.has(Adopts) || cues.has(Only) || (cues.has(Uses) && cues.has(Convention)))
         && !cues.has_any(&[Indefinite, Duty, Time]);
     let compares_kinds = cues.has(Contrast) && is_generic(main.after(&[Preference]));
     let prefers =
@@ -100,7 +100,7 @@ fn is_plain(clause: Clause, form: Form) -> bool {
 fn is_hinted(clause: Clause, form: Form) -> bool {
     let cues = clause.cues();
     let subject = head(main_clause(clause)).first_cues();
-    let says_it_lasts = cues.has_any(&[Standing, Routine, Marker])
+    let says_it_lasts = cues.has_any(&[Standing, Workflow, Marker])
         || opens_with_absolute(clause)
         || names_a_practice(clause);
     let speaks_of_norms =
@@ -113,7 +113,7 @@ fn is_hinted(clause: Clause, form: Form) -> bool {
         _ if cues.has(Product) && !says_it_lasts && !speaks_of_norms && !subject.has(Universal) => {
             false
         }
-        Form::Ban if cues.has(Means) && !cues.has_any(&[Pointer, Definite, Pronoun]) => true,
+        Form::Ban if cues.has(Uses) && !cues.has_any(&[Pointer, Definite, Pronoun]) => true,
         Form::Task => says_it_lasts || cues.has(Trigger),
         Form::Order if !cues.has(Trigger) && subject.has(Step) => says_it_lasts || speaks_of_norms,
         Form::Remark if !subject.has(We) => says_it_lasts || speaks_of_norms,
@@ -131,7 +131,7 @@ fn is_implied(clause: Clause, form: Form) -> bool {
     let cues = clause.cues();
     let main = head(main_clause(clause));
     let has_topic = cues.has(Topic) && !main.first_cues().has(Pointer);
-    let is_news = cues.has(Time) && !cues.has_any(&[Bound, Duty, Habit, Universal]);
+    let is_news = cues.has(Time) && !cues.has_any(&[Bound, Duty, Custom, Universal]);
     if clause.has(Kind::Link) {
         return false;
     }
@@ -145,7 +145,7 @@ fn is_implied(clause: Clause, form: Form) -> bool {
         Form::Order if main.last_cues().has(OrderEnding) => {
             has_topic || cues.has_any(&[Contrast, Duty, Stress, Rebuke, Decision])
         }
-        Form::Order if main.first_cues().has_any(&[Means, Favours]) => {
+        Form::Order if main.first_cues().has_any(&[Uses, Favours]) => {
             !main.cues().has_any(&[Pointer, Particular])
         }
         Form::Order if main.first_cues().has(Step) && !cues.has(Contrast) => false,
@@ -165,7 +165,7 @@ fn is_implied(clause: Clause, form: Form) -> bool {
         Form::Decision => !cues.has_any(&[Addressee, Pointer, Indefinite]),
         Form::Permission => has_topic || !main.first_cues().has_any(&[Permit, We]),
         Form::Obligation | Form::Remark => {
-            has_topic || is_generic(main) || cues.has_any(&[Habit, Bound, Means, Rebuke])
+            has_topic || is_generic(main) || cues.has_any(&[Custom, Bound, Uses, Rebuke])
         }
     }
 }

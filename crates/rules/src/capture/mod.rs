@@ -7,18 +7,15 @@
 
 mod assemble;
 mod clause;
-mod cue;
 mod features;
 mod form;
 mod grammar;
 mod judge;
-mod language;
 mod lasting;
 mod machine;
 mod message;
 mod model;
 mod prose;
-mod token;
 pub mod training;
 mod trim;
 pub(crate) mod written;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clause::Tagged;
 use super::grammar;
 use super::machine::is_machine_line;
-use super::token::{Kind, tokens};
+use throughline_language::{Kind, enclosed_tokens};
 
 /// A line this long, in bytes, that stops without a mark may have been wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
@@ -110,7 +110,7 @@ pub(super) fn sentences(text: &str) -> Vec<Range<usize>> {
     let mut sentences = Vec::new();
     let mut start = None;
     let mut previous = "";
-    for token in tokens(text) {
+    for token in enclosed_tokens(text) {
         let first = *start.get_or_insert(token.span.start);
         if ends_sentence(token.kind, previous, &text[token.span.end..]) {
             sentences.push(first..token.span.end);

@@ -1,11 +1,11 @@
 //! Cuts a sentence down to the clause that states the rule.
 
 use super::clause::Clause;
-use super::cue::Cue::*;
 use super::form::Form;
 use super::grammar;
 use super::lasting::{self, Reach};
-use super::token::Kind;
+use throughline_language::Cue::*;
+use throughline_language::Kind;
 
 /// Only so many joints are tried, which keeps the work linear in the length of the sentence.
 const MOST_JOINTS: usize = 6;

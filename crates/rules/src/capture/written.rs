@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::clause::{Clause, Tagged};
-use super::cue::Cue::*;
-use super::features::features;
 use super::form::Form;
 use super::grammar;
 pub(crate) use super::message::fits_a_rule;
+use super::model::log_odds;
 use super::prose;
-use super::token::Kind;
+use throughline_language::Cue::*;
+use throughline_language::Kind;
 
 /// The log-odds at which the model alone makes a plain statement a rule: "Dates are stored in UTC".
 const CONVINCING: f32 = 1.5;
@@ -138,8 +138,8 @@ fn force(clause: Clause) -> Force {
         _ if cues.has(Absolute) || is_stressed => Force::Demand,
         _ if is_label || points_elsewhere || clause.length() < 2 => Force::None,
         Form::Task | Form::Order | Form::Wish => Force::Order,
-        _ if clause.language.model.log_odds(&features(clause)) < CONVINCING => Force::None,
-        _ if cues.has_any(&[Habit, Decision, Permit, Only, Convention]) => Force::Custom,
+        _ if log_odds(clause) < CONVINCING => Force::None,
+        _ if cues.has_any(&[Custom, Decision, Permit, Only, Convention]) => Force::Custom,
         _ => Force::Implied,
     }
 }

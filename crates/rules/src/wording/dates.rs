@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::calendar::When;
-use super::list::dates::{FOR_GOOD, FROM_THEN, HINTS, IN, KOREAN_DAY, UNTIL_THEN};
 use super::{english, korean, texts, tokens};
-use crate::words::is_hangul;
+use throughline_language::list::dates::{FOR_GOOD, FROM_THEN, IN, KOREAN_DAY, UNTIL_THEN};
 
 /// Gives the user's time zone. That is slow to load, so it is asked for only when a day is named.
 pub type Zone<'a> = &'a dyn Fn() -> TimeZone;
@@ -98,9 +97,6 @@ fn resolve(when: When, moment: Moment, said: Timestamp, zone: Zone) -> Option<Ti
 }
 
 fn phrases(text: &str) -> Vec<Phrase> {
-    if !may_name_a_date(text) {
-        return Vec::new();
-    }
     let tokens = tokens(text);
     let words = texts(&tokens);
     let mut phrases: Vec<Phrase> = Vec::new();
@@ -111,12 +107,6 @@ fn phrases(text: &str) -> Vec<Phrase> {
         }
     }
     phrases
-}
-
-/// A quick test that most sentences fail, which saves splitting them.
-fn may_name_a_date(text: &str) -> bool {
-    text.contains(|c: char| c.is_ascii_digit() || is_hangul(c))
-        || HINTS.is_inside(&text.to_ascii_lowercase())
 }
 
 /// The dates of a rule that names none itself: "The demo is on Thursday. Until then, no deploys."
@@ -146,10 +136,8 @@ fn any_day(text: &str) -> Option<When> {
     let words = texts(&tokens);
     let joined = words.concat();
     let english = (0..words.len()).filter_map(|index| Some(english::when(&words[index..])?.0));
-    let ends = KOREAN_DAY
-        .spellings()
-        .flat_map(|(_, day)| joined.match_indices(day).map(|(at, day)| at + day.len()));
-    let korean = ends.filter_map(|end| Some(korean::when(&joined[..end])?.0));
+    let korean =
+        KOREAN_DAY.spans(&joined).filter_map(|day| Some(korean::when(&joined[..day.end])?.0));
     english
         .chain(korean)
         .filter(|when| matches!(when, When::Date { .. } | When::Weekday(..)))

@@ -2,9 +2,9 @@
 
 use super::calendar::{Stretch, Unit, When, numeric, weekday};
 use super::dates::{Edge, Moment, Phrase};
-use super::list::List;
-use super::list::dates::*;
 use super::{Token, is_about_keeping};
+use throughline_language::list::List;
+use throughline_language::list::dates::*;
 
 type Words<'a, 'b> = &'a [&'b str];
 type Read<'a, 'b, T = When> = Option<(T, Words<'a, 'b>)>;

@@ -3,19 +3,19 @@
 
 use super::calendar::{Stretch, Unit, When, numeric, weekday};
 use super::dates::{Edge, Moment, Phrase};
-use super::list::List;
-use super::list::dates::*;
 use super::{Token, is_about_keeping};
+use throughline_language::list::List;
+use throughline_language::list::dates::*;
 
 /// How many words before its particle a date may begin.
-const MOST_WORDS: usize = 6;
+const MOST_WORDS: usize = 9;
 
 /// The phrase whose particle is in the word `index`.
 pub(super) fn phrase(tokens: &[Token], words: &[&str], index: usize) -> Option<Phrase> {
     let word = Some(words[index]).filter(|word| !word.is_ascii())?;
     let first = index.saturating_sub(MOST_WORDS);
     let read = |particles: List, reader: &dyn Fn(&str) -> Option<(When, &str)>| {
-        let at = particles.spellings().filter_map(|(_, particle)| word.find(particle)).min()?;
+        let at = particles.spans(word).next()?.start;
         let before = words[first..index].concat() + &word[..at];
         reader(&before).map(|(when, rest)| (when, rest.len()))
     };

@@ -4,17 +4,16 @@ mod calendar;
 mod dates;
 mod english;
 mod korean;
-mod list;
 mod scope;
 
 pub use dates::{DateError, Edge, Zone, parse_date};
 pub(crate) use dates::{date_spans, period};
-pub(crate) use list::{List, grammar};
 pub(crate) use scope::{Here, environments_in, names_a_session, scope};
+pub(crate) use throughline_language::list::{List, grammar};
 
 use std::ops::Range;
 
-use crate::words::is_hangul;
+use throughline_language::{Kind, list};
 
 /// A word in lower case, without the punctuation around it.
 struct Token {
@@ -24,23 +23,19 @@ struct Token {
     ends_clause: bool,
 }
 
-/// Splits at white space, at an opening bracket, and where Hangul follows other script.
+/// The words of `text` and the signs that stand for one. Quotes, stars and brackets are left out.
 fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
-    for chunk in text.split(|c: char| c.is_whitespace() || c == '(') {
-        let word = chunk.trim_start_matches(['"', '\'', '`', '“', '‘']);
-        let hangul = word.find(is_hangul).filter(|at| *at > 0);
-        let (first, second) = word.split_at(hangul.unwrap_or(word.len()));
-        for piece in [first, second].into_iter().filter(|piece| !piece.is_empty()) {
-            let bare = piece
-                .trim_end_matches(['.', ',', ';', ':', '!', '?', ')', '"', '\'', '`', '”', '’']);
-            let start = bare.as_ptr().addr() - text.as_ptr().addr();
-            let ends_clause = piece[bare.len()..].contains(['.', ',', ';', ':', '!', '?', ')']);
-            tokens.push(Token {
-                text: bare.to_lowercase(),
-                span: start..start + bare.len(),
-                ends_clause,
-            });
+    for throughline_language::Token { kind, span } in throughline_language::tokens(text) {
+        match (kind, tokens.last_mut()) {
+            (Kind::Mark('.' | ',' | ';' | ':' | '!' | '?' | ')'), Some(last)) => {
+                last.ends_clause = true;
+            }
+            (Kind::Mark('"' | '\'' | '`' | '“' | '”' | '‘' | '’' | '(' | '*'), _) => {}
+            _ => {
+                let text = text[span.clone()].to_lowercase();
+                tokens.push(Token { text, span, ends_clause: false });
+            }
         }
     }
     if let Some(last) = tokens.last_mut() {

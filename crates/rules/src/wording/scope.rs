@@ -4,12 +4,12 @@
 //! a place counts only where the wording makes it a condition: "put tests in tests/" and "never
 //! edit migrations/" name a path, and hold everywhere.
 
-use super::list::List;
-use super::list::places::*;
 use super::{Token, texts, tokens};
 use crate::Scope;
 use crate::scope::language_with_extension;
 use crate::words::language_named;
+use throughline_language::list::List;
+use throughline_language::list::places::*;
 
 /// What "this branch", "this job" and "this session" refer to.
 #[derive(Clone, Copy, Default)]
@@ -262,8 +262,7 @@ fn is_branch(word: &str) -> bool {
 
 fn environment(word: &str) -> Option<&'static str> {
     let stripped = (!word.is_ascii()).then(|| KOREAN_PARTICLES.strip_suffix(word)).flatten();
-    let entry = ENVIRONMENTS.position(stripped.map_or(word, |(_, name)| name))?;
-    ENVIRONMENTS.spellings().find_map(|(number, name)| (number == entry).then_some(name))
+    ENVIRONMENTS.name(stripped.map_or(word, |(_, name)| name))
 }
 
 /// The glob for a word that is written as a folder or a pattern.
