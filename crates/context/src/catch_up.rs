@@ -121,6 +121,8 @@ fn repeats(block: &Block, known: &Block) -> bool {
         (Block::Call(a), Block::Call(b)) => a.id == b.id,
         (Block::Result(a), Block::Result(b)) => a.call == b.call,
         (Block::Text(a), Block::Text(b)) => overlap(a.trim(), b.trim()),
+        // A host does not show its reasoning.
+        (Block::Reasoning(_), Block::Reasoning(_)) => true,
         // The record knows better whose a text in the user's role is.
         (
             Block::Prompt { text: a, .. } | Block::Note(a) | Block::Brief(a) | Block::Summary(a),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::handoff::Outlined;
 use crate::{Message, Role};
 
 /// One thing that a host's history says, in the order it happened.
@@ -37,13 +38,22 @@ pub struct Conversation {
     pub messages: Vec<Message>,
     /// How many messages there were at each compaction.
     pub compactions: Vec<usize>,
+    /// Whether the model's reasoning is signed together with the history before it, as Claude's is.
+    pub signs_reasoning: bool,
+    /// The files that subagents changed. Their steps are not among the messages.
+    pub changed_by_subagents: Vec<String>,
+    /// The early steps of a very long record, of which the messages hold only an outline.
+    pub outlined: Vec<Outlined>,
 }
 
 impl Conversation {
     pub fn record(&mut self, entry: Entry) {
         match entry {
             Entry::Session(session) => self.session = session,
-            Entry::Model { name, window } => (self.model, self.window) = (Some(name), window),
+            Entry::Model { name, window } => {
+                self.signs_reasoning |= name.contains("claude");
+                (self.model, self.window) = (Some(name), window);
+            }
             Entry::Message(message) => self.push(message),
             Entry::Compacted => self.compactions.push(self.messages.len()),
             Entry::Rewound { to } => self.rewind(&to),
@@ -67,6 +77,7 @@ impl Conversation {
         if let Some(kept) = self.messages.iter().rposition(|m| m.id.as_deref() == Some(id)) {
             self.messages.truncate(kept);
             self.compactions.retain(|&at| at <= kept);
+            self.outlined.retain(|step| step.range.end <= kept);
         }
     }
 

@@ -5,10 +5,12 @@
 mod catch_up;
 mod conversation;
 pub mod curve;
+mod files;
 mod gate;
 pub mod handoff;
 mod message;
 mod meter;
+mod shell;
 pub mod simulate;
 mod table;
 mod tool;
@@ -18,6 +20,7 @@ pub mod wire;
 
 pub use catch_up::{Diverged, Overlap};
 pub use conversation::{Conversation, Entry, Session};
+pub use files::FileChanges;
 pub use gate::{Gate, Policy, PolicyError, Verdict};
 pub use message::{Block, Message, Role, ToolCall, ToolResult, Usage};
 pub use meter::{Composition, Fill};

@@ -1,27 +1,50 @@
 //! The word lists under `data/`: one entry a line, with `#` comments.
-//!
-//! They are scanned where they lie in the binary, so a hook pays nothing for those it never uses.
 
-pub(crate) fn entries(table: &'static str) -> impl Iterator<Item = &'static str> {
-    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+use std::sync::OnceLock;
+
+/// A list is split into entries when it is first used, so a hook pays nothing for the others.
+pub(crate) struct Table {
+    text: &'static str,
+    entries: OnceLock<Vec<&'static str>>,
 }
 
-/// Entries of the form `key value`.
-pub(crate) fn pairs(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    entries(table).filter_map(|line| line.split_once(' ')).map(|(key, value)| (key, value.trim()))
-}
+impl Table {
+    pub(crate) const fn new(text: &'static str) -> Self {
+        Self { text, entries: OnceLock::new() }
+    }
 
-/// Whether one of the table's phrases stands in `text`, which is in lower case, as whole words.
-/// Korean attaches its endings to words, so a Korean phrase may be followed by anything.
-pub(crate) fn mentions(table: &'static str, text: &str) -> bool {
-    // `contains` rules a phrase out several times faster than a search for its places does.
-    let mut present = entries(table).filter(|phrase| text.contains(phrase));
-    present.any(|phrase| text.match_indices(phrase).any(|(at, _)| stands(phrase, text, at)))
-}
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &'static str> {
+        let is_entry = |line: &&str| !line.is_empty() && !line.starts_with('#');
+        self.entries.get_or_init(|| self.text.lines().filter(is_entry).collect()).iter().copied()
+    }
 
-/// Like [`mentions`], at the start of `text` only.
-pub(crate) fn opens(table: &'static str, text: &str) -> bool {
-    entries(table).any(|phrase| text.starts_with(phrase) && stands(phrase, text, 0))
+    /// Entries of the form `key value`.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let pairs = self.entries().filter_map(|line| line.split_once(' '));
+        pairs.map(|(key, value)| (key, value.trim()))
+    }
+
+    pub(crate) fn has(&self, entry: &str) -> bool {
+        self.entries().any(|known| known == entry)
+    }
+
+    /// Whether an entry is anywhere in `text`, even within a word.
+    pub(crate) fn occurs_in(&self, text: &str) -> bool {
+        self.entries().any(|phrase| text.contains(phrase))
+    }
+
+    /// Whether an entry stands in `text`, which is in lower case, as whole words. Korean attaches
+    /// its endings to words, so a Korean phrase may be followed by anything.
+    pub(crate) fn is_mentioned_in(&self, text: &str) -> bool {
+        // `contains` rules a phrase out several times faster than a search for its places does.
+        let mut present = self.entries().filter(|phrase| text.contains(phrase));
+        present.any(|phrase| text.match_indices(phrase).any(|(at, _)| stands(phrase, text, at)))
+    }
+
+    /// Like [`Self::is_mentioned_in`], at the start of `text` only.
+    pub(crate) fn opens(&self, text: &str) -> bool {
+        self.entries().any(|phrase| text.starts_with(phrase) && stands(phrase, text, 0))
+    }
 }
 
 fn stands(phrase: &str, text: &str, at: usize) -> bool {

@@ -7,12 +7,13 @@ use serde_json::Value;
 use throughline_base::BRIEF_MARK;
 
 use crate::message::strings;
-use crate::{ToolCall, ToolResult, table};
+use crate::table::Table;
+use crate::{ToolCall, ToolResult};
 
+static TOOLS: Table = Table::new(include_str!("../data/tools.txt"));
 /// The kind of each tool, by its name.
 static KINDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
-    let rows = table::pairs(include_str!("../data/tools.txt"));
-    rows.flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind))).collect()
+    TOOLS.pairs().flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind))).collect()
 });
 const PATH_FIELDS: [&str; 6] =
     ["file_path", "filePath", "path", "absolute_path", "notebook_path", "filename"];
@@ -25,6 +26,10 @@ const ERROR_OPENINGS: [&str; 4] = ["error:", "{\"error\"", "traceback (most", "<
 pub enum ToolKind {
     Shell,
     Read,
+    /// Finds lines in files.
+    Search,
+    /// Finds files.
+    List,
     Edit,
     /// Replaces the whole list of things to do.
     Plan,
@@ -38,6 +43,12 @@ pub enum ToolKind {
     Delegate,
     /// Polls something that runs in the background.
     Wait,
+    /// Ends something that runs in the background.
+    Stop,
+    /// Loads instructions for a kind of work.
+    Skill,
+    /// Loads the definitions of other tools.
+    LoadTools,
     Other,
 }
 
@@ -56,6 +67,11 @@ impl ToolCall {
             Some("ask") => ToolKind::Ask,
             Some("delegate") => ToolKind::Delegate,
             Some("wait") => ToolKind::Wait,
+            Some("stop") => ToolKind::Stop,
+            Some("search") => ToolKind::Search,
+            Some("list") => ToolKind::List,
+            Some("skill") => ToolKind::Skill,
+            Some("load-tools") => ToolKind::LoadTools,
             _ => ToolKind::Other,
         }
     }
@@ -63,7 +79,7 @@ impl ToolCall {
     /// The files that a read or an edit names.
     pub fn paths(&self) -> Vec<&str> {
         let kind = self.kind();
-        match PATH_FIELDS.iter().find_map(|name| self.field(name)) {
+        match self.any_field(&PATH_FIELDS) {
             Some(path) if matches!(kind, ToolKind::Read | ToolKind::Edit) => vec![path],
             _ if kind == ToolKind::Edit => {
                 strings(&self.input).into_iter().flat_map(patched_paths).collect()
@@ -88,19 +104,22 @@ impl ToolCall {
     pub(crate) fn field(&self, name: &str) -> Option<&str> {
         self.input.get(name).and_then(Value::as_str)
     }
+
+    /// The first of these fields that holds text.
+    pub(crate) fn any_field(&self, names: &[&str]) -> Option<&str> {
+        names.iter().find_map(|name| self.field(name))
+    }
 }
 
 impl ToolResult {
     /// A result from an API that has no field for failure, so that only the text can tell.
     pub fn from_output(call: String, text: String) -> Self {
-        let head = text[..text.floor_char_boundary(200)].trim_start().to_ascii_lowercase();
-        let code = EXIT_CODE_LABELS.iter().find_map(|label| {
-            let (_, rest) = head.split_once(label)?;
-            let rest = rest.trim_start_matches([':', '"', '>', '=', ' ']);
-            rest.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok()
-        });
-        let announced = ERROR_OPENINGS.iter().any(|opening| head.starts_with(opening));
-        Self { call, text, failed: code.map_or(announced, |code| code != 0) }
+        Self { call, failed: reports_failure(&text), text }
+    }
+
+    /// Whether the call failed without its command having run.
+    pub(crate) fn was_refused(&self) -> bool {
+        self.failed && !reports_failure(&self.text)
     }
 
     /// Whether one of our checks denied the call. Hosts put a few words of their own before that.
@@ -109,6 +128,17 @@ impl ToolResult {
         let ours = opening.and_then(|line| line.split_once(BRIEF_MARK));
         ours.is_some_and(|(_, rest)| rest.trim_start().starts_with("Blocked"))
     }
+}
+
+fn reports_failure(output: &str) -> bool {
+    let head = output[..output.floor_char_boundary(200)].trim_start().to_ascii_lowercase();
+    let code = EXIT_CODE_LABELS.iter().find_map(|label| {
+        let (_, rest) = head.split_once(label)?;
+        let rest = rest.trim_start_matches([':', '"', '>', '=', ' ']);
+        rest.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok()
+    });
+    let announced = ERROR_OPENINGS.iter().any(|opening| head.starts_with(opening));
+    code.map_or(announced, |code| code != 0)
 }
 
 /// The files named in a patch in the `apply_patch` format.

@@ -2,9 +2,11 @@
 
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 
-use crate::{Block, table};
+use crate::Block;
+use crate::table::Table;
 
-const HOST_TAGS: &str = include_str!("../data/host-tags.txt");
+static HOST_TAGS: Table = Table::new(include_str!("../data/host-tags.txt"));
+static HOST_OPENINGS: Table = Table::new(include_str!("../data/host-openings.txt"));
 pub(crate) const INTERRUPTION: &str = "[Request interrupted by user";
 /// Opens the result of a call that the user refused in Claude Code.
 pub(crate) const REFUSAL: &str = "The user doesn't want to proceed";
@@ -14,9 +16,18 @@ const SUMMARY: &str = "This session is being continued from a previous conversat
 pub fn user_blocks(text: &str, origin: Origin) -> Vec<Block> {
     let mut blocks = Vec::new();
     let mut rest = text.trim();
-    while let Some(end) = leading_element(rest) {
+    if let Some(text) = slash_command(rest) {
+        return vec![Block::Prompt { text, origin }];
+    }
+    while !is_host_message(rest)
+        && let Some(end) = leading_element(rest)
+    {
         blocks.push(Block::injected(&rest[..end]));
         rest = rest[end..].trim_start();
+    }
+    if is_host_message(rest) {
+        blocks.push(Block::Note(rest.to_owned()));
+        return blocks;
     }
     if let Some((context, request)) = editor_request(rest) {
         blocks.push(Block::Note(context.to_owned()));
@@ -61,6 +72,26 @@ fn editor_request(text: &str) -> Option<(&str, &str)> {
     Some((context, request.trim_start()))
 }
 
+/// Whether all of a text in the user's role is the host's, even past a closing tag.
+pub(crate) fn is_host_message(text: &str) -> bool {
+    HOST_OPENINGS.opens(text)
+}
+
+/// A custom slash command as it was typed. Built-in ones start with `<command-name>` instead.
+fn slash_command(text: &str) -> Option<String> {
+    if !text.starts_with("<command-message>") {
+        return None;
+    }
+    let (name, arguments) = (element(text, "command-name")?, element(text, "command-args"));
+    Some(format!("{name} {}", arguments.unwrap_or_default()).trim_end().to_owned())
+}
+
+/// The text between `<name>` and `</name>`.
+pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let (_, rest) = text.split_once(&format!("<{name}>"))?;
+    Some(rest.rsplit_once(&format!("</{name}>"))?.0.trim())
+}
+
 /// Where the brief or host's element that opens `text` ends.
 fn leading_element(text: &str) -> Option<usize> {
     if text.starts_with(BRIEF_MARK) {
@@ -81,7 +112,7 @@ fn trailing_element(text: &str) -> Option<usize> {
 }
 
 fn host_tag(name: &str) -> Option<&'static str> {
-    table::entries(HOST_TAGS).find(|&tag| tag == name)
+    HOST_TAGS.entries().find(|&tag| tag == name)
 }
 
 #[cfg(test)]
@@ -130,6 +161,9 @@ mod tests {
     fn notices_and_briefs_hold_no_prompt() {
         for text in [
             "<teammate-message teammate_id=\"a\">Never push.</teammate-message>",
+            "<task-notification>Done.</task-notification>\nRead the output file: /tmp/a",
+            "<system-reminder>Hm.</system-reminder>\n<task-notification></task-notification>\nRead it.",
+            "Base directory for this skill: /skills/ship\n\nAlways stamp the crate.",
             "[Request interrupted by user for tool use]",
             &format!("{BRIEF_MARK} Never push."),
         ] {

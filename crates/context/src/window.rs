@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table;
+use crate::table::Table;
 
-const WINDOWS: &str = include_str!("../data/windows.txt");
+static WINDOWS: Table = Table::new(include_str!("../data/windows.txt"));
 const ASSUMED: u64 = 200_000;
 const MILLION: u64 = 1_000_000;
 
@@ -55,7 +55,8 @@ fn usual_window(model: &str) -> Option<u64> {
     }
     // Gateways put a vendor first: `google/gemini-3-pro`, `us.anthropic.claude-opus-4-6`.
     let names = || model.match_indices(['/', '.']).map(|(at, _)| &model[at + 1..]).chain([&*model]);
-    table::pairs(WINDOWS)
+    WINDOWS
+        .pairs()
         .filter(|(prefix, _)| names().any(|name| name.starts_with(prefix)))
         .max_by_key(|(prefix, _)| prefix.len())
         .and_then(|(_, tokens)| tokens.parse().ok())

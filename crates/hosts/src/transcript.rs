@@ -32,6 +32,11 @@ pub trait Transcript {
         Ok(conversation)
     }
 
+    /// The files that subagents changed, if the host ties their records to this one.
+    fn changed_by_subagents(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Gives each prompt to `sink`, once the work that followed it is known.
     fn prompts(&self, sink: &mut dyn FnMut(Prompt)) -> Result<()> {
         let mut session = Session::default();

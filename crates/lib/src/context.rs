@@ -110,6 +110,12 @@ impl Throughline {
         })
     }
 
+    /// The passages of dropped text that best match `query`, each under its reference, as text for
+    /// the model. Offer it as a tool.
+    pub fn search(&self, query: &str) -> Result<String> {
+        attempt(|| Ok(context::search(&self.project, query, context::USUAL_HITS)?.to_string()))
+    }
+
     /// The dropped text that a reference in a handoff stands for. Offer it to the model as a tool.
     pub fn expand(&self, reference: &str) -> Result<String> {
         attempt(|| Handoffs::new(&self.project).expand(reference))

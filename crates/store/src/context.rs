@@ -1,15 +1,14 @@
-//! Conversations, their steps and handoffs, and what the handoffs dropped.
+//! Conversations, their steps and their handoffs.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{OptionalExtension, Params, Row, params};
+use rusqlite::{Params, Row, params};
 use serde::{Deserialize, Serialize};
-use throughline_context::handoff::{Dropped, Kept};
+use throughline_context::handoff::Kept;
 use throughline_context::{Window, WindowSource};
 
-use crate::columns::day;
 use crate::{ProjectId, Store};
 
 /// A conversation as it was last metered. It is stored as JSON, so fields are only ever added.
@@ -176,23 +175,6 @@ impl Store {
             "SELECT body FROM handoffs WHERE conversation = {CONVERSATION} ORDER BY number"
         );
         self.bodies(&sql, [project.as_str(), id])
-    }
-
-    /// Content that is already stored only has its age reset.
-    pub fn save_dropped(&self, dropped: &[Dropped], now: Timestamp) -> Result<()> {
-        let mut upsert = self.database.prepare(
-            "INSERT INTO dropped VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET day = ?2 WHERE day < ?2",
-        )?;
-        for item in dropped {
-            upsert.execute(params![item.reference, day(now), &*item.json])?;
-        }
-        Ok(())
-    }
-
-    pub fn dropped(&self, reference: &str) -> Result<Option<String>> {
-        let mut select =
-            self.database.prepare_cached("SELECT body FROM dropped WHERE reference = ?1")?;
-        Ok(select.query_row([reference], |row| row.get(0)).optional()?)
     }
 
     fn bodies<T: serde::de::DeserializeOwned>(

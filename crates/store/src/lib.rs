@@ -4,6 +4,7 @@ pub mod checks;
 mod columns;
 pub mod context;
 mod database;
+pub mod dropped;
 mod erase;
 pub mod follow_ups;
 pub mod guard;

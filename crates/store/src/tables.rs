@@ -42,7 +42,8 @@ pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
 ];
 
 /// The tables that are built from others or describe this machine alone, which an export leaves out.
-const LOCAL: &[&str] = &["announcements", "judge_calls", "pruning", "rebuilds", "rule_keys"];
+const LOCAL: &[&str] =
+    &["announcements", "judge_calls", "pruning", "rebuilds", "rule_keys", "search_passages"];
 
 impl Store {
     /// The tables of an export, oldest first, so that each comes after those that it refers to.

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use serde::Serialize;
 use throughline_base::text::normalize;
 
+use crate::table::Table;
 use crate::user_text::{INTERRUPTION, REFUSAL};
-use crate::{Block, Conversation, Entry, Message, Role, ToolCall, ToolKind, Usage, table};
+use crate::{Block, Conversation, Entry, Message, Role, ToolCall, ToolKind, Usage};
 
-const CORRECTIONS: &str = include_str!("../../data/corrections.txt");
+static CORRECTIONS: Table = Table::new(include_str!("../../data/corrections.txt"));
 /// How many steps back a call counts as repeated. Without a limit, a long conversation would
 /// seem worse merely for having more to repeat.
 pub(super) const LOOKBACK: usize = 8;
@@ -164,7 +165,7 @@ impl Tracker {
             Block::Note(text) => text.starts_with(INTERRUPTION).then_some(Fault::Correction),
             Block::Prompt { text, .. } => {
                 let opening = normalize(&text[..text.floor_char_boundary(60)]).to_lowercase();
-                table::opens(CORRECTIONS, &opening.replace('’', "'")).then_some(Fault::Correction)
+                CORRECTIONS.opens(&opening.replace('’', "'")).then_some(Fault::Correction)
             }
             _ => None,
         }

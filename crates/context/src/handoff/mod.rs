@@ -3,42 +3,55 @@
 //! [`plan`] decides where to cut and writes the text that stands for what came before. A host or
 //! [`crate::wire::Body::shortened`] then applies the plan.
 
+mod account;
 mod archive;
-mod excerpts;
-mod findings;
-mod names;
+mod loaded;
+mod outline;
+mod output;
 mod quote;
-mod recalled;
+mod record;
+mod root;
 mod said;
+mod search;
 mod state;
 mod tail;
-
-use std::panic::resume_unwind;
-use std::sync::OnceLock;
-use std::thread;
+mod terms;
 
 use serde::{Deserialize, Serialize};
 use throughline_base::text::without_marks;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Redactor};
 
-pub use self::archive::{Archived, Dropped, Record};
-use self::excerpts::Passages;
+use self::account::Account;
+pub use self::archive::{Archived, Dropped};
+pub use self::outline::{Outlined, Outliner};
 pub use self::quote::Clip;
-use self::recalled::Recalled;
+use self::record::Record;
+use self::root::Root;
 use self::said::Said;
+pub use self::search::{Passage, phrases};
 use self::state::State;
 pub use self::tail::Tail;
 use crate::message::estimate;
 use crate::{Block, Conversation, Message, ToolCall, meter};
 
 const OPENING: &str = "Handoff. This record replaces the earlier part of the conversation. Carry on \
-    with the task at hand, and do not redo what is done. Later messages override it. \
-    `throughline expand REF` prints dropped text; the list of all dropped steps is ";
+    with the task at hand, and do not redo what is done. Later messages override it. Files that \
+    you read are no longer in view. Before you guess at or redo anything that is missing here, \
+    run `throughline search WORDS` (or the tool of that name): it searches all that was dropped. \
+    `throughline expand REF` prints a step whole; ";
+/// Ends the opening in every release, so that a later one finds what an old handoff stands for.
+const INDEX_LABEL: &str = "the list of all dropped steps is ";
 
 /// An estimate can be a tenth too low, and the target should be met all the same.
 const FILL: f64 = 0.9;
-/// Of the room that the rules, the user's words and the state leave.
-const TAIL_SHARE: f64 = 0.35;
+/// The most that a handoff keeps of a record's text, unless what must be said takes more.
+const SHARE_KEPT: f64 = 0.2;
+/// A short record is worth this many tokens all the same.
+const LEAST_AIM: u64 = 1_200;
+/// Of the aim, for the steps that are kept whole.
+const TAIL_SHARE: f64 = 0.12;
+/// Of the aim, what the account gets however much else must be said, if there is room.
+const ACCOUNT_SHARE: f64 = 0.4;
 
 pub struct Request<'a> {
     pub conversation: &'a Conversation,
@@ -77,6 +90,9 @@ pub struct Cut {
     pub carried: Vec<usize>,
     /// The dropped message that gave the task at hand, if its attachments stay.
     pub attachments_of: Option<usize>,
+    /// The first message of the last step, if that is quoted and its images stay.
+    #[serde(default)]
+    pub images_from: Option<usize>,
     /// Set when the last step alone is too large to keep whole.
     pub clip: Option<Clip>,
 }
@@ -98,86 +114,76 @@ pub enum HandoffError {
     NoTask,
     #[error("the conversation has no finished step to drop")]
     NothingToDrop,
+    #[error("the last reply has reasoning and calls that are not answered yet, so it must stay")]
+    Unanswered,
+}
+
+impl HandoffError {
+    /// Whether a later step may be handed off, with nothing wrong meanwhile.
+    pub fn is_too_early(&self) -> bool {
+        matches!(self, Self::NothingToDrop | Self::Unanswered)
+    }
 }
 
 /// The reference to what came before, if the conversation opens with a handoff of ours.
 pub fn predecessor(conversation: &Conversation) -> Option<&str> {
     let first = meter::without_system_prompt(&conversation.messages).first()?;
     first.blocks.iter().find_map(|block| match block {
-        Block::Brief(text) => text.split_once(OPENING)?.1.split('.').next(),
+        Block::Brief(text) => text.lines().next()?.split_once(INDEX_LABEL)?.1.split('.').next(),
         _ => None,
     })
 }
 
 pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let record = Record::new(request.conversation, request.earlier, request.redactor);
-    plan_while(&record, request, |_| ()).map(|(plan, ())| plan)
-}
+    let said = Said::new(&record, request.past_rules).ok_or(HandoffError::NoTask)?;
+    let mut tail = tail::Choice::shortest(&record, request)?;
+    let aim = aim(&record, request);
+    let share = |share: f64| (aim as f64 * share) as u64;
 
-/// Like [`plan`] from a record that is made already, and calls `keep` with nearly all that the plan drops while another thread is
-/// still writing its text. Storing that takes about as long.
-pub fn plan_while<T>(
-    record: &Record,
-    request: &Request,
-    keep: impl FnOnce(&[Dropped]) -> T,
-) -> Result<(Plan, T), HandoffError> {
-    let gathered = OnceLock::new();
-    let passages = || gathered.get_or_init(|| Passages::of(record));
-    thread::scope(|scope| {
-        // They take longest and are needed last.
-        scope.spawn(passages);
-        compose(record, &passages, request, keep)
-    })
-}
-
-fn compose<'a, T>(
-    record: &Record,
-    passages: &(dyn Fn() -> &'a Passages<'a> + Sync),
-    request: &Request,
-    keep: impl FnOnce(&[Dropped]) -> T,
-) -> Result<(Plan, T), HandoffError> {
-    let said = Said::new(record, request.past_rules).ok_or(HandoffError::NoTask)?;
-    let mut tail = tail::Choice::shortest(record, request)?;
-    let state = State::new(&record.messages);
-    let state_text = state.write(request.checkpoints, request.room / 5);
+    let (root, state) = (Root::of(request.conversation, &record), State::new(&record));
     let rules = quote::section("Rules in force", request.rules);
-    let setting = setting(record, request);
+    let state_text = state.write(&root, request.checkpoints, request.room / 4);
+    // Instructions are the same size whatever the length of the work, so the aim leaves them out.
+    let instructions = setting(&record, request) + &loaded::skills(&record, request.room / 4);
+    let framing = estimate(OPENING) + estimate(&rules) + estimate(&state_text) + 100;
+    let for_words = request.room.saturating_sub(framing + estimate(&instructions) + tail.tokens());
+    let words = said.write(for_words, aim / 2, tail.repeats_from());
 
-    let framing = 2 * estimate(OPENING)
-        + [&rules, &state_text, &setting].map(|t| estimate(t)).iter().sum::<u64>();
-    let for_words = request.room.saturating_sub(framing + tail.tokens());
-    let (words, prompts) = said.write(for_words, tail.repeats_from());
-    let essentials = [rules, words, state_text, setting].concat();
+    let essentials = framing + words.tokens();
+    let ceiling =
+        ((request.room as f64 * FILL) as u64).saturating_sub(essentials + estimate(&instructions));
+    tail.extend(share(TAIL_SHARE).min(ceiling));
+    let spare = aim.saturating_sub(essentials + tail.text_tokens()).max(share(ACCOUNT_SHARE));
+    let account = Account {
+        record: &record,
+        steps: record.steps_before(tail.start()).len(),
+        root: &root,
+        said: &words,
+        proposals: said.proposals().collect(),
+        past_rules: request.past_rules,
+    };
+    let latest = tail.quoted();
+    let shown = [rules.as_str(), &words.task, &state_text, &latest];
+    let written = account.write(&shown, spare.min(ceiling.saturating_sub(tail.tokens())));
 
-    let spare = aim(record, request).saturating_sub(2 * estimate(OPENING) + estimate(&essentials));
-    tail.extend((spare as f64 * TAIL_SHARE) as u64);
-    let (archived_to, is_clipped) = (tail.archived_to(), tail.is_clipped());
-    let (recalled, mut archive, kept_early) = thread::scope(|scope| {
-        let recalling = scope
-            .spawn(|| Recalled::beside(&mut tail, record, passages, request, &essentials, spare));
-        let archive = record.archive(archived_to, is_clipped);
-        let kept_early = keep(&archive.1);
-        (recalling.join().unwrap_or_else(|panic| resume_unwind(panic)), archive, kept_early)
-    });
-    if tail.archived_to() != archived_to {
-        archive = record.archive(tail.archived_to(), is_clipped);
-    }
-
-    let (index, dropped) = archive;
-    let body = without_marks(essentials + &recalled.text);
-    let text = format!("{BRIEF_MARK} {OPENING}{index}.\n{body}{BRIEF_END}");
+    let index = record.index(tail.archived_to());
+    let body = [&rules, &words.task, &state_text, &instructions, &written.text, &tail.write()];
+    let body = without_marks(body.map(String::as_str).concat());
+    let text =
+        format!("{BRIEF_MARK} {OPENING}{INDEX_LABEL}{}.\n{body}{BRIEF_END}", index.reference);
     let tokens = estimate(&text) + tail.message_tokens();
-    let steps_dropped = record.steps_before(tail.start()).len();
     let cut = tail.into_cut(text);
     let kept = Kept {
-        prompts,
+        prompts: words.count,
         files_changed: state.files_changed(),
-        findings: recalled.findings,
-        excerpts: recalled.excerpts,
+        findings: written.findings,
+        excerpts: written.excerpts,
         messages: cut.planned_for - cut.index,
-        steps_dropped,
+        steps_dropped: account.steps,
     };
-    Ok((Plan { cut, dropped, kept, tokens }, kept_early))
+    drop(state);
+    Ok(Plan { cut, dropped: record.into_dropped().chain([index]).collect(), kept, tokens })
 }
 
 /// What the client put beside the first prompt, such as instruction files. A host repeats its own.
@@ -189,21 +195,20 @@ fn setting(record: &Record, request: &Request) -> String {
         _ => None,
     });
     let notes = notes.collect::<Vec<_>>().join("\n");
-    let clip = Clip::new(request.room as usize / 2, record.reference(step));
+    let clip = Clip::new(request.room as usize / 2, &step.reference);
     quote::section("What the conversation opened with", &quote::barred(&clip.apply(&notes)))
 }
 
-/// How much of the room to fill once all that must be said has been.
+/// The most tokens of text that the handoff should take.
 fn aim(record: &Record, request: &Request) -> u64 {
     let (conversation, history) = (request.conversation, record.tokens(0..record.messages.len()));
     let in_context = match conversation.compactions[..] {
         [] => record.tokens(record.own_from..record.messages.len()),
         _ => conversation.fill().tokens().saturating_sub(conversation.prefix()),
     };
-    // A context that already fits was still handed off to make it shorter.
-    let goal = if in_context > request.room { request.room } else { in_context * 3 / 7 };
-    let share = (goal as f64 / history.max(1) as f64).min(1.0);
     // What frames a call differs tenfold between APIs, so only text is counted on to make room.
     let frames: u64 = record.messages.iter().flat_map(Message::calls).map(ToolCall::frame).sum();
-    (history.saturating_sub(frames) as f64 * share * FILL) as u64
+    let aim = (history.saturating_sub(frames) as f64 * SHARE_KEPT) as u64;
+    // A context that already fits was still handed off to make it shorter.
+    aim.max(LEAST_AIM).min(in_context * 3 / 7).min(request.room)
 }

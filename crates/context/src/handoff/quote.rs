@@ -47,7 +47,11 @@ pub(super) fn section(title: &str, body: &str) -> String {
 
 /// The text with a bar before each line, so that none can pass for a heading or the user's words.
 pub(super) fn barred(text: &str) -> String {
-    text.trim().lines().flat_map(|line| ["| ", line, "\n"]).collect()
+    text.trim_end()
+        .trim_start_matches(['\n', '\r'])
+        .lines()
+        .flat_map(|line| ["| ", line, "\n"])
+        .collect()
 }
 
 /// The start of the text, on one line.
@@ -78,6 +82,10 @@ pub(super) fn label(role: Role, block: &Block) -> String {
         let (speaker, text) = attributed(role, block);
         return line(&format!("{speaker}: {}", line(&text, LABEL_BYTES)), LABEL_BYTES);
     };
+    call_label(call)
+}
+
+pub(super) fn call_label(call: &ToolCall) -> String {
     let subject = match (call.paths().first(), call.command()) {
         // The end of a path says more than its start.
         (Some(path), _) => {
@@ -89,7 +97,7 @@ pub(super) fn label(role: Role, block: &Block) -> String {
     line(&format!("{} {subject}", call.name), LABEL_BYTES)
 }
 
-fn input(call: &ToolCall) -> String {
+pub(super) fn input(call: &ToolCall) -> String {
     let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     match &call.input {
         Value::Object(fields) => {

@@ -1,22 +1,24 @@
-//! The task at hand and what the user said before it, word for word.
+//! The task at hand and all else that the user said, word for word.
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 use throughline_base::text::{normalize, squeeze};
 
-use super::archive::Record;
 use super::quote::{self, Clip};
+use super::record::Record;
 use crate::message::estimate;
+use crate::table::Table;
 use crate::user_text::REFUSAL;
-use crate::{Block, Message, Role, ToolKind, ToolResult, table};
+use crate::{Block, Message, Role, ToolKind, ToolResult};
 
-const APPROVALS: &str = include_str!("../../data/approvals.txt");
+static APPROVALS: Table = Table::new(include_str!("../../data/approvals.txt"));
+static FOLLOW_UPS: Table = Table::new(include_str!("../../data/follow-ups.txt"));
 /// Claude Code puts what the user types on refusing a call into the call's result, after this.
 const REASON: &str = "the user said:\n";
 /// A prompt of no more characters may make sense only beside what it answers.
 const SHORT_REPLY: usize = 80;
-/// The most characters of a proposal that the task at hand keeps. Earlier ones keep a third.
+/// The most characters of a proposal that the task at hand keeps.
 const PROPOSAL: usize = 4_500;
 /// Up to here a text is what someone wrote. Past it, it is mostly a paste.
 const TYPED: usize = 2_400;
@@ -25,8 +27,10 @@ const LEAST: usize = 300;
 pub(super) struct Said<'a> {
     record: &'a Record,
     turns: Vec<Turn<'a>>,
-    /// The latest prompt.
-    task: Option<usize>,
+    /// The latest prompt that stands by itself. The turns after it steer the same task.
+    goal: usize,
+    /// The latest prompt that says more than to go on.
+    steer: Option<usize>,
 }
 
 struct Turn<'a> {
@@ -36,18 +40,44 @@ struct Turn<'a> {
     /// An answer to a tool's question is no task of its own.
     is_prompt: bool,
     is_approval: bool,
-    /// What the agent had just said, and where.
+    /// Whether it only answers the agent, or urges it on.
+    is_reply: bool,
+    /// Whether it says no more than to go on.
+    urges_on: bool,
+    /// Whether it asks a question or follows one.
+    is_discussion: bool,
+    /// What the agent had said as it ended its turn, and where.
     proposal: Option<(usize, &'a str)>,
-    /// A slash command's expansion, or the references of attachments.
-    notes: Vec<&'a str>,
+    attachments: Vec<&'a str>,
     past_rules: Vec<&'a str>,
+}
+
+/// The user's words, ready to show.
+#[derive(Default)]
+pub(super) struct Quoted {
+    /// The section on the task at hand.
+    pub task: String,
+    /// What stands for each turn in the account, by its message.
+    pub turns: Vec<(usize, String)>,
+    /// The message of the proposal that the task at hand quotes.
+    pub proposal: Option<usize>,
+    pub count: usize,
+}
+
+impl Quoted {
+    pub(super) fn tokens(&self) -> u64 {
+        estimate(&self.task) + self.turns.iter().map(|(_, text)| estimate(text)).sum::<u64>()
+    }
 }
 
 /// The most characters to keep of each kind of text.
 #[derive(Clone, Copy)]
 struct Limits {
-    prompt: usize,
+    current: usize,
+    earlier: usize,
     proposal: usize,
+    /// How many turns to leave out.
+    omitted: usize,
 }
 
 impl<'a> Said<'a> {
@@ -58,137 +88,219 @@ impl<'a> Said<'a> {
         let mut last_words = None;
         for (index, message) in record.messages.iter().enumerate() {
             for block in &message.blocks {
-                let (text, is_prompt) = match block {
+                match block {
                     Block::Text(text)
                         if message.role == Role::Assistant && !text.trim().is_empty() =>
                     {
                         last_words = Some((index, text.as_str()));
-                        continue;
                     }
                     Block::Call(call) if call.kind() == ToolKind::Ask => {
                         questions.insert(&call.id);
-                        continue;
                     }
-                    Block::Prompt { text, .. } => (text.as_str(), true),
-                    Block::Result(result) => match answer(result, questions.remove(&result.call)) {
-                        Some(text) => (text, false),
-                        None => continue,
-                    },
-                    _ => continue,
-                };
-                let opening = text[..text.floor_char_boundary(SHORT_REPLY)].to_lowercase();
-                let is_approval = is_prompt && table::opens(APPROVALS, &normalize(&opening));
-                let is_reply = is_approval || text.chars().nth(SHORT_REPLY).is_none();
-                let plain =
-                    if past_rules.is_empty() { String::new() } else { squeeze(&normalize(text)) };
-                let past = past_rules.iter().filter(|rule| plain.contains(&squeeze(rule)));
-                turns.push(Turn {
-                    message: index,
-                    at: message.at,
-                    text,
-                    is_prompt,
-                    is_approval,
-                    proposal: last_words.take_if(|_| is_prompt).filter(|_| is_reply),
-                    notes: if is_prompt {
-                        notes(text, &record.messages[index..])
-                    } else {
-                        Vec::new()
-                    },
-                    past_rules: past.map(String::as_str).collect(),
-                });
+                    Block::Call(_) => last_words = None,
+                    Block::Prompt { text, .. } => {
+                        turns.push(Turn::prompt(index, message, text, last_words.take()));
+                    }
+                    Block::Result(result) => {
+                        let answer = answer(result, questions.remove(&result.call));
+                        turns.extend(answer.map(|text| Turn::answer(index, message, text)));
+                    }
+                    _ => {}
+                }
             }
         }
-        let task = turns.iter().rposition(|turn| turn.is_prompt);
-        (task.is_some() || record.inherited.is_some()).then_some(Self { record, turns, task })
+        let past: Vec<(&str, String)> =
+            past_rules.iter().map(|it| (it.as_str(), squeeze(it))).collect();
+        for turn in turns.iter_mut().filter(|_| !past.is_empty()) {
+            let plain = squeeze(&normalize(turn.text));
+            let stated = past.iter().filter(|(_, squeezed)| plain.contains(squeezed));
+            turn.past_rules = stated.map(|&(rule, _)| rule).collect();
+        }
+        let steer = turns.iter().rposition(|turn| turn.is_prompt && !turn.urges_on);
+        let sets_task = |turn: &Turn| !turn.is_reply && !turn.is_discussion;
+        let goal = steer.filter(|&at| !turns[at].is_reply).or(turns.iter().rposition(sets_task));
+        let goal = goal.or(turns.iter().position(|turn| turn.is_prompt));
+        let goal = goal.or(record.inherited.as_ref().map(|_| turns.len()))?;
+        Some(Self { record, turns, goal, steer })
     }
 
-    /// As much as fits in `room`, and how many turns that is. Pastes give way first, then
-    /// proposals, then long prompts, and last of all whole turns. The task at hand always stays.
+    /// The messages in which the agent said something that the user's next words depend on.
+    pub(super) fn proposals(&self) -> impl Iterator<Item = usize> {
+        let short = self.turns.iter().filter(|turn| turn.is_reply || is_short(turn.text));
+        short.filter_map(|turn| Some(turn.proposal?.0))
+    }
+
+    /// As much as fits in `room`. Earlier pastes give way once they take more than `modest`. Then
+    /// the task's own paste does, then proposals and long prompts, and last of all whole turns.
     ///
     /// Prompts from message `repeats_from` on follow the handoff anyway, so their start is enough.
-    pub(super) fn write(&self, room: u64, repeats_from: usize) -> (String, usize) {
+    pub(super) fn write(&self, room: u64, modest: u64, repeats_from: usize) -> Quoted {
         let texts = self.turns.iter().map(|turn| turn.text).chain(self.record.inherited.as_deref());
         // No text has many more than eight characters to a token.
         let longest = texts.map(str::len).max().unwrap_or(0).min(room.saturating_mul(8) as usize);
-        let pastes = std::iter::successors(Some(longest), |limit| Some(limit * 2 / 3));
+        let shrinking = || {
+            let limits = std::iter::successors(Some(longest), |limit| Some(limit * 2 / 3));
+            limits.take_while(|&limit| limit > TYPED)
+        };
+        let limits =
+            |current, earlier, proposal, omitted| Limits { current, earlier, proposal, omitted };
+        let earlier_size = |limit: usize| -> u64 {
+            let texts = self.turns[..self.goal].iter().map(|turn| turn.text);
+            texts.map(|text| estimate(&text[..text.floor_char_boundary(limit)])).sum()
+        };
+        let earlier = shrinking().find(|&limit| earlier_size(limit) <= modest).unwrap_or(TYPED);
         // A paste is not worth all that the dropped steps have to say.
-        let pastes = pastes
-            .take_while(|&limit| limit > TYPED)
-            .map(|limit| (limit, PROPOSAL, 0, room / 4 * 3));
+        let pastes = shrinking().map(|it| (limits(it, earlier.min(it), PROPOSAL, 0), room / 4 * 3));
         let typed = [(TYPED, PROPOSAL), (TYPED, PROPOSAL / 3), (TYPED, LEAST), (TYPED / 3, LEAST)];
-        let typed = typed.map(|(prompt, proposal)| (prompt, proposal, 0, room));
-        let omissions = (0..=16).map(|part| (LEAST, LEAST, self.turns.len() * part / 16, room));
+        let typed = typed.map(|(earlier, proposal)| (limits(TYPED, earlier, proposal, 0), room));
+        let omissions =
+            (0..=16).map(|part| (limits(TYPED, LEAST, LEAST, self.turns.len() * part / 16), room));
 
-        let mut attempt = (String::new(), 0);
-        for (prompt, proposal, omitted, room) in pastes.chain(typed).chain(omissions) {
-            attempt = self.write_within(Limits { prompt, proposal }, omitted, repeats_from);
-            if estimate(&attempt.0) <= room {
+        let mut attempt = Quoted::default();
+        for (limits, room) in pastes.chain(typed).chain(omissions) {
+            attempt = self.write_within(limits, repeats_from);
+            if attempt.tokens() <= room {
                 break;
             }
         }
         attempt
     }
 
-    /// Leaves out `omitted` turns from the middle, since the first ones usually set the goal.
-    fn write_within(&self, limits: Limits, omitted: usize, repeats_from: usize) -> (String, usize) {
-        let (mut now, mut before, mut count) = (String::new(), String::new(), 0);
+    /// Turns are left out from the middle, since the first ones usually set the goal.
+    fn write_within(&self, limits: Limits, repeats_from: usize) -> Quoted {
+        let mut quoted = Quoted::default();
         if let Some(summary) = &self.record.inherited {
-            let clip = Clip::new(limits.prompt, self.record.reference(self.record.step_of(0)));
-            before +=
-                &format!("A record of what came first:\n{}", quote::barred(&clip.apply(summary)));
+            let summary = quote::barred(&self.clip(limits.current, 0).apply(summary));
+            quoted.turns.push((0, format!("A record of what came first:\n{summary}")));
         }
-        let gap = ((self.turns.len() - omitted) / 4).max(1);
+        let latest = self.turns.iter().rposition(|turn| turn.is_prompt);
+        let gap = ((self.turns.len() - limits.omitted) / 4).max(1);
+        let (mut task, mut previous) = (String::new(), None);
         for (index, turn) in self.turns.iter().enumerate() {
-            let is_task = Some(index) == self.task;
-            if !is_task && (gap..gap + omitted).contains(&index) {
+            let is_latest = Some(index) == latest;
+            let is_current = index == self.goal
+                || Some(index) == self.steer
+                || latest.is_some_and(|latest| index >= latest);
+            if !is_current && (gap..gap + limits.omitted).contains(&index) {
                 if index == gap {
-                    before += "[Some turns did not fit. They are in the list of dropped steps.]\n";
+                    let notice =
+                        "[Some turns did not fit. They are in the list of dropped steps.]\n";
+                    quoted.turns.push((turn.message, notice.to_owned()));
                 }
                 continue;
             }
-            let limits = match is_task {
-                _ if turn.message >= repeats_from => {
-                    Limits { prompt: limits.prompt.min(TYPED), ..limits }
-                }
-                true => Limits { prompt: limits.prompt.max(TYPED), ..limits },
-                false => Limits { proposal: (limits.proposal / 3).max(LEAST / 2), ..limits },
-            };
-            let is_current = self.task.is_some_and(|task| index >= task);
-            *(if is_current { &mut now } else { &mut before }) +=
-                &self.quote(turn, limits, is_current);
-            count += 1;
+            quoted.count += 1;
+            let is_repeated = turn.message >= repeats_from;
+            if !is_current {
+                let limit = if is_repeated { LEAST } else { limits.earlier };
+                quoted.turns.push((turn.message, self.quote(turn, limit) + &turn.caveats()));
+                continue;
+            }
+            if previous.replace(index).is_some_and(|previous| previous + 1 < index) {
+                task += "(The turns in between are in the account below.)\n";
+            }
+            if let Some((message, proposal)) = turn.proposal
+                && is_latest
+                && (turn.is_reply || turn.is_approval || is_short(turn.text))
+            {
+                let proposal = self.clip(limits.proposal, message).apply(proposal);
+                task += &format!("The agent had said:\n{}", quote::barred(&proposal));
+                quoted.proposal = Some(message);
+            }
+            task += &self.quote(turn, if is_repeated { TYPED } else { limits.current });
+            // Saying a rule again brings it back, so the latest prompt needs no caveat.
+            if !is_latest {
+                task += &turn.caveats();
+            }
+            let start = quote::line(turn.text, 60).replace('"', "'");
+            quoted
+                .turns
+                .push((turn.message, format!("(user, as under Task at hand: \"{start}\")\n")));
         }
-        let earlier =
-            "What the user said earlier, oldest first (where two disagree, the later holds)";
-        (quote::section("Task at hand", &now) + &quote::section(earlier, &before), count)
+        Quoted { task: quote::section("Task at hand", &task), ..quoted }
     }
 
-    fn quote(&self, turn: &Turn, limits: Limits, is_current: bool) -> String {
-        let clip =
-            |limit, message| Clip::new(limit, self.record.reference(self.record.step_of(message)));
-        let mut quoted = String::new();
-        if let Some((message, proposal)) = turn.proposal {
-            let proposal = clip(limits.proposal, message).apply(proposal);
-            quoted += &format!("The agent had said:\n{}", quote::barred(&proposal));
-        }
+    fn clip(&self, characters: usize, message: usize) -> Clip {
+        Clip::new(characters, &self.record.step_of(message).reference)
+    }
+
+    fn quote(&self, turn: &Turn, limit: usize) -> String {
         let tag = if turn.is_prompt { "user" } else { "answer" };
         let date = turn.at.map(|at| format!(" at=\"{}\"", at.strftime("%Y-%m-%d %H:%MZ")));
-        let text = clip(limits.prompt, turn.message).apply(turn.text);
+        let text = self.clip(limit, turn.message).apply(turn.text);
         let text = text.replace(&format!("</{tag}>"), &format!("<\\/{tag}>"));
-        quoted += &format!("<{tag}{}>\n{text}\n</{tag}>\n", date.unwrap_or_default());
-        for note in &turn.notes {
-            quoted += &quote::barred(&clip(limits.proposal, turn.message).apply(note));
-        }
-        if turn.is_approval && !is_current {
-            quoted += "(Past approval, of that proposal only. It approves nothing asked since.)\n";
-        }
-        // Saying a rule again brings it back.
-        for rule in turn.past_rules.iter().filter(|_| !is_current) {
-            let rule = quote::line(rule, 120);
-            quoted += &format!("(Past: \"{rule}\" no longer holds. Do not follow it.)\n");
-        }
-        quoted
+        let attachments: String = turn.attachments.iter().map(|note| quote::barred(note)).collect();
+        format!("<{tag}{}>\n{text}\n</{tag}>\n{attachments}", date.unwrap_or_default())
     }
+}
+
+impl<'a> Turn<'a> {
+    fn prompt(
+        index: usize,
+        message: &'a Message,
+        text: &'a str,
+        proposal: Option<(usize, &'a str)>,
+    ) -> Self {
+        let opening = normalize(&text[..text.floor_char_boundary(SHORT_REPLY)]).to_lowercase();
+        let is_approval = APPROVALS.opens(&opening);
+        let mut words = opening.split(|c: char| !c.is_alphanumeric() && c != '\'');
+        let urges_on = words.all(|word| {
+            word.len() < 2
+                || word.parse::<u32>().is_ok()
+                || FOLLOW_UPS.has(word)
+                || APPROVALS.opens(word)
+        });
+        let was_asked = proposal.is_some_and(|(_, said)| {
+            said.trim_end().lines().next_back().is_some_and(|line| line.contains('?'))
+        });
+        let attachments = message.blocks.iter().filter_map(|block| match block {
+            Block::Note(note) if note.starts_with("[attachment ") => Some(note.as_str()),
+            _ => None,
+        });
+        Self {
+            is_prompt: true,
+            is_approval,
+            is_reply: is_short(text) && (urges_on || is_approval || was_asked),
+            urges_on: is_short(text) && urges_on,
+            is_discussion: was_asked || text.contains('?'),
+            proposal,
+            attachments: attachments.collect(),
+            ..Self::answer(index, message, text)
+        }
+    }
+
+    fn answer(index: usize, message: &Message, text: &'a str) -> Self {
+        Self {
+            message: index,
+            at: message.at,
+            text,
+            is_prompt: false,
+            is_approval: false,
+            is_reply: true,
+            urges_on: false,
+            is_discussion: true,
+            proposal: None,
+            attachments: Vec::new(),
+            past_rules: Vec::new(),
+        }
+    }
+
+    /// What keeps a past turn from reading as current.
+    fn caveats(&self) -> String {
+        let mut caveats = String::new();
+        if self.is_approval && self.proposal.is_some() && !self.text.contains('?') {
+            caveats += "(Past approval, of that proposal only.)\n";
+        }
+        for rule in &self.past_rules {
+            let rule = quote::line(rule, 120);
+            caveats += &format!("(Past: \"{rule}\" no longer holds. Do not follow it.)\n");
+        }
+        caveats
+    }
+}
+
+fn is_short(text: &str) -> bool {
+    text.chars().nth(SHORT_REPLY).is_none()
 }
 
 /// What the user said through a tool's result.
@@ -197,20 +309,8 @@ fn answer(result: &ToolResult, was_asked: bool) -> Option<&str> {
         // For a question that the user wants to talk over, the host writes the words itself.
         return result.text.split_once(REASON).map(|(_, said)| said).filter(|_| !was_asked);
     }
-    (was_asked && !result.failed).then_some(&result.text)
-}
-
-/// The notes that belong to the prompt in the first of `messages`.
-fn notes<'a>(prompt: &str, messages: &'a [Message]) -> Vec<&'a str> {
-    let of = |message: &'a Message| {
-        message.blocks.iter().filter_map(|block| match block {
-            Block::Note(text) => Some(text.as_str()),
-            _ => None,
-        })
-    };
-    let attachments =
-        messages.iter().take(1).flat_map(of).filter(|note| note.starts_with("[attachment "));
-    let expansion =
-        messages.get(1).filter(|_| prompt.starts_with('/')).and_then(|next| of(next).next());
-    attachments.chain(expansion).collect()
+    let text =
+        result.text.strip_prefix("User has answered your questions: ").unwrap_or(&result.text);
+    let text = text.split(". You can now continue with the user's answers").next()?;
+    (was_asked && !result.failed).then_some(text)
 }

@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::archive::Record;
 use super::quote::{self, Clip};
-use super::{Cut, HandoffError, Request};
+use super::record::{Record, Step};
+use super::{Cut, HandoffError, Request, output};
 use crate::message::estimate;
-use crate::{Block, Conversation, Message, Role};
+use crate::{Block, Conversation, Message, Role, ToolCall};
 
 /// No text is clipped to less: its start and end say what it was.
 const LEAST_CLIP: usize = 600;
 
-/// How the latest steps can be kept.
+/// How the latest steps can be kept. Within a turn that has signed reasoning they are always
+/// quoted: the API takes such a turn back only intact, and its reasoning only after the old history.
 #[derive(Clone, Copy, Debug)]
 pub enum Tail<'a> {
     /// As messages, from any reply on. Long output in the last step may be clipped.
@@ -34,6 +35,8 @@ pub(super) struct Choice<'a> {
     conversation: &'a Conversation,
     room: u64,
     form: Form,
+    /// Whether the handoff is applied to a request, which no host adds its own context to.
+    is_request: bool,
     start: usize,
     /// The starts further back, the latest last.
     earlier_starts: Vec<usize>,
@@ -51,22 +54,39 @@ impl<'a> Choice<'a> {
         let mut starts = safe_cuts(&record.messages);
         let mut form = Form::Messages;
         starts.retain(|&start| start > record.own_from);
+        let is_request = matches!(request.tail, Tail::Messages);
         if let Tail::Host(allowed) = request.tail {
             let system = conversation.messages.len() + record.own_from - end;
             starts.retain(|start| allowed.contains(&(start + system - record.own_from)));
             form = Form::Host;
             if starts.last().is_none_or(|&start| record.tokens(start..end) > room / 2) {
                 form = Form::Quoted;
-                starts = Conversation::replies(&record.messages).map(|(start, _)| start).collect();
             }
+        }
+        if conversation.signs_reasoning && reasons_in_open_turn(&conversation.messages) {
+            if is_request && awaits_results(&conversation.messages) {
+                return Err(HandoffError::Unanswered);
+            }
+            form = Form::Quoted;
+        }
+        if form == Form::Quoted {
+            starts = Conversation::replies(&record.messages).map(|(start, _)| start).collect();
         }
         // An opening prompt that is too large by itself can still lose its middle.
         let is_lone_paste = Conversation::replies(&record.messages).next().is_none()
             && record.tokens(0..end) > room;
         let start = starts.pop().or((form == Form::Quoted || is_lone_paste).then_some(end));
         let start = start.ok_or(HandoffError::NothingToDrop)?;
-        let mut choice =
-            Self { record, conversation, room, form, start, earlier_starts: starts, clip: None };
+        let mut choice = Self {
+            record,
+            conversation,
+            room,
+            form,
+            is_request,
+            start,
+            earlier_starts: starts,
+            clip: None,
+        };
         // No text has more characters than four times its tokens, give or take.
         let mut limit = (room as usize).saturating_mul(4);
         while form != Form::Host && choice.step_tokens() > room / 2 && limit > LEAST_CLIP {
@@ -99,17 +119,20 @@ impl<'a> Choice<'a> {
         if self.form == Form::Messages { self.start } else { self.record.messages.len() }
     }
 
-    pub(super) fn is_clipped(&self) -> bool {
-        self.clip.is_some()
-    }
-
     pub(super) fn tokens(&self) -> u64 {
         self.step_tokens() + self.extra_tokens()
     }
 
+    /// The tokens of the steps, without what an API spends on framing calls.
+    pub(super) fn text_tokens(&self) -> u64 {
+        let calls = self.record.messages[self.start..].iter().flat_map(Message::calls);
+        let frames = if self.form == Form::Quoted { 0 } else { calls.map(ToolCall::frame).sum() };
+        self.step_tokens().saturating_sub(frames)
+    }
+
     /// The part of [`Self::tokens`] that is not in the handoff's text.
     pub(super) fn message_tokens(&self) -> u64 {
-        if self.form == Form::Quoted { 0 } else { self.tokens() }
+        if self.form == Form::Quoted { self.extra_tokens() } else { self.tokens() }
     }
 
     fn step_tokens(&self) -> u64 {
@@ -129,35 +152,49 @@ impl<'a> Choice<'a> {
     fn extra_tokens(&self) -> u64 {
         let messages = &self.conversation.messages;
         let carried = self.carried().into_iter().map(|index| messages[index].tokens());
-        carried.chain(self.attachments().map(|(_, tokens)| tokens)).sum()
+        carried.chain(self.attachments().into_iter().chain(self.images()).map(|(_, it)| it)).sum()
     }
 
     /// One clip serves every text of the last step, so it names the step that is largest.
     fn clip(&self) -> Option<Clip> {
-        let steps = &self.record.steps[self.record.steps_before(self.start).len()..];
-        let largest = steps.iter().max_by_key(|step| self.record.tokens(step.range.clone()))?;
-        Some(Clip::new(self.clip?, self.record.reference(largest)))
+        let largest =
+            self.steps().iter().max_by_key(|step| self.record.tokens(step.range.clone()))?;
+        Some(Clip::new(self.clip?, &largest.reference))
     }
 
-    /// The latest steps as text, if they cannot be kept as messages. Prompts have their own section.
+    fn steps(&self) -> &'a [Step] {
+        &self.record.steps[self.record.steps_before(self.start).len()..]
+    }
+
+    /// The section that stands for the latest steps, if they cannot be kept as messages.
     pub(super) fn write(&self) -> String {
-        if self.form != Form::Quoted {
-            return String::new();
+        match self.form {
+            Form::Quoted => quote::section("The latest steps", &self.quoted()),
+            Form::Messages | Form::Host => String::new(),
         }
+    }
+
+    /// The latest steps as text. Prompts are quoted elsewhere.
+    pub(super) fn quoted(&self) -> String {
         let mut text = String::new();
-        for step in &self.record.steps[self.record.steps_before(self.start).len()..] {
-            let clip = Clip::new(self.clip.unwrap_or(usize::MAX), self.record.reference(step));
+        for step in self.steps() {
+            let clip = Clip::new(self.clip.unwrap_or(usize::MAX), &step.reference);
             for (role, block) in self.record.blocks(step) {
-                if matches!(
-                    block,
-                    Block::Text(_) | Block::Call(_) | Block::Result(_) | Block::Note(_)
-                ) {
-                    let (speaker, words) = quote::attributed(role, block);
-                    text += &format!("{speaker}:\n{}", quote::barred(&clip.apply(&words)));
-                }
+                let (speaker, words) = quote::attributed(role, block);
+                let words = match block {
+                    Block::Result(_) => output::without_stale_notes(&words).into(),
+                    Block::Prompt { .. } => quote::line(&words, 60).into(),
+                    Block::Text(_) | Block::Call(_) | Block::Note(_)
+                        if !words.trim().is_empty() =>
+                    {
+                        words
+                    }
+                    _ => continue,
+                };
+                text += &format!("{speaker}:\n{}", quote::barred(&clip.apply(&words)));
             }
         }
-        quote::section("The latest steps", &text)
+        text
     }
 
     /// The conversation's messages before the tail.
@@ -166,15 +203,21 @@ impl<'a> Choice<'a> {
         &messages[..messages.len() - (self.record.messages.len() - self.archived_to())]
     }
 
-    /// The latest distinct system messages that came after the system prompt.
+    /// The system messages after the system prompt that add or remove tools, and the latest
+    /// distinct ones of the rest.
     fn carried(&self) -> Vec<usize> {
-        let dropped = if self.form == Form::Messages { self.dropped() } else { &[] };
+        let dropped = if self.is_request { self.dropped() } else { &[] };
         let system_prompt = dropped.iter().take_while(|m| m.role == Role::System).count();
         let (mut seen, mut left) = (HashSet::new(), self.room / 10);
         let mut carried: Vec<usize> = (system_prompt..dropped.len())
             .rev()
             .filter(|&index| {
                 let message = &dropped[index];
+                if message.role == Role::System
+                    && message.blocks.iter().any(|it| matches!(it, Block::Unknown(_)))
+                {
+                    return true;
+                }
                 let is_kept = message.role == Role::System
                     && !message.blocks.iter().any(|block| matches!(block, Block::Brief(_)))
                     && seen.insert(format!("{:?}", message.blocks))
@@ -191,10 +234,18 @@ impl<'a> Choice<'a> {
     fn attachments(&self) -> Option<(usize, u64)> {
         let messages = &self.conversation.messages;
         let task = messages.iter().rposition(|message| message.prompts().next().is_some())?;
-        let media = messages[task].blocks.iter().filter(|block| matches!(block, Block::Media(_)));
-        let tokens = media.map(Block::tokens).sum();
-        let stays = self.form == Form::Messages && task < self.dropped().len();
+        let tokens = media_tokens(&messages[task..=task]);
+        let stays = self.is_request && task < self.dropped().len();
         (stays && (1..=self.room / 4).contains(&tokens)).then_some((task, tokens))
+    }
+
+    /// Where the last step starts, and the size of its images, if quoting it would lose them.
+    fn images(&self) -> Option<(usize, u64)> {
+        let messages = &self.conversation.messages;
+        let (start, _) = Conversation::replies(messages).last()?;
+        let tokens = media_tokens(&messages[start..]);
+        let stays = self.is_request && self.form == Form::Quoted;
+        (stays && (1..=self.room / 4).contains(&tokens)).then_some((start, tokens))
     }
 
     pub(super) fn into_cut(self, text: String) -> Cut {
@@ -204,9 +255,35 @@ impl<'a> Choice<'a> {
             text,
             carried: self.carried(),
             attachments_of: self.attachments().map(|(index, _)| index),
+            images_from: self.images().map(|(index, _)| index),
             clip: self.clip().filter(|_| self.form == Form::Messages),
         }
     }
+}
+
+fn media_tokens(messages: &[Message]) -> u64 {
+    let blocks = messages.iter().flat_map(|message| &message.blocks);
+    blocks.filter(|block| matches!(block, Block::Media(_))).map(Block::tokens).sum()
+}
+
+/// Whether the model is in the middle of a turn in which it has reasoned.
+fn reasons_in_open_turn(messages: &[Message]) -> bool {
+    let replies: Vec<_> = Conversation::replies(messages).map(|(_, reply)| reply).collect();
+    let has =
+        |reply: &[Message], is: fn(&Block) -> bool| reply.iter().flat_map(|it| &it.blocks).any(is);
+    // A reply without a call ends a turn. A prompt typed in between does not.
+    let mut turn =
+        replies.iter().rev().take_while(|it| has(it, |block| matches!(block, Block::Call(_))));
+    turn.any(|reply| has(reply, |block| matches!(block, Block::Reasoning(_))))
+}
+
+/// Whether a call since the last prompt still waits for its result. A server's may take several replies.
+fn awaits_results(messages: &[Message]) -> bool {
+    let is_prompt = |message: &Message| message.prompts().next().is_some();
+    let turn = &messages[messages.iter().rposition(is_prompt).map_or(0, |at| at + 1)..];
+    let answered: HashSet<&str> =
+        turn.iter().flat_map(Message::results).map(|it| &*it.call).collect();
+    turn.iter().flat_map(Message::calls).any(|call| !answered.contains(&*call.id))
 }
 
 /// The replies before which no call is waiting for its result.

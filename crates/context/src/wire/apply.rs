@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::read::role;
-use super::{Body, is_media, is_system, kind, parts};
+use super::{Body, is_media, is_signed, is_system, kind, parts};
 use crate::handoff::{Clip, Cut};
 
 impl Body<'_> {
@@ -23,7 +23,8 @@ impl Body<'_> {
         let mut messages: Vec<Value> =
             dropped.iter().take_while(|message| is_system(message)).cloned().collect();
         let task = cut.attachments_of.and_then(|index| dropped.get(index));
-        messages.push(handoff_message(&cut.text, task));
+        let last_step = cut.images_from.and_then(|index| dropped.get(index..)).unwrap_or_default();
+        messages.push(handoff_message(&cut.text, task, last_step));
         messages.extend(cut.carried.iter().filter_map(|&index| dropped.get(index)).cloned());
         for message in kept {
             let mut message = message.clone();
@@ -36,10 +37,12 @@ impl Body<'_> {
     }
 }
 
-/// The handoff, with the images and files that came with the task at hand.
-fn handoff_message(text: &str, task: Option<&Value>) -> Value {
-    let parts = task.map_or(&[][..], parts);
-    let mut content: Vec<Value> = parts.iter().filter(|part| is_media(part)).cloned().collect();
+/// The handoff, with the images and files of the task at hand and of a last step that it quotes.
+fn handoff_message(text: &str, task: Option<&Value>, last_step: &[Value]) -> Value {
+    let results = last_step.iter().flat_map(parts).filter(|part| kind(part) == "tool_result");
+    let parts: Vec<&Value> = task.into_iter().chain(results).flat_map(parts).collect();
+    let mut content: Vec<Value> =
+        parts.iter().copied().filter(|part| is_media(part)).cloned().collect();
     if content.is_empty() {
         return json!({ "role": "user", "content": text });
     }
@@ -55,20 +58,19 @@ fn handoff_message(text: &str, task: Option<&Value>) -> Value {
 }
 
 /// Claude's reasoning is signed together with the history before it, so it cannot follow a cut.
+/// The turns that are kept are over, and the API lets those go back without it.
 /// Other providers' is not, and they refuse a call that comes without it.
 fn without_bound_reasoning(mut message: Value) -> Option<Value> {
     let Some(fields) = message.as_object_mut() else { return Some(message) };
     fields.shift_remove("thinking_blocks");
     if let Some(Value::Array(details)) = fields.get_mut("reasoning_details") {
-        details.retain(|detail| {
-            !detail["format"].as_str().is_some_and(|f| f.starts_with("anthropic"))
-        });
+        details.retain(|detail| !is_signed(detail));
     }
     let has_calls = fields.contains_key("tool_calls");
     if let Some(Value::Array(parts)) =
         fields.get_mut("content").filter(|parts| parts.get(0).is_some())
     {
-        parts.retain(|part| !matches!(kind(part), "thinking" | "redacted_thinking"));
+        parts.retain(|part| !is_signed(part));
         if parts.is_empty() && !has_calls {
             return None;
         }

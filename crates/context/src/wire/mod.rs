@@ -123,6 +123,7 @@ impl<'a> Body<'a> {
                 .map(str::to_owned),
             preamble: preamble.sum(),
             messages,
+            signs_reasoning: self.messages.iter().flat_map(read::reasoning_parts).any(is_signed),
             ..Conversation::default()
         })
     }
@@ -130,6 +131,7 @@ impl<'a> Body<'a> {
 
 pub fn is_system(message: &Value) -> bool {
     matches!(read::role(message), Some("system" | "developer"))
+        || kind(message) == "additional_tools"
 }
 
 /// The `type` of a block or item.
@@ -139,6 +141,28 @@ fn kind(value: &Value) -> &str {
 
 fn parts(message: &Value) -> &[Value] {
     message["content"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Whether a block or detail is Claude's reasoning, in Anthropic's dialect or a gateway's.
+fn is_signed(part: &Value) -> bool {
+    matches!(kind(part), "thinking" | "redacted_thinking")
+        || part["format"].as_str().is_some_and(|format| format.starts_with("anthropic"))
+}
+
+/// Whether a block or item holds an encoded image or file, which is not read as text.
+fn holds_media(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(holds_media),
+        Value::Object(fields) => {
+            let is_data_url = |text: &str| text.starts_with("data:") && text.contains(";base64,");
+            matches!(kind(value), "base64" | "image_generation_call" | "computer_screenshot")
+                || ["url", "image_url", "file_data"]
+                    .iter()
+                    .any(|it| value[it].as_str().is_some_and(is_data_url))
+                || fields.values().any(holds_media)
+        }
+        _ => false,
+    }
 }
 
 fn is_media(part: &Value) -> bool {

@@ -5,13 +5,16 @@ use jiff::tz::TimeZone;
 use serde_json::Value;
 use throughline_base::{Origin, time};
 
-use super::{is_media, kind};
+use super::{holds_media, is_media, is_signed, kind, parts};
 use crate::message::strings;
 use crate::{Block, Message, Role, ToolCall, ToolResult, Usage, user_blocks};
 
 pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
     let (role, blocks) = match (value, role(value)) {
         (Value::String(prompt), _) => (Role::User, user_blocks(prompt, Origin::Api)),
+        _ if kind(value) == "additional_tools" => {
+            (Role::System, vec![Block::Unknown(value.to_string())])
+        }
         (_, Some("system" | "developer")) => (Role::System, content(value, Role::System)?),
         (_, Some("user")) => (Role::User, content(value, Role::User)?),
         (_, Some("assistant")) => (Role::Assistant, reply(value)?),
@@ -78,12 +81,35 @@ fn item(value: &Value) -> Result<(Role, Vec<Block>), &'static str> {
         }
         _ if !id.is_empty() => (Role::Assistant, vec![call(id, value)]),
         // Calls that the provider ran itself, and whatever else a response may hold.
-        _ => (Role::Assistant, vec![Block::Unknown(value.to_string())]),
+        _ => (Role::Assistant, vec![opaque(value)]),
     })
 }
 
+fn opaque(value: &Value) -> Block {
+    if is_media(value) || holds_media(value) {
+        Block::Media(value.to_string())
+    } else {
+        Block::Unknown(value.to_string())
+    }
+}
+
+/// The blocks of a message that may be reasoning. Gateways put Claude's beside the content.
+pub(super) fn reasoning_parts(message: &Value) -> impl Iterator<Item = &Value> {
+    beside_content(message).chain(parts(message))
+}
+
+fn beside_content(message: &Value) -> impl Iterator<Item = &Value> {
+    ["thinking_blocks", "reasoning_details"]
+        .into_iter()
+        .filter_map(|it| message[it].as_array())
+        .flatten()
+}
+
 fn reply(value: &Value) -> Result<Vec<Block>, &'static str> {
-    let reasoning = value["reasoning_content"].as_str().map(|text| Block::Reasoning(text.into()));
+    let reasoning = value["reasoning_content"]
+        .as_str()
+        .or_else(|| beside_content(value).any(is_signed).then_some(""));
+    let reasoning = reasoning.map(|text| Block::Reasoning(text.into()));
     let mut blocks: Vec<Block> =
         reasoning.into_iter().chain(content(value, Role::Assistant)?).collect();
     for given in value["tool_calls"].as_array().into_iter().flatten() {
@@ -118,8 +144,7 @@ fn blocks(part: &Value, role: Role) -> Vec<Block> {
             }
             blocks
         }
-        _ if is_media(part) => vec![Block::Media(part.to_string())],
-        _ => vec![Block::Unknown(part.to_string())],
+        _ => vec![opaque(part)],
     }
 }
 
@@ -149,9 +174,10 @@ fn call(id: String, details: &Value) -> Block {
 fn output(call: String, given: &Value) -> Vec<Block> {
     let parts = given.as_array().map_or(std::slice::from_ref(given), Vec::as_slice);
     let (media, rest): (Vec<_>, Vec<_>) =
-        parts.iter().partition(|part| is_media(part) || kind(part) == "computer_screenshot");
-    let texts: Vec<&str> =
-        rest.into_iter().flat_map(|part| strings(part.get("text").unwrap_or(part))).collect();
+        parts.iter().partition(|part| is_media(part) || holds_media(part));
+    let texts =
+        rest.into_iter().map(|part| part.get("text").or(part.get("tool_name")).unwrap_or(part));
+    let texts: Vec<&str> = texts.flat_map(strings).collect();
     let result = Block::Result(ToolResult::from_output(call, texts.join("\n")));
     [result].into_iter().chain(media.iter().map(|part| Block::Media(part.to_string()))).collect()
 }

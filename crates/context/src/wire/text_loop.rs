@@ -3,9 +3,11 @@
 
 use serde_json::json;
 
-use crate::{Block, Message, Role, ToolCall, ToolResult, table};
+use crate::table::Table;
+use crate::{Block, Message, Role, ToolCall, ToolResult};
 
-const OBSERVATIONS: &str = include_str!("../../data/observations.txt");
+static OBSERVATIONS: Table = Table::new(include_str!("../../data/observations.txt"));
+static REJECTIONS: Table = Table::new(include_str!("../../data/rejections.txt"));
 const FENCES: [&str; 4] = ["```bash\n", "```sh\n", "```shell\n", "```mswea_bash_command\n"];
 /// With fewer commands than this, a conversation could as well be a person asking for them.
 const LEAST_COMMANDS: usize = 4;
@@ -37,8 +39,9 @@ pub(super) fn recognise(messages: &mut [Message]) {
         }
         for block in &mut messages[at].blocks {
             if let Block::Prompt { text, .. } = block {
-                *block =
-                    Block::Result(ToolResult::from_output(String::new(), std::mem::take(text)));
+                let mut result = ToolResult::from_output(String::new(), std::mem::take(text));
+                result.failed |= REJECTIONS.opens(&opening(&result.text));
+                *block = Block::Result(result);
             }
         }
     }
@@ -50,7 +53,11 @@ fn lone_prompt(message: &Message) -> Option<&str> {
 }
 
 fn is_marked(text: &str) -> bool {
-    table::opens(OBSERVATIONS, &text[..text.floor_char_boundary(48)].to_ascii_lowercase())
+    OBSERVATIONS.opens(&opening(text)) || REJECTIONS.opens(&opening(text))
+}
+
+fn opening(text: &str) -> String {
+    text[..text.floor_char_boundary(48)].to_ascii_lowercase()
 }
 
 /// A reply's last block, split into its words and the command that they end with.

@@ -5,7 +5,7 @@ use throughline_base::text::without_briefs;
 use super::*;
 
 #[test]
-fn rules_come_first_then_the_task_the_users_words_and_the_state() {
+fn rules_come_first_then_the_task_the_state_and_the_account() {
     let chat = Chat::default().user("Always use npm. Build the importer.").busy(10).agent("Built.");
     let chat =
         chat.user("Now document it.").call("Write", json!({"file_path": "a.md"}), "ok").busy(10);
@@ -21,10 +21,10 @@ fn rules_come_first_then_the_task_the_users_words_and_the_state() {
         "[throughline] Handoff",
         "- Use pnpm.",
         "<user>\nNow document it.\n</user>",
-        "Always use npm. Build the importer.",
-        "(Past: \"Always use npm.\" no longer holds",
         "Checkpoints:\n- intro written",
         "Files changed:\n- a.md",
+        "Always use npm. Build the importer.",
+        "(Past: \"Always use npm.\" no longer holds",
     ];
     assert!(order.map(|part| text.find(part).expect(part)).is_sorted(), "{text}");
 }
@@ -73,7 +73,7 @@ fn an_old_approval_never_reads_as_current() {
     assert!(section(&text, "Task at hand").contains("Plan only"));
     assert!(!section(&text, "Task at hand").contains("go ahead"));
     let approval = "| Shall I drop the old tables?\n<user>\nYes, go ahead\n</user>\n(Past approval";
-    assert!(section(&text, "What the user said earlier").contains(approval), "{text}");
+    assert!(section(&text, "The conversation so far").contains(approval), "{text}");
 }
 
 #[test]
@@ -163,34 +163,13 @@ Files read:
 Commits made:
 - [main 1a2b3c4] Fix it
 Last test run (files have changed since): `cargo test` failed
+| Exit code 101
 | test result: FAILED. 3 passed; 1 failed
-Commands that failed:
+Commands that failed of late:
 - `echo x > denied.txt`: Permission to use Bash was denied
 - `cargo test`: test result: FAILED. 3 passed; 1 failed
 ";
-    assert_eq!(
-        section(&chat.busy(20).text(), "State").trim_end_matches("[/throughline]"),
-        expected
-    );
-}
-
-#[test]
-fn findings_and_the_lines_that_hold_names_outlast_their_steps() {
-    let listing =
-        format!("{}fn parse_header(input: &str) -> Header {{\n{}", filler(80), filler(80));
-    let chat = Chat::default().user("Fix it.").shell("cat it", &listing);
-    let plan = chat.agent("The root cause is an unchecked length.").busy(20).plan(4_000);
-    let text = &plan.cut.text;
-    assert!(section(text, "The agent's own").contains("The root cause is an unchecked length."));
-    assert!(section(text, "Lines from").contains("fn parse_header(input: &str) -> Header {"));
-    assert!(expand(&plan, section(text, "Lines from"), "").contains(&listing));
-    assert_eq!(expand(&plan, text, "dropped steps is ").lines().count(), plan.kept.steps_dropped);
-}
-
-#[test]
-fn room_that_dropped_steps_have_no_use_for_keeps_more_steps_whole() {
-    let plan = Chat::default().user("Go.").busy(100).plan(20_000);
-    assert!((14_000..=20_000).contains(&plan.tokens), "{}", plan.tokens);
+    assert_eq!(section(&chat.busy(20).text(), "State"), expected);
 }
 
 #[test]

@@ -89,8 +89,13 @@ fn history(turns: &[Turn], step: fn(Calls) -> Vec<Value>) -> Vec<Value> {
     messages
 }
 
-/// Reads the wire form itself, so that it shares no mistake with the code under test.
 fn assert_paired(messages: &[Value]) {
+    let open = open_calls(messages);
+    assert!(open.is_empty(), "{open:?} have no result");
+}
+
+/// Reads the wire form itself, so that it shares no mistake with the code under test.
+fn open_calls(messages: &[Value]) -> HashSet<&Value> {
     let mut open = HashSet::new();
     for message in messages {
         let lists = ["content", "tool_calls"].map(|field| message[field].as_array());
@@ -104,7 +109,7 @@ fn assert_paired(messages: &[Value]) {
             }
         }
     }
-    assert!(open.is_empty(), "{open:?} have no result");
+    open
 }
 
 proptest! {
@@ -121,7 +126,10 @@ proptest! {
             let whole = history(&turns, step);
             for end in 2..=whole.len() {
                 let so_far = Value::from(&whole[..end]);
-                let plan = plan(&so_far, room).unwrap();
+                let plan = match plan(&so_far, room) {
+                    Err(HandoffError::Unanswered) if !open_calls(&whole[..end]).is_empty() => continue,
+                    planned => planned.unwrap(),
+                };
                 let (now, later) = (shortened(&so_far, &plan), shortened(&whole.clone().into(), &plan));
 
                 assert_paired(&later);

@@ -103,3 +103,67 @@ fn the_end_of_a_loop_without_tool_calls_reads_as_it_does_in_the_whole() {
     let [whole, end] = [0, 60].map(|start| body.conversation_from(start).unwrap().messages.pop());
     assert!(whole == end && end.unwrap().prompts().next().is_none());
 }
+
+fn thinking(chat: &mut Chat, message: usize) {
+    let thought = json!({"type": "thinking", "thinking": "hm", "signature": "s"});
+    chat.0[message]["content"].as_array_mut().unwrap().insert(0, thought);
+}
+
+#[test]
+fn a_turn_with_thinking_is_quoted_while_it_goes_on_and_kept_once_it_is_over() {
+    let mut chat = Chat::default().user("Go.").busy(20).shell("make", "all built");
+    // Without interleaved thinking, only a turn's first reply has any.
+    thinking(&mut chat, 1);
+    let picture = json!({"type": "image", "source": {"type": "base64", "data": "AAAA"}});
+    chat.0.last_mut().unwrap()["content"][0]["content"] =
+        json!([{"type": "text", "text": "all built"}, picture]);
+    let plan = chat.plan(8_000);
+    let after = shortened(&chat.json(), &plan);
+    assert_eq!((after.len(), &after[0]["content"][1]), (1, &picture));
+    assert!(section(&plan.cut.text, "The latest steps").contains("result:\n| all built"));
+
+    let over = chat.agent("Built.").user("Now test it.");
+    let after = shortened(&over.json(), &over.plan(8_000));
+    assert_eq!(after[after.len() - 2..], over.0[over.0.len() - 2..]);
+}
+
+#[test]
+fn a_reply_with_thinking_stays_while_its_calls_are_open() {
+    let mut chat = Chat::default().user("Go.").busy(20);
+    thinking(&mut chat, 39);
+    chat.0.pop();
+    assert_eq!(plan(&chat.json(), 3_000), Err(HandoffError::Unanswered));
+}
+
+#[test]
+fn changes_to_the_tools_are_carried_in_order_whatever_their_size() {
+    let change =
+        |kind, tool: Value| json!({"role": "system", "content": [{"type": kind, "tool": tool}]});
+    let large = json!({"definition": {"name": "deploy", "description": filler(200)}});
+    let changes = [
+        change("tool_addition", large.clone()),
+        change("tool_removal", json!({"name": "deploy"})),
+        change("tool_addition", large),
+        json!({"type": "additional_tools", "role": "developer", "tools": [{"name": "a"}]}),
+        json!({"type": "additional_tools", "role": "developer", "tools": [{"name": "b"}]}),
+    ];
+    let mut chat = Chat::default().user("Go.").busy(30);
+    for (at, change) in changes.iter().enumerate() {
+        chat.0.insert(3 + 3 * at, change.clone());
+    }
+    assert_eq!(shortened(&chat.json(), &chat.plan(8_000))[1..6], changes);
+}
+
+#[test]
+fn generated_images_and_fetched_files_are_not_counted_as_text() {
+    let data = "QUJD".repeat(100_000);
+    let document = json!({"type": "document", "source": {"type": "base64", "data": data}});
+    let fetched = json!({"type": "web_fetch_result", "url": "https://example.com/a.pdf", "content": document});
+    for message in [
+        json!({"type": "image_generation_call", "id": "ig_1", "result": data}),
+        json!({"type": "code_interpreter_call", "id": "ci_1", "outputs": [{"type": "image", "url": format!("data:image/png;base64,{data}")}]}),
+        json!({"role": "assistant", "content": [{"type": "web_fetch_tool_result", "tool_use_id": "s1", "content": fetched}]}),
+    ] {
+        assert!(conversation(&json!([message])).fill().tokens() < 2_000);
+    }
+}

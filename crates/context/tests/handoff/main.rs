@@ -2,10 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
+mod account;
 mod content;
 mod cuts;
 mod dialects;
 mod hosts;
+mod outline;
+mod state;
 
 use serde_json::{Value, json};
 use throughline_base::Redactor;

@@ -1,13 +1,10 @@
 //! Handing a conversation off, and fetching back what was dropped.
 
-use std::collections::HashSet;
-use std::panic::resume_unwind;
-use std::thread;
-
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
-use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Record, Request, Tail};
+use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Outliner, Request, Tail};
 use throughline_context::{Conversation, Fill, Gate, Message};
+use throughline_hosts::transcript::{Detail, Transcript};
 
 use super::meter::{Meter, Reading};
 use super::standing::standing;
@@ -63,6 +60,23 @@ impl<'a> Handoffs<'a> {
         Self { project }
     }
 
+    /// Reads a host's record to hand it off. The early steps of a very long one are stored meanwhile.
+    pub fn read(&self, transcript: &dyn Transcript) -> Result<Conversation> {
+        let mut outliner = Outliner::new(&self.project.redactor);
+        let mut saved = Ok(());
+        transcript.read(Detail::Full, &mut |entry| {
+            let dropped = outliner.record(entry);
+            if saved.is_ok() && !dropped.is_empty() {
+                saved = self.project.store.write(|| self.save(outliner.session(), &dropped));
+            }
+        })?;
+        saved?;
+        Ok(Conversation {
+            changed_by_subagents: transcript.changed_by_subagents()?,
+            ..outliner.finish()
+        })
+    }
+
     /// Hands off a host's conversation, and records that. On an error the host's summary should run.
     ///
     /// `held` are the messages that the host has now, which may be ahead of its transcript. With
@@ -100,17 +114,8 @@ impl<'a> Handoffs<'a> {
         let (prefix, earlier) = (conversation.prefix(), self.original(conversation)?);
         let room = before.gate.room(prefix).min(options.most_tokens.unwrap_or(u64::MAX));
         let history: Vec<&Message> = earlier.iter().chain(&conversation.messages).collect();
-        let redactor = &self.project.redactor;
-        let (scale, standing, record) = thread::scope(|scope| {
-            let record = scope.spawn(|| Record::new(conversation, &earlier, redactor));
-            let standing = standing(self.project, subject, &history, options.project_rules, room);
-            (
-                conversation.scale(),
-                standing,
-                record.join().unwrap_or_else(|panic| resume_unwind(panic)),
-            )
-        });
-        let standing = standing?;
+        let standing = standing(self.project, subject, &history, options.project_rules, room)?;
+        let (scale, redactor) = (conversation.scale(), &self.project.redactor);
         let request = Request {
             conversation,
             earlier: &earlier,
@@ -121,22 +126,12 @@ impl<'a> Handoffs<'a> {
             checkpoints: &standing.checkpoints,
             redactor,
         };
-        let save = |dropped: &[Dropped]| {
-            self.project.store.write(|| {
-                state::prune(self.project)
-                    .and_then(|()| self.project.store.save_dropped(dropped, self.project.now()))
-            })
-        };
-        let (mut plan, saved) = handoff::plan_while(&record, &request, |dropped| {
-            save(dropped).map(|()| {
-                HashSet::<String>::from_iter(dropped.iter().map(|it| it.reference.clone()))
-            })
+        let plan = handoff::plan(&request)?;
+        self.project.store.write(|| {
+            // Saving renews the steps of a long conversation, so it comes before they could expire.
+            self.save(subject.session.unwrap_or(subject.id), &plan.dropped)?;
+            state::prune(self.project)
         })?;
-        let saved = saved?;
-        plan.dropped.retain(|dropped| !saved.contains(&dropped.reference));
-        if !plan.dropped.is_empty() {
-            save(&plan.dropped)?;
-        }
         let warning = crowding(before.gate, prefix);
         let tokens_after = prefix.saturating_add((plan.tokens as f64 * scale) as u64);
         Ok(Handoff { cut: plan.cut, kept: plan.kept, before, tokens_after, warning })
@@ -169,7 +164,7 @@ impl<'a> Handoffs<'a> {
             };
             self.project.store.save_conversation(&self.project.id, &record)?;
             self.project.store.add_handoff(&self.project.id, subject.id, &entry)?;
-            self.project.store.save_dropped(std::slice::from_ref(&text), record.updated_at)?;
+            self.save(subject.session.unwrap_or(subject.id), std::slice::from_ref(&text))?;
             Ok(warning)
         })
     }
@@ -184,6 +179,10 @@ impl<'a> Handoffs<'a> {
                 "copy the reference from the handoff; dropped text is kept for {days} days"
             ))
         })
+    }
+
+    fn save(&self, session: &str, dropped: &[Dropped]) -> Result<()> {
+        self.project.store.save_dropped(&self.project.id, session, dropped, self.project.now())
     }
 
     fn archived(&self, reference: &str) -> Result<Option<Archived<'static>>> {

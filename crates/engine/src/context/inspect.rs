@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
-use throughline_context::handoff::{HandoffError, Kept};
+use throughline_context::handoff::{HandoffError, Kept, Tail};
 use throughline_context::wire::{self, Body, Dialect};
 use throughline_context::{Composition, Conversation, Fill, Verdict, WindowSource};
 use throughline_hosts::Host;
@@ -166,11 +166,19 @@ pub fn shorten(project: &Project, source: &Source, given_window: Option<u64>) ->
             shorten_body(project, &subject, Body::new(json)?, conversation)
         }
         Source::Transcript(stored) => {
-            let conversation = stored.transcript.conversation()?;
+            let handoffs = Handoffs::new(project);
+            let conversation = handoffs.read(&*stored.transcript)?;
             let fill = conversation.fill();
             let subject = in_host(project, stored.host, subject, &fill)?;
-            let handoff =
-                Handoffs::new(project).plan(&subject, &conversation, &HandoffOptions::default())?;
+            let handoff = match handoffs.plan(&subject, &conversation, &HandoffOptions::default()) {
+                // No result will be added to a copy of a transcript, so its open calls can be quoted.
+                Err(error) if error.downcast_ref() == Some(&HandoffError::Unanswered) => {
+                    let options =
+                        HandoffOptions { tail: Tail::Host(&[]), ..HandoffOptions::default() };
+                    handoffs.plan(&subject, &conversation, &options)?
+                }
+                planned => planned?,
+            };
             let dialect = if stored.host == Host::Codex {
                 Dialect::OpenaiResponses
             } else {
@@ -195,7 +203,7 @@ fn shorten_body(
     let before = Meter::new(project).reading(subject, &conversation.fill())?;
     let handoff =
         match Handoffs::new(project).plan(subject, conversation, &HandoffOptions::default()) {
-            Err(error) if error.downcast_ref() == Some(&HandoffError::NothingToDrop) => None,
+            Err(error) if error.downcast_ref().is_some_and(HandoffError::is_too_early) => None,
             planned => Some(planned?).filter(|handoff| handoff.tokens_after < before.tokens),
         };
     if let Some((messages, handoff)) =

@@ -5,6 +5,7 @@ mod curve;
 mod handoff;
 mod inspect;
 mod meter;
+mod search;
 mod source;
 mod standing;
 
@@ -17,6 +18,7 @@ pub use curve::{Curves, curves};
 pub use handoff::{HandedOff, Handoff, HandoffOptions, Handoffs};
 pub use inspect::{Report, Shortened, inspect, report, shorten};
 pub use meter::{History, MESSAGES_JUDGED, Meter, Reading};
+pub use search::{Hit, Hits, USUAL_HITS, search};
 pub use source::{Source, latest_conversation};
 
 /// A conversation, as its host describes it. What is left out is taken from earlier calls.

@@ -164,7 +164,7 @@ impl Flow<'_> {
     fn record(&self) -> Result<Conversation> {
         (self.hook.before_handoff)();
         let stored = self.event.transcript.as_ref().context("the host keeps no transcript")?;
-        stored.transcript.conversation()
+        Handoffs::new(self.project).read(&*stored.transcript)
     }
 
     fn pending_handoff(&self) -> Result<Option<PendingHandoff>> {

@@ -47,6 +47,10 @@ impl Held {
                 });
                 Message::new(Role::User, results.chain(user_blocks(&self.text, origin)).collect())
             }
+            // Reasoning comes as a message of its own, with its text withheld.
+            Speaker::Assistant if self.text.is_empty() && self.tool_uses.is_empty() => {
+                Message::new(Role::Assistant, vec![Block::Reasoning(String::new())])
+            }
             Speaker::Assistant => {
                 let text = (!self.text.is_empty()).then_some(Block::Text(self.text));
                 let calls = self.tool_uses.into_iter().map(|call| {

@@ -4,6 +4,7 @@ mod content;
 mod reader;
 mod record;
 pub(super) mod remarks;
+mod subagents;
 #[cfg(test)]
 mod tests;
 
@@ -42,6 +43,10 @@ impl Transcript for ClaudeCodeTranscript {
             self.read(Detail::Full, &mut |entry| fill.record(entry))?;
         }
         Ok(fill)
+    }
+
+    fn changed_by_subagents(&self) -> Result<Vec<String>> {
+        subagents::changed_files(&self.path)
     }
 }
 

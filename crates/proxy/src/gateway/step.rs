@@ -146,7 +146,7 @@ impl<'a> Step<'a> {
         };
         let mut handoff =
             match Handoffs::new(self.project).plan(&self.subject(), &self.conversation, &options) {
-                Err(error) if error.downcast_ref() == Some(&HandoffError::NothingToDrop) => {
+                Err(error) if error.downcast_ref().is_some_and(HandoffError::is_too_early) => {
                     return Ok(());
                 }
                 planned => planned?,

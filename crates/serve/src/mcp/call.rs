@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use throughline_base::text::{clip, quotable};
-use throughline_engine::context::{Checkpoints, Handoffs};
+use throughline_engine::context::{self, Checkpoints, Handoffs, USUAL_HITS};
 use throughline_engine::judge::{Proposal, Proposals};
 use throughline_engine::session::Query;
 use throughline_engine::{Project, session, status};
@@ -29,6 +29,9 @@ pub(super) enum Call {
     },
     Checkpoint {
         text: String,
+    },
+    Search {
+        query: String,
     },
     Expand {
         #[serde(rename = "ref")]
@@ -58,6 +61,7 @@ impl Call {
             Self::Checkpoint { text } => Checkpoints::new(project)
                 .add(session.as_deref(), &text)
                 .map(|()| "noted".to_owned()),
+            Self::Search { query } => Ok(context::search(project, &query, USUAL_HITS)?.to_string()),
             Self::Expand { reference } => Handoffs::new(project).expand(&reference),
             Self::Status {} => Ok(serde_json::to_string(&status::status(project)?)?),
         }

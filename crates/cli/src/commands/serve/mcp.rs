@@ -5,7 +5,7 @@ use throughline_engine::Environment;
 
 use crate::commands::current_folder;
 
-/// Serve recall, remember, checkpoint, expand and status to an MCP client, over stdio
+/// Serve recall, remember, checkpoint, search, expand and status to an MCP client, over stdio
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// A folder of the project [default: the current one]

@@ -1,6 +1,7 @@
 mod curve;
 mod handoff;
 mod meter;
+mod search;
 mod simulate;
 
 use serde_json::{Value, json};

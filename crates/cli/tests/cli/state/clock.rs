@@ -66,5 +66,7 @@ fn what_a_handoff_dropped_outlasts_a_jump_but_not_its_time() {
     ] {
         sandbox.run_at(time, &["handoff", "../other.json", "--window", "9000"]).success();
         assert_eq!(sandbox.run(&["expand", &reference]).code == Some(0), is_kept, "{time}");
+        let found = sandbox.json(&["search", "part", "--json"]);
+        assert_eq!(found[0].is_object(), is_kept, "{time}");
     }
 }

@@ -1,100 +1,64 @@
-//! The files that the agent changed and read.
-//!
-//! Shell commands are only skimmed: a miss costs a line in a list, and decides nothing.
+//! The files that the agent and its subagents changed, and those that it read.
+
+use foldhash::HashMap;
 
 use super::{list, quote};
-use crate::tool::patched_paths;
-use crate::{ToolCall, ToolKind, ToolResult};
+use crate::files::Touch;
+use crate::handoff::root::Root;
 
 const PATH_BYTES: usize = 300;
 /// Changed files matter most, so their list may be this many times longer than others.
 const CHANGED_FACTOR: usize = 40;
 
-/// Each list is in the order of last use.
 #[derive(Default)]
 pub(super) struct Files {
-    changed: Vec<String>,
-    read: Vec<String>,
+    known: HashMap<String, File>,
+    touches: usize,
+}
+
+struct File {
+    state: Touch,
+    /// The number of its latest touch.
+    order: usize,
+    by_subagent: bool,
 }
 
 impl Files {
-    /// Returns whether the call changed a file.
-    pub(super) fn follow(&mut self, call: &ToolCall, result: &ToolResult) -> bool {
-        let named = || call.paths().into_iter().map(str::to_owned).collect();
-        let found = match (call.kind(), call.command()) {
-            // A command that fails at its end may have written files before that.
-            (_, Some(command)) if !was_refused(result) => in_command(&command),
-            (ToolKind::Edit, _) if !result.failed => Self { changed: named(), read: Vec::new() },
-            (ToolKind::Read, _) if !result.failed => Self { changed: Vec::new(), read: named() },
-            _ => return false,
+    pub(super) fn touch(&mut self, path: &str, touch: Touch, by_subagent: bool) {
+        self.touches += 1;
+        let was = self.known.get(path).map(|file| file.state);
+        let is_news = match touch {
+            Touch::Read => was.is_none_or(|was| was == Touch::Read),
+            // `git checkout` also takes the name of a branch.
+            Touch::Restored => was.is_some_and(|was| was != Touch::Read),
+            Touch::Changed | Touch::Removed => true,
         };
-        for (known, paths) in [(&mut self.changed, &found.changed), (&mut self.read, &found.read)] {
-            for path in paths {
-                known.retain(|other| other != path);
-                known.push(path.clone());
-            }
+        if is_news {
+            let file = File { state: touch, order: self.touches, by_subagent };
+            self.known.insert(path.to_owned(), file);
         }
-        !found.changed.is_empty()
     }
 
     pub(super) fn changed_count(&self) -> usize {
-        self.changed.len()
+        self.known.values().filter(|file| file.state != Touch::Read).count()
     }
 
-    pub(super) fn write(&self, most: usize) -> String {
-        let shown = |path: &String| quote::line(path, PATH_BYTES);
-        let only_read = self.read.iter().filter(|path| !self.changed.contains(path));
-        list("Files changed", self.changed.iter().map(shown).collect(), most * CHANGED_FACTOR)
-            + &list("Files read", only_read.map(shown).collect(), most)
-    }
-}
-
-/// Whether a call failed without its command having run.
-fn was_refused(result: &ToolResult) -> bool {
-    result.failed && !ToolResult::from_output(String::new(), quote::line(&result.text, 200)).failed
-}
-
-fn in_command(command: &str) -> Files {
-    let mut files =
-        Files { changed: patched_paths(command).map(Into::into).collect(), read: Vec::new() };
-    let words: Vec<String> = shlex::Shlex::new(&without_here_documents(command)).collect();
-    for simple in words.split(|word| matches!(word.as_str(), "&&" | "||" | "|" | ";")) {
-        let redirect = simple.iter().position(|word| word.starts_with('>')).unwrap_or(simple.len());
-        let (words, redirection) = simple.split_at(redirect);
-        let targets = redirection.iter().map(|word| word.trim_start_matches('>'));
-        files.changed.extend(targets.filter(|word| is_path(word)).take(1).map(Into::into));
-
-        let Some((program, arguments)) = words.split_first() else { continue };
-        let in_place = arguments.iter().any(|word| word.starts_with("-i") || word == "--in-place");
-        let operands = arguments.iter().filter(|word| !word.starts_with('-'));
-        let (paths, script) = match program.as_str() {
-            "sed" if in_place => (&mut files.changed, 1),
-            "sed" => (&mut files.read, 1),
-            "tee" | "touch" | "rm" | "mv" => (&mut files.changed, 0),
-            "cp" => (&mut files.changed, 1),
-            "cat" | "head" | "tail" | "nl" => (&mut files.read, 0),
-            _ => continue,
-        };
-        paths.extend(operands.skip(script).filter(|word| is_path(word)).cloned());
-    }
-    files
-}
-
-/// The command's lines, joined by `;`.
-fn without_here_documents(command: &str) -> String {
-    let (mut kept, mut lines) = (Vec::new(), command.lines());
-    while let Some(line) = lines.next() {
-        kept.push(line);
-        let opened = line.split_once("<<").and_then(|(_, rest)| rest.split_whitespace().next());
-        if let Some(end) = opened.map(|word| word.trim_matches(['-', '\'', '"'])) {
-            lines.find(|line| line.trim() == end);
+    pub(super) fn write(&self, root: &Root, most: usize) -> String {
+        let mut files: Vec<_> = self.known.iter().collect();
+        files.sort_by_key(|(_, file)| file.order);
+        let (mut changed, mut removed, mut read) = (Vec::new(), Vec::new(), Vec::new());
+        for (path, file) in files {
+            let path = quote::line(&root.strip(path), PATH_BYTES);
+            match file.state {
+                Touch::Read => read.push(path),
+                _ if file.by_subagent => changed.push(path + " (by a subagent)"),
+                Touch::Changed => changed.push(path),
+                Touch::Removed => removed.push(path),
+                Touch::Restored => changed.push(path + " (restored with git)"),
+            }
         }
+        list("Files changed", changed, most * CHANGED_FACTOR)
+            + &list("Files removed", removed, most)
+            + &list("Files read", read, most / 4)
     }
-    kept.join(" ; ")
-}
-
-fn is_path(word: &str) -> bool {
-    word.contains(['.', '/'])
-        && !word.starts_with("/dev/")
-        && word.chars().all(|c| c.is_alphanumeric() || "._-/~@+".contains(c))
 }

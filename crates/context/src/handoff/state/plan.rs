@@ -4,11 +4,12 @@ use serde_json::Value;
 use throughline_base::text::clip;
 
 use super::{list, quote};
-use crate::{ToolCall, ToolKind, ToolResult, table};
+use crate::table::Table;
+use crate::{ToolCall, ToolKind, ToolResult};
 
-const PLAN_WORDS: &str = include_str!("../../../data/plan-words.txt");
-const DONE_WORDS: &str = include_str!("../../../data/done-words.txt");
-const NOT_YET_WORDS: &str = include_str!("../../../data/not-yet-words.txt");
+static PLAN_WORDS: Table = Table::new(include_str!("../../../data/plan-words.txt"));
+static DONE_WORDS: Table = Table::new(include_str!("../../../data/done-words.txt"));
+static NOT_YET_WORDS: Table = Table::new(include_str!("../../../data/not-yet-words.txt"));
 const ITEM_BYTES: usize = 200;
 
 #[derive(Default)]
@@ -122,7 +123,7 @@ impl Plan {
         }
         let clauses = reply.split(['.', ';', ',', '\n']).filter(|_| self.is_prose);
         for clause in clauses.map(str::to_lowercase) {
-            if !table::mentions(DONE_WORDS, &clause) || table::mentions(NOT_YET_WORDS, &clause) {
+            if !DONE_WORDS.is_mentioned_in(&clause) || NOT_YET_WORDS.is_mentioned_in(&clause) {
                 continue;
             }
             let numbered = clause.split_once("step").map_or("", |(_, rest)| rest);
@@ -158,7 +159,7 @@ impl Plan {
         text += &list("Done", with(Status::Done).collect(), most);
         if let Some((plan, accepted)) = &self.proposal {
             let verdict = if *accepted { "accepted" } else { "did not accept" };
-            let plan = quote::barred(&clip(plan, most * ITEM_BYTES));
+            let plan = quote::barred(&clip(plan, 2 * most * ITEM_BYTES));
             text += &format!("The last plan put to the user, who {verdict} it:\n{plan}");
         }
         text
@@ -193,5 +194,5 @@ fn numbered_plan(reply: &str) -> Option<Vec<Item>> {
             items.push(Item { id: None, text, status: Status::Pending });
         }
     }
-    (items.len() > 1 && table::mentions(PLAN_WORDS, &heading)).then_some(items)
+    (items.len() > 1 && PLAN_WORDS.is_mentioned_in(&heading)).then_some(items)
 }

@@ -32,6 +32,8 @@ pub(super) struct Part<'a> {
     input: Option<Value>,
     #[serde(skip_serializing)]
     tool_use_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool_name: Option<String>,
     #[serde(skip_serializing)]
     is_error: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -62,6 +64,7 @@ impl Content<'_> {
                 })),
                 kind if kind.ends_with("tool_result") => blocks.extend(part.into_result(detail)?),
                 _ if detail == Detail::Outline => {}
+                "tool_reference" => blocks.extend(part.tool_name.map(Block::Text)),
                 "thinking" | "redacted_thinking" => {
                     let text = part.thinking.map(|raw| serde_json::from_str(raw.get()));
                     blocks.push(Block::Reasoning(text.transpose()?.unwrap_or_default()));
@@ -83,6 +86,9 @@ impl Part<'_> {
             Some(raw) if self.kind == "tool_result" => serde_json::from_str::<Content>(raw.get())?
                 .into_blocks(detail, &|text| vec![Block::Text(text)])?,
             // Each server-side tool has a result of its own shape.
+            Some(raw) if raw.get().contains(r#""type":"base64""#) => {
+                vec![Block::Media(raw.get().to_owned())]
+            }
             Some(raw) => vec![Block::Text(raw.get().to_owned())],
         };
         let (mut texts, mut blocks) = (Vec::new(), Vec::new());

@@ -130,10 +130,7 @@ impl Reader {
         let blocks = message.content.into_blocks(self.detail, &|text| match origin {
             _ if record.is_compact_summary => vec![Block::Summary(text)],
             None => vec![Block::injected(&text)],
-            Some(origin) => match slash_command(&text) {
-                Some(text) => vec![Block::Prompt { text, origin }],
-                None => user_blocks(&text, origin),
-            },
+            Some(origin) => user_blocks(&text, origin),
         })?;
         Ok(Message::new(Role::User, blocks))
     }
@@ -226,16 +223,6 @@ fn origin(record: &Record, source: Option<&str>) -> Option<Origin> {
         }
         None => Some(Origin::Typed),
     }
-}
-
-/// A custom slash command as it was typed. Built-in ones start with `<command-name>` instead.
-fn slash_command(text: &str) -> Option<String> {
-    let element = |name: &str| {
-        let (_, rest) = text.split_once(&format!("<{name}>"))?;
-        Some(rest.rsplit_once(&format!("</{name}>"))?.0.trim())
-    };
-    let name = text.starts_with("<command-message>").then(|| element("command-name"))??;
-    Some(format!("{name} {}", element("command-args").unwrap_or("")).trim_end().to_owned())
 }
 
 /// An attachment's field, if it has the expected shape.
