@@ -53,37 +53,36 @@ pub(super) fn before_colon(sentence: Clause) -> Clause {
     colon.map_or(sentence, |index| sentence.split_at(index + 1).0)
 }
 
-/// Whether the clause presents some text, to be judged, edited or written.
+/// Whether the clause presents a text, to be judged, edited or written.
 pub(super) fn hands_over(clause: Clause) -> bool {
     let (cues, form) = (clause.cues(), Form::of(clause));
-    let is_ours = cues.has_any(&[Wish, We]) && cues.has_any(&[Norms, Convention]);
-    if is_ours || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Workflow, Rebuke, Yours]) {
-        return false;
-    }
-    let is_about_text = cues.has_any(&[Writing, Speech, Judging]);
-    if clause.ends_with(':') {
-        let is_label = form == Form::Remark && !cues.has_any(&[Pointer, Speech, Preposition]);
-        form == Form::Question || (is_about_text && !is_label) || presents(clause)
+    let is_presented = if clause.ends_with(':') {
+        matches!(form, Form::Task | Form::Question) || cues.has_any(&[Presents, Speech])
     } else {
-        is_about_text && cues.has(Presents) && !matches!(form, Form::Ban | Form::Obligation)
-    }
-}
-
-/// Whether the clause asks for something to be done with a text, or tells who wrote one.
-pub(super) fn asks_about_text(clause: Clause) -> bool {
-    let cues = clause.cues();
-    let asks = matches!(Form::of(clause), Form::Task | Form::Question | Form::Order);
-    cues.has_any(&[Speech, Judging]) || (asks && cues.has(Writing))
-}
-
-/// Whether the clause points at something that it does not name: "look at this", "here is mine".
-pub(super) fn presents(clause: Clause) -> bool {
-    let is_noun = |word: &Word| word.cues.has_any(&[Particular, Practice, Area]);
-    let is_bare = |(index, word): (usize, &Word)| {
-        word.cues.has(Presents) && !clause.words.get(index + 1).is_some_and(is_noun)
+        cues.has(Presents) && !matches!(form, Form::Ban | Form::Obligation)
     };
-    let announces_rules = [Convention, Standing, Marker, Norms, Stress, Enshrine];
-    clause.words.iter().enumerate().any(is_bare) && !clause.cues().has_any(&announces_rules)
+    is_presented && cues.has_any(&[Writing, Speech, Judging]) && !speaks_of_own_rules(clause)
+}
+
+/// Whether the prose after the clause may be such a text, since the clause speaks of one, or points
+/// at something that it does not name.
+pub(super) fn may_hand_over(clause: Clause) -> bool {
+    let (cues, form) = (clause.cues(), Form::of(clause));
+    let is_noun = |word: &Word| word.cues.has_any(&[Particular, Practice, Area]);
+    let points = clause.words.iter().enumerate().any(|(index, word)| {
+        word.cues.has(Presents) && !clause.words.get(index + 1).is_some_and(is_noun)
+    });
+    let is_label = form == Form::Remark && !cues.has_any(&[Pointer, Preposition]);
+    let asks = form == Form::Question && clause.ends_with(':');
+    let speaks_of_text = cues.has_any(&[Speech, Judging]) || (cues.has(Writing) && !is_label);
+    (asks || speaks_of_text || (points && !cues.has_any(&[Convention, Norms, Stress])))
+        && !speaks_of_own_rules(clause)
+}
+
+fn speaks_of_own_rules(clause: Clause) -> bool {
+    let cues = clause.cues();
+    (cues.has_any(&[Wish, We]) && cues.has_any(&[Norms, Convention]))
+        || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Workflow, Rebuke, Yours])
 }
 
 /// Whether the sentence does nothing but tie its message to the moment: "Just for this task."

@@ -17,7 +17,7 @@ use throughline_language::Kind;
 
 /// The least likelihood of a firm rule, and of a tentative one by its reach.
 const FIRM: f32 = 0.7;
-const HINTED: f32 = 0.3;
+const HINTED: f32 = 0.2;
 const IMPLIED: f32 = 0.4;
 const DESCRIBED: f32 = 0.7;
 
@@ -132,7 +132,9 @@ impl<'a> Judge<'a> {
     fn reach(&self, clause: Clause, setting: Setting) -> Reach {
         let (cues, form) = (clause.cues(), Form::of(clause));
         let worded = match setting {
-            Setting::RuleList if form != Form::Question && !lasting::is_doubtful(clause) => {
+            Setting::RuleList
+                if form != Form::Question && !lasting::is_doubtful(clause) && !cues.has(Hedge) =>
+            {
                 Reach::Plain
             }
             _ => Reach::of(clause),

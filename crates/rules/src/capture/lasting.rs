@@ -50,7 +50,8 @@ impl Reach {
 /// Whether something in the clause ties it to the moment, or only muses.
 pub(super) fn is_doubtful(clause: Clause) -> bool {
     let cues = clause.cues();
-    cues.has_any(&[OneTurn, Hedge, Revoke]) && !cues.has(Standing)
+    let muses = cues.has(Hedge) && !cues.has_any(&[Absolute, Convention]);
+    (muses || cues.has_any(&[OneTurn, Revoke])) && !cues.has(Standing)
 }
 
 /// Whether the clause is about how the agent works, and not about what the product does.

@@ -21,8 +21,10 @@ const EACH_END: usize = 16 * 1024;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Setting {
     Chat,
-    /// In a document, or in the midst of program output.
+    /// In a document or in the midst of program output, or else perhaps handed over.
     Pasted,
+    /// There to be judged, edited or written.
+    HandedOver,
     /// Under a line such as "Fix these:".
     Agenda,
     /// In a numbered list that nothing introduces, which answers the agent's questions.
@@ -49,7 +51,8 @@ pub(super) struct Line {
 pub(super) fn lines(message: &str) -> Vec<Line> {
     let mut lines = prose_lines(message);
     mark_answers(&mut lines);
-    leave_out_handed_over(message, &mut lines);
+    mark_handed_over(message, &mut lines);
+    lines.retain(|line| line.setting != Setting::HandedOver);
     lines
 }
 
@@ -143,43 +146,62 @@ fn mark_answers(lines: &mut [Line]) {
     }
 }
 
-/// Drops text that is there to be judged, edited or written. It follows the colon of the sentence
-/// that hands it over, or else fills the other paragraphs. Past it, only `remember:` and a
-/// paragraph that opens as an afterthought are the writer's own.
-fn leave_out_handed_over(message: &str, lines: &mut Vec<Line>) {
-    let Some((row, column)) = handover(lines) else { return };
-    let lead = grammar::before_colon(lines[row].sentences[column].clause());
+/// Marks text that is there to be judged, edited or written. It follows the colon of the sentence
+/// that hands it over, or else fills the other paragraphs.
+fn mark_handed_over(message: &str, lines: &mut Vec<Line>) {
+    let Some((row, column, setting)) = handover(lines) else { return };
+    let sentence = &lines[row].sentences[column];
+    let lead = grammar::before_colon(sentence.clause());
+    let has_colon = lead.ends_with(':');
     let mut own = 0..=row;
-    if let Some(span) = lead.span()
-        && lead.ends_with(':')
-    {
-        lines[row].sentences.splice(column.., [Tagged::new(message, span)]);
+    if has_colon && let Some(lead) = lead.span() {
+        let rest = sentence.span.end - message[lead.end..sentence.span.end].trim_start().len();
+        let rest = Tagged::new(message, rest..sentence.span.end);
+        let line = &mut lines[row];
+        let later = line.sentences.splice(column.., [Tagged::new(message, lead)]).skip(1);
+        let sentences: Vec<_> =
+            [rest].into_iter().chain(later).filter(|it| !it.span.is_empty()).collect();
+        if !sentences.is_empty() {
+            let rest = Line { sentences, opens_paragraph: false, ..*line };
+            lines.insert(row + 1, rest);
+        }
     } else if row + 1 == lines.len() {
         own = lines.iter().rposition(|line| line.opens_paragraph).unwrap_or(0)..=row;
     }
-    let mut rows = 0..;
-    lines.retain(|line| {
-        let opening = line.sentences[0].clause();
-        rows.next().is_some_and(|index| own.contains(&index))
-            || line.setting == Setting::Remembered
-            || grammar::after_marker(opening).is_some()
-            || (line.opens_paragraph && opening.first_cues().has(Afterthought))
-    });
+    let mut is_marked = false;
+    for (_, line) in lines.iter_mut().enumerate().filter(|(index, _)| !own.contains(index)) {
+        let opening = &line.sentences[0];
+        // Prose has "Remember:", and the command is `remember:`.
+        let is_command = (!has_colon || setting == Setting::Pasted)
+            && grammar::after_marker(opening.clause()).is_some()
+            && !message[opening.span.clone()].starts_with(char::is_uppercase);
+        is_marked = is_command || (is_marked && line.setting == Setting::Remembered);
+        let is_afterthought =
+            line.opens_paragraph && opening.clause().first_cues().has(Afterthought);
+        if !is_marked && !is_afterthought {
+            line.setting = setting;
+        }
+    }
 }
 
-/// The line and the sentence that hand text over, if any do.
-fn handover(lines: &[Line]) -> Option<(usize, usize)> {
+/// The line and the sentence that hand text over, if any do, and what that makes of the text.
+fn handover(lines: &[Line]) -> Option<(usize, usize, Setting)> {
     lines.iter().enumerate().find_map(|(row, line)| {
-        if !matches!(line.setting, Setting::Chat | Setting::Pasted) {
+        let is_marked = grammar::after_marker(line.sentences[0].clause()).is_some();
+        if is_marked || line.setting != Setting::Chat {
             return None;
         }
         let leads_to_prose = row == 0 && lines.get(1).is_some_and(|next| next.follows_prose);
-        let column = line.sentences.iter().position(|sentence| {
+        line.sentences.iter().enumerate().find_map(|(column, sentence)| {
             let lead = grammar::before_colon(sentence.clause());
-            let announces = grammar::presents(lead) || grammar::asks_about_text(lead);
-            grammar::hands_over(lead)
-                || (leads_to_prose && announces && Reach::of(lead.tidy()) < Reach::Implied)
-        });
-        Some((row, column?))
+            if grammar::hands_over(lead) {
+                return Some((row, column, Setting::HandedOver));
+            }
+            let is_lead = leads_to_prose || lead.ends_with(':');
+            let may_hand_over = is_lead
+                && grammar::may_hand_over(lead)
+                && (lead.ends_with(':') || Reach::of(lead.tidy()) < Reach::Implied);
+            may_hand_over.then_some((row, column, Setting::Pasted))
+        })
     })
 }

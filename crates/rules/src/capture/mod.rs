@@ -18,11 +18,13 @@ mod model;
 mod prose;
 pub mod training;
 mod trim;
+mod unheeded;
 pub(crate) mod written;
 
 use throughline_base::text::squeeze;
 
 use crate::Firmness;
+pub use unheeded::{Unheeded, unheeded};
 
 /// A rule as it was worded.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -129,10 +129,19 @@ fn ends_sentence(kind: Kind, previous: &str, rest: &str) -> bool {
         Kind::Mark('。' | '！' | '？') => true,
         Kind::Mark('!' | '?') => is_gap,
         Kind::Mark('.') => {
-            is_gap && !ABBREVIATIONS.iter().any(|short| previous.eq_ignore_ascii_case(short))
+            is_gap
+                && !is_inside_a_date(previous, rest)
+                && !ABBREVIATIONS.iter().any(|short| previous.eq_ignore_ascii_case(short))
         }
         _ => false,
     }
+}
+
+/// `2026. 5. 6.까지`
+fn is_inside_a_date(previous: &str, rest: &str) -> bool {
+    let is_number = |text: &str| text.parse::<u16>().is_ok();
+    let next = rest.strip_prefix(' ').map(|rest| rest.split(|c: char| !c.is_ascii_digit()).next());
+    is_number(previous) && next.is_none_or(|next| next.is_some_and(is_number))
 }
 
 /// The role of a line outside any block, and its text.
@@ -149,8 +158,8 @@ fn classify(line: &str) -> (Role, &str) {
     }
 }
 
-/// What follows `remember:` is a rule even if it looks like code.
-fn is_marked(line: &str) -> bool {
+/// Whether the line opens with `remember:`, after which even code is a rule.
+pub(super) fn is_marked(line: &str) -> bool {
     let opening = &line[..line.floor_char_boundary(LONGEST_MARKER)];
     opening.find(':').is_some_and(|colon| {
         grammar::after_marker(Tagged::new(line, 0..colon + 1).clause()).is_some()

@@ -2,6 +2,7 @@
 
 use jiff::Span;
 use jiff::civil::{Date, Weekday};
+use throughline_language::list::dates::MONTHS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum When {
@@ -10,6 +11,8 @@ pub(super) enum When {
         month: Option<i8>,
         day: i8,
     },
+    /// `5/6`: a month and a day, in either order.
+    Ambiguous(Option<i16>, [i8; 2]),
     /// The next such day, or the one in the week this many weeks on.
     Weekday(Weekday, Option<usize>),
     All(Stretch),
@@ -44,7 +47,7 @@ impl Unit {
 impl When {
     pub(super) const TODAY: Self = Self::All(Stretch::Whole(Unit::Day, 0));
 
-    /// Its first and last day.
+    /// Its first and last day. An ambiguous date spans both readings, so that no rule is cut short.
     pub(super) fn days(self, today: Date) -> Option<(Date, Date)> {
         let day = match self {
             Self::Date { year: Some(year), month, day } => Date::new(year, month?, day).ok()?,
@@ -58,6 +61,11 @@ impl When {
                     .filter_map(|first| first.with().day(day).build().ok())
                     .find(|day| *day >= earliest)?
             }
+            Self::Ambiguous(year, [one, other]) => {
+                let read = |month, day| Self::Date { year, month: Some(month), day }.days(today);
+                let (one, other) = (read(one, other)?.0, read(other, one)?.0);
+                return Some((one.min(other), one.max(other)));
+            }
             Self::Weekday(weekday, None) => today.nth_weekday(1, weekday).ok()?,
             Self::Weekday(weekday, Some(weeks)) => {
                 let monday = Stretch::Whole(Unit::Week, weeks).days(today)?.0;
@@ -68,6 +76,11 @@ impl When {
             Self::After(count, unit) => later(today, count, unit)?,
         };
         Some((day, day))
+    }
+
+    /// Whether it is named as one day.
+    pub(super) fn is_a_day(self) -> bool {
+        matches!(self, Self::Date { .. } | Self::Ambiguous(..) | Self::Weekday(..))
     }
 
     /// Whether it is today, this week or the like.
@@ -115,19 +128,35 @@ pub(super) fn weekday(offset: usize) -> Option<Weekday> {
     Weekday::Monday.cycle_forward().nth(offset)
 }
 
-/// `2026-06-05`, `2026/6/5`, `5.6.2026`, or `6/5` with the month first where both readings work.
+/// `2026-06-05`, `2026/6/5`, `06-May-2026`, `5.6.2026` or `13/5`.
 pub(super) fn numeric(word: &str) -> Option<When> {
-    let parts: Vec<i16> =
-        word.split(['-', '/', '.']).map(|part| part.parse().ok()).collect::<Option<_>>()?;
-    let (year, month, day) = match parts[..] {
-        [year @ 1000..10_000, month, day] => (Some(year), month, day),
-        [day, month, year @ 1000..10_000] if word.contains('.') || day > 12 => {
-            (Some(year), month, day)
+    let parts: Vec<_> = word.split(['-', '/', '.']).collect();
+    let year = |part: &str| part.parse().ok().filter(|year| (1000..10_000).contains(year));
+    let (year, one, other) = match parts[..] {
+        [first, month, day] if year(first).is_some() => {
+            return date(year(first), named_month(month).or(month.parse().ok())?, day);
         }
-        [month, day, year @ 1000..10_000] => (Some(year), month, day),
-        [day @ 13..32, month] if word.contains('/') => (None, month, day),
-        [month, day] if word.contains('/') => (None, month, day),
+        [one, other, last] => (Some(year(last)?), one, other),
+        [one, other] => (None, one, other),
         _ => return None,
     };
-    Some(When::Date { year, month: Some(month.try_into().ok()?), day: day.try_into().ok()? })
+    match (named_month(one), named_month(other)) {
+        (Some(month), _) => date(year, month, other),
+        (_, Some(month)) => date(year, month, one),
+        // Without a year, `5.6` is a number and `5-6` a range.
+        _ if year.is_none() && !word.contains('/') => None,
+        _ => match [one.parse().ok()?, other.parse().ok()?] {
+            [day, month] if day > 12 || word.contains('.') => date(year, month, one),
+            [month, day] if day > 12 || day == month => date(year, month, other),
+            numbers => Some(When::Ambiguous(year, numbers)),
+        },
+    }
+}
+
+fn date(year: Option<i16>, month: i8, day: &str) -> Option<When> {
+    Some(When::Date { year, month: Some(month), day: day.parse().ok()? })
+}
+
+fn named_month(word: &str) -> Option<i8> {
+    (MONTHS.position(word)? + 1).try_into().ok()
 }

@@ -20,8 +20,12 @@ pub enum Edge {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("cannot read `{0}` as a date: write one like 2026-06-05, friday or 2w")]
-pub struct DateError(String);
+pub enum DateError {
+    #[error("cannot read `{0}` as a date: write one like 2026-06-05, friday or 2w")]
+    Unreadable(String),
+    #[error("`{0}` may have the month or the day first: write a date like 2026-06-05 or `5 June`")]
+    Ambiguous(String),
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Period {
@@ -52,6 +56,9 @@ pub fn parse_date(
     now: Timestamp,
     zone: Zone,
 ) -> Result<Timestamp, DateError> {
+    if let Some(moment) = moment_in(text.trim(), zone) {
+        return Ok(moment);
+    }
     let tokens = tokens(text);
     let words = texts(&tokens);
     let words = IN.after(&words).unwrap_or(&words);
@@ -62,8 +69,20 @@ pub fn parse_date(
         .filter_map(|(when, rest)| rest.is_empty().then_some(when))
         .chain(korean.filter_map(|(when, rest)| rest.is_empty().then_some(when)));
     let moment = if edge == Edge::Start { Moment::Beginning } else { Moment::Close };
-    let named = || resolve(whole.next()?, moment, now, zone);
-    text.trim().parse().ok().or_else(named).ok_or_else(|| DateError(text.to_owned()))
+    match whole.next() {
+        Some(When::Ambiguous(..)) => Err(DateError::Ambiguous(text.to_owned())),
+        when => when
+            .and_then(|when| resolve(when, edge, moment, now, zone))
+            .ok_or_else(|| DateError::Unreadable(text.to_owned())),
+    }
+}
+
+/// A timestamp, or a date with a time of day in the user's zone.
+fn moment_in(text: &str, zone: Zone) -> Option<Timestamp> {
+    if !text.contains(':') {
+        return None;
+    }
+    text.parse().ok().or_else(|| zone().to_timestamp(text.parse().ok()?).ok())
 }
 
 /// The period that `text` gives itself, or else takes from the sentences around it.
@@ -74,7 +93,7 @@ pub(crate) fn period(text: &str, context: &str, said: Timestamp, zone: Zone) -> 
     }
     let moment = |edge| {
         let phrase = phrases.iter().rfind(|phrase| phrase.edge == edge)?;
-        resolve(phrase.when, phrase.moment, said, zone).filter(|moment| *moment > said)
+        resolve(phrase.when, edge, phrase.moment, said, zone).filter(|moment| *moment > said)
     };
     Period { starts: moment(Edge::Start), expires: moment(Edge::End) }
 }
@@ -84,11 +103,19 @@ pub(crate) fn date_spans(text: &str) -> Vec<Range<usize>> {
     phrases(text).into_iter().map(|phrase| phrase.span).collect()
 }
 
-fn resolve(when: When, moment: Moment, said: Timestamp, zone: Zone) -> Option<Timestamp> {
+fn resolve(
+    when: When,
+    edge: Edge,
+    moment: Moment,
+    said: Timestamp,
+    zone: Zone,
+) -> Option<Timestamp> {
     let zone = zone();
     let (first, last) = when.days(zone.to_datetime(said).date())?;
-    let lies_ahead = first != last && !when.is_present();
+    let lies_ahead = first != last && !when.is_present() && !when.is_a_day();
     let day = match moment {
+        Moment::Beginning if edge == Edge::End && when.is_a_day() => last,
+        Moment::Close if edge == Edge::Start && when.is_a_day() => first.tomorrow().ok()?,
         Moment::Beginning => first,
         Moment::Until if lies_ahead => first,
         Moment::Until | Moment::Close => last.tomorrow().ok()?,
@@ -138,12 +165,7 @@ fn any_day(text: &str) -> Option<When> {
     let english = (0..words.len()).filter_map(|index| Some(english::when(&words[index..])?.0));
     let korean =
         KOREAN_DAY.spans(&joined).filter_map(|day| Some(korean::when(&joined[..day.end])?.0));
-    english
-        .chain(korean)
-        .filter(|when| matches!(when, When::Date { .. } | When::Weekday(..)))
-        .reduce(
-            |best, when| {
-                if matches!(best, When::Date { month: Some(_), .. }) { best } else { when }
-            },
-        )
+    english.chain(korean).filter(|when| when.is_a_day()).reduce(|best, when| {
+        if matches!(best, When::Date { month: Some(_), .. }) { best } else { when }
+    })
 }

@@ -130,7 +130,7 @@ fn rest_of<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b> {
 fn day_or_event<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b> {
     when(words).or_else(|| {
         let mut dated = (1..words.len().min(8)).filter_map(|start| when(&words[start..]));
-        dated.find(|(when, _)| matches!(when, When::Date { .. } | When::Weekday(..)))
+        dated.find(|(when, _)| when.is_a_day())
     })
 }
 

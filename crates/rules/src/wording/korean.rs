@@ -42,7 +42,12 @@ pub(super) fn phrase(tokens: &[Token], words: &[&str], index: usize) -> Option<P
 pub(super) fn when(text: &str) -> Option<(When, &str)> {
     let in_digits = || {
         let before = text.trim_end_matches(|c: char| c.is_ascii_digit() || "-/.".contains(c));
-        Some((numeric(&text[before.len()..])?, before))
+        let when = match numeric(&text[before.len()..])? {
+            // Korean always puts the month first.
+            When::Ambiguous(year, [month, day]) => When::Date { year, month: Some(month), day },
+            when => when,
+        };
+        Some((when, before))
     };
     let whole = || stretch(without(KOREAN_END, text)).or_else(|| stretch(text));
     day_of_the_week(text)

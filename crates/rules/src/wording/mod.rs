@@ -28,6 +28,12 @@ fn tokens(text: &str) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     for throughline_language::Token { kind, span } in throughline_language::tokens(text) {
         match (kind, tokens.last_mut()) {
+            (Kind::Number, Some(last))
+                if goes_on_dating(last, &text[last.span.end..span.start]) =>
+            {
+                last.text.extend([".", &text[span.clone()]]);
+                (last.span.end, last.ends_clause) = (span.end, false);
+            }
             (Kind::Mark('.' | ',' | ';' | ':' | '!' | '?' | ')'), Some(last)) => {
                 last.ends_clause = true;
             }
@@ -42,6 +48,15 @@ fn tokens(text: &str) -> Vec<Token> {
         last.ends_clause = true;
     }
     tokens
+}
+
+/// Whether a number after `gap` is the month or the day of a date written as `2026. 5. 6.`
+fn goes_on_dating(start: &Token, gap: &str) -> bool {
+    let year = start.text.split('.').next().unwrap_or_default();
+    gap == ". "
+        && year.len() == 4
+        && year.parse::<u16>().is_ok()
+        && start.text.len() <= "2026.12".len()
 }
 
 fn texts(tokens: &[Token]) -> Vec<&str> {

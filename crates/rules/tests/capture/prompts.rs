@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use throughline_base::limits::RULE_CHARS;
+use throughline_base::text::clip;
 use throughline_rules::Firmness;
-use throughline_rules::capture::{is_still_firm, sentences, statements};
+use throughline_rules::capture::{Unheeded, is_still_firm, sentences, statements, unheeded};
 
 /// A message and the text of each rule that it must give, in order.
 #[derive(Deserialize)]
@@ -112,6 +113,24 @@ fn the_clause_that_states_the_rule_is_taken_with_what_it_needs() {
 fn a_marked_rule_is_the_users_own_and_certain() {
     let [rule] = statements("remember: blue")[..] else { panic!("expected one rule") };
     assert_eq!((rule.text, rule.likelihood, rule.firm), ("blue", 1.0, Some(Firmness::User)));
+}
+
+#[test]
+fn a_marker_that_makes_no_rule_is_explained() {
+    let pasted = "The page is blank.\n".repeat(1_000);
+    for (said, why) in [
+        ("# Plan\n\nAdd it.\n\n# Notes\n\nremember: use pnpm".to_owned(), Some(Unheeded::Pasted)),
+        (format!("{pasted}remember: use pnpm\n{pasted}"), Some(Unheeded::Pasted)),
+        ("proofread this:\nremember: use pnpm".to_owned(), Some(Unheeded::Pasted)),
+        (format!("remember: a\nOk. 기억해: {}", "가 ".repeat(1_500)), Some(Unheeded::TooLong)),
+        (format!("remember: {}", "Ganz wichtig. ".repeat(200)), Some(Unheeded::TooLong)),
+        ("Fix it. remember:".to_owned(), Some(Unheeded::Empty)),
+        ("Fix it. remember: use pnpm".to_owned(), None),
+        ("look at this\nremember:\n- tabs\n- pnpm".to_owned(), None),
+        ("```\nremember: use pnpm\n```".to_owned(), None),
+    ] {
+        assert_eq!(unheeded(&said), why, "{:?}", clip(&said, 60));
+    }
 }
 
 #[test]
