@@ -186,6 +186,8 @@ pub enum Cue {
     Tag,
     /// A part of life away from the project: "lunch".
     Personal,
+    /// Works on something, in whatever way: "touch".
+    Meddles,
     /// Any other word of grammar.
     Function,
 

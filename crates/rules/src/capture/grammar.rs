@@ -85,6 +85,16 @@ fn speaks_of_own_rules(clause: Clause) -> bool {
         || cues.has_any(&[Enshrine, Marker, Standing, Absolute, Workflow, Rebuke, Yours])
 }
 
+/// Whether a ban is of the kind that bounds a task: it says what not to work on or which step to
+/// leave out, and not how to work.
+pub(super) fn fences_off(ban: Clause) -> bool {
+    let banned = head(ban).after(&[Ban]);
+    let is_bare = head(ban).first_cues().has(Negation);
+    is_bare
+        || banned.first_cues().has_any(&[TaskVerb, Step])
+        || ban.cues().has_any(&[Meddles, Definite, Pronoun, Particular, Product])
+}
+
 /// Whether the sentence does nothing but tie its message to the moment: "Just for this task."
 pub(super) fn only_limits(sentence: Clause) -> bool {
     let is_limit = |word: &Word| word.cues.has_any(&[OneTurn, Session, Time]);

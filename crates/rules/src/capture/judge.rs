@@ -78,7 +78,7 @@ impl<'a> Judge<'a> {
             words: sentences().map(Clause::length).sum(),
             sets_a_task: sentences().any(sets_a_task),
             reports_a_fault: sentences()
-                .any(|sentence| sentence.cues().has(Fault) || is_bare_task(sentence)),
+                .any(|sentence| sentence.cues().has(Fault) || objects(sentence)),
             is_limited: sentences().any(grammar::only_limits),
             assents: sentences().next().is_some_and(|first| first.first_cues().has(Assent)),
         }
@@ -147,14 +147,17 @@ impl<'a> Judge<'a> {
         if cues.has(Standing) && !self.is_limited {
             return worded;
         }
-        let is_order = matches!(form, Form::Ban | Form::Order | Form::Task | Form::Wish);
+        let is_order = matches!(form, Form::Order | Form::Wish);
         let is_answer = setting == Setting::Answers || self.assents;
+        // What "should" be is wished for, and so is not the fault.
+        let may_be_the_fault = self.reports_a_fault
+            && (form == Form::Remark || (form == Form::Obligation && cues.has(Must)));
         let is_about_the_task = match worded {
             Reach::Described => self.sets_a_task || self.reports_a_fault,
+            Reach::Implied if form == Form::Ban => self.sets_a_task && grammar::fences_off(clause),
             Reach::Implied if is_order => self.sets_a_task,
-            // What "should" be is wished for, and so is not the fault.
-            Reach::Implied => self.reports_a_fault && (cues.has(Must) || !cues.has(Duty)),
-            _ => false,
+            Reach::Implied => may_be_the_fault,
+            _ => may_be_the_fault && (cues.has(Fault) || !lasting::concerns_the_work(clause)),
         };
         let may_be_a_requirement =
             (self.sets_a_task || self.reports_a_fault) && !lasting::concerns_the_work(clause);
@@ -178,6 +181,7 @@ impl<'a> Judge<'a> {
         let prior = match reach {
             Reach::Moment => return 0.0,
             _ if setting == Setting::RuleList => RULE_LIST,
+            _ if Form::of(clause) == Form::Ban => PER_DOUBLING_HINTED * doublings,
             Reach::Described | Reach::Implied => PER_DOUBLING_IMPLIED * doublings,
             Reach::Hinted | Reach::Plain => PER_DOUBLING_HINTED * doublings,
         };
@@ -190,16 +194,18 @@ fn sets_a_task(sentence: Clause) -> bool {
     let asks = match Form::of(sentence) {
         Form::Task => true,
         Form::Order if Reach::of(sentence) == Reach::Moment => true,
-        _ => cues.has_any(&[Request, Proposal]),
+        _ => cues.has_any(&[Request, Proposal, OneTurn]),
     };
     asks && Reach::of(sentence) <= Reach::Implied
 }
 
-/// "Fix it": what is to be done stands in the other sentences.
-fn is_bare_task(sentence: Clause) -> bool {
+/// "Fix it", "I want to lift that": what is to be changed stands in the other sentences.
+fn objects(sentence: Clause) -> bool {
     let verb = grammar::head(sentence);
-    verb.first_cues().has(TaskVerb)
-        && verb.after(&[TaskVerb, Pronoun, Pointer, Softener]).length() == 0
+    let is_bare = verb.first_cues().has(TaskVerb)
+        && verb.after(&[TaskVerb, Pronoun, Pointer, Softener]).length() == 0;
+    let points_back = verb.words.get(1).is_some_and(|object| object.cues.has(Dictation));
+    is_bare || (sentence.first_cues().has(Wish) && points_back)
 }
 
 fn bond(clause: Clause) -> Bond {
