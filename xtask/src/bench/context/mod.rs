@@ -45,7 +45,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     transcript::write(&scratch.path().join("full.jsonl"), |written| written.tokens >= 200_000)?;
     let handoff = ["handoff", "full.jsonl", "--window", "285000", "--json"];
     println!(
-        "handoff of 200,000 tokens: {:.1} ms, {:.0} MB",
+        "handoff of 200,000 tokens: {:.1} ms (target: 100 ms), {:.0} MB",
         median(&handoff, 21)?,
         memory(&handoff)?
     );

@@ -1,4 +1,4 @@
-//! Hooks as whole processes, side by side with `cat` of the same payload and an empty Python start.
+//! Hooks as whole processes, side by side with `cat` of the same payload .
 
 mod project;
 
@@ -13,7 +13,14 @@ use super::measure::{median_ms, peak_mb, time};
 use crate::workspace::{self, Profile, sealed};
 
 /// Prompts in one conversation. The first has the most to deliver.
-const CONVERSATION_LENGTH: usize = 10;
+const CONVERSATION_LENGTH: usize = 40;
+
+/// The targets: how many times as long as `cat` a hook may take, and how much memory.
+const TOOL_TIMES_CAT: f64 = 4.0;
+const PROMPT_TIMES_CAT: f64 = 8.0;
+const MOST_MB: f64 = 20.0;
+/// With ten times the data. What is above 1 allows for noise.
+const MOST_SLOWDOWN: f64 = 1.2;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,11 +30,14 @@ pub(crate) struct Args {
     /// Keep the generated projects in this folder, for profiling
     #[arg(long)]
     keep: Option<PathBuf>,
+    /// Take the prompts from this file of JSON Lines, each with a `text` [default: generated ones]
+    #[arg(long, value_name = "FILE")]
+    prompts: Option<PathBuf>,
 }
 
 impl Default for Args {
     fn default() -> Self {
-        Self { rounds: 200, keep: None }
+        Self { rounds: 200, keep: None, prompts: None }
     }
 }
 
@@ -65,18 +75,15 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let binary = workspace::binary(Profile::Release)?;
     let scratch = tempfile::tempdir()?;
     let folder = args.keep.as_deref().unwrap_or(scratch.path());
-    let small = Project::generate(&binary, folder.join("small"), 1)?;
-    let large = Project::generate(&binary, folder.join("large"), 10)?;
-    let mut python = sealed("python3", &small.folder);
-    let python = (0..20)
-        .map(|_| time(python.args(["-c", ""]), "/dev/null".as_ref()))
-        .collect::<Result<_>>()?;
-    let python = median_ms(python);
-
-    println!(
-        "\n| Hook | Median | × `cat` | × Python | Peak memory | Ten times the data |\n|---|---|---|---|---|---|"
-    );
     let mut history = History::new(2);
+    if let Some(file) = &args.prompts {
+        history = history.with_prompts(file)?;
+    }
+    let small = Project::generate(&binary, folder.join("small"), &history, 1)?;
+    let large = Project::generate(&binary, folder.join("large"), &history, 10)?;
+
+    println!("\n| Hook | Median | × `cat` | Target | Peak memory | Ten times the data | Targets |");
+    println!("|---|---|---|---|---|---|---|");
     for (name, payload) in CASES {
         let mut times = [Vec::new(), Vec::new(), Vec::new()];
         for round in 0..args.rounds {
@@ -88,13 +95,16 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             times[2].push(time(&mut large.hook(), &inputs[1])?);
         }
         let [cat, hook, scaled] = times.map(median_ms);
+        let payload = payload(&mut history, args.rounds);
         let peak =
-            peak_mb(&small.hook(), &small.write(&payload(&mut history, args.rounds), "memory")?)?;
+            |project: &Project| peak_mb(&project.hook(), &project.write(&payload, "memory")?);
+        let peak = peak(&small)?.max(peak(&large)?);
+        let target = if payload["prompt"].is_string() { PROMPT_TIMES_CAT } else { TOOL_TIMES_CAT };
+        let (times_cat, slowdown) = (hook / cat, scaled / hook);
+        let is_met = times_cat <= target && peak < MOST_MB && slowdown <= MOST_SLOWDOWN;
         println!(
-            "| {name} | {hook:.1} ms | {:.1} | {:.2} | {peak:.1} MB | {:.1} × |",
-            hook / cat,
-            hook / python,
-            scaled / hook
+            "| {name} | {hook:.1} ms | {times_cat:.1} | {target} | {peak:.1} MB | {slowdown:.1} × | {} |",
+            if is_met { "met" } else { "missed" }
         );
     }
     [small, large].iter().try_for_each(Project::check_that_hooks_work)?;
@@ -102,7 +112,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     println!("\n| `learn` | Time |\n|---|---|");
     for turns in [25_000, 50_000, 100_000] {
         let project = Project::empty(&binary, folder.join(turns.to_string()))?;
-        println!("| {turns} typed turns | {:.1} s |", project.learn(turns, turns / 20)?);
+        println!("| {turns} typed turns | {:.1} s |", project.learn(&history, turns, turns / 20)?);
     }
     Ok(())
 }

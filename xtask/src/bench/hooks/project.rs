@@ -27,13 +27,18 @@ impl Project {
         Ok(Self { binary: binary.to_owned(), folder })
     }
 
-    pub(super) fn generate(binary: &Path, folder: PathBuf, scale: usize) -> Result<Self> {
+    pub(super) fn generate(
+        binary: &Path,
+        folder: PathBuf,
+        history: &History,
+        scale: usize,
+    ) -> Result<Self> {
         let project = Self::empty(binary, folder)?;
         fs_err::write(
             project.folder.join("transcript.jsonl"),
-            History::new(1).transcript(TRANSCRIPT_BYTES * scale),
+            history.reseeded(1).transcript(TRANSCRIPT_BYTES * scale),
         )?;
-        project.learn(TURNS * scale, RULES * scale)?;
+        project.learn(history, TURNS * scale, RULES * scale)?;
         project.command().args(["rule", "add", "Never force-push."]).output()?;
         let rules: Vec<Value> =
             serde_json::from_slice(&project.command().args(["rules", "--json"]).output()?.stdout)?;
@@ -49,9 +54,9 @@ impl Project {
     }
 
     /// How many seconds it takes.
-    pub(super) fn learn(&self, turns: usize, rules: usize) -> Result<f64> {
+    pub(super) fn learn(&self, history: &History, turns: usize, rules: usize) -> Result<f64> {
         let log = self.folder.join("log.jsonl");
-        fs_err::write(&log, History::new(1).chat_log(turns, rules))?;
+        fs_err::write(&log, history.reseeded(1).chat_log(turns, rules))?;
         Ok(time(self.command().arg("learn").arg(&log), &log)?.as_secs_f64())
     }
 

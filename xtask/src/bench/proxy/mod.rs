@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     row("500 KB request, after a handoff", requests(&binary, "150000", args.runs, true)?);
     row("Streamed chunk", chunks(&binary, args.runs)?);
     println!(
-        "\nPeak memory with {STREAMS} streams open, each for a 500 KB request: {:.0} MB",
+        "\nThe target is 15 ms added.\nPeak memory with {STREAMS} streams open, each for a 500 KB request: {:.0} MB",
         memory(&binary)?
     );
     Ok(())
