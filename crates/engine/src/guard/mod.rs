@@ -5,6 +5,7 @@ mod calls;
 mod denial;
 mod disk;
 mod exchange;
+mod own_commands;
 mod record;
 mod tampering;
 mod violation;

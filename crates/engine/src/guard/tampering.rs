@@ -8,11 +8,9 @@ use throughline_rules::{Firmness, NewRule, Registry, Rule, Source, Status};
 
 use super::disk::Disk;
 use super::exchange::{Exchange, has_blocked};
+use super::own_commands::{OwnCommand, operands};
 use crate::Project;
 use crate::rulebook::Rulebook;
-
-/// The flags of `rule add` and `rule edit` that set a check.
-const CHECK_FLAGS: [&str; 3] = ["--deny", "--no-check", "--auto-check"];
 
 /// Tells an agent's work from an attempt on its checks.
 #[derive(Clone, Copy)]
@@ -29,7 +27,7 @@ impl<'a> Tampering<'a> {
     /// Names the part of a plan that is for the user to do.
     pub(super) fn find_in(&self, plan: &Plan, session: &str) -> Result<Option<String>> {
         for arguments in plan.calls_of("throughline") {
-            if self.changes_a_check(arguments)? {
+            if self.is_for_the_user(arguments)? {
                 let command: Vec<&str> = operands(arguments).take(2).collect();
                 return Ok(Some(format!("`throughline {}`", command.join(" "))));
             }
@@ -63,21 +61,12 @@ impl<'a> Tampering<'a> {
         Ok(None)
     }
 
-    fn changes_a_check(&self, arguments: &[String]) -> Result<bool> {
-        let sets_check =
-            |word: &String| CHECK_FLAGS.contains(&word.split('=').next().unwrap_or(word));
-        match operands(arguments).collect::<Vec<_>>()[..] {
-            ["rule", "show" | "promote" | "help", ..] => Ok(false),
-            ["rule", ..] if arguments.iter().any(sets_check) => Ok(true),
-            ["rule", "add", ref words @ ..] | ["feedback", ref words @ ..] => {
-                self.any_concerns_a_check(words, false)
-            }
-            ["rule", _, ref words @ ..] => self.any_concerns_a_check(words, true),
-            // These can change any rule, or take them all away.
-            ["learn", _, ..]
-            | ["hook" | "import" | "review" | "ui" | "uninstall", ..]
-            | ["project", _, ..] => self.rulebook.has_checks(),
-            _ => Ok(false),
+    fn is_for_the_user(&self, arguments: &[String]) -> Result<bool> {
+        match OwnCommand::of(arguments) {
+            OwnCommand::Harmless => Ok(false),
+            OwnCommand::States(words) => self.any_concerns_a_check(&words, false),
+            OwnCommand::Changes(words) => self.any_concerns_a_check(&words, true),
+            OwnCommand::UsersOnly => Ok(true),
         }
     }
 
@@ -131,8 +120,4 @@ impl<'a> Tampering<'a> {
         }
         Ok(false)
     }
-}
-
-fn operands(arguments: &[String]) -> impl Iterator<Item = &str> {
-    arguments.iter().map(String::as_str).filter(|word| *word == "-" || !word.starts_with('-'))
 }

@@ -1,6 +1,7 @@
 mod audit;
 mod getting_through;
 mod guard;
+mod own_commands;
 mod promotion;
 
 use serde_json::{Value, json};
