@@ -1,4 +1,4 @@
-//! Chat logs: JSON Lines or a JSON array of `{"role", "content"}`, with optional `id`, `at` and `session`.
+//! Chat logs: JSON Lines or a JSON array of `{"role", "content"}`, with an optional id, time and session.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read};
@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
-use serde::de::{Deserializer, Error as _};
+
 use serde_json::Value;
 use throughline_base::lines::{Lines, limit_lines};
 use throughline_base::text::normalize;
@@ -16,19 +16,43 @@ use throughline_base::{Digest, Origin, files, time};
 use throughline_context::Session;
 use throughline_hosts::transcript::Prompt;
 
+/// The names under which logs give a message's words and its time, the usual one first.
+const CONTENT_KEYS: [&str; 3] = ["content", "text", "parts"];
+const TIME_KEYS: [&str; 6] = ["at", "timestamp", "createdat", "createtime", "created", "time"];
+
 #[derive(Deserialize)]
-#[serde(expecting = "an object with `role` and `content`")]
+#[serde(try_from = "Value")]
 struct Message {
-    #[serde(alias = "Role", alias = "ROLE")]
-    role: String,
-    #[serde(default, alias = "Content", alias = "CONTENT", deserialize_with = "content")]
-    content: Option<String>,
-    #[serde(default, alias = "Id", alias = "ID", deserialize_with = "name")]
+    /// `None` unless the user sent words.
+    said: Option<String>,
     id: Option<String>,
-    #[serde(default, alias = "Session", alias = "SESSION", deserialize_with = "name")]
     session: Option<String>,
-    #[serde(default, alias = "At", alias = "AT", deserialize_with = "time")]
     at: Option<Timestamp>,
+}
+
+impl TryFrom<Value> for Message {
+    type Error = String;
+
+    fn try_from(message: Value) -> Result<Self, String> {
+        let Value::Object(fields) = message else {
+            return Err("expected an object with `role` and `content`".to_owned());
+        };
+        let plain = |key: String| key.to_lowercase().replace('_', "");
+        let fields: HashMap<_, _> = fields.into_iter().map(|(key, it)| (plain(key), it)).collect();
+        let first =
+            |keys: &[&str]| keys.iter().filter_map(|key| fields.get(*key)).find(|it| !it.is_null());
+        let role = first(&["role"]).and_then(Value::as_str).ok_or("missing field `role`")?;
+        let role = role.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        let said = match first(&CONTENT_KEYS) {
+            _ if role != "user" && role != "human" => None,
+            Some(content) => words(content)?,
+            None if CONTENT_KEYS.iter().any(|key| fields.contains_key(*key)) => None,
+            None => return Err("the user's message has no `content`, `text` or `parts`".to_owned()),
+        };
+        let named = |keys| first(keys).map_or(Ok(None), name);
+        let at = named(&TIME_KEYS)?.as_deref().map(time).transpose()?;
+        Ok(Self { said, id: named(&["id"])?, session: named(&["session"])?, at })
+    }
 }
 
 /// The body of an API request, or an agent loop's dump of one.
@@ -77,7 +101,8 @@ pub(super) fn opens_like_one(path: &Path) -> Result<bool> {
     files::stream_text(fs_err::File::open(path)?).take(4096).read_to_end(&mut start)?;
     let roles = ["user", "system", "assistant"].map(|role| format!("\"role\":\"{role}\""));
     let start = String::from_utf8_lossy(&start).to_lowercase().replace(' ', "");
-    Ok(roles.iter().any(|role| start.contains(role)) && start.contains("\"content\""))
+    Ok(roles.iter().any(|role| start.contains(role))
+        && CONTENT_KEYS.iter().any(|key| start.contains(&format!("\"{key}\""))))
 }
 
 fn opens_request(line: &[u8]) -> bool {
@@ -110,10 +135,7 @@ impl Log {
     }
 
     fn push(&mut self, message: Message, origin: Origin) {
-        let from_user = ["user", "human"].iter().any(|role| {
-            message.role.trim_matches(|c: char| !c.is_alphanumeric()).eq_ignore_ascii_case(role)
-        });
-        let text = message.content.filter(|_| from_user);
+        let text = message.said;
         if let (None, Some(text)) = (&self.own_session, &text) {
             let at = message.at.map(|at| at.to_string()).unwrap_or_default();
             self.own_session = Some(format!("log-{}", Digest::of([&at, &*normalize(text)]).id(8)));
@@ -134,39 +156,32 @@ impl Log {
     }
 }
 
-/// A string, or the text blocks of an API message. Tool results are blocks of another type.
-fn content<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
-    match Value::deserialize(input)? {
-        Value::Null => Ok(None),
-        Value::String(text) => Ok(Some(text)),
+/// A string, or the text blocks of an API message. Tool results are blocks with no text of their own.
+fn words(content: &Value) -> Result<Option<String>, String> {
+    match content {
+        Value::String(text) => Ok(Some(text.clone())),
         Value::Array(blocks) => {
-            let texts: Vec<&str> = blocks
-                .iter()
-                .filter_map(|block| block.get("text").unwrap_or(block).as_str())
-                .collect();
-            Ok((!texts.is_empty()).then(|| texts.join("\n\n")))
+            let texts = blocks.iter().filter_map(|it| it.get("text").unwrap_or(it).as_str());
+            Ok(texts.map(str::to_owned).reduce(|all, text| format!("{all}\n\n{text}")))
         }
-        _ => Err(D::Error::custom("`content` is neither text nor a list of blocks")),
+        _ => match CONTENT_KEYS.iter().find_map(|key| content.get(key)) {
+            Some(inner) => words(inner),
+            None => Err("`content` is neither text nor a list of blocks".to_owned()),
+        },
     }
 }
 
-fn name<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
-    match Value::deserialize(input)? {
-        Value::Null => Ok(None),
-        Value::String(name) => Ok(Some(name).filter(|name| !name.is_empty())),
+fn name(value: &Value) -> Result<Option<String>, String> {
+    match value {
+        Value::String(name) => Ok(Some(name.clone()).filter(|name| !name.is_empty())),
         Value::Number(number) => Ok(Some(number.to_string())),
-        other => Err(D::Error::custom(format_args!("{other} is neither text nor a number"))),
+        other => Err(format!("{other} is neither text nor a number")),
     }
 }
 
-fn time<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Timestamp>, D::Error> {
-    let Some(text) = name(input)? else { return Ok(None) };
-    let refusal = || {
-        D::Error::custom(format_args!(
-            "`at` is \"{text}\"; give a time such as 2026-03-02T09:14:00Z"
-        ))
-    };
-    time::parse(text.trim(), TimeZone::system).map(Some).ok_or_else(refusal)
+fn time(text: &str) -> Result<Timestamp, String> {
+    time::parse(text.trim(), TimeZone::system)
+        .ok_or_else(|| format!("the time is \"{text}\"; give one such as 2026-03-02T09:14:00Z"))
 }
 
 #[cfg(test)]
@@ -191,6 +206,20 @@ mod tests {
             ["1", "3"]
         );
         assert_eq!(read("log", format!("[\n{user},\n{reply},{user}]").as_bytes()).unwrap(), lines);
+    }
+
+    #[test]
+    fn the_usual_names_of_words_and_times_are_read() {
+        for message in [
+            r#""text":"a","timestamp":"2026-03-02T09:14:00Z""#,
+            r#""parts":[{"text":"a"}],"created_at":1772442840"#,
+            r#""content":{"parts":["a"]},"create_time":1772442840.0"#,
+            r#""Content":null,"Text":"a","createdAt":1772442840000,"at":null"#,
+        ] {
+            let said = read("log", format!(r#"{{"role":"user",{message}}}"#).as_bytes()).unwrap();
+            assert_eq!((&*said[0].text, said[0].at), ("a", "2026-03-02T09:14:00Z".parse().ok()));
+        }
+        assert!(refusal(r#"{"role":"user","body":"a"}"#).contains("has no `content`"));
     }
 
     #[test]
@@ -225,11 +254,11 @@ mod tests {
         );
         assert_eq!(
             refusal(&format!("\n[{good},\n\n7]")),
-            "log:4: invalid type: integer `7`, expected an object with `role` and `content`"
+            "log:4: expected an object with `role` and `content`"
         );
         assert!(
-            refusal(r#"{"role":"user","at":"01/02/2026"}"#)
-                .starts_with("log:1: `at` is \"01/02/2026\"")
+            refusal(r#"{"role":"user","content":"a","at":"01/02/2026"}"#)
+                .starts_with("log:1: the time is \"01/02/2026\"")
         );
     }
 }
