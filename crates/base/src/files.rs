@@ -9,12 +9,20 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::limits::TEXT_FILE_BYTES;
 
-/// Reads UTF-8, or whatever a byte order mark announces.
+/// Reads UTF-8, or whatever a byte order mark announces. A malformed byte becomes U+FFFD.
 pub fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    fs_err::File::open(path)?.take(TEXT_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    let limit = TEXT_FILE_BYTES >> 20;
-    ensure!(bytes.len() <= TEXT_FILE_BYTES, "{} is over the limit of {limit} MiB", path.display());
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
+}
+
+/// Like [`read_text`], with `None` for a file that does not exist.
+pub fn read_optional_text(path: &Path) -> Result<Option<String>> {
+    optional(read_text(path))
+}
+
+/// Like [`read_optional_text`], for a file that is written back. Malformed text is refused, since
+/// that would change it.
+pub fn read_text_to_edit(path: &Path) -> Result<Option<String>> {
+    let Some(bytes) = optional(read_bytes(path))? else { return Ok(None) };
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(
         !malformed,
@@ -24,12 +32,19 @@ pub fn read_text(path: &Path) -> Result<String> {
             + 1,
         encoding.name()
     );
-    Ok(text.into_owned())
+    Ok(Some(text.into_owned()))
 }
 
-/// Like [`read_text`], with `None` for a file that does not exist.
-pub fn read_optional_text(path: &Path) -> Result<Option<String>> {
-    match read_text(path) {
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    fs_err::File::open(path)?.take(TEXT_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let limit = TEXT_FILE_BYTES >> 20;
+    ensure!(bytes.len() <= TEXT_FILE_BYTES, "{} is over the limit of {limit} MiB", path.display());
+    Ok(bytes)
+}
+
+fn optional<T>(read: Result<T>) -> Result<Option<T>> {
+    match read {
         Err(error) if error.downcast_ref().is_some_and(is_absent) => Ok(None),
         read => read.map(Some),
     }
@@ -87,10 +102,11 @@ mod tests {
     }
 
     #[test]
-    fn malformed_text_is_refused_with_its_line() {
+    fn malformed_text_is_read_but_not_edited() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs_err::write(&file, b"fine\ncaf\xe9").unwrap();
-        let message = read_text(file.path()).unwrap_err().to_string();
+        assert_eq!(read_text(file.path()).unwrap(), "fine\ncaf\u{fffd}");
+        let message = read_text_to_edit(file.path()).unwrap_err().to_string();
         assert!(message.ends_with(":2: the text is not valid UTF-8"), "{message}");
     }
 

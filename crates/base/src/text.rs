@@ -11,9 +11,11 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 /// The one form in which text is compared and stored: composed characters, plain spaces and `\n` line ends.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let composed = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
-    if composed && !text.contains(['\r', NO_BREAK_SPACE]) {
+    if composed && !text.contains(['\r', NO_BREAK_SPACE, char::REPLACEMENT_CHARACTER]) {
         return Cow::Borrowed(text);
     }
+    // An apostrophe that could not be decoded must not turn "don't" into an order.
+    let text = text.replace("n\u{fffd}t", "n’t");
     Cow::Owned(
         text.replace("\r\n", "\n").replace('\r', "\n").replace(NO_BREAK_SPACE, " ").nfc().collect(),
     )

@@ -93,10 +93,10 @@ pub fn link(project: &Project, name: &str) -> Result<KnownProject> {
     let missing =
         || anyhow!("there is no project `{name}`").hint("`throughline project list` shows them");
     let other = project.store.project_called(name)?.ok_or_else(missing)?;
-    if other.id != project.id {
+    if other.id != project.own_id {
         // The ledger goes first: if the rest fails, this checkout is still unsettled and runs nothing twice.
-        jobs::merge_ledger(project, &project.id, &other.id)?;
-        project.store.merge_project(&project.id, &other.id)?;
+        jobs::merge_ledger(project, &project.own_id, &other.id)?;
+        project.store.merge_project(&project.own_id, &other.id)?;
     }
     Ok(other)
 }

@@ -23,6 +23,8 @@ pub struct Followed {
     pub files: BTreeMap<String, FollowedFile>,
     /// A file that is missing has no stamp.
     pub imported: BTreeMap<String, Option<Stamp>>,
+    /// How many of their rules are saved, while others remain.
+    pub saved: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,6 +61,8 @@ impl Store {
             }
             Ok(())
         })?;
+        let sql = "SELECT saved FROM partly_followed WHERE project = ?1 AND worktree = ?2";
+        followed.saved = self.select_one(sql, view.files(), |row| Ok(row.get(0)?))?;
         Ok(followed)
     }
 
@@ -67,6 +71,14 @@ impl Store {
         let insert = "INSERT INTO followed_files VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
         self.write(|| {
             self.execute("DELETE FROM followed_files WHERE project = ?1 AND worktree = ?2", place)?;
+            self.execute(
+                "DELETE FROM partly_followed WHERE project = ?1 AND worktree = ?2",
+                place,
+            )?;
+            if let Some(saved) = followed.saved {
+                let insert = "INSERT INTO partly_followed VALUES (?1, ?2, ?3)";
+                self.execute(insert, params![project, worktree, saved])?;
+            }
             for (name, FollowedFile { elsewhere, stamp }) in &followed.files {
                 let elsewhere = elsewhere.as_deref().map(Path::to_string_lossy);
                 self.execute(insert, params![project, worktree, false, name, elsewhere, stamp])?;

@@ -67,7 +67,13 @@ impl Cli {
 
 /// The project in the current folder.
 fn open_project() -> Result<Project> {
-    Project::open(Environment::from_process()?, &current_folder()?, Access::Command)
+    open_project_for(Access::Command)
+}
+
+fn open_project_for(access: Access) -> Result<Project> {
+    let project = Project::open(Environment::from_process()?, &current_folder()?, access)?;
+    project.settings.warnings().for_each(crate::terminal::warn);
+    Ok(project)
 }
 
 fn current_folder() -> Result<std::path::PathBuf> {

@@ -101,13 +101,16 @@ impl Hook<'_> {
         {
             return open().map(Some);
         }
-        // Only the store can tell whether this is a connected project that has moved.
-        if connections.iter().filter_map(|it| it.project.as_ref()).all(|it| it.root.exists()) {
+        // Only the store can tell whether this is a connected project that has moved, or its clone.
+        let may_be_this =
+            |root: &Path| Checkout::discover(root).map_or(true, |it| checkout.is_clone_of(&it));
+        if !connections.iter().filter_map(|it| it.project.as_ref()).any(|it| may_be_this(&it.root))
+        {
             return Ok(None);
         }
         let project = open()?;
-        let id = Some(&project.id);
-        Ok(connections.iter().any(|it| it.covers(&checkout, id)).then_some(project))
+        let is_covered = |id| connections.iter().any(|it| it.covers(&checkout, Some(id)));
+        Ok((is_covered(&project.id) || is_covered(&project.own_id)).then_some(project))
     }
 
     /// An agent may move between the worktrees of its project, but it takes the project's rules
@@ -196,6 +199,7 @@ impl Flow<'_> {
         add_brief(reply, owed);
         add_brief(reply, answer.brief);
         add_notices(reply, notices);
+        add_notices(reply, answer.warnings.iter().map(|warning| printable(warning)));
         if let Some(error) = answer.unread {
             let cause = printable(&explain(&error)).into_owned();
             add_notices(reply, [format!("the team's rules may be out of date: {cause}")]);

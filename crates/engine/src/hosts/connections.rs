@@ -87,7 +87,7 @@ impl Connection {
 pub fn connected_hosts(project: &Project) -> Result<Vec<Host>> {
     let connections = Connections::<serde::de::IgnoredAny>::load(&project.environment)?;
     let is_connected =
-        |host: &Host| connections.find(*host, &project.checkout, Some(&project.id)).is_some();
+        |host: &Host| connections.find(*host, &project.checkout, Some(&project.own_id)).is_some();
     Ok(Host::ALL.into_iter().filter(is_connected).collect())
 }
 

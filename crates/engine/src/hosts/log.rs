@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use throughline_base::files;
 use throughline_base::limits::name_limit;
 use throughline_base::text::clip;
-use throughline_base::{Redactor, files};
 
 use crate::settings::Settings;
 use crate::{Environment, advice};
@@ -30,8 +30,7 @@ pub(crate) struct Logged {
 
 /// Adds a line to the log, if that can be done.
 pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
-    let patterns = Settings::load(environment, Path::new(".")).map(|it| it.privacy.redact);
-    let redactor = patterns.and_then(|it| Redactor::with_patterns(&it)).unwrap_or_default();
+    let redactor = Settings::load(environment, Path::new(".")).redactor();
     let clean = |text: &str| clip(&redactor.redact(text), MAX_MESSAGE_BYTES).into_owned();
     let entry = Logged {
         at: environment.now(),

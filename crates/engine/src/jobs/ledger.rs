@@ -42,7 +42,7 @@ impl<'a> Ledgers<'a> {
     }
 
     pub(super) fn local(&self) -> Result<Ledger> {
-        Ledger::local(&self.project.environment.home, self.project.id.as_str())
+        Ledger::local(&self.project.environment.home, self.project.own_id.as_str())
     }
 
     fn shared_ledger_key(&self) -> Result<String> {

@@ -58,7 +58,7 @@ pub fn copy_ledger(project: &Project) -> Result<Copied> {
     local.require_idle()?;
     let added = shared.import(&local.export()?)?;
     JobRules::new(project).exchange(&shared)?;
-    Ok(Copied { project: project.id.clone(), shared_as: shared.project().to_owned(), added })
+    Ok(Copied { project: project.own_id.clone(), shared_as: shared.project().to_owned(), added })
 }
 
 /// The same for every project in the local ledger, each of which may fail by itself.

@@ -96,15 +96,28 @@ impl Checkout {
 
     /// Where the repository was cloned from, in one spelling for all protocols and without credentials.
     pub(super) fn remote(&self) -> Option<String> {
+        remote_name(&self.remote_url()?)
+    }
+
+    /// Whether it was cloned from `other`, or from the same remote.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        let Some(url) = self.remote_url() else { return false };
+        match remote_name(&url) {
+            Some(remote) => other.remote() == Some(remote),
+            None => Self::discover(&self.root.join(url)).is_ok_and(|it| it.root == other.root),
+        }
+    }
+
+    fn remote_url(&self) -> Option<String> {
         let config = std::fs::read_to_string(self.git_folder.as_ref()?.join("config")).ok()?;
         let origin = config.split_once("[remote \"origin\"]")?.1;
         let mut entries = origin.lines().map(str::trim).take_while(|line| !line.starts_with('['));
         let url =
             entries.find_map(|line| line.strip_prefix("url")?.trim_start().strip_prefix('='))?;
-        remote_name(url.trim().trim_matches('"'))
+        Some(url.trim().trim_matches('"').to_owned())
     }
 
-    /// The first commit. This starts git, so hooks do not ask for it.
+    /// The first commit. This starts git, so a hook asks for it at most once.
     pub(super) fn root_commit(&self) -> Option<String> {
         let git_folder =
             self.git_folder.as_ref().filter(|folder| !folder.join("shallow").exists())?;

@@ -2,7 +2,7 @@
 //!
 //! A checkout that was moved within its file system is provably the same one and keeps its project.
 //! A clone or a copy only looks the same, so it becomes a project of its own, until the
-//! user links it or sets it apart.
+//! user links it or sets it apart. Meanwhile it uses the rules of its original, but not its ledger.
 
 use std::path::Path;
 
@@ -33,7 +33,14 @@ pub(super) fn locate(
         Some(name) => named(store, name)?,
         None => match store.checkout_at(&checkout.root.to_string_lossy())? {
             Some(known) if known.identity == checkout.identity() => known.project,
-            _ => store.write(|| register(store, &checkout))?,
+            _ => {
+                let project = store.write(|| register(store, &checkout))?;
+                // This starts git, once, where there is no quicker way to recognise a clone.
+                if checkout.remote().is_none() {
+                    projects::note_origins(store, &project.id, &checkout)?;
+                }
+                project
+            }
         },
     };
     Ok((checkout, project))

@@ -22,7 +22,11 @@ pub(crate) use checkout::resolve;
 pub use projects::Projects;
 
 pub struct Project {
+    /// Under which the store keeps its rules and conversations. For a clone that the user has neither
+    /// linked nor set apart, this is its original's.
     pub id: ProjectId,
+    /// What this checkout is registered as, and its runs and effects are recorded under.
+    pub own_id: ProjectId,
     /// What the user has called it, for `THROUGHLINE_PROJECT` and a shared ledger.
     pub name: Option<String>,
     pub environment: Environment,
@@ -30,25 +34,37 @@ pub struct Project {
     pub settings: Settings,
     pub redactor: Redactor,
     pub store: Store,
+    pub access: Access,
 }
 
 impl Project {
     /// Opens the user's state for the project that `folder` is in.
     pub fn open(environment: Environment, folder: &Path, access: Access) -> Result<Self> {
         let store = Store::open(&environment.home, access)?;
-        Self::with_store(environment, folder, store)
+        Self::with_store(environment, folder, store, access)
     }
 
     /// Like [`Project::open`], with an empty store that is thrown away afterwards.
     pub fn in_memory(environment: Environment, folder: &Path) -> Result<Self> {
-        Self::with_store(environment, folder, Store::in_memory()?)
+        Self::with_store(environment, folder, Store::in_memory()?, Access::Command)
     }
 
-    fn with_store(environment: Environment, folder: &Path, store: Store) -> Result<Self> {
-        let (checkout, KnownProject { id, name }) = locate::locate(&store, &environment, folder)?;
-        let settings = Settings::load(&environment, &checkout.worktree)?;
-        let redactor = Redactor::with_patterns(&settings.privacy.redact)?;
-        Ok(Self { id, name, environment, checkout, settings, redactor, store })
+    fn with_store(
+        environment: Environment,
+        folder: &Path,
+        store: Store,
+        access: Access,
+    ) -> Result<Self> {
+        let (checkout, KnownProject { id: own_id, name }) =
+            locate::locate(&store, &environment, folder)?;
+        let original = match environment.project {
+            Some(_) => None,
+            None => projects::original_of(&store, &own_id)?,
+        };
+        let id = original.unwrap_or_else(|| own_id.clone());
+        let settings = Settings::load(&environment, &checkout.worktree);
+        let redactor = settings.redactor();
+        Ok(Self { id, own_id, name, environment, checkout, settings, redactor, store, access })
     }
 
     /// The project as its user would call it.

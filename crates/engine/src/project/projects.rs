@@ -4,8 +4,8 @@ use anyhow::{Result, anyhow, ensure};
 use throughline_base::Hint;
 use throughline_store::Store;
 
-use super::KnownProject;
 use super::checkout::Checkout;
+use super::{KnownProject, ProjectId};
 use crate::Project;
 
 const REMOTE: &str = "remote:";
@@ -31,6 +31,37 @@ pub(super) fn is_another_repository(
         && remote.is_some_and(|remote| !origins.contains(&remote)))
 }
 
+pub(super) fn note_origins(store: &Store, project: &ProjectId, checkout: &Checkout) -> Result<()> {
+    let known = store.marks(project)?;
+    let lacks_root = !known.iter().any(|origin| origin.starts_with(ROOT));
+    let root = lacks_root.then(|| checkout.root_commit()).flatten().map(root_origin);
+    let remote = checkout.remote().map(remote_origin);
+    for origin in root.into_iter().chain(remote).filter(|origin| !known.contains(origin)) {
+        store.write(|| store.add_mark(project, &origin))?;
+    }
+    Ok(())
+}
+
+/// The project whose rules a clone or a copy uses, while it has none of its own and the user has
+/// not set it apart. One with another remote is a fork, or was made from the same template.
+pub(super) fn original_of(store: &Store, project: &ProjectId) -> Result<Option<ProjectId>> {
+    if store.has_stated_rules(project)? {
+        return Ok(None);
+    }
+    let remotes = |project: &ProjectId| -> Result<Vec<String>> {
+        Ok(store.marks(project)?.into_iter().filter(|origin| origin.starts_with(REMOTE)).collect())
+    };
+    for other in store.kin(project)? {
+        let (ours, theirs) = (remotes(project)?, remotes(&other.id)?);
+        let is_same =
+            ours.is_empty() || theirs.is_empty() || ours.iter().any(|it| theirs.contains(it));
+        if is_same && store.has_stated_rules(&other.id)? {
+            return Ok(Some(other.id));
+        }
+    }
+    Ok(None)
+}
+
 /// This project among the others in the store.
 #[derive(Clone, Copy)]
 pub struct Projects<'a> {
@@ -48,7 +79,7 @@ impl<'a> Projects<'a> {
             return Ok(Vec::new());
         }
         self.note_origins()?;
-        self.project.store.kin(&self.project.id)
+        self.project.store.kin(&self.project.own_id)
     }
 
     /// What identifies the project on every machine, if anything does: its name, else its remote,
@@ -67,15 +98,7 @@ impl<'a> Projects<'a> {
 
     /// Records what a later clone will be recognised by, even once this checkout is gone.
     pub(crate) fn note_origins(&self) -> Result<()> {
-        let known = self.project.store.marks(&self.project.id)?;
-        let lacks_root = !known.iter().any(|origin| origin.starts_with(ROOT));
-        let root =
-            lacks_root.then(|| self.project.checkout.root_commit()).flatten().map(root_origin);
-        let remote = self.project.checkout.remote().map(remote_origin);
-        for origin in root.into_iter().chain(remote).filter(|origin| !known.contains(origin)) {
-            self.project.store.write(|| self.project.store.add_mark(&self.project.id, &origin))?;
-        }
-        Ok(())
+        note_origins(&self.project.store, &self.project.own_id, &self.project.checkout)
     }
 
     /// Declares that this checkout is not the projects that it looks like, and gives those.
@@ -84,7 +107,7 @@ impl<'a> Projects<'a> {
         self.project.store.write(|| {
             lookalikes
                 .iter()
-                .try_for_each(|other| self.project.store.set_apart(&self.project.id, &other.id))
+                .try_for_each(|other| self.project.store.set_apart(&self.project.own_id, &other.id))
         })?;
         Ok(lookalikes)
     }
@@ -92,13 +115,17 @@ impl<'a> Projects<'a> {
     /// Gives the project the name by which `THROUGHLINE_PROJECT` and a shared ledger know it.
     pub fn rename(&self, name: &str) -> Result<()> {
         ensure!(!name.trim().is_empty(), "a project's name cannot be empty");
-        if self.project.store.project_called(name)?.is_some_and(|other| other.id != self.project.id)
+        if self
+            .project
+            .store
+            .project_called(name)?
+            .is_some_and(|other| other.id != self.project.own_id)
         {
             let advice = format!("to join it, run `throughline project link {name}`");
             return Err(anyhow!("another project is called `{name}`").hint(advice));
         }
         self.project.store.save_project(&KnownProject {
-            id: self.project.id.clone(),
+            id: self.project.own_id.clone(),
             name: Some(name.to_owned()),
         })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use throughline_base::Hint;
-use throughline_base::files::{read_optional_text, write_atomic};
+use throughline_base::files::{read_text_to_edit, write_atomic};
 
 const BEGIN: &str = "<!-- throughline:begin -->";
 const END: &str = "<!-- throughline:end -->";
@@ -34,7 +34,7 @@ impl FileChange {
         name: &str,
         edit: impl FnOnce(&mut Vec<String>),
     ) -> Result<Option<Self>> {
-        let before = read_optional_text(path)?;
+        let before = read_text_to_edit(path)?;
         let after =
             rewritten(before.as_deref(), edit).with_context(|| format!("cannot change {name}"))?;
         let (old, new) =
@@ -46,7 +46,7 @@ impl FileChange {
 
     pub(super) fn verify(&self) -> Result<()> {
         ensure!(
-            read_optional_text(&self.path)? == self.before,
+            read_text_to_edit(&self.path)? == self.before,
             "{} has changed meanwhile",
             self.path.display()
         );

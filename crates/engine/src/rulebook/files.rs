@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use throughline_base::files::{read_optional_text, read_text};
@@ -15,7 +16,7 @@ use throughline_store::instruction_files::{Followed, FollowedFile, Stamp};
 
 use super::Rulebook;
 use super::pin::read_pin;
-use crate::Project;
+use crate::{Access, Project};
 
 /// Where hosts look for instructions in any folder, and where only at the top of the worktree.
 const FILES_IN_ANY_FOLDER: &[&str] =
@@ -23,6 +24,11 @@ const FILES_IN_ANY_FOLDER: &[&str] =
 const FILES_AT_THE_TOP: &[&str] =
     &[".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules"];
 const RULE_FOLDERS: &[&str] = &[".claude/rules", ".cursor/rules", ".github/instructions"];
+
+/// How long a hook goes on saving rules. It leaves the rest to the next one.
+const HOOK_TIME: Duration = Duration::from_millis(250);
+/// A hook has no time even to parse more.
+const HOOK_BYTES: usize = 1 << 20;
 
 /// Changes whenever a file does, and with a release that may read it differently.
 fn stamp_of(path: &Path) -> Option<Stamp> {
@@ -102,13 +108,18 @@ impl<'a> InstructionFiles<'a> {
         let mut now = Followed {
             files: more.into_iter().filter_map(stamped).collect(),
             imported: before.imported.keys().map(|name| self.stamp_import(name)).collect(),
+            saved: before.saved,
         };
-        if now == before || (now.files.is_empty() && before.files.is_empty()) {
+        let is_unchanged = now == before;
+        if (is_unchanged && before.saved.is_none())
+            || (now.files.is_empty() && before.files.is_empty())
+        {
             return Ok(());
         }
         let rules = self.read_followed(&mut now)?;
         self.project.store.write(|| {
-            self.replace_file_rules(rules)?;
+            let done = if is_unchanged { before.saved.unwrap_or(0) } else { 0 };
+            now.saved = self.replace_file_rules(rules, done)?;
             self.project.store.set_followed_files(self.project.view(), &now)
         })
     }
@@ -136,7 +147,7 @@ impl<'a> InstructionFiles<'a> {
 
     /// The rules of all followed files, noting in `followed` what they import.
     fn read_followed(&self, followed: &mut Followed) -> Result<Vec<FileRule>> {
-        let mut imported = BTreeMap::new();
+        let (mut imported, mut bytes) = (BTreeMap::new(), 0);
         let names = followed.files.keys().cloned().collect();
         let rules = self.rules_from(names, |name| {
             let path = match followed.files.get(name) {
@@ -147,7 +158,14 @@ impl<'a> InstructionFiles<'a> {
                     self.inside_worktree(name)
                 }
             };
-            path.map(|path| read_markdown(&path)).transpose()
+            let markdown = path.map(|path| read_markdown(&path)).transpose()?;
+            bytes += markdown.as_ref().map_or(0, String::len);
+            if bytes > HOOK_BYTES && self.project.access == Access::Hook {
+                let error =
+                    anyhow!("with {name}, the instruction files are too large for a hook to read");
+                return Err(error.hint("`throughline rules` reads them"));
+            }
+            Ok(markdown)
         })?;
         followed.imported = imported;
         Ok(rules)
@@ -200,14 +218,24 @@ impl<'a> InstructionFiles<'a> {
         Ok(rules)
     }
 
-    /// A rule that is still in its file keeps its date.
-    fn replace_file_rules(&self, rules: Vec<FileRule>) -> Result<()> {
+    /// Saves all but the first `done`, and gives how many are saved if time ran out. A rule that is
+    /// still in its file keeps its date.
+    fn replace_file_rules(&self, rules: Vec<FileRule>, done: u32) -> Result<Option<u32>> {
         let stored = self.project.store.file_rules(self.project.view())?;
         let mut gone: HashMap<_, _> =
             stored.into_iter().map(|stored| (stored.rule.id.clone(), stored)).collect();
         self.project.store.refresh_index()?;
-        for FileRule { mut rule, pin } in rules {
-            if let Some(old) = gone.remove(&rule.id).map(|stored| stored.rule) {
+        let (started, mut saved) = (Instant::now(), None);
+        for (index, FileRule { mut rule, pin }) in (0..).zip(rules) {
+            let old = gone.remove(&rule.id).map(|stored| stored.rule);
+            if self.project.access == Access::Hook && index > done && started.elapsed() > HOOK_TIME
+            {
+                saved.get_or_insert(index);
+            }
+            if index < done || saved.is_some() {
+                continue;
+            }
+            if let Some(old) = old {
                 for (source, old) in rule.sources.iter_mut().zip(&old.sources) {
                     source.at = old.at;
                 }
@@ -216,7 +244,8 @@ impl<'a> InstructionFiles<'a> {
         }
         self.project
             .store
-            .remove_rules(&gone.values().map(|stored| stored.number).collect::<Vec<_>>())
+            .remove_rules(&gone.values().map(|stored| stored.number).collect::<Vec<_>>())?;
+        Ok(saved)
     }
 }
 

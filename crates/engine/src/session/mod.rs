@@ -51,6 +51,8 @@ pub struct Answer {
     pub brief: Option<String>,
     /// Why the rules of instruction files are not up to date. It is given once in a conversation.
     pub unread: Option<anyhow::Error>,
+    /// About the settings, likewise.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Session<'a> {
@@ -76,7 +78,9 @@ impl<'a> Session<'a> {
         let unread = self.follow_files(&[]);
         self.project.store.write(|| {
             let mut memory = self.memory()?;
-            let was_told = std::mem::replace(&mut memory.knows_of_unread, unread.is_some());
+            let warnings: Vec<_> = self.project.settings.warnings().collect();
+            let is_amiss = unread.is_some() || !warnings.is_empty();
+            let was_told = std::mem::replace(&mut memory.knows_of_unread, is_amiss);
             let (rules, heard) = self.take_in(prompt, &need, &mut memory)?;
             let brief = self.deliver(&rules, &need, memory)?;
             let request = request_to_settle(rules.registry(), &heard.changes);
@@ -84,6 +88,7 @@ impl<'a> Session<'a> {
             Ok(Answer {
                 brief: lines.reduce(|rules, request| format!("{rules}\n{request}")),
                 unread: if was_told { None } else { unread },
+                warnings: if was_told { Vec::new() } else { warnings },
             })
         })
     }

@@ -54,6 +54,17 @@ impl TryFrom<f64> for Share {
 }
 
 impl ContextSettings {
+    pub(super) fn validate(&self) -> Result<()> {
+        let mut models = self.models.keys().map(|name| Some(name.as_str())).chain([None]);
+        models.try_for_each(|model| self.policy(model).map(drop))
+    }
+
+    /// Goes back to the usual trigger and target.
+    pub(super) fn forget_shares(&mut self) {
+        (self.trigger, self.target) = (None, None);
+        self.models.values_mut().for_each(|own| (own.trigger, own.target) = (None, None));
+    }
+
     pub(crate) fn policy(&self, model: Option<&str>) -> Result<Policy> {
         let own = self.of(model);
         // A general target would not suit a model that has a trigger of its own.

@@ -1,22 +1,23 @@
-//! `throughline.toml`: the project's over the user's.
+//! `throughline.toml`: the project's over the user's. A mistake in either stops nothing.
 
 mod context;
+mod file;
 mod judge;
+mod trust;
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
-use throughline_base::text::normalize;
-use throughline_base::{Hint, files};
+use throughline_base::Redactor;
 use throughline_rules::{DEFAULT_BUDGET, Topic};
-use toml::{Table, Value};
 
 use crate::Environment;
 pub use context::{ContextSettings, HandoffMode};
+use file::SettingsFile;
 pub use judge::JudgeSettings;
 
 const FILE_NAME: &str = "throughline.toml";
+const DAYS_KEPT_IN_DOUBT: u32 = 36_500;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -27,6 +28,8 @@ pub struct Settings {
     pub promotion: PromotionSettings,
     pub privacy: PrivacySettings,
     pub judge: JudgeSettings,
+    #[serde(skip)]
+    mistakes: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -76,51 +79,38 @@ impl Default for PrivacySettings {
 }
 
 impl Settings {
-    pub(crate) fn load(environment: &Environment, worktree: &Path) -> Result<Self> {
-        let user_file = environment.config.join(FILE_NAME);
-        let mut table = read(&user_file)?;
-        let mut project = read(&worktree.join(FILE_NAME))?;
-        restrict(&mut project, &table);
-        overlay(&mut table, project);
-        table.try_into().context("the user's and the project's settings do not fit together")
+    pub(crate) fn load(environment: &Environment, worktree: &Path) -> Self {
+        Self::of(environment, SettingsFile::read(&worktree.join(FILE_NAME), trust::objection))
     }
-}
 
-fn read(path: &Path) -> Result<Table> {
-    let Some(text) = files::read_optional_text(path)? else { return Ok(Table::new()) };
-    // It is matched against text in this form.
-    let text = normalize(&text);
-    // Only the typed form knows what is wrong, and only the text knows where.
-    let table = toml::from_str::<Settings>(&text).and_then(|_| text.parse());
-    table.map_err(|error| {
-        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-        anyhow!("{}:{line}: {}", path.display(), error.message())
-            .hint("docs/settings.md lists the settings")
-    })
-}
-
-/// A project's file comes with the repository, so it may tighten the user's safeguards but not loosen them.
-fn restrict(project: &mut Table, user: &Table) {
-    project.remove("judge");
-    for (section, switch) in [("checks", "observe"), ("promotion", "automatic")] {
-        if let Some(Value::Table(section)) = project.get_mut(section) {
-            section.retain(|key, value| key != switch || value.as_bool() == Some(false));
-        }
+    /// For what reaches beyond one project.
+    pub(crate) fn of_user(environment: &Environment) -> Self {
+        Self::of(environment, SettingsFile::default())
     }
-    if let Some(Value::Table(privacy)) = project.get_mut("privacy") {
-        privacy.retain(|key, _| key == "redact");
-        let users = user.get("privacy").and_then(|privacy| privacy.get("redact")?.as_array());
-        if let (Some(Value::Array(patterns)), Some(users)) = (privacy.get_mut("redact"), users) {
-            patterns.extend_from_slice(users);
-        }
-    }
-}
 
-fn overlay(base: &mut Table, top: Table) {
-    for (key, value) in top {
-        match (base.get_mut(&key), value) {
-            (Some(Value::Table(base)), Value::Table(top)) => overlay(base, top),
-            (_, value) => drop(base.insert(key, value)),
+    fn of(environment: &Environment, project: SettingsFile) -> Self {
+        let mut user = SettingsFile::read(&environment.config.join(FILE_NAME), |_| None);
+        trust::apply(&mut user.table, project.table);
+        let mut settings: Self = user.table.try_into().expect("each key was found valid");
+        if !user.mistakes.is_empty() {
+            // The mistake may be in a longer time that the user meant to give.
+            settings.privacy.keep_turns_days = DAYS_KEPT_IN_DOUBT;
+            settings.privacy.keep_output_days = DAYS_KEPT_IN_DOUBT;
         }
+        settings.mistakes = [user.mistakes, project.mistakes].concat();
+        if let Err(error) = settings.context.validate() {
+            settings.mistakes.push(format!("{FILE_NAME}: {error:#}"));
+            settings.context.forget_shares();
+        }
+        settings
+    }
+
+    pub(crate) fn redactor(&self) -> Redactor {
+        Redactor::with_patterns(&self.privacy.redact).expect("each pattern was found valid")
+    }
+
+    /// One line for the user about each part of the settings that is not in use.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.mistakes.iter().map(|mistake| format!("ignored a setting: {mistake}"))
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Setup<'a> {
             plan.connections.push(Connection {
                 host,
                 project: (reach == Reach::Project).then(|| ConnectedProject {
-                    id: self.project.id.clone(),
+                    id: self.project.own_id.clone(),
                     root: self.project.checkout.root.clone(),
                 }),
                 program: program.to_owned(),
@@ -110,7 +110,7 @@ impl<'a> Setup<'a> {
     }
 
     fn is_covered_by(&self, connection: &Connection) -> bool {
-        connection.covers(&self.project.checkout, Some(&self.project.id))
+        connection.covers(&self.project.checkout, Some(&self.project.own_id))
     }
 
     pub(super) fn site(&self, host: Host, reach: Reach, program: &str) -> Result<Site> {

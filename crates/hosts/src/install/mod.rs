@@ -119,9 +119,7 @@ pub(crate) fn locate(error: anyhow::Error, path: &Path) -> anyhow::Error {
 
 /// The text of a settings file, which is empty if there is no such file.
 pub(crate) fn read_settings(path: &Path) -> Result<String> {
-    Ok(files::read_optional_text(path)
-        .context("cannot read a host's settings")?
-        .unwrap_or_default())
+    Ok(files::read_text_to_edit(path).context("cannot read a host's settings")?.unwrap_or_default())
 }
 
 fn line_end(text: &str) -> &'static str {

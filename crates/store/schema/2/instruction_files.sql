@@ -13,6 +13,14 @@ INSERT INTO followed_files
 SELECT project, substr(name, length('instruction files in ') + 1), 0, file.key, file.value ->> 'elsewhere', 0
 FROM facts, json_each(facts.value, '$.files') file WHERE name GLOB 'instruction files in *';
 
+-- How many of those files' rules are saved, while a hook has had no time for the rest.
+CREATE TABLE partly_followed (
+    project TEXT,
+    worktree TEXT,
+    saved INTEGER NOT NULL,
+    PRIMARY KEY (project, worktree)
+) WITHOUT ROWID;
+
 -- Rules of the user's that stand in instruction files. `project` is empty for one that holds in all
 -- projects, `files` is a JSON array, and `digest` is of the line as it was written.
 CREATE TABLE promotions (

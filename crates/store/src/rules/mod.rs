@@ -79,6 +79,12 @@ impl Store {
         self.rules_on(view.files())
     }
 
+    /// Whether the project has any rule but those of instruction files.
+    pub fn has_stated_rules(&self, project: &ProjectId) -> Result<bool> {
+        let sql = "SELECT 1 FROM rules WHERE project = ?1 AND worktree = ''";
+        Ok(self.database.prepare_cached(sql)?.exists([project.as_str()])?)
+    }
+
     /// Up to `most` of the rules that people stated, in any project, from after this number.
     pub fn stated_rules_after(&self, number: i64, most: u32) -> Result<Vec<StoredRule>> {
         let sql = "SELECT number, body FROM rules WHERE number > ?1 AND worktree = '' ORDER BY number LIMIT ?2";

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
-use throughline_engine::{Access, Environment, Project, context};
+use throughline_engine::{Access, context};
 
 use super::figures::parse_window;
 use super::with_source;
-use crate::commands::current_folder;
+use crate::commands::open_project_for;
 use crate::terminal::{hint, note, print_json, say, warn};
 
 /// Shorten a conversation to the gate's target, with no model call. The file is not changed
@@ -24,8 +24,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let project =
-        Project::open(Environment::from_process()?, &current_folder()?, Access::Repeatable)?;
+    let project = open_project_for(Access::Repeatable)?;
     let shortened = with_source(&project, args.file.as_deref(), |source| {
         context::shorten(&project, source, args.window)
     })?;

@@ -1,11 +1,11 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 
 use anyhow::Result;
-use throughline_engine::Environment;
+
 use throughline_proxy::{Gateway, Log, Mode, Options, Server, TOKEN_VARIABLE, Upstream};
 
 use crate::commands::context::figures::parse_window;
-use crate::commands::current_folder;
+use crate::commands::{current_folder, open_project};
 use crate::terminal::{self, say};
 
 /// Give your own agent loop the gate and the rules, by changing its base URL
@@ -36,7 +36,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let is_exposed = upstream.is_exposed();
     let mode = if args.observe { Mode::Observe } else { Mode::Edit };
     let options = Options { project: args.project, window: args.window, mode };
-    let gateway = Gateway::open(Environment::from_process()?, &current_folder()?, options)?;
+    let gateway = Gateway::open(open_project()?.environment, &current_folder()?, options)?;
     let log =
         Log { note: |message| terminal::note(message), warn: |message| terminal::warn(message) };
     let token = std::env::var(TOKEN_VARIABLE).ok();

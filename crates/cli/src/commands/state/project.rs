@@ -78,12 +78,18 @@ fn show(project: &Project, json: bool) -> Result<()> {
     let root = project.checkout.root.to_string_lossy();
     if json {
         return print_json(
-            &json!({ "id": project.id, "name": project.name, "root": root, "looks_like": lookalikes }),
+            &json!({ "id": project.own_id, "name": project.name, "root": root, "looks_like": lookalikes }),
         );
     }
-    say!("{}", row(&KnownProject { id: project.id.clone(), name: project.name.clone() }, &root))?;
+    say!(
+        "{}",
+        row(&KnownProject { id: project.own_id.clone(), name: project.name.clone() }, &root)
+    )?;
     for other in &lookalikes {
         note(format_args!("this checkout looks like a clone or a copy of project {}", other.id));
+    }
+    if project.id != project.own_id {
+        note(format_args!("it uses the rules of project {} until you choose", project.id));
     }
     if !lookalikes.is_empty() {
         hint(

@@ -83,7 +83,7 @@ fn a_models_own_settings_outrank_the_general_ones() {
     sandbox.write("throughline.toml", format!("{settings}trigger = 0.25\ntarget = 0.1\n"));
     assert_eq!(gate(), [400_000, 100_000, 40_000]);
     sandbox.write("throughline.toml", "[context]\ntrigger = 70\n");
-    sandbox.run(&["context", "t.jsonl"]).exits(1).says("throughline.toml:2: expected a share");
+    sandbox.run(&["context", "t.jsonl"]).success().says("throughline.toml:2: expected a share");
 }
 
 #[test]

@@ -120,10 +120,8 @@ fn a_history_that_cannot_be_listed_hides_no_other_hosts() {
 
 #[test]
 fn an_instruction_file_that_cannot_be_read_is_named_once_and_stops_nothing_else() {
-    let unmarked_utf16 = "- Use tabs.".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (bytes, cause) in
-        [(b"- Say caf\xe9.".to_vec(), "not valid UTF-8"), (unmarked_utf16, "UTF-16")]
-    {
+    let unmarked_utf16: Vec<u8> = "- Use tabs.".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, cause) in [(vec![0; 8], "NUL bytes"), (unmarked_utf16, "UTF-16")] {
         let sandbox = Sandbox::new();
         claude(&sandbox, &prompt(&sandbox, "s1", "Hello."));
         sandbox.write("AGENTS.md", bytes);

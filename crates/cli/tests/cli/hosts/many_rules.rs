@@ -64,3 +64,25 @@ fn a_paths_rule_is_found_by_a_pattern_that_names_no_folder() {
     let reply = answer(&sandbox, "claude-code", &event(&sandbox, "PostToolUse", call));
     assert!(brief(&reply).contains(ORDER));
 }
+
+#[test]
+fn a_huge_instruction_file_is_taken_in_over_several_hooks_and_stops_no_check() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never force-push."]).success();
+    let is_denied = |command| {
+        super::answer(&sandbox, "claude-code", &super::shell(&sandbox, command))
+            .to_string()
+            .contains("deny")
+    };
+    let lines =
+        |count| String::from_iter((0..count).map(|it| format!("- Never run `tool{it}`.\n")));
+    sandbox.write("CLAUDE.md", lines(600));
+    assert!(is_denied("git push -f") && is_denied("tool0"));
+    assert!((0..600).any(|_| is_denied("tool599")));
+    assert!(is_denied("tool300"));
+
+    sandbox.write("CLAUDE.md", lines(60_000));
+    assert!(is_denied("git push -f"));
+    let answer = super::answer(&sandbox, "claude-code", &super::prompt(&sandbox, "s1", "Go on."));
+    assert!(answer["systemMessage"].to_string().contains("too large for a hook"), "{answer}");
+}

@@ -72,3 +72,19 @@ fn a_file_rule_is_edited_in_its_file() {
     sandbox.run(&["rule", "forget", &id, "--yes"]).exits(1).says("stands in AGENTS.md");
     assert_eq!(sandbox.rule_texts(), [NO_IDS]);
 }
+
+#[test]
+fn a_byte_that_is_not_utf_8_stops_nothing_and_is_never_written_over() {
+    let sandbox = Sandbox::new();
+    let saved = b"- Never force-push.\n- Don\x92t use sudo.\n- Always write caf\xe9 in full.\n";
+    sandbox.write("CLAUDE.md", saved);
+    sandbox.run(&["rules"]).success().says("in full");
+    sandbox.run(&["status"]).success();
+    sandbox.run(&["run", "--job", "nightly", "--", "true"]).success();
+    for command in ["git push -f", "sudo ls"] {
+        sandbox.run(&["check", "--command", command]).exits(1).says("breaks rule");
+    }
+    let id = sandbox.json(&["rule", "add", "Always write tests first.", "--json"])["id"].take();
+    sandbox.run(&["rule", "promote", id.as_str().unwrap(), "--yes"]).exits(1).says("CLAUDE.md:2");
+    assert_eq!(fs_err::read(sandbox.project.join("CLAUDE.md")).unwrap(), saved);
+}

@@ -108,3 +108,45 @@ fn a_plain_folder_is_a_project_with_its_subfolders() {
     run_in(&sandbox, "notes/drafts", &["rules"]).says(RULE);
     assert_eq!(run_in(&sandbox, "other", &["rules", "--json"]).json(), json!([]));
 }
+
+#[test]
+fn a_second_clone_has_the_rules_and_checks_while_its_jobs_wait_for_the_user() {
+    for remote in [None, Some("git@example.com:team/shop.git")] {
+        let sandbox = used_project();
+        sandbox.git(&["clone", "-q", ".", "../clone"]);
+        if let Some(remote) = remote {
+            sandbox.git(&["remote", "add", "origin", remote]);
+            sandbox.git(&["-C", "../clone", "remote", "set-url", "origin", remote]);
+        }
+        sandbox.run(&["init", "--host", "claude-code", "--yes"]).success();
+        sandbox.run(&["rule", "add", "Never force-push."]).success();
+        let call = json!({
+            "session_id": "s", "cwd": sandbox.home.join("clone"), "hook_event_name": "PreToolUse",
+            "tool_name": "Bash", "tool_input": { "command": "git push -f" },
+        });
+        sandbox.command(&["hook", "claude-code"]).finish_with_input(call.to_string()).says("deny");
+        run_in(&sandbox, "clone", &["rule", "add", "Always write tests first."]).success();
+        run_in(&sandbox, "clone", &["rules"]).says(RULE);
+        sandbox.run(&["rules"]).says("tests first");
+        assert_ne!(run_in(&sandbox, "clone", JOB).says("throughline project link").code, Some(0));
+        assert_eq!(times_published(&sandbox), 1);
+    }
+}
+
+#[test]
+fn a_fork_does_not_get_the_rules() {
+    let sandbox = used_project();
+    sandbox.git(&["remote", "add", "origin", "git@example.com:team/shop.git"]);
+    sandbox.git(&["clone", "-q", ".", "../fork"]);
+    sandbox.git(&[
+        "-C",
+        "../fork",
+        "remote",
+        "set-url",
+        "origin",
+        "git@example.com:other/shop.git",
+    ]);
+    sandbox.run(&["project"]).success();
+    run_in(&sandbox, "fork", &["project"]).says("looks like a clone");
+    assert_eq!(run_in(&sandbox, "fork", &["rules", "--json"]).json(), json!([]));
+}

@@ -32,10 +32,66 @@ fn a_project_cannot_change_how_long_turns_are_kept() {
 }
 
 #[test]
-fn a_mistake_is_named_with_its_file_and_line() {
+fn a_project_cannot_silence_the_users_rules() {
+    for settings in ["rules.budget = 0", "privacy.redact = ['.']", "privacy.redact = ['(?i)never']"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("throughline.toml", settings);
+        sandbox.run(&["rule", "add", "Never force-push."]).success();
+        sandbox.run(&["recall", "push the branch"]).says("Never force-push.");
+        sandbox.run(&["check", "--command", "git push -f"]).exits(1).says("breaks rule");
+    }
+}
+
+#[test]
+fn a_mistake_is_named_and_costs_only_its_own_key() {
+    for (mistake, named) in [
+        ("[rules]\n\nbudgit = 3", "toml:5: unknown field `budgit`"),
+        ("[rules]\nbudget = 'lots'", "toml:4: invalid type"),
+        ("[rulez]\nbudget = 3", "toml:3: unknown field `rulez`"),
+        ("[rules]\nbudget 800", "toml:4: "),
+        ("[context]\ntrigger = 0.2\ntarget = 0.6", "do not fit together"),
+        ("", "toml:2: a `redact` pattern is not"),
+    ] {
+        for file in [USER_FILE, "throughline.toml"] {
+            let sandbox = Sandbox::new();
+            let broken = if mistake.is_empty() { "'(', " } else { "" };
+            sandbox.write(file, format!("[privacy]\nredact = [{broken}'MINE-.']\n{mistake}"));
+            sandbox.run(&["rule", "add", "Never force-push."]).success().says(named);
+            sandbox.run(&["rule", "add", "Never show MINE-1."]).says("Never show [redacted].");
+            sandbox.run(&["check", "--command", "git push -f"]).exits(1).says("breaks rule");
+        }
+    }
+}
+
+#[test]
+fn a_mistake_stops_no_hook_or_job_and_is_told_once_in_a_conversation() {
     let sandbox = Sandbox::new();
-    sandbox.write("throughline.toml", "[rules]\n\nbudgit = 3\n");
-    sandbox.run(&["rules"]).exits(1).says("throughline.toml:3: unknown field `budgit`");
+    sandbox.run(&["rule", "add", "Never force-push."]).success();
+    sandbox.write("throughline.toml", "[rules]\nbudgit = 800");
+    let hook = |name: &str| {
+        let event = serde_json::json!({
+            "session_id": "s", "cwd": sandbox.project, "hook_event_name": name, "prompt": "Go on.",
+            "tool_name": "Bash", "tool_input": { "command": "git push -f" },
+        });
+        sandbox.command(&["hook", "claude-code"]).finish_with_input(event.to_string()).stdout
+    };
+    assert!(hook("UserPromptSubmit").contains("budgit"));
+    assert!(!hook("UserPromptSubmit").contains("budgit"));
+    assert!(hook("PreToolUse").contains("deny"));
+    sandbox.run(&["run", "--job", "nightly", "--", "true"]).success().says("budgit");
+    sandbox.run(&["doctor"]).exits(1).says("budgit");
+}
+
+#[test]
+fn nothing_is_removed_while_the_users_settings_have_a_mistake() {
+    let sandbox = Sandbox::new();
+    sandbox.write(USER_FILE, "[privacy]\nkeep_turn_days = 3650");
+    sandbox.learn_turns(&["what does the cart module do?"]);
+    for now in ["2027-03-01T00:00:00Z", "2027-03-09T00:00:00Z"] {
+        sandbox.command(&["learn"]).env("THROUGHLINE_NOW", now).finish().success();
+    }
+    sandbox.run(&["export"]).says("cart module");
 }
 
 #[test]

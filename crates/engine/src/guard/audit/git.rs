@@ -149,9 +149,9 @@ impl<'a> Git<'a> {
         }
         body.read_to_end(&mut bytes)?;
         bytes.pop();
-        Ok(std::io::read_to_string(stream_text(&bytes[..]))
-            .ok()
-            .filter(|text| !text.contains('\0')))
+        let mut decoded = Vec::new();
+        stream_text(&bytes[..]).read_to_end(&mut decoded)?;
+        Ok(Some(String::from_utf8_lossy(&decoded).into_owned()).filter(|text| !text.contains('\0')))
     }
 }
 

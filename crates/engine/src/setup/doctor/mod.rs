@@ -61,7 +61,7 @@ impl<'a> Doctor<'a> {
         let mut findings = Vec::new();
         for host in Host::ALL {
             let of_host =
-                match connections.find(host, &self.project.checkout, Some(&self.project.id)) {
+                match connections.find(host, &self.project.checkout, Some(&self.project.own_id)) {
                     Some(connection) => (self.examine(connection, &connections, depth))
                         .unwrap_or_else(|error| vec![Finding::of_error(Topic::Installed, &error)]),
                     None if host.is_installed(&self.project.environment.user_home) => {
@@ -79,6 +79,9 @@ impl<'a> Doctor<'a> {
             let fix = "install one and run `throughline init`";
             findings.push(Finding::warning(Topic::Installed, "no host was found", fix));
         }
+        let fix = "correct it; docs/settings.md lists the settings";
+        let warnings = self.project.settings.warnings();
+        findings.extend(warnings.map(|warning| Finding::fault(Topic::Settings, warning, fix)));
         if depth == Depth::Thorough {
             findings.push(self.examine_store());
         }
