@@ -115,7 +115,9 @@ fn is_hinted(clause: Clause, form: Form) -> bool {
             false
         }
         Form::Ban if cues.has(Uses) && !cues.has_any(&[Pointer, Definite, Pronoun]) => true,
-        Form::Order if cues.has(Particular) => says_it_lasts || speaks_of_norms,
+        Form::Order if cues.has(Particular) && cues.has(Universal) => {
+            says_it_lasts || speaks_of_norms
+        }
         Form::Task => says_it_lasts || (cues.has(Trigger) && concerns_the_work(clause)),
         Form::Order if !cues.has(Trigger) && subject.has(Step) => says_it_lasts || speaks_of_norms,
         Form::Remark if !subject.has(We) => says_it_lasts || speaks_of_norms,
