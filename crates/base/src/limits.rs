@@ -5,6 +5,11 @@ const MIB: usize = 1 << 20;
 pub const HOOK_INPUT_BYTES: usize = 32 * MIB;
 pub const TRANSCRIPT_LINE_BYTES: usize = 64 * MIB;
 pub const PROXIED_BODY_BYTES: usize = 64 * MIB;
+pub const MCP_MESSAGE_BYTES: usize = 4 * MIB;
+/// A line of an export may hold a transcript's line, escaped twice over.
+pub const EXPORT_LINE_BYTES: usize = 256 * MIB;
+/// Format 1 has a project's whole ledger on one line.
+pub const FORMAT_1_EXPORT_LINE_BYTES: usize = 1024 * MIB;
 /// Of a file that is read whole, such as settings or instructions.
 pub const TEXT_FILE_BYTES: usize = 64 * MIB;
 /// Of shell syntax. `serde_json` holds JSON to the same depth.

@@ -40,6 +40,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use tempfile::TempDir;
 use throughline_base::Digest;
 use throughline_engine::guard::Guard;
+use throughline_engine::session::inbox;
 use throughline_engine::{Access, Environment, Project};
 
 pub use crate::checks::{Action, Denial};
@@ -69,8 +70,9 @@ impl Throughline {
     /// ```
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         error::attempt(|| {
-            let project =
-                Project::open(Environment::from_process()?, folder.as_ref(), Access::Command)?;
+            let environment = Environment::from_process()?;
+            inbox::hear_waiting(&environment, Access::Command);
+            let project = Project::open(environment, folder.as_ref(), Access::Command)?;
             Self::new(project, folder.as_ref(), None)
         })
     }

@@ -1,14 +1,17 @@
 //! A SQLite file that many short-lived processes share.
 
+mod journal;
+
 use std::cell::Cell;
 use std::ops::Deref;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, Transaction, TransactionBehavior, ffi};
 use throughline_base::{Hint, files};
 
 /// Each process that opens the database alone reads the whole write-ahead log, and emptying it
@@ -49,11 +52,14 @@ pub enum Access {
     Command,
     /// Waits its turn. A power cut may lose its latest writes, which running it again restores.
     Repeatable,
+    /// Hardly waits, since the work can be left to the next process. Writes survive a kill.
+    Aside,
 }
 
 impl Access {
     pub(crate) fn patience(self) -> Duration {
         match self {
+            Self::Aside => Duration::from_millis(50),
             Self::Hook => Duration::from_millis(700),
             Self::Command | Self::Repeatable => Duration::from_secs(15),
         }
@@ -65,10 +71,14 @@ pub struct Database {
     name: &'static str,
     path: Option<PathBuf>,
     access: Access,
+    /// How long to wait for other writers.
+    patience: Cell<Duration>,
     /// When a hook last failed to get the write lock.
     refused: Cell<Option<Instant>>,
     /// Whether to empty the write-ahead log after writing.
     is_log_due: bool,
+    /// Why the file could not be migrated, if this is a migrated copy that can only be read.
+    unwritable: Option<ffi::Error>,
 }
 
 impl Database {
@@ -84,20 +94,32 @@ impl Database {
             connection.set_prepared_statement_cache_capacity(64);
             // A plain sync on macOS leaves the data in the drive's cache.
             connection.execute_batch("PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")?;
+            let is_on_network = journal::is_on_network(path);
             connection.execute_batch(match access {
                 // A short process reads a page again faster than it gets fresh memory to keep it in.
-                Access::Hook | Access::Repeatable => {
+                Access::Hook | Access::Repeatable | Access::Aside if !is_on_network => {
                     "PRAGMA synchronous = NORMAL; PRAGMA cache_size = 32"
                 }
-                Access::Command => "PRAGMA synchronous = FULL",
+                _ => "PRAGMA synchronous = FULL",
             })?;
             let mut database = Self::new(connection, schema, Some(path.to_owned()), access);
-            if database.pending(schema)?.is_empty() {
+            let pending = database.pending(schema)?.len();
+            if is_on_network {
+                // If others have it open with a write-ahead log, the next process tries again.
+                let _ = journal::switch(&database, "DELETE", Duration::ZERO);
+            }
+            if pending == 0 {
                 return Ok(database);
             }
-            database.use_write_ahead_log()?;
-            database.migrate(schema)?;
-            database.is_log_due = true;
+            let is_new = pending == schema.migrations.len();
+            if is_new && !is_on_network {
+                journal::switch(&database, "WAL", access.patience())?;
+            }
+            match database.migrate(schema) {
+                Ok(()) => database.is_log_due = true,
+                Err(error) if is_new || access == Access::Aside => return Err(error),
+                Err(error) => database = database.migrated_copy(schema, error)?,
+            }
             Ok(database)
         };
         open().with_context(|| format!("cannot open the {} at {}", schema.name, path.display()))
@@ -112,7 +134,37 @@ impl Database {
 
     fn new(connection: Connection, schema: &Schema, path: Option<PathBuf>, access: Access) -> Self {
         let is_log_due = log_length(path.as_deref()) > LONG_LOG_BYTES;
-        Self { connection, name: schema.name, path, access, refused: Cell::default(), is_log_due }
+        Self {
+            connection,
+            name: schema.name,
+            path,
+            access,
+            patience: Cell::new(access.patience()),
+            refused: Cell::default(),
+            is_log_due,
+            unwritable: None,
+        }
+    }
+
+    /// For a file that is busy, read-only or on a full disk, whose rules and checks must still be read.
+    fn migrated_copy(&self, schema: &Schema, error: anyhow::Error) -> Result<Self> {
+        let Some(&cause) = sqlite_error(&error) else { return Err(error) };
+        let mut connection = Connection::open_in_memory()?;
+        Backup::new(self, &mut connection)?.step(-1)?;
+        let mut copy = Self::new(connection, schema, None, self.access);
+        copy.migrate(schema)?;
+        copy.pragma_update(None, "query_only", true)?;
+        (copy.path, copy.unwritable) = (self.path.clone(), Some(cause));
+        Ok(copy)
+    }
+
+    pub(crate) fn without_waiting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.busy_timeout(Duration::ZERO)?;
+        let patience = self.patience.replace(Duration::ZERO);
+        let done = work();
+        self.patience.set(patience);
+        self.busy_timeout(patience)?;
+        done
     }
 
     /// Runs `work` under the write lock, so that all of its writes are kept or none. Calls may nest.
@@ -137,11 +189,14 @@ impl Database {
 
     /// A hook that has waited in vain has no time to wait again, and must still give its answer.
     fn begin(&self) -> rusqlite::Result<Transaction<'_>> {
-        let patience = self.access.patience();
+        if let Some(cause) = self.unwritable {
+            return Err(rusqlite::Error::SqliteFailure(cause, None));
+        }
+        let patience = self.patience.get();
         let has_waited = self.refused.get().is_some_and(|at| at.elapsed() < patience);
         self.busy_timeout(if has_waited { Duration::ZERO } else { patience })?;
         let begun = Transaction::new_unchecked(self, TransactionBehavior::Immediate);
-        if begun.is_err() && self.access == Access::Hook && !has_waited {
+        if begun.is_err() && self.access == Access::Hook && !has_waited && !patience.is_zero() {
             self.refused.set(Some(Instant::now()));
         }
         begun
@@ -149,14 +204,6 @@ impl Database {
 
     pub(crate) fn file(&self) -> Option<&Path> {
         self.path.as_deref()
-    }
-
-    /// Like [`empty_log`], without waiting for anyone.
-    pub(crate) fn try_to_empty_log(&self) -> Result<bool> {
-        self.busy_timeout(Duration::ZERO)?;
-        let emptied = empty_log(self);
-        self.busy_timeout(self.access.patience())?;
-        Ok(emptied?)
     }
 
     /// The migrations that this file still lacks.
@@ -167,22 +214,6 @@ impl Database {
             anyhow!("a newer throughline wrote it (format {version}; this one reads up to {known})")
                 .hint("upgrade throughline")
         })
-    }
-
-    fn use_write_ahead_log(&self) -> Result<()> {
-        // SQLite does not wait for other processes that are switching at the same moment.
-        let deadline = Instant::now() + self.access.patience();
-        loop {
-            match self.pragma_update(None, "journal_mode", "WAL") {
-                Err(error)
-                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                        && Instant::now() < deadline =>
-                {
-                    std::thread::sleep(Duration::from_millis(2));
-                }
-                outcome => return Ok(outcome?),
-            }
-        }
     }
 
     pub(crate) fn migrate(&self, schema: &Schema) -> Result<()> {
@@ -218,9 +249,11 @@ impl Drop for Database {
     /// using the log, the next writer to close tries again.
     fn drop(&mut self) {
         let is_due = self.is_log_due || log_length(self.file()) > MAX_LOG_BYTES;
-        if is_due && self.total_changes() > 0 && self.try_to_empty_log().unwrap_or(false) {
+        if !is_due || self.total_changes() == 0 || self.unwritable.is_some() {
+            return;
+        }
+        if self.busy_timeout(Duration::ZERO).and_then(|()| empty_log(self)) == Ok(true) {
             // The first write to an empty log waits for the disk too. This spares the next hook that.
-            let _ = self.busy_timeout(Duration::ZERO);
             let _ = self.pragma_update(None, "application_id", APPLICATION_ID);
         }
     }
@@ -230,6 +263,14 @@ impl Drop for Database {
 pub(crate) fn empty_log(connection: &Connection) -> rusqlite::Result<bool> {
     let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
     connection.query_row(sql, [], |row| Ok(!row.get::<_, bool>("busy")?))
+}
+
+/// The format as of the last time that the write-ahead log was emptied.
+pub(crate) fn format_in_header(path: &Path) -> Option<usize> {
+    const USER_VERSION_OFFSET: u64 = 60;
+    let mut version = [0; 4];
+    std::fs::File::open(path).ok()?.read_exact_at(&mut version, USER_VERSION_OFFSET).ok()?;
+    u32::from_be_bytes(version).try_into().ok()
 }
 
 fn log_length(database: Option<&Path>) -> u64 {
@@ -254,7 +295,23 @@ fn back_up(path: &Path, version: usize) -> Result<()> {
     create_private_file(&copy)?;
     // A connection cannot be copied while it holds the write lock.
     let copied = Connection::open(path)?.backup(MAIN_DB, &copy, None::<fn(_)>);
+    // Half a backup could be taken for a whole one, and on a full disk it is in the way.
+    let copied = copied.inspect_err(|_| drop(std::fs::remove_file(&copy)));
     copied.with_context(|| format!("cannot back it up to {}", copy.display()))
+}
+
+/// Whether it failed only because another process is using the database.
+pub fn is_busy(error: &anyhow::Error) -> bool {
+    sqlite_error(error)
+        .is_some_and(|it| matches!(it.code, ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked))
+}
+
+pub fn is_database_fault(error: &anyhow::Error) -> bool {
+    sqlite_error(error).is_some()
+}
+
+fn sqlite_error(error: &anyhow::Error) -> Option<&ffi::Error> {
+    error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error())
 }
 
 /// What a user can do about an error that comes from a database's file or its disk.

@@ -91,11 +91,6 @@ impl Store {
         select.query_and_then(values, tally)?.next().transpose()
     }
 
-    pub fn remove_follow_ups(&self, rule: &RuleId) -> Result<()> {
-        self.database.execute("DELETE FROM follow_ups WHERE rule = ?1", [rule.as_str()])?;
-        Ok(())
-    }
-
     pub fn blocks_by_rule(&self, project: &ProjectId) -> Result<HashMap<RuleId, u32>> {
         let mut select = self.database.prepare(
             "SELECT rule, count(*) FROM follow_ups WHERE project = ?1 AND outcome = 'blocked' GROUP BY rule",

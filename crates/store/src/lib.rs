@@ -7,6 +7,7 @@ mod database;
 pub mod dropped;
 mod erase;
 pub mod follow_ups;
+mod forget;
 pub mod guard;
 pub mod health;
 pub mod instruction_files;
@@ -30,11 +31,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use database::{Access, Database, Migration, Schema, advice_for};
+pub use database::{Access, Database, Migration, Schema, advice_for, is_busy, is_database_fault};
 pub use erase::Erasure;
 pub use projects::ProjectId;
 use schema::SCHEMA;
 pub use tables::Retention;
+
+const FILE_NAME: &str = "store.db";
 
 /// Projects, turns, rules and conversations. Callers redact text before they hand it over.
 pub struct Store {
@@ -44,11 +47,23 @@ pub struct Store {
 impl Store {
     /// Opens the store in the state folder `home`, creating both if need be.
     pub fn open(home: &Path, access: Access) -> Result<Self> {
-        Ok(Self { database: Database::open(&home.join("store.db"), &SCHEMA, access)? })
+        Ok(Self { database: Database::open(&home.join(FILE_NAME), &SCHEMA, access)? })
     }
 
     pub fn in_memory() -> Result<Self> {
         Ok(Self { database: Database::in_memory(&SCHEMA)? })
+    }
+
+    /// Whether opening the store in `home` may have to migrate it. Ask before this process opens it,
+    /// since closing any handle to the file gives up SQLite's locks.
+    pub fn seems_outdated(home: &Path) -> bool {
+        database::format_in_header(&home.join(FILE_NAME))
+            .is_some_and(|format| (1..SCHEMA.migrations.len()).contains(&format))
+    }
+
+    /// Runs `work` so that it fails at once if the store is busy.
+    pub fn without_waiting<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.database.without_waiting(work)
     }
 
     /// The main file, unless the store is in memory.

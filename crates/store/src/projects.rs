@@ -147,14 +147,8 @@ impl Store {
 
     /// Gives all that is stored for `from` to `into`. Where both have the same row, `into`'s stands.
     pub fn merge_project(&self, from: &ProjectId, into: &ProjectId) -> Result<()> {
-        let mut select = self.database.prepare(
-            "SELECT tables.name FROM sqlite_schema tables, pragma_table_info(tables.name) columns
-             WHERE tables.type = 'table' AND columns.name = 'project'",
-        )?;
-        let tables: Vec<String> =
-            select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         self.write(|| {
-            for table in tables {
+            for table in self.tables_with("project", "TEXT")? {
                 let update =
                     format!("UPDATE OR IGNORE {table} SET project = ?2 WHERE project = ?1");
                 self.database.execute(&update, [&from.0, &into.0])?;

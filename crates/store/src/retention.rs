@@ -1,11 +1,15 @@
 //! Removing what is old, from the tables and then from the files.
 
+use std::path::Path;
+use std::time::Duration;
+
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
 use crate::Store;
 use crate::columns::{day, time};
+use crate::database::empty_log;
 use crate::tables::{EXPIRING, Retention};
 
 /// A store up to this size is rewritten in a fraction of the time that a hook has.
@@ -54,15 +58,25 @@ impl Store {
         if !self.database.is_autocommit() {
             return Ok(false);
         }
-        // Deleting zeroes a row, but not the copies that were left when it moved between pages.
-        let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
-        let bytes: i64 = self.database.query_row(size, [], |row| row.get(0))?;
-        if !self.database.try_to_empty_log()? {
-            return Ok(false);
-        }
-        if bytes <= QUICKLY_REWRITTEN_BYTES {
-            self.database.execute_batch("VACUUM")?;
-        }
-        self.database.try_to_empty_log()
+        self.without_waiting(|| clear_removed(&self.database))
     }
+}
+
+/// Like [`Store::clear_removed`], for another database.
+pub fn clear_removed_from(path: &Path) -> Result<bool> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::ZERO)?;
+    clear_removed(&connection)
+}
+
+fn clear_removed(connection: &Connection) -> Result<bool> {
+    if !empty_log(connection)? {
+        return Ok(false);
+    }
+    // Deleting zeroes a row, but not the copies that were left when it moved between pages.
+    let size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+    if connection.query_row(size, [], |row| row.get::<_, i64>(0))? <= QUICKLY_REWRITTEN_BYTES {
+        connection.execute_batch("VACUUM")?;
+    }
+    Ok(empty_log(connection)?)
 }

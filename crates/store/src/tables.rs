@@ -11,6 +11,8 @@
 //! | `rule`, as text | The row goes when the rule with that id is forgotten |
 //! | Any text outside the key | Erased words are blanked in it |
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use crate::Store;
@@ -46,6 +48,16 @@ const LOCAL: &[&str] =
     &["announcements", "judge_calls", "pruning", "rebuilds", "rule_keys", "search_passages"];
 
 impl Store {
+    /// The tables that have a column of this name and type.
+    pub(crate) fn tables_with(&self, column: &str, of_type: &str) -> Result<BTreeSet<String>> {
+        self.select(
+            "SELECT tables.name FROM pragma_table_list tables, pragma_table_info(tables.name) columns
+             WHERE tables.type = 'table' AND columns.name = ?1 AND columns.type = ?2",
+            [column, of_type],
+            |row| Ok(row.get::<_, String>(0)?),
+        )
+    }
+
     /// The tables of an export, oldest first, so that each comes after those that it refers to.
     pub(crate) fn exported_tables(&self) -> Result<Vec<String>> {
         let mut select = self.database.prepare(

@@ -10,7 +10,7 @@ use rusqlite::params_from_iter;
 use rusqlite::types::{Value as Cell, ValueRef};
 use serde_json::{Map, Value};
 
-use crate::{Database, ProjectId, SCHEMA, Schema, Store};
+use crate::{Database, Erasure, ProjectId, SCHEMA, Schema, Store};
 
 /// The format that this release writes.
 pub const FORMAT: usize = SCHEMA.migrations.len();
@@ -25,6 +25,14 @@ pub type Row = Map<String, Value>;
 pub struct Staging {
     store: Store,
     tables: Vec<String>,
+}
+
+/// What the rest of an export must follow.
+pub struct Imported {
+    /// Each project whose folder is known here under another id, and that id.
+    pub joined: Vec<(ProjectId, ProjectId)>,
+    /// The words that were left out.
+    pub forgotten: Erasure,
 }
 
 impl Staging {
@@ -50,9 +58,8 @@ impl Store {
         })
     }
 
-    /// Adds the staged rows that this store lacks. A project whose folder is known here under another
-    /// id joins that one; the result lists each such pair.
-    pub fn import(&self, staging: Staging) -> Result<Vec<(ProjectId, ProjectId)>> {
+    /// Adds the staged rows that this store lacks and has not forgotten.
+    pub fn import(&self, staging: Staging) -> Result<Imported> {
         let staged = staging.store;
         staged.database.migrate(&SCHEMA)?;
         let mut joined = Vec::new();
@@ -67,6 +74,7 @@ impl Store {
                 }
             }
         }
+        let forgotten = self.forget_again(&staged)?;
         self.write(|| {
             let mut numbers = HashMap::new();
             for table in staged.exported_tables()? {
@@ -75,7 +83,7 @@ impl Store {
             }
             self.rebuild_index()
         })?;
-        Ok(joined)
+        Ok(Imported { joined, forgotten })
     }
 
     /// Copies one table, and gives the new number of each row that it added.

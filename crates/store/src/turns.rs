@@ -130,14 +130,18 @@ impl Store {
         select.query_and_then([project.as_str(), &serde_json::to_string(ids)?], opening)?.collect()
     }
 
-    /// The turns in which a rule was stated, in whichever project.
-    pub fn remove_turns(&self, sources: &[Source]) -> Result<()> {
-        let mut delete =
-            self.database.prepare("DELETE FROM turns WHERE session = ?1 AND id = ?2")?;
-        for source in sources {
-            delete.execute([&source.session, &source.turn])?;
-        }
-        Ok(())
+    /// Whether the conversation has had these words at or after `since`.
+    pub fn has_turn_since(
+        &self,
+        project: &ProjectId,
+        session: &str,
+        text: &str,
+        since: Timestamp,
+    ) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM turns WHERE project = ?1 AND session = ?2 AND text = ?3 AND at >= ?4";
+        let values = params![project.as_str(), session, text, since.as_microsecond()];
+        Ok(self.database.prepare(sql)?.exists(values)?)
     }
 }
 

@@ -15,6 +15,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+use throughline_engine::session::inbox;
+use throughline_engine::state::prune_in_passing;
 use throughline_engine::{Access, Environment, Project};
 
 /// Keeps coding agents on course: standing rules, context handoff and scheduled runs
@@ -65,14 +67,18 @@ impl Cli {
     }
 }
 
-/// The project in the current folder.
+/// The project in the current folder, once the store has caught up.
 fn open_project() -> Result<Project> {
     open_project_for(Access::Command)
 }
 
 fn open_project_for(access: Access) -> Result<Project> {
-    let project = Project::open(Environment::from_process()?, &current_folder()?, access)?;
+    let environment = Environment::from_process()?;
+    inbox::hear_waiting(&environment, access);
+    let project = Project::open(environment, &current_folder()?, access)?;
     project.settings.warnings().for_each(crate::terminal::warn);
+    // A store that cannot be written to can still be read.
+    let _ = prune_in_passing(&project);
     Ok(project)
 }
 

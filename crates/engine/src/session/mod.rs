@@ -1,5 +1,6 @@
 //! Rules in a live conversation: hearing its prompts, and saying each rule once.
 
+pub mod inbox;
 mod memory;
 mod recall;
 mod request;

@@ -1,5 +1,6 @@
 //! The state folder: what is in it, and for how long.
 
+mod forget;
 mod retention;
 
 use std::path::{Path, PathBuf};
@@ -7,28 +8,37 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::Environment;
-use crate::hosts::{connections, log};
-pub use retention::prune;
+use crate::hosts::{JUDGE_FOLDER, connections, log};
+pub(crate) use forget::erase_traces;
+pub use forget::{Forgetting, Sought};
+pub use retention::{prune, prune_in_passing};
 
-/// How the names of our files in the state folder begin. The user may keep others there.
-const STATE_PREFIXES: [&str; 6] = [
-    "store.db",
-    "store.format-",
-    "ledger.db",
-    "ledger.format-",
-    connections::FILE_NAME,
-    log::FILE_NAME,
-];
+/// Prompts that the store has yet to take.
+pub(crate) const INBOX_FOLDER: &str = "prompt-inbox";
+/// The folders that hold nothing but our own files.
+const FOLDERS: &[&str] = &[INBOX_FOLDER, JUDGE_FOLDER];
+/// The ledger's empty lock files. A name so common may be the user's own folder too.
 const LOCKS_FOLDER: &str = "locks";
+const LOCK_NAME_LENGTH: usize = 12;
 
-/// All that throughline keeps in its state folder, for every project.
+/// All that throughline keeps in its state folder, for every project. The user may keep more there.
 pub fn state_files(environment: &Environment) -> Vec<PathBuf> {
     let is_ours = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name == LOCKS_FOLDER || STATE_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        let name = name_of(path);
+        let stem = ["-wal", "-shm", "-journal"].iter().find_map(|side| name.strip_suffix(side));
+        matches!(stem.unwrap_or(name), "store.db" | "ledger.db")
+            || is_backup(stem.unwrap_or(name))
+            || name == connections::FILE_NAME
+            || name.strip_suffix(".old").unwrap_or(name) == log::FILE_NAME
+            || FOLDERS.contains(&name)
     };
-    let entries = std::fs::read_dir(&environment.home).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(is_ours).collect();
+    let mut paths: Vec<PathBuf> = entries(&environment.home).filter(is_ours).collect();
+    let locks = environment.home.join(LOCKS_FOLDER);
+    if locks.is_dir() && entries(&locks).all(|path| is_lock(&path)) {
+        paths.push(locks);
+    } else {
+        paths.extend(entries(&locks).filter(|path| is_lock(path)));
+    }
     paths.sort();
     paths
 }
@@ -42,4 +52,34 @@ pub fn purge(environment: &Environment) -> Result<()> {
     // It stays if the user keeps other things in it.
     let _ = std::fs::remove_dir(&environment.home);
     Ok(())
+}
+
+/// Removes the copies that migrations made and that `is_due`, with their side files.
+fn remove_backups(environment: &Environment, is_due: impl Fn(&Path) -> bool) -> Result<()> {
+    let files = state_files(environment);
+    for backup in files.iter().filter(|path| is_backup(name_of(path)) && is_due(path)) {
+        let mut parts = files.iter().filter(|path| name_of(path).starts_with(name_of(backup)));
+        parts.try_for_each(fs_err::remove_file)?;
+    }
+    Ok(())
+}
+
+fn is_backup(name: &str) -> bool {
+    let parts = name.strip_suffix(".backup").and_then(|name| name.split_once(".format-"));
+    matches!(parts, Some(("store" | "ledger", format)) if format.parse::<u32>().is_ok())
+}
+
+fn is_lock(path: &Path) -> bool {
+    let name = name_of(path);
+    name.len() == LOCK_NAME_LENGTH
+        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        && path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
+}
+
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }

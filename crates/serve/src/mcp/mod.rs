@@ -1,19 +1,24 @@
 //! The MCP server, over standard input and output.
 
 mod call;
+mod input;
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use throughline_base::limits::MCP_MESSAGE_BYTES;
+use throughline_engine::session::inbox;
 use throughline_engine::{Access, Environment, Project, explain};
 
 use call::Call;
+use input::LimitedInput;
 
 const TOOLS: &str = include_str!("tools.json");
 
@@ -24,16 +29,21 @@ const INSTRUCTIONS: &str = "Keeps the user's standing rules. Call recall before 
 /// Serves the project that `folder` is in, until the client closes the connection.
 pub fn serve(environment: Environment, folder: PathBuf) -> Result<()> {
     let server = Server { tools: serde_json::from_str(TOOLS)?, environment, folder };
-    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            started => Ok(started
-                .context("the client did not start a session")?
-                .waiting()
-                .await
-                .map(drop)?),
-        }
-    })
+    let (input, is_over) = LimitedInput::new();
+    let served =
+        tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+            match server.serve((input, tokio::io::stdout())).await {
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                started => Ok(started
+                    .context("the client did not start a session")?
+                    .waiting()
+                    .await
+                    .map(drop)?),
+            }
+        });
+    let limit = MCP_MESSAGE_BYTES >> 20;
+    ensure!(!is_over.load(Ordering::Relaxed), "a message is over the limit of {limit} MiB");
+    served
 }
 
 struct Server {
@@ -74,6 +84,7 @@ impl ServerHandler for Server {
         let (environment, folder) = (self.environment.clone(), self.folder.clone());
         let answer = tokio::task::spawn_blocking(move || {
             let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;
+            inbox::hear_waiting(&environment, Access::Command);
             // The branch and the settings can change between calls.
             call.answer(&Project::open(environment, &folder, Access::Command)?, session)
         });

@@ -57,12 +57,6 @@ impl Store {
         let sql = "SELECT * FROM rule_events WHERE number >= ?1 AND batch = ?1 ORDER BY number";
         self.database.prepare(sql)?.query_and_then([batch], event_from_row)?.collect()
     }
-
-    pub fn remove_events_of(&self, project: &ProjectId, rule: &Rule) -> Result<()> {
-        let sql = "DELETE FROM rule_events WHERE rule = ?1 AND (project = ?2 OR ?3)";
-        self.database.execute(sql, params![rule.id.as_str(), project.as_str(), rule.scope.user])?;
-        Ok(())
-    }
 }
 
 fn event_from_row(row: &Row) -> Result<RuleEvent> {

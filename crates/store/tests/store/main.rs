@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
 mod log;
+mod released;
 mod turns;
 
 use jiff::Timestamp;

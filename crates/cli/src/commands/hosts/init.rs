@@ -48,6 +48,11 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     if !args.flags.json {
         plan::show(&project, &plan)?;
     }
+    note(format_args!(
+        "your prompts will be stored in {} for {} days, with secrets redacted; `throughline forget` erases one",
+        plan::short(&project, &project.environment.home),
+        project.settings.privacy.keep_turns_days
+    ));
     let changes_files = !plan.changes().is_empty();
     args.flags.carry_out(plan::to_json(&plan), changes_files, |report| {
         plan.apply(&project.environment)?;

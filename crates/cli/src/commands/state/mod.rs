@@ -1,3 +1,4 @@
+mod forget;
 mod project;
 mod transfer;
 
@@ -9,6 +10,7 @@ use clap::Subcommand;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Project(project::Args),
+    Forget(forget::Args),
     Export(transfer::ExportArgs),
     Import(transfer::ImportArgs),
 }
@@ -17,6 +19,7 @@ impl Command {
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self {
             Self::Project(args) => project::run(args)?,
+            Self::Forget(args) => forget::run(&args)?,
             Self::Export(args) => transfer::export(&args)?,
             Self::Import(args) => transfer::import(&args)?,
         }

@@ -171,9 +171,11 @@ fn a_full_disk_is_explained_and_loses_nothing() {
             .args(arguments);
         command
     };
+    let to_learn = sandbox.write("AGENTS.md", "- Never run `npm`.\n");
     for arguments in WRITERS.into_iter().chain([&["doctor"][..]]) {
         without_room(arguments).finish().exits(1).says("free space");
     }
+    fs_err::remove_file(to_learn).unwrap();
     without_room(&["run", "--job", "j", "--", "touch", "ran"])
         .finish()
         .exits(1)

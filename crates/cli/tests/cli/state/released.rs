@@ -1,6 +1,8 @@
 //! State that earlier releases wrote. The fixtures are never changed.
 
 use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -59,5 +61,34 @@ fn the_files_of_format_1_open_whole() {
 fn an_export_of_format_1_imports_whole() {
     let sandbox = Sandbox::new();
     sandbox.run(&["import", &format!("{FORMAT_1}/export.jsonl")]).success();
+    assert_whole(&sandbox);
+}
+
+#[test]
+fn a_migration_that_is_killed_at_any_moment_loses_nothing() {
+    let sandbox = Sandbox::new();
+    for name in ["store.db", "ledger.db"] {
+        sandbox
+            .write(sandbox.state.join(name), fs_err::read(Path::new(FORMAT_1).join(name)).unwrap());
+    }
+    let query = |sql: &str| -> i64 {
+        let store = rusqlite::Connection::open(sandbox.state.join("store.db")).unwrap();
+        store.query_row(sql, [], |row| row.get(0)).unwrap()
+    };
+    // Enough turns for the migration to outlast the first kills.
+    query(
+        "WITH RECURSIVE many (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM many WHERE n < 20000)
+         INSERT INTO turns SELECT NULL, 'other', n, n, 1772440200000000, 'typed', 'go on' FROM many RETURNING 1",
+    );
+    let mut delay = Duration::from_millis(1);
+    while query("PRAGMA user_version") == 1 {
+        assert_eq!(query("SELECT count(*) FROM facts"), 4);
+        let mut child = sandbox.command(&["rules"]).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(delay);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        delay = delay.mul_f32(1.3);
+    }
+    assert_eq!(query("SELECT count(*) FROM unjudged_turns"), 20_004);
     assert_whole(&sandbox);
 }

@@ -70,3 +70,38 @@ fn an_export_that_is_damaged_or_newer_changes_nothing() {
         assert!(sandbox.rule_texts().is_empty());
     }
 }
+
+#[test]
+fn a_long_ledger_is_exported_in_parts_and_comes_back_whole() {
+    let sandbox = Sandbox::new();
+    for _ in 0..22 {
+        sandbox.run(&["run", "--job", "j", "--", "true"]).success();
+    }
+    let export = sandbox.run(&["export"]).success().stdout;
+    assert!(export.matches("{\"kind\":\"ledger\"").count() > 1);
+    fs_err::remove_dir_all(&sandbox.state).unwrap();
+    sandbox.command(&["import"]).finish_with_input(&export).success();
+    assert_eq!(sandbox.run(&["export"]).stdout, export);
+}
+
+#[test]
+fn an_endless_line_is_refused_by_import_and_by_the_mcp_server() {
+    let sandbox = Sandbox::new();
+    for (start, command, cause) in [
+        ("{", "import", "this is not what `throughline export` writes"),
+        (
+            "{\"kind\":\"throughline-export\",\"format\":2}\n{",
+            "import",
+            "over the limit of 256 MiB",
+        ),
+        ("{", "mcp", "over the limit of 4 MiB"),
+    ] {
+        let script = "{ printf %s \"$1\"; cat /dev/zero; } | throughline \"$2\"";
+        sandbox
+            .program("sh")
+            .args(["-c", script, "sh", start, command])
+            .finish()
+            .exits(1)
+            .says(cause);
+    }
+}

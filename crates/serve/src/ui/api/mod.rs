@@ -19,6 +19,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use throughline_engine::context::Handoffs;
 use throughline_engine::rulebook::InstructionFiles;
+use throughline_engine::session::inbox;
 use throughline_engine::{Access, Environment, Project, context, explain, judge, status};
 
 /// The project is opened anew for each request, so the page follows the branch and the settings.
@@ -78,6 +79,7 @@ impl Site {
         work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
     ) -> Response {
         let answered = tokio::task::spawn_blocking(move || {
+            inbox::hear_waiting(&self.environment, Access::Command);
             let project = Project::open(self.environment, &self.folder, Access::Command)?;
             Ok(Json(work(&project)?).into_response())
         });
