@@ -224,7 +224,7 @@ pub enum Cue {
     Fronted,
     Habit,
     Stops,
-    Accumulates,
+    Invites,
     Faults,
     Steps,
     Reminds,

@@ -27,9 +27,7 @@ pub use change::{Change, ChangeKind};
 pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};
 pub use judgement::{Act, Details, Impression, Judgement, Outcome, Reader, Refusal, quotation};
 pub use manual::{Edit, NewRule, RuleError, Settlement};
-pub use recall::{
-    DEFAULT_BUDGET, Delivered, LIKELY, Occasion, Recall, Task, Topic, Unloaded, Withheld,
-};
+pub use recall::{DEFAULT_BUDGET, Delivered, Occasion, Recall, Task, Topic, Unloaded, Withheld};
 pub use registry::Registry;
 pub use review::{Lineage, Review};
 pub use rule::{Bounds, Ending, FileLine, Firmness, Link, Relation, Rule, RuleId, Source, Status};

@@ -3,12 +3,11 @@
 use jiff::Timestamp;
 use throughline_base::limits::RULE_CHARS;
 
-use crate::reading::Reading;
-use crate::verify::{Heard, Order};
+use crate::verify::Heard;
 use crate::wording::{self, Here};
 use crate::{
-    Change, ChangeKind, Ending, Firmness, Registry, Relation, Rule, RuleId, Scope, Source, Status,
-    Zone,
+    Change, ChangeKind, Ending, Firmness, Refusal, Registry, Relation, Rule, RuleId, Scope, Source,
+    Status, Turn, Zone,
 };
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,6 +26,8 @@ pub enum RuleError {
     NeverHolds,
     #[error("rule {0} would come to replace or depend on itself")]
     Cycle(RuleId),
+    #[error(transparent)]
+    Refused(#[from] Refusal),
 }
 
 /// A rule to add. The scope and dates that are left open are read from its wording.
@@ -38,7 +39,6 @@ pub struct NewRule {
     pub starts: Option<Timestamp>,
     pub expires: Option<Timestamp>,
     pub priority: i8,
-    pub firmness: Firmness,
     /// A rule that it supersedes, and whose scope it takes if it has none of its own.
     pub replaces: Option<RuleId>,
     /// The branch that is checked out, which "this branch" refers to.
@@ -54,7 +54,6 @@ impl NewRule {
             starts: None,
             expires: None,
             priority: 0,
-            firmness: Firmness::User,
             replaces: None,
             branch: None,
         }
@@ -99,21 +98,23 @@ impl Registry {
             return Err(RuleError::NeverHolds);
         }
 
+        let turn = Turn::of(&new.source, text);
         let rule = Rule {
-            firm: Some(new.firmness),
+            firm: Some(Firmness::User),
             priority: new.priority,
             scope,
             starts,
             expires,
             ..Rule::new(text, new.source)
         };
-        let reading = Reading::of_rule(&rule);
-        // An agent quotes an earlier turn, whereas the user speaks now.
-        let order = if new.firmness == Firmness::User { Order::Latest } else { Order::ByDate };
-        let slot = self.admit(Heard { rule, reading, order }, replaced);
-        let mut changes = self.changes();
-        changes.sort_by_key(|change| change.rule.id != self.rules[slot].id);
-        Ok(changes)
+        let ending = rule.as_ending();
+        let slot =
+            self.take_in(Heard { replaces: new.replaces, ..Heard::new(rule, &turn, true, zone) })?;
+        if let Some(replaced) = replaced {
+            self.unlink(slot, Relation::ConflictsWith, replaced);
+            self.supersede(slot, replaced, ending);
+        }
+        Ok(self.changes_to(slot))
     }
 
     /// Makes a rule firm. An agent's word does not take the place of a better reason.
@@ -156,13 +157,16 @@ impl Registry {
         Ok(self.changes())
     }
 
+    /// Retiring a guess says that it was no rule, so what it had replaced comes back.
     pub fn retire(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
         let slot = self.personal(self.known(id)?)?;
         let (rule, ending) = (&self.rules[slot], Ending { at: now, by: None });
-        if rule.status != Status::Retired || rule.overruled.is_some() {
+        if rule.firm.is_none() && rule.status == Status::Active {
+            self.discard(slot, ending);
+        } else if rule.status != Status::Retired || rule.overruled.is_some() {
             self.end(slot, Status::Retired, ending);
         }
-        Ok(self.changes())
+        Ok(self.changes_to(slot))
     }
 
     /// Makes a rule hold again. It is then in conflict with whatever had replaced it.
@@ -172,6 +176,7 @@ impl Registry {
             rule.status = Status::Active;
             rule.ended = None;
             rule.dismissed = false;
+            rule.doubted = None;
             if let Some(bounds) = rule.overruled.take() {
                 rule.scope = bounds.scope;
                 rule.starts = bounds.starts;
@@ -231,6 +236,12 @@ impl Registry {
         for settled in set_aside.into_iter().flatten().chain([slot]).collect::<Vec<_>>() {
             self.update(settled, ChangeKind::Linked, |rule| rule.overruled = None);
         }
+    }
+
+    fn changes_to(&mut self, slot: usize) -> Vec<Change> {
+        let mut changes = self.changes();
+        changes.sort_by_key(|change| change.rule.id != self.rules[slot].id);
+        changes
     }
 
     fn known(&self, id: &RuleId) -> Result<usize, RuleError> {

@@ -19,6 +19,9 @@ pub struct Registry {
     linkers: HashMap<RuleId, Vec<usize>>,
     /// The turns that have left a mark on some rule.
     heard: HashSet<Source>,
+    /// The text of the turn before the next one to be heard.
+    pub(crate) previous_turn: String,
+    pub(crate) keeps_no_guess: bool,
     // Most hooks compare no rules, so these two are filled on demand.
     readings: Vec<OnceLock<Reading>>,
     index: Option<Index>,
@@ -52,11 +55,6 @@ impl Registry {
 
     pub fn get(&self, id: &RuleId) -> Option<&Rule> {
         self.slot(id).map(|slot| &self.rules[slot])
-    }
-
-    /// Whether only a change to the registry can end the rule, and not time or place.
-    pub fn is_settled(&self, rule: &Rule) -> bool {
-        rule.is_plain() && !self.linkers.contains_key(&rule.id)
     }
 
     pub(crate) fn slot(&self, id: &RuleId) -> Option<usize> {
@@ -230,7 +228,7 @@ impl Registry {
             }
         }
         let ended_by = rule.ended.as_ref().and_then(|ending| ending.by.as_ref());
-        for source in rule.sources.iter().chain(ended_by) {
+        for source in rule.sources.iter().chain(ended_by).chain(&rule.doubted) {
             if !self.heard.contains(source) {
                 self.heard.insert(source.clone());
             }

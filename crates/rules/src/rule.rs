@@ -75,7 +75,10 @@ pub struct Rule {
     /// When it was superseded or retired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Ending>,
-    /// It was retired because it never was a rule.
+    /// The turn that may have withdrawn this guess, which keeps it out of briefs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubted: Option<Source>,
+    /// The grammar misread its words, so a reader may yet take another rule from them.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub dismissed: bool,
     /// A model's reading of a quotation that cannot stand alone. It is shown beside it.
@@ -129,6 +132,7 @@ impl Rule {
             touched: Vec::new(),
             context: String::new(),
             ended: None,
+            doubted: None,
             dismissed: false,
             gloss: None,
             keywords: Vec::new(),
@@ -180,11 +184,6 @@ impl Rule {
     /// How sure it is, from 0 to 1, that this is a rule.
     pub fn confidence(&self) -> f32 {
         if self.firm.is_some() { 1.0 } else { self.likelihood }
-    }
-
-    /// Whether it is active, has no end date and bears on no other rule.
-    pub fn is_plain(&self) -> bool {
-        self.status == Status::Active && self.expires.is_none() && self.links.is_empty()
     }
 
     /// Whether the user set it by hand or it stands in a file, which puts it beyond the judge.

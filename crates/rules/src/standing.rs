@@ -31,8 +31,10 @@ pub enum Reason {
     /// It is in the agent's context already.
     InContext,
     Irrelevant,
-    /// The brief has as many rules that may be none as it can bear.
+    /// It is a guess, and this brief takes none, or no more.
     Doubtful,
+    /// It is a guess from long ago.
+    Faded,
     OverBudget,
 }
 
@@ -66,6 +68,7 @@ impl fmt::Display for Reason {
             Self::InContext => formatter.write_str("already in context"),
             Self::Irrelevant => formatter.write_str("not relevant enough"),
             Self::Doubtful => formatter.write_str("too doubtful"),
+            Self::Faded => formatter.write_str("never confirmed, and faded"),
             Self::OverBudget => formatter.write_str("over budget"),
         }
     }

@@ -21,6 +21,20 @@ pub struct Turn {
 }
 
 impl Turn {
+    /// Words that were given outright, as if they had been a turn.
+    pub(crate) fn of(source: &Source, text: &str) -> Self {
+        Self {
+            id: source.turn.clone(),
+            session: source.session.clone(),
+            at: source.at,
+            origin: source.origin,
+            text: text.to_owned(),
+            branch: None,
+            job: None,
+            touched: Vec::new(),
+        }
+    }
+
     pub fn source(&self) -> Source {
         Source {
             turn: self.id.clone(),

@@ -70,7 +70,6 @@ impl Store {
         if turn.origin == Origin::Typed {
             let sql = "INSERT INTO unjudged_turns (turn_number) VALUES (last_insert_rowid())";
             self.database.prepare_cached(sql)?.execute([])?;
-            self.count_typed_turn(project)?;
         }
         Ok(())
     }

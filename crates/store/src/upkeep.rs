@@ -34,18 +34,6 @@ pub struct Progress {
 }
 
 impl Store {
-    /// How many turns the user has ever typed in the project, pruned ones included.
-    pub fn typed_turn_count(&self, project: &ProjectId) -> Result<usize> {
-        let sql = "SELECT typed_turns FROM totals WHERE project = ?1";
-        Ok(self.total(sql, project)?.try_into()?)
-    }
-
-    pub(crate) fn count_typed_turn(&self, project: &ProjectId) -> Result<()> {
-        let sql = "INSERT INTO totals (project, typed_turns) VALUES (?1, 1)
-            ON CONFLICT DO UPDATE SET typed_turns = typed_turns + 1";
-        self.execute(sql, [project.as_str()]).map(drop)
-    }
-
     /// About how many tokens all briefs have added to the project's conversations.
     pub fn brief_tokens(&self, project: &ProjectId) -> Result<u64> {
         Ok(self.total("SELECT brief_tokens FROM totals WHERE project = ?1", project)?.try_into()?)

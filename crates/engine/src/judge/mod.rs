@@ -9,7 +9,6 @@ mod model;
 mod prompt;
 mod proposal;
 mod queue;
-mod quotation;
 mod reading;
 mod verdicts;
 mod waiting;

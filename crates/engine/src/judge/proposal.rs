@@ -6,14 +6,15 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
-use throughline_base::text::squeeze;
-use throughline_rules::{Change, Edit, Firmness, NewRule, Registry, Relation, Rule, Status, Turn};
+use throughline_rules::{
+    Act, Change, Details, Judgement, Link, Reader, Refusal, Registry, Relation, Status, Turn,
+    quotation,
+};
 pub use throughline_store::review::{Doubt, Proposal, Suggestion};
 
-use super::quotation;
 use crate::Project;
 use crate::rulebook::{
-    Applied, Draft, Editor, InstructionFiles, LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in,
+    Applied, Draft, Editor, InstructionFiles, LOCAL_ZONE, Notice, Notices, Rulebook,
 };
 
 /// What became of a proposal.
@@ -82,6 +83,7 @@ impl<'a> Proposals<'a> {
             proposal.quote.chars().count() <= RULE_CHARS,
             "the quotation is over the limit of {RULE_CHARS} characters"
         );
+        proposal.topics = proposal.topics.iter().map(|word| self.project.clean(word)).collect();
         proposal.replaces = proposal
             .replaces
             .map(|id| self.rulebook.find(id.as_str()))
@@ -108,35 +110,15 @@ impl<'a> Proposals<'a> {
         typed: &[Turn],
         registry: &mut Registry,
     ) -> Result<Result<Vec<Change>, Doubt>> {
-        let quoted = typed
-            .iter()
-            .rev()
-            .find_map(|turn| Some((turn, quotation::find(&turn.text, &proposal.quote)?)));
-        let Some((turn, words)) = quoted else { return Ok(Err(Doubt::NotTyped)) };
-        let replaced = proposal.replaces.as_ref().and_then(|id| registry.get(id));
-        if replaced.is_some_and(|rule| {
-            rule.sources.iter().any(|source| source.origin != Origin::File && source.at >= turn.at)
-        }) {
-            return Ok(Err(Doubt::NotLater));
-        }
-        let captured = registry.rules().iter().find(|rule| is_captured_from(rule, turn, &words));
-        if captured.is_some_and(|rule| rule.status_at(self.project.now()) != Status::Active) {
-            return Ok(Err(Doubt::Ended));
-        }
-        // The same words again merge with the rule that capture made of them.
-        let text = captured.map_or(words, |rule| rule.text.clone());
-        let new = NewRule {
-            firmness: Firmness::Agent,
-            ..Editor::new(self.project).new_rule(draft_of(proposal, text), turn.source())
+        let is_quoted = |turn: &&Turn| quotation(&turn.text, &proposal.quote).is_some();
+        let Some(turn) = typed.iter().rfind(is_quoted) else { return Ok(Err(Doubt::NotTyped)) };
+        let turn = Turn { branch: self.project.checkout.branch.clone(), ..turn.clone() };
+        let changes = match registry.apply(&judgement_of(proposal), &turn, LOCAL_ZONE) {
+            Ok(outcome) => outcome.changes,
+            Err(Refusal::NotLater(_) | Refusal::Cycle(_)) => return Ok(Err(Doubt::NotLater)),
+            Err(Refusal::Ended(_)) => return Ok(Err(Doubt::Ended)),
+            Err(refusal) => return Err(refusal.into()),
         };
-        let mut changes = registry.add(new, LOCAL_ZONE)?;
-        if let Some(first) = changes.first_mut().filter(|_| !proposal.topics.is_empty()) {
-            let topics = Edit { topics: Some(proposal.topics.clone()), ..Edit::default() };
-            first.rule = registry
-                .edit(&first.rule.id, topics)?
-                .pop()
-                .map_or(first.rule.clone(), |edited| edited.rule);
-        }
         for change in &changes {
             if self.moves_a_check(registry, change)? {
                 return Ok(Err(Doubt::ChangesCheck));
@@ -189,7 +171,9 @@ fn draft_of(proposal: &Proposal, text: String) -> Draft {
     }
 }
 
-fn is_captured_from(rule: &Rule, turn: &Turn, words: &str) -> bool {
-    let text = || squeeze(&rule.text);
-    is_stated_in(rule, turn) && (text().contains(words) || words.contains(&text()))
+fn judgement_of(proposal: &Proposal) -> Judgement {
+    let Proposal { quote, replaces, scope, starts, expires, topics } = proposal.clone();
+    let details = Details { scope, starts, expires, keywords: topics, ..Details::default() };
+    let links = Vec::from_iter(replaces.map(|rule| Link { relation: Relation::Replaces, rule }));
+    Judgement { reader: Reader::Agent, quote, act: Act::State { details, links } }
 }

@@ -1,16 +1,20 @@
 //! Hearing turns and writing briefs, for every front end: hooks, the proxy, handoffs, the library
 //! and `recall`.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use throughline_base::Origin;
 use throughline_rules::{
-    Change, Occasion, Place, Recall, Registry, Rule, Task, Turn, Unloaded, lookup_keys, place_keys,
+    Change, Occasion, Place, Recall, Registry, Rule, RuleId, Status, Task, Turn, Unloaded,
+    lookup_keys, place_keys,
 };
+use throughline_store::follow_ups::Outcome;
 use throughline_store::rules::Lookup;
 
 use super::Memory;
 use crate::promotion::Promotions;
-use crate::rulebook::{LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
+use crate::rulebook::{FollowUps, LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
 use crate::{Project, judge};
 
 /// Why and where rules are wanted.
@@ -48,12 +52,19 @@ pub struct WorkingSet<'a> {
     project: &'a Project,
     registry: Registry,
     unloaded: Unloaded,
+    /// Who wrote the last turn that it heard.
+    speaker: Option<Origin>,
 }
 
 impl<'a> WorkingSet<'a> {
     /// These rules and no others.
     pub fn of(project: &'a Project, rules: Vec<Rule>) -> Self {
-        Self { project, registry: Registry::new(rules), unloaded: Unloaded::default() }
+        Self {
+            project,
+            registry: Registry::new(rules),
+            unloaded: Unloaded::default(),
+            speaker: None,
+        }
     }
 
     /// The stored rules that bear on a need, and those in context, which may have lapsed. `own` are
@@ -88,6 +99,7 @@ impl<'a> WorkingSet<'a> {
     /// Stores a turn and what it changes. The notices are also kept for the next hook to show.
     pub fn hear(&mut self, turn: &Turn) -> Result<Heard> {
         let project = self.project;
+        self.speaker = Some(turn.origin);
         if turn.origin == Origin::Agent || turn.text.is_empty() {
             return Ok(Heard::default());
         }
@@ -96,6 +108,11 @@ impl<'a> WorkingSet<'a> {
                 return Ok(Heard::default());
             }
             judge::describe_heard(project, turn)?;
+            if self.registry.may_look_back(turn) {
+                let mut latest =
+                    project.store.recent_turns(&project.id, &turn.session)?.into_iter();
+                self.registry.resume_after(latest.nth(1).map(|turn| turn.text).unwrap_or_default());
+            }
             let changes = self.registry.hear_live(turn, LOCAL_ZONE);
             Rulebook::new(project).commit(&changes, turn.at)?;
             let mut notices = Notice::all_of(&changes);
@@ -107,6 +124,7 @@ impl<'a> WorkingSet<'a> {
 
     /// Hears a turn for this working set alone, and stores nothing.
     pub fn overhear(&mut self, turn: &Turn) {
+        self.speaker = Some(turn.origin);
         self.registry.hear(turn, LOCAL_ZONE);
     }
 
@@ -119,11 +137,13 @@ impl<'a> WorkingSet<'a> {
     /// The rules that are needed and not in context, which `memory` then counts as shown.
     pub fn brief(&self, need: &Need, memory: &mut Memory) -> Result<Recall> {
         let project = self.project;
+        let guesses = self.takes_guesses(need)?;
         let mut task = Task {
             occasion: need.occasion,
             budget: need.budget,
             topics: project.settings.rules.topics.clone(),
-            turns: project.store.typed_turn_count(&project.id)?,
+            guesses,
+            offers: if guesses { self.offers()? } else { HashMap::new() },
             unloaded: self.unloaded,
             ..Task::new(&need.text, need.place.clone())
         };
@@ -131,6 +151,36 @@ impl<'a> WorkingSet<'a> {
         let recall = self.registry.recall(&task);
         memory.absorb(&recall);
         Ok(recall)
+    }
+
+    /// Whether tentative rules may be delivered: a person is there, and no judge is to settle them.
+    fn takes_guesses(&self, need: &Need) -> Result<bool> {
+        let Project { store, id, settings, .. } = self.project;
+        if settings.judge.is_on() || self.guesses().next().is_none() {
+            return Ok(false);
+        }
+        let speaker = match (self.speaker, &need.place.session) {
+            (None, Some(session)) => {
+                store.recent_turns(id, session)?.first().map(|turn| turn.origin)
+            }
+            (speaker, _) => speaker,
+        };
+        Ok(speaker.is_none_or(|origin| origin == Origin::Typed))
+    }
+
+    /// How many conversations each tentative rule has reached since it was last said.
+    fn offers(&self) -> Result<HashMap<RuleId, u32>> {
+        let mut offers = HashMap::new();
+        for rule in self.guesses() {
+            let tally =
+                FollowUps::new(self.project).tally(&rule.id, Outcome::Delivered, rule.said_at())?;
+            offers.extend(tally.map(|tally| (rule.id.clone(), tally.times)));
+        }
+        Ok(offers)
+    }
+
+    fn guesses(&self) -> impl Iterator<Item = &Rule> {
+        self.rules().iter().filter(|rule| rule.firm.is_none() && rule.status == Status::Active)
     }
 }
 

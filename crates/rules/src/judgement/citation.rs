@@ -19,6 +19,7 @@ pub(super) struct Citation<'a> {
     pub turn: &'a Turn,
     /// The words as a rule of their own, with the scope and dates of their wording.
     pub rule: Rule,
+    pub zone: Zone<'a>,
 }
 
 impl<'a> Citation<'a> {
@@ -26,7 +27,7 @@ impl<'a> Citation<'a> {
         reader: &'a Reader,
         quote: &str,
         turn: &'a Turn,
-        zone: Zone,
+        zone: Zone<'a>,
     ) -> Result<Self, Refusal> {
         let by_model = |firmness| {
             if turn.origin != Origin::Typed {
@@ -39,15 +40,11 @@ impl<'a> Citation<'a> {
             Reader::Agent => by_model(Firmness::Agent)?,
             Reader::Judge => by_model(Firmness::Judge)?,
             Reader::Grammar(_) if !turn.text.contains(quote) => return Err(Refusal::NotQuoted),
-            Reader::Grammar(impression) => Rule {
-                firm: impression.firm,
-                likelihood: impression.likelihood,
-                ..Rule::said_in(turn, quote, &impression.context, zone)
-            },
+            Reader::Grammar(impression) => Rule { links: Vec::new(), ..*impression.rule.clone() },
         };
         match rule.text.chars().count() {
             length if length > RULE_CHARS => Err(Refusal::TooLong(length)),
-            _ => Ok(Self { reader, turn, rule }),
+            _ => Ok(Self { reader, turn, rule, zone }),
         }
     }
 
@@ -109,7 +106,7 @@ impl<'a> Citation<'a> {
             return Ok(rule);
         }
         rule.scope = details.scope.clone().unwrap_or(rule.scope);
-        if details.for_this_task || self.turn.origin != Origin::Typed {
+        if details.for_this_task {
             rule.scope.user = false;
             rule.scope.session = Some(self.turn.session.clone());
         }

@@ -31,6 +31,21 @@ impl Registry {
         Ok(slot)
     }
 
+    pub(super) fn doubt(&mut self, cited: &Citation, slot: usize) -> Result<usize, Refusal> {
+        let rule = &self.rules[slot];
+        cited.must_follow(rule)?;
+        if rule.status != Status::Active {
+            return Err(Refusal::Ended(rule.id.clone()));
+        }
+        if rule.firm.is_some() {
+            return Err(Refusal::Confirmed(rule.id.clone()));
+        }
+        self.update(slot, ChangeKind::Edited, |rule| {
+            rule.doubted.get_or_insert_with(|| cited.turn.source());
+        });
+        Ok(slot)
+    }
+
     /// Brings back an ended rule as a new version, so that the lineage stays a line.
     pub(super) fn revive(&mut self, cited: &Citation, slot: usize) -> Result<usize, Refusal> {
         let past = self.rules[slot].clone();
@@ -67,6 +82,7 @@ impl Registry {
             sources: [past.sources.as_slice(), &cited.rule.sources].concat(),
             links: vec![Link { relation: Relation::Replaces, rule: past.id.clone() }],
             ended: None,
+            doubted: None,
             dismissed: false,
             overruled: None,
             ..past
@@ -108,9 +124,10 @@ impl Registry {
         for dependant in dependants {
             self.unlink(dependant, Relation::DependsOn, slot);
         }
+        let is_a_readers_word = ending.by.is_some();
         self.end(slot, Status::Retired, ending);
         self.update(slot, ChangeKind::Retired, |rule| {
-            rule.dismissed = true;
+            rule.dismissed = is_a_readers_word;
             rule.links.clear();
         });
     }

@@ -12,7 +12,7 @@ mod stating;
 use jiff::Timestamp;
 use throughline_base::limits::RULE_CHARS;
 
-use crate::{Change, Firmness, Link, Registry, RuleId, Scope, Turn, Zone};
+use crate::{Change, Link, Registry, Rule, RuleId, Scope, Turn, Zone};
 use citation::Citation;
 pub use quotation::quotation;
 pub(crate) use quotation::span_in;
@@ -36,12 +36,10 @@ pub enum Reader {
 }
 
 /// What the grammar knows of some words besides what they do.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Impression {
-    pub(crate) firm: Option<Firmness>,
-    pub(crate) likelihood: f32,
-    /// The sentences around them.
-    pub(crate) context: String,
+    /// The words as a rule, with how sure it is of that.
+    pub(crate) rule: Box<Rule>,
     /// They are being said now, which is later than every rule even if the clock has gone back.
     pub(crate) is_live: bool,
 }
@@ -57,6 +55,8 @@ pub enum Act {
     Amend { rule: RuleId, details: Details },
     /// The words withdraw a rule.
     End { rule: RuleId },
+    /// The words may withdraw a guess, so it stays out of briefs until it is said again.
+    Doubt { rule: RuleId },
     /// The words bring a rule back, in place of what replaced it. If they are in the very turn that
     /// ended it, that turn was misread and the rule never ended.
     Revive { rule: RuleId },
@@ -107,6 +107,8 @@ pub enum Refusal {
     Protected(RuleId),
     #[error("rule {0} was confirmed, so it is no guess to dismiss")]
     Confirmed(RuleId),
+    #[error("the wording leaves too much doubt")]
+    Unsure,
     #[error("the rule would expire before it starts to hold")]
     NeverHolds,
     #[error("rule {0} would come to replace or depend on itself")]
@@ -144,6 +146,7 @@ impl Registry {
             Act::Restate { rule } => self.restate(&cite()?, self.named(rule)?),
             Act::Amend { rule, details } => self.amend(&cite()?, self.named(rule)?, details),
             Act::End { rule } => self.withdraw_rule(&cite()?, self.named(rule)?),
+            Act::Doubt { rule } => self.doubt(&cite()?, self.named(rule)?),
             Act::Revive { rule } => self.revive(&cite()?, self.named(rule)?),
             Act::Dismiss { rule } => self.dismiss(turn, self.named(rule)?),
         }

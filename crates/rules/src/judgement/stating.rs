@@ -1,6 +1,9 @@
 //! Judgements that make a rule, or say more about one.
 
 use super::{Citation, Details, Reader, Refusal};
+use crate::reading::Reading;
+use crate::verify::{Heard, says_as_much};
+use crate::words::Cue;
 use crate::{ChangeKind, Firmness, Link, Registry, Relation, Rule, RuleId, Scope, Status, capture};
 
 /// A rule keeps its first source and its latest, up to this many.
@@ -13,13 +16,23 @@ impl Registry {
         details: &Details,
         links: &[Link],
     ) -> Result<usize, Refusal> {
+        if self.keeps_no_guess && cited.rule.firm.is_none() {
+            return Err(Refusal::Unsure);
+        }
         let known = if cited.reader.is_model() { self.captured(cited, links)? } else { None };
         let mut rule = match known {
             Some(slot) => confirmed(&self.rules[slot], &cited.rule),
             None => cited.rule.clone(),
         };
+        let suggested = match cited.reader {
+            // An agent is shown few of the rules, so the grammar looks for what it did not name.
+            Reader::Agent if links.is_empty() => {
+                self.suggested_links(&Heard::new(cited.rule.clone(), cited.turn, false, cited.zone))
+            }
+            _ => Vec::new(),
+        };
         let mut targets = Vec::new();
-        for link in links {
+        for link in links.iter().chain(&suggested) {
             let target = self.named(&link.rule)?;
             if link.relation == Relation::Replaces && !rule.links.contains(link) {
                 cited.must_follow(&self.rules[target])?;
@@ -96,11 +109,12 @@ impl Registry {
     }
 
     /// Records that a rule was said `again`. It keeps the words that were meant more firmly.
-    pub(crate) fn merge(&mut self, slot: usize, again: &Rule, is_latest: bool) {
+    fn merge(&mut self, slot: usize, again: &Rule, is_latest: bool) {
         self.update(slot, ChangeKind::Restated, |rule| {
             if is_latest && again.priority != 0 {
                 rule.priority = again.priority;
             }
+            rule.doubted.take_if(|doubt| doubt.at <= again.said_at());
             let is_by_hand = again.firm == Some(Firmness::User);
             if is_latest && rule.expires.is_some() && (again.expires.is_some() || is_by_hand) {
                 rule.expires = again.expires;
@@ -115,7 +129,9 @@ impl Registry {
                 rule.sources.remove(1);
             }
             let mut other_words = again.text.clone();
-            if weight_of_words(again) > weight_of_words(rule) {
+            if weight_of_words(again) > weight_of_words(rule)
+                && (rule.firm.is_none() || says_as_much(&again.text, &rule.text))
+            {
                 std::mem::swap(&mut rule.text, &mut other_words);
             }
             rule.add_context(&other_words);
@@ -229,8 +245,8 @@ fn confirmed(known: &Rule, quoted: &Rule) -> Rule {
 /// How firmly a rule's own words were meant. A model may point at a restatement that says less.
 fn weight_of_words(rule: &Rule) -> u8 {
     match rule.firm {
-        Some(Firmness::User) => 2,
-        Some(Firmness::Wording) => 1,
+        Some(Firmness::User) => 3,
+        Some(Firmness::Wording) => 1 + u8::from(Reading::of(&rule.text, "").has(Cue::Obliges)),
         _ => 0,
     }
 }

@@ -43,6 +43,14 @@ pub(crate) enum Matter {
 }
 
 impl Claim {
+    /// Whether a project has only one such value at a time.
+    pub(crate) fn is_exclusive(&self) -> bool {
+        match self.matter {
+            Matter::Family(family) => FAMILIES[usize::from(family)].exclusive,
+            matter => matches!(matter, Matter::Region | Matter::DateFormat),
+        }
+    }
+
     /// Whether it is a value that people seldom mention except to prescribe it.
     pub(crate) fn is_a_standard(&self) -> bool {
         match self.matter {

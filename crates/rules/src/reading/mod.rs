@@ -172,11 +172,23 @@ impl Reading {
         self.has_near(Cue::Change) || self.has_near(Cue::Returns) || self.drops_any()
     }
 
-    /// Whether it turns away from a well-known tool or convention.
-    pub(crate) fn gives_up_a_standard(&self) -> bool {
-        self.claims
-            .iter()
-            .any(|claim| claim.stance != Stance::Wanted && !claim.matter.is_a_number())
+    /// Whether it says that this was said before.
+    pub(crate) fn complains(&self) -> bool {
+        self.has_near(Cue::Reminds) || (self.has_near(Cue::Repeats) && self.turns_down())
+    }
+
+    /// Whether it forbids or gives up anything.
+    pub(crate) fn turns_down(&self) -> bool {
+        self.terms.iter().any(|term| term.stance != Stance::Wanted)
+    }
+
+    /// Whether it is a ban, as opposed to an order that turns down an alternative.
+    pub(crate) fn turns_down_first(&self) -> bool {
+        self.main_terms().next().is_some_and(|term| term.stance != Stance::Wanted)
+    }
+
+    pub(crate) fn has_only_as_part(&self, id: u64) -> bool {
+        self.term(id).is_some_and(|term| term.is_part)
     }
 
     /// Whether it forbids anything.

@@ -7,11 +7,10 @@ use throughline_base::text::{clip, counted, quotable};
 use throughline_base::tokens::estimate;
 use throughline_base::{BRIEF_END, BRIEF_MARK};
 
-use super::{Occasion, Task, is_feedback};
+use super::{Occasion, Task};
+use crate::words::Cue;
 use crate::{Registry, Relation, Rule};
 
-/// The share of the budget that tentative rules cannot take from firm ones.
-const KEPT_FOR_FIRM: f32 = 0.3;
 /// Enough of a lapsed rule for the agent to know which is meant.
 const LAPSED_BYTES: usize = 120;
 
@@ -36,17 +35,26 @@ impl Section {
         match self {
             Self::Firm => "Follow the user's standing rules:",
             Self::Team => "Follow the team's rules, unless the user's differ:",
-            Self::Tentative => "The user said this earlier. Follow what applies:",
+            Self::Tentative => {
+                "The user said this earlier, perhaps only for that task. Follow what still applies:"
+            }
             Self::Lapsed => "These no longer hold. Stop following them:",
         }
     }
 }
 
+/// The sentences of one rule, or of one turn, with their slots.
+struct Line {
+    section: Section,
+    slots: Vec<usize>,
+    text: String,
+}
+
 pub(super) struct Brief<'a> {
     registry: &'a Registry,
     task: &'a Task,
-    /// Each with its rank, and its rule.
-    lines: Vec<(Section, usize, String)>,
+    /// The best first.
+    lines: Vec<Line>,
     slots: HashSet<usize>,
     spent: usize,
 }
@@ -65,77 +73,99 @@ impl<'a> Brief<'a> {
 
     /// Says that a rule no longer holds, unless such notes would crowd out the rules that do.
     pub(super) fn add_lapsed(&mut self, slot: usize) -> bool {
-        let line =
+        let text =
             format!("- \"{}\"", quoted(&clip(&self.registry.rules[slot].text, LAPSED_BYTES)));
-        self.add(Section::Lapsed, 0, line, self.task.budget / 2)
+        let line = Line { section: Section::Lapsed, slots: Vec::new(), text };
+        self.put(line, None, self.task.budget / 2)
     }
 
     /// Takes as many of these rules as fit, the first first.
     pub(super) fn fill(&mut self, ranked: &[usize]) {
-        let (rules, budget) = (&self.registry.rules, self.task.budget);
-
-        let kept = (budget as f32 * KEPT_FOR_FIRM) as usize;
-        for (rank, &slot) in
-            ranked.iter().enumerate().filter(|(_, slot)| rules[**slot].firm.is_some())
-        {
-            if !self.add_rule(
-                rank,
-                slot,
-                ranked,
-                if is_feedback(&rules[slot]) { budget } else { kept },
-            ) {
-                break;
-            }
-        }
         // Once several in a row have not fitted, the rest are not worth measuring.
+        const MOST_MISSES: usize = 12;
         let mut misses = 0;
-        for (rank, &slot) in ranked.iter().enumerate() {
-            misses += usize::from(!self.add_rule(rank, slot, ranked, budget));
-            if misses > 12 {
+        for &slot in ranked {
+            if self.add_rule(slot) {
+                self.slots.insert(slot);
+            } else if misses == MOST_MISSES {
                 break;
+            } else {
+                misses += 1;
             }
         }
     }
 
-    /// Two rules in conflict come as one entry, the newer first, so neither is read alone.
-    fn add_rule(&mut self, rank: usize, slot: usize, ranked: &[usize], limit: usize) -> bool {
-        if self.has(slot) {
-            return true;
-        }
+    fn add_rule(&mut self, slot: usize) -> bool {
         let rules = &self.registry.rules;
-        let rivals = self
-            .registry
-            .rivals(&rules[slot])
-            .filter(|rival| ranked.contains(rival) && !self.has(*rival));
-        let mut group: Vec<_> = rivals.take(2).chain([slot]).collect();
-        group.sort_by_key(|&slot| std::cmp::Reverse((rules[slot].said_at(), slot)));
-        let section =
-            group.iter().map(|&slot| Section::of(&rules[slot])).min().unwrap_or(Section::Tentative);
-        let entries: Vec<_> = group.iter().map(|&slot| self.entry(&rules[slot], section)).collect();
-        let is_added =
-            self.add(section, rank, format!("- {}", entries.join("\n  This may replace: ")), limit);
-        if is_added {
-            self.slots.extend(group);
-        }
-        is_added
+        let section = Section::of(&rules[slot]);
+        let home = self.lines.iter().position(|line| {
+            line.section == section
+                && line.slots.iter().any(|&other| belong_together(&rules[slot], &rules[other]))
+        });
+        let mut slots = home.map(|home| self.lines[home].slots.clone()).unwrap_or_default();
+        slots.push(slot);
+        slots.sort_unstable();
+        let text = self.line(&slots);
+        self.put(Line { section, slots, text }, home, self.task.budget)
     }
 
-    fn add(&mut self, section: Section, rank: usize, line: String, limit: usize) -> bool {
-        let has_heading = self.lines.iter().any(|(known, ..)| *known == section);
-        let spent =
-            self.spent + cost(&line) + if has_heading { 0 } else { cost(section.heading()) };
-        if spent <= limit {
-            self.spent = spent;
-            self.lines.push((section, rank, line));
+    /// Adds a line, or puts it in the place of another, if the brief then stays within `limit`.
+    fn put(&mut self, line: Line, place: Option<usize>, limit: usize) -> bool {
+        let mut spent = self.spent + cost(&line.text);
+        if let Some(place) = place {
+            spent -= cost(&self.lines[place].text);
+        } else if self.lines.iter().all(|known| known.section != line.section) {
+            spent += cost(line.section.heading());
         }
-        spent <= limit
+        if spent > limit {
+            return false;
+        }
+        self.spent = spent;
+        match place {
+            Some(place) => self.lines[place] = line,
+            None => self.lines.push(line),
+        }
+        true
     }
 
-    fn entry(&self, rule: &Rule, section: Section) -> String {
+    fn line(&self, slots: &[usize]) -> String {
+        let (mut line, mut last_notes) = ("-".to_owned(), String::new());
+        for &slot in slots {
+            let rule = &self.registry.rules[slot];
+            let notes = self.notes(rule);
+            if notes != last_notes {
+                line += &format!(" {notes}");
+            }
+            line += &format!(" \"{}\"", quoted(&rule.text));
+            if let Some(gloss) = &rule.gloss {
+                line += &format!(" (a model's reading: {})", quoted(gloss));
+            } else if slot == slots[0] {
+                line.extend(self.referent(slot));
+            }
+            last_notes = notes;
+        }
+        line
+    }
+
+    /// What a quotation points at that has few words of its own.
+    fn referent(&self, slot: usize) -> Option<String> {
+        const FEW: usize = 2;
+        let rule = &self.registry.rules[slot];
+        if rule.context.is_empty() && rule.touched.is_empty() {
+            return None;
+        }
+        let reading = self.registry.reading(slot);
+        if !reading.has(Cue::Refers) || reading.main_terms().count() > FEW {
+            return None;
+        }
+        match rule.context.lines().next() {
+            Some(sentence) => Some(format!(" (said with \"{}\")", quoted(sentence))),
+            None => Some(format!(" (said during work on {})", quoted(rule.touched.first()?))),
+        }
+    }
+
+    fn notes(&self, rule: &Rule) -> String {
         let mut notes = vec![rule.file().map_or_else(|| self.day(rule.said_at()), quoted)];
-        if rule.firm.is_none() && section != Section::Tentative {
-            notes.push("unconfirmed".to_owned());
-        }
         if rule.linked(Relation::Excepts).next().is_some() {
             notes.push("an exception".to_owned());
         }
@@ -159,9 +189,7 @@ impl<'a> Brief<'a> {
         let last_day =
             rule.expires.and_then(|end| end.checked_sub(SignedDuration::from_hours(12)).ok());
         notes.extend(last_day.map(|last| format!("through {}", self.day(last))));
-        let gloss =
-            rule.gloss.iter().map(|gloss| format!(" (a model's reading: {})", quoted(gloss)));
-        format!("{} \"{}\"{}", notes.join(", "), quoted(&rule.text), gloss.collect::<String>())
+        notes.join(", ")
     }
 
     /// A date in digits takes twice the tokens, which every line would pay.
@@ -175,11 +203,11 @@ impl<'a> Brief<'a> {
         if self.lines.is_empty() {
             return String::new();
         }
-        self.lines.sort_by_key(|(section, rank, _)| (*section, *rank));
+        self.lines.sort_by_key(|line| line.section);
         let mut lines = Vec::new();
-        for section in self.lines.chunk_by(|one, other| one.0 == other.0) {
-            lines.push(section[0].0.heading());
-            lines.extend(section.iter().map(|(_, _, line)| line.as_str()));
+        for section in self.lines.chunk_by(|one, other| one.section == other.section) {
+            lines.push(section[0].section.heading());
+            lines.extend(section.iter().map(|line| line.text.as_str()));
         }
         let footer = footer(left_out);
         if left_out > 0 && self.task.occasion != Occasion::Touch {
@@ -187,6 +215,15 @@ impl<'a> Brief<'a> {
         }
         format!("{BRIEF_MARK} {}\n{BRIEF_END}", lines.join("\n"))
     }
+}
+
+/// Whether they were said in one breath, or one completes the other.
+fn belong_together(one: &Rule, other: &Rule) -> bool {
+    let completes =
+        |part: &Rule, whole: &Rule| part.linked(Relation::DependsOn).any(|id| *id == whole.id);
+    (one.file().is_none() && one.sources.first() == other.sources.first())
+        || completes(one, other)
+        || completes(other, one)
 }
 
 fn footer(left_out: usize) -> String {

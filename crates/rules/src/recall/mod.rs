@@ -1,31 +1,35 @@
 //! Chooses the rules that bear on a task and still hold, and writes them up within a budget.
 
 mod brief;
-mod doubt;
 mod relevance;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
+use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use crate::scope::Fit;
 use crate::words::Cue;
 use crate::{Place, Reason, Registry, Relation, Rule, RuleId, Status};
 use brief::Brief;
-use doubt::Doubt;
 use relevance::{Query, Relevance};
 
 pub const DEFAULT_BUDGET: usize = 600;
 
-/// From this likelihood on, a rule is delivered whenever there is room.
-pub const LIKELY: f32 = 0.5;
-
 /// The relevance at which a rule is said again, or is given although its scope may not apply.
 const PERTINENT: f32 = 0.4;
 
-/// What a rule is worth that only goes with another, and one whose scope may not apply.
-const SECONDARY: f32 = 0.6;
+/// The relevance that a guess needs, and how many guesses a brief takes.
+const CLOSE: f32 = 0.2;
+const MOST_GUESSES: usize = 8;
+/// What a guess needs more, of its relevance times its likelihood, for each conversation that it
+/// has reached unconfirmed. So one that is no rule does its harm only a few times.
+const WEAR: f32 = 0.3;
+/// After this long, a guess that was neither confirmed nor said again is no longer delivered.
+const FADES: SignedDuration = SignedDuration::from_hours(24 * 120);
+
+/// What a rule is worth whose scope may not apply.
 const MAY_NOT_APPLY: f32 = 0.75;
 /// A rule that replaced another is worth more, since the code still shows the old way.
 const CHANGED: f32 = 1.15;
@@ -46,10 +50,11 @@ pub struct Task {
     /// Read by the host itself from an instruction file, so delivered only if also `far_back`.
     pub host_loaded: HashSet<RuleId>,
     pub unloaded: Unloaded,
-    /// Whether tentative rules may be delivered. They wait while there is a judge to settle them.
+    /// Whether tentative rules may be delivered. They are not where nobody attends, nor while a
+    /// judge is there to settle them.
     pub guesses: bool,
-    /// How many turns the user has typed in this project, which tells how often they state rules.
-    pub turns: usize,
+    /// How many conversations each guess has reached since it was last said.
+    pub offers: HashMap<RuleId, u32>,
 }
 
 impl Task {
@@ -65,7 +70,7 @@ impl Task {
             host_loaded: HashSet::new(),
             unloaded: Unloaded::default(),
             guesses: true,
-            turns: 0,
+            offers: HashMap::new(),
         }
     }
 }
@@ -74,8 +79,6 @@ impl Task {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Unloaded {
     pub firm: usize,
-    /// The user's own firm and likely ones.
-    pub stated: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,18 +155,21 @@ impl Registry {
             }
         }
 
-        let doubt = Doubt::new(&self.rules, task);
-        let mut candidates = self.candidates(task, &holding, &doubt, &mut recall.withheld);
-        self.rank(&mut candidates);
-        let mut allowance = doubt.allowance();
-        for doubtful in
-            candidates.extract_if(.., |candidate| !allowance.admits(&self.rules[candidate.slot]))
-        {
-            recall.withheld.push(Withheld {
-                id: self.rules[doubtful.slot].id.clone(),
-                reason: Reason::Doubtful,
-            });
+        let mut candidates = self.candidates(task, &holding, &mut recall.withheld);
+        candidates.sort_by(|one, other| {
+            let (first, second) = (&self.rules[one.slot], &self.rules[other.slot]);
+            score(second, other.worth)
+                .total_cmp(&score(first, one.worth))
+                .then_with(|| second.precedence(first))
+        });
+        let guesses = candidates.extract_if(.., |one| self.rules[one.slot].firm.is_none());
+        let mut guesses: Vec<_> = guesses.collect();
+        for Candidate { slot, .. } in guesses.split_off(guesses.len().min(MOST_GUESSES)) {
+            recall
+                .withheld
+                .push(Withheld { id: self.rules[slot].id.clone(), reason: Reason::Doubtful });
         }
+        candidates.extend(guesses);
         brief.fill(&candidates.iter().map(|candidate| candidate.slot).collect::<Vec<_>>());
         let mut left_out = task.unloaded.firm;
         for Candidate { slot, relevance, .. } in candidates {
@@ -173,7 +179,7 @@ impl Registry {
                     .delivered
                     .push(Delivered { why: relevance.why(rule, &task.topics), rule: rule.clone() });
             } else {
-                left_out += 1;
+                left_out += usize::from(rule.firm.is_some());
                 recall.withheld.push(Withheld { id: rule.id.clone(), reason: Reason::OverBudget });
             }
         }
@@ -184,7 +190,6 @@ impl Registry {
         &self,
         task: &Task,
         holding: &[(usize, Fit)],
-        doubt: &Doubt,
         withheld: &mut Vec<Withheld>,
     ) -> Vec<Candidate> {
         let is_in_context = |id| {
@@ -208,8 +213,8 @@ impl Registry {
             let rule = &self.rules[slot];
             let reason = if !is_due(rule, fit) {
                 Reason::Irrelevant
-            } else if rule.firm.is_none() && !task.guesses {
-                Reason::Doubtful
+            } else if let Some(reason) = doubt_about(rule, task) {
+                reason
             } else if !said.insert(&rule.text) {
                 Reason::InContext
             } else {
@@ -231,7 +236,10 @@ impl Registry {
             let forebear = forebears.next().map(|slot| self.reading(slot));
             let relevance = query.relevance(rule, self.reading(slot), forebear, fit);
             let is_far_back = task.far_back.contains(&rule.id);
-            if relevance.value >= doubt.relevance_needed(rule, task.occasion)
+            let offers = task.offers.get(&rule.id).map_or(0.0, |&times| times as f32);
+            let is_close =
+                relevance.value >= CLOSE && relevance.value * rule.likelihood >= WEAR * offers;
+            if (rule.firm.is_some() || is_close)
                 && (relevance.value >= PERTINENT || !(is_far_back || self.can_wait(slot, fit)))
             {
                 candidates.push(Candidate {
@@ -245,25 +253,6 @@ impl Registry {
             }
         }
         candidates
-    }
-
-    /// Best first. A second sentence of one turn mostly enlarges on the first, so it gives way.
-    fn rank(&self, candidates: &mut [Candidate]) {
-        let best_first = |one: &Candidate, other: &Candidate| {
-            let (first, second) = (&self.rules[one.slot], &self.rules[other.slot]);
-            score(second, other.worth)
-                .total_cmp(&score(first, one.worth))
-                .then_with(|| second.precedence(first))
-        };
-        candidates.sort_by(best_first);
-        let mut turns = foldhash::HashSet::default();
-        for candidate in &mut *candidates {
-            let rule = &self.rules[candidate.slot];
-            if rule.file().is_none() && !turns.insert(rule.sources.first()) {
-                candidate.worth *= SECONDARY;
-            }
-        }
-        candidates.sort_by(best_first);
     }
 
     /// A path's rules come when the path is touched, and an exception is no loss where it is not wanted.
@@ -296,13 +285,25 @@ fn score(rule: &Rule, worth: f32) -> f32 {
 }
 
 fn worth(rule: &Rule, relevance: f32, fit: Fit) -> f32 {
-    let is_aside = rule.firm.is_none() && rule.linked(Relation::DependsOn).next().is_some();
-    let is_change = rule.linked(Relation::Replaces).next().is_some();
-    let factors =
-        [(is_aside, SECONDARY), (fit == Fit::Unknown, MAY_NOT_APPLY), (is_change, CHANGED)];
-    let factor: f32 =
-        factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-    (0.15 + relevance) * (0.5 + 0.5 * rule.confidence()) * factor
+    let mut worth = (0.15 + relevance) * rule.confidence();
+    if fit == Fit::Unknown {
+        worth *= MAY_NOT_APPLY;
+    }
+    if rule.linked(Relation::Replaces).next().is_some() {
+        worth *= CHANGED;
+    }
+    worth
+}
+
+/// Why a guess is not delivered, however closely it bears on the task.
+fn doubt_about(rule: &Rule, task: &Task) -> Option<Reason> {
+    if rule.firm.is_some() {
+        None
+    } else if !task.guesses || task.place.job.is_some() || rule.doubted.is_some() {
+        Some(Reason::Doubtful)
+    } else {
+        (task.place.now.duration_since(rule.said_at()) > FADES).then_some(Reason::Faded)
+    }
 }
 
 /// The start and end of a long prompt, where its request is. The middle is mostly pasted.

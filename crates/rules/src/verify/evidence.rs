@@ -1,31 +1,23 @@
 //! Measures of how much two sentences have in common.
 
+use super::weights::{AROUND, USUAL_WEIGHT};
 use crate::reading::{Reading, Stance, Term};
 use crate::words::Set;
-use crate::words::lexicon::{NEIGHBOURS, TOPICS};
+use crate::words::lexicon::TOPICS;
 
-/// What a term counts for when one side has it only in the sentences around it.
-const AROUND: f32 = 0.5;
-
-/// The weight of the terms that both have, counting those around them, by the given measure.
-pub(super) fn overlap(one: &Reading, other: &Reading, weigh: impl Fn(&Term) -> f32) -> f32 {
+/// The weight of the terms that both have and that `count`, with those around them.
+pub(super) fn overlap(one: &Reading, other: &Reading, counts: impl Fn(&Term) -> bool) -> f32 {
     let around = one.around.iter().filter(|term| one.term(term.id).is_none());
     let terms = one.terms.iter().map(|term| (term, 1.0)).chain(around.map(|term| (term, AROUND)));
-    let shared = terms.filter_map(|(term, share)| {
-        let nearby =
-            || other.around.iter().find(|found| found.id == term.id).map(|found| (found, AROUND));
-        let (found, other_share) = other.term(term.id).map(|found| (found, 1.0)).or_else(nearby)?;
-        Some(share * other_share * weigh(term).min(weigh(found)))
-    });
-    shared.sum()
+    let shared = terms
+        .filter(|(term, _)| counts(term))
+        .filter_map(|(term, share)| Some(share * term.weight.min(other.term(term.id)?.weight)));
+    shared.sum::<f32>() * focus(other)
 }
 
-pub(super) fn any_word(term: &Term) -> f32 {
-    term.weight
-}
-
-pub(super) fn telling_words(term: &Term) -> f32 {
-    if term.is_telling() { term.weight } else { 0.0 }
+/// Less than 1 for a long rule.
+pub(super) fn focus(rule: &Reading) -> f32 {
+    USUAL_WEIGHT / rule.weight().max(USUAL_WEIGHT)
 }
 
 /// The share of `one`'s own terms, by weight, that `other` has too.
@@ -34,59 +26,46 @@ pub(super) fn covered(one: &Reading, other: &Reading) -> f32 {
     shared.map(|term| term.weight).sum::<f32>() / one.weight().max(f32::EPSILON)
 }
 
-/// The share of the terms in common, by weight, that one wants and the other does not.
-pub(super) fn disagreement(one: &Reading, other: &Reading) -> f32 {
-    let (mut shared, mut opposed) = (f32::EPSILON, 0.0);
-    for (term, found) in one.terms.iter().filter_map(|term| Some((term, other.term(term.id)?))) {
-        shared += term.weight;
-        if (term.stance == Stance::Wanted) != (found.stance == Stance::Wanted) {
-            opposed += term.weight;
-        }
-    }
-    opposed / shared
+/// Whether `one` leaves out no telling word of `other`.
+pub(crate) fn says_as_much(one: &str, other: &str) -> bool {
+    own_terms(&Reading::of(other, ""), &Reading::of(one, "")).next().is_none()
 }
 
-/// The words by which `one` qualifies something that `other` has without them.
-pub(super) fn qualifiers<'a>(
+/// The telling words of `one` that `other` lacks.
+pub(super) fn own_terms<'a>(
     one: &'a Reading,
     other: &'a Reading,
 ) -> impl Iterator<Item = &'a Term> {
-    one.main_terms().filter(|term| {
-        term.head.is_some_and(|head| other.term(head).is_some())
-            && other.term(term.id).is_none()
-            && one.claims.iter().all(|claim| claim.value != term.id)
-    })
+    one.main_terms().filter(|term| other.term(term.id).is_none())
 }
 
-/// "Primary buttons" and "destructive buttons": two kinds of one thing.
+/// The terms of `one` that `other` has too, and that just one of them wants.
+pub(super) fn opposed<'a>(one: &'a Reading, other: &'a Reading) -> impl Iterator<Item = &'a Term> {
+    one.terms
+        .iter()
+        .filter(|term| other.term(term.id).is_some_and(|found| is_wanted(found) != is_wanted(term)))
+}
+
+pub(super) fn is_wanted(term: &Term) -> bool {
+    term.stance == Stance::Wanted
+}
+
+/// Whether each puts a word of its own before the same noun, and so speaks of another kind of it.
 pub(super) fn are_contrasted(one: &Reading, other: &Reading) -> bool {
-    qualifiers(one, other).any(|own| {
-        qualifiers(other, one).any(|theirs| {
-            own.head == theirs.head && own.role == theirs.role && !own.topics.meets(theirs.topics)
-        })
-    })
+    let qualified = |one: &Reading, other: &Reading| -> Vec<u64> {
+        let is_a_value = |term: &Term| one.claims.iter().any(|claim| claim.value == term.id);
+        own_terms(one, other)
+            .filter(|term| !is_a_value(term))
+            .filter_map(|term| term.head)
+            .collect()
+    };
+    let theirs = qualified(other, one);
+    qualified(one, other).iter().any(|head| theirs.contains(head))
 }
 
-/// The topics of the terms that `counts`.
-pub(super) fn topics(reading: &Reading, counts: impl Fn(&Term) -> bool) -> Set {
-    let terms = reading.terms.iter().filter(|term| counts(term));
-    terms.fold(Set::default(), |topics, term| topics | term.topics)
-}
-
-/// 1 if they have a topic in common, and a half if one brings in the other.
-pub(super) fn closeness(one: Set, other: Set) -> f32 {
-    let brings_in = |one: Set, other| one.iter().any(|topic| NEIGHBOURS[topic].meets(other));
-    if one.meets(other) {
-        1.0
-    } else {
-        0.5 * f32::from(brings_in(one, other) || brings_in(other, one))
-    }
-}
-
-/// Less than 1 for a long rule, which shares words with any sentence by chance.
-pub(super) fn focus(rule: &Reading) -> f32 {
-    const USUAL_WEIGHT: f32 = 6.0;
-    USUAL_WEIGHT / rule.weight().max(USUAL_WEIGHT)
+/// Whether `new` confines itself to a case that `old` does not single out.
+pub(super) fn is_special_case(new: &Reading, old: &Reading) -> bool {
+    own_terms(new, old).any(|term| term.is_purpose && !share_a_field(term.topics, old.topics))
 }
 
 /// Whether they have a topic in common besides code, which nearly everything is about.

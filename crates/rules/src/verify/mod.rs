@@ -1,19 +1,18 @@
-//! Decides what a turn does to the rules before it.
+//! The grammar as a reader: what a turn does to the rules before it.
 //!
-//! `compare` judges the wording of two rules, `relate` weighs that against their scopes, dates and
-//! authority, and `admit` changes the registry. `withdraw` handles sentences that only end a rule,
-//! and `bounds` those that limit one.
+//! `compare` gives a verdict on the wording of a sentence and a rule, helped by `values` and
+//! `withdrawal`. `judgements` turns verdicts into judgements, as `references` does for a sentence
+//! that only speaks of a rule. A verdict that is in doubt ends nothing: it raises a conflict, or
+//! keeps a guess out of briefs.
 
-mod admit;
-mod bounds;
 mod compare;
 mod evidence;
-mod findings;
 mod heard;
-mod relate;
-mod successor;
+mod judgements;
+mod references;
 mod values;
-mod withdraw;
+pub(crate) mod weights;
+mod withdrawal;
 
 use std::ops::Range;
 
@@ -25,15 +24,16 @@ use crate::capture::{self, Statement};
 use crate::judgement::span_in;
 use crate::reading::Reading;
 use crate::words::Cue;
-use crate::{Change, Link, Registry, Relation, Turn, Zone};
-pub(crate) use heard::{Heard, Order};
+use crate::{Change, Link, Refusal, Registry, Relation, Rule, Turn, Zone};
+pub(crate) use evidence::says_as_much;
+pub(crate) use heard::Heard;
 
 /// How much of each neighbouring sentence a rule keeps.
 const CONTEXT_BYTES: usize = 160;
 /// In sentences. A turn this short is taken to be about one thing.
 const SHORT_TURN: usize = 3;
 /// A longer turn is a document or a paste, in which only outright statements count.
-const MOST_REMARKS: usize = 12;
+const MOST_REMARKS: usize = 8;
 
 /// A stretch of a turn: a statement of a rule, or else a remark, which may still change one.
 struct Passage<'a> {
@@ -47,100 +47,147 @@ impl Registry {
     /// Hearing a turn again changes nothing, and turns may come in any order. A withdrawal that
     /// finds no rule leaves no trace, so hear it again after learning turns older than it.
     pub fn hear(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
-        self.hear_in(Order::ByDate, turn, zone)
+        self.hear_as(turn, false, zone)
     }
 
     /// Like [`Registry::hear`], for a turn that has just been typed: it is later than every rule,
     /// whatever the clock says.
     pub fn hear_live(&mut self, turn: &Turn, zone: Zone) -> Vec<Change> {
-        self.hear_in(Order::Latest, turn, zone)
+        self.hear_as(turn, true, zone)
     }
 
-    fn hear_in(&mut self, order: Order, turn: &Turn, zone: Zone) -> Vec<Change> {
-        if matches!(turn.origin, Origin::File | Origin::Agent) || self.has_heard(&turn.source()) {
+    /// Gives the text of the turn before the next one to be heard, which a bare "scratch that" takes back.
+    pub fn resume_after(&mut self, previous: String) {
+        self.previous_turn = previous;
+    }
+
+    /// Whether a turn may take back the one before it, which [`Registry::resume_after`] then needs.
+    pub fn may_look_back(&self, turn: &Turn) -> bool {
+        self.rules.iter().any(|rule| references::is_fresh(rule, turn))
+    }
+
+    /// From now on, keeps only what is firm by its wording.
+    pub fn stop_guessing(&mut self) {
+        self.keeps_no_guess = true;
+    }
+
+    fn hear_as(&mut self, turn: &Turn, is_live: bool, zone: Zone) -> Vec<Change> {
+        if matches!(turn.origin, Origin::File | Origin::Agent) {
             return Vec::new();
         }
-        let passages = passages(&turn.text);
-        let are_remarks_heard = passages.len() <= MOST_REMARKS
-            && (!self.rules.is_empty()
-                || passages.iter().any(|passage| passage.statement.is_some()));
-        let (mut statements, mut remarks, mut has_withdrawn) = (Vec::new(), Vec::new(), false);
-        let mut limits = Vec::new();
-        for (index, Passage { span, statement }) in passages.iter().enumerate() {
-            let text = &turn.text[span.clone()];
-            if statement.is_none() && !(are_remarks_heard && may_change_a_rule(text)) {
-                continue;
-            }
-            // Words that have named one rule are spent, or "Snapshots are useless. Stop." ends two.
-            let context =
-                if has_withdrawn { String::new() } else { context(&turn.text, &passages, index) };
-            let mut heard = Heard::new(text, context, turn, order, zone);
-            (heard.rule.likelihood, heard.rule.firm) =
-                statement.map_or((0.0, None), |said| (said.likelihood, said.firm));
-            self.conclude(&heard);
-            if heard.narrows() {
-                limits.push((heard, statement.is_some()));
-                continue;
-            }
-            let withdraws = self.withdraw(&heard);
-            has_withdrawn |= withdraws;
-            if !withdraws || heard.outlasts_withdrawal() {
-                if statement.is_some() { &mut statements } else { &mut remarks }.push(heard);
-            }
+        if !self.has_heard(&turn.source()) {
+            self.read(turn, is_live, zone);
         }
-
-        let is_short = passages.len() <= SHORT_TURN;
-        if is_short && has_withdrawn {
-            statements.retain(|heard| !heard.is_aside());
-            remarks.clear();
-        }
-        self.admit_statements(statements, is_short);
-        for (heard, is_statement) in limits {
-            if !self.narrow(&heard) && is_statement {
-                self.admit(heard, None);
-            }
-        }
-        remarks.into_iter().for_each(|heard| self.admit_remark(heard));
+        self.previous_turn.clone_from(&turn.text);
         self.changes()
     }
 
-    /// In a short turn, the asides hang on the main statement: they hold where and while it does.
-    fn admit_statements(&mut self, mut statements: Vec<Heard>, is_short: bool) {
-        if is_short {
-            // A turn that opens with a branch goes on about that branch.
-            if let [first, rest @ ..] = &mut statements[..] {
-                for heard in rest.iter_mut().filter(|heard| !heard.reading.has(Cue::Sweeps)) {
-                    let scope = &mut heard.rule.scope;
-                    scope.branch = scope.branch.take().or_else(|| first.rule.scope.branch.clone());
-                }
+    fn read(&mut self, turn: &Turn, is_live: bool, zone: Zone) {
+        let passages = passages(&turn.text);
+        let is_short = passages.len() <= SHORT_TURN;
+        let (mut kept, mut limits, mut is_spent) = (Vec::new(), Vec::new(), false);
+        for (index, Passage { span, statement }) in passages.iter().enumerate() {
+            let text = &turn.text[span.clone()];
+            if statement.is_none() && (passages.len() > MOST_REMARKS || !may_change_a_rule(text)) {
+                continue;
             }
-            statements
-                .sort_by(|one, other| other.rule.confidence().total_cmp(&one.rule.confidence()));
+            // Words that have named one rule must not go on to end a second.
+            let context =
+                if is_spent { String::new() } else { context(&turn.text, &passages, index) };
+            let rule = Rule {
+                likelihood: statement.map_or(0.0, |said| said.likelihood),
+                firm: statement.and_then(|said| said.firm),
+                ..Rule::said_in(turn, text, &context, zone)
+            };
+            let heard = Heard::new(rule, turn, is_live, zone);
+            if heard.confines() {
+                limits.push(heard);
+            } else if !self.acts_on_a_rule(&heard) {
+                kept.push(heard);
+            } else {
+                is_spent = true;
+                // A ban ends one rule and is another.
+                let is_a_ban = heard.reading.forbids() && !heard.reading.releases();
+                kept.extend((is_a_ban && heard.rule.firm.is_some()).then_some(heard));
+            }
         }
+        if is_short && is_spent {
+            kept.retain(|heard| !heard.is_aside());
+        }
+        self.admit_all(kept, is_short);
+        for heard in limits {
+            if !self.acts_on_a_rule(&heard) {
+                _ = self.take_in(heard);
+            }
+        }
+    }
+
+    /// Applies a sentence that ends, revives or confines a rule, and says whether it did.
+    fn acts_on_a_rule(&mut self, heard: &Heard) -> bool {
+        if let Some(act) = self.reference(heard) {
+            return self.judge(heard, act).is_ok();
+        }
+        let reading = &heard.reading;
+        (reading.releases() || reading.has(Cue::Concludes)) && {
+            let findings = self.findings(heard);
+            self.withdraw(heard, &findings)
+        }
+    }
+
+    /// In a short turn, the asides hang on the main statement: they hold where and while it does.
+    fn admit_all(&mut self, mut sentences: Vec<Heard>, is_short: bool) {
+        if is_short && let [first, rest @ ..] = &mut sentences[..] {
+            // A turn that opens with a branch goes on about that branch.
+            for heard in rest.iter_mut().filter(|heard| !heard.reading.has(Cue::Sweeps)) {
+                let scope = &mut heard.rule.scope;
+                scope.branch = scope.branch.take().or_else(|| first.rule.scope.branch.clone());
+            }
+        }
+        sentences.sort_by_key(|heard| (!heard.is_statement(), is_short && heard.is_aside()));
         let mut main: Option<usize> = None;
-        for mut heard in statements {
-            if let Some(main) = main.filter(|_| is_short && heard.is_aside()) {
+        for mut heard in sentences {
+            if is_short
+                && heard.is_statement()
+                && heard.is_aside()
+                && let Some(main) = main
+            {
                 let (aside, main) = (&mut heard.rule, &self.rules[main]);
                 aside.scope = aside.scope.clone().or(main.scope.clone());
                 aside.starts = aside.starts.or(main.starts);
                 aside.expires = aside.expires.or(main.expires);
                 aside.links.push(Link { relation: Relation::DependsOn, rule: main.id.clone() });
             }
-            let slot = self.admit(heard, None);
-            main.get_or_insert(slot);
+            let slot = self.take_in(heard);
+            main = main.or(slot.ok());
         }
+    }
+
+    /// Compares a sentence with the rules, applies what follows, and says which rule it became.
+    pub(crate) fn take_in(&mut self, mut heard: Heard) -> Result<usize, Refusal> {
+        let findings = self.findings(&heard);
+        let slot = self.admit(&mut heard, &findings);
+        self.cast_doubt(&heard, &findings);
+        slot
+    }
+
+    /// The links that the wording of a rule suggests to those before it.
+    pub(crate) fn suggested_links(&mut self, heard: &Heard) -> Vec<Link> {
+        let findings = self.findings(heard);
+        self.links(heard, &findings)
     }
 }
 
 fn passages(text: &str) -> Vec<Passage<'_>> {
-    let span = |part: &str| span_in(text, part);
     let stated = capture::statements(text).into_iter();
     let mut passages: Vec<_> = stated
-        .map(|statement| Passage { span: span(statement.text), statement: Some(statement) })
+        .map(|statement| Passage {
+            span: span_in(text, statement.text),
+            statement: Some(statement),
+        })
         .collect();
     let statements = passages.len();
-    for mut span in capture::sentences(text).into_iter().map(span) {
-        // What a statement leaves of its sentence is a remark too: "npm is out, so always use pnpm".
+    for mut span in capture::sentences(text).into_iter().map(|own| span_in(text, own)) {
+        // What comes before a statement in its sentence is a remark too.
         let overlaps =
             |passage: &&Passage| passage.span.start < span.end && span.start < passage.span.end;
         if let Some(stated) = passages[..statements].iter().find(overlaps) {
@@ -156,27 +203,18 @@ fn passages(text: &str) -> Vec<Passage<'_>> {
 
 /// The remarks on either side of a passage, and a statement before it that it may lean on.
 fn context(text: &str, passages: &[Passage], index: usize) -> String {
-    let before = index.checked_sub(1).map(|index| &passages[index]).filter(|_| passages.len() > 1);
-    let before = before.filter(|before| {
-        before.statement.is_none()
-            || passages.len() <= SHORT_TURN
-            || passages[index].span.len() < 48
-    });
+    const BRIEF_BYTES: usize = 48;
+    let may_lean = passages.len() <= SHORT_TURN || passages[index].span.len() < BRIEF_BYTES;
+    let before = passages[..index].last().filter(|before| before.statement.is_none() || may_lean);
     let after = passages.get(index + 1).filter(|after| after.statement.is_none());
-    let sentences = before
-        .into_iter()
-        .chain(after)
-        .map(|passage| clip(&text[passage.span.clone()], CONTEXT_BYTES));
+    let sentences = before.into_iter().chain(after);
+    let sentences = sentences.map(|passage| clip(text[passage.span.clone()].trim(), CONTEXT_BYTES));
     sentences.collect::<Vec<_>>().join("\n")
 }
 
 /// Whether a remark is worth comparing with the rules. Most are requests, and are not.
 fn may_change_a_rule(text: &str) -> bool {
-    if text.len() > RULE_CHARS || text.trim_end().ends_with('?') {
-        return false;
-    }
-    let reading = Reading::of(text, "");
-    let cues = [
+    const CUES: [Cue; 10] = [
         Cue::Returns,
         Cue::Resumes,
         Cue::Repeats,
@@ -186,10 +224,15 @@ fn may_change_a_rule(text: &str) -> bool {
         Cue::Concludes,
         Cue::Narrows,
         Cue::Regrets,
+        Cue::Denies,
     ];
+    if text.len() > RULE_CHARS || text.trim_end().ends_with('?') {
+        return false;
+    }
+    let reading = Reading::of(text, "");
     !reading.has(Cue::Once)
         && !reading.has(Cue::Muses)
         && (!reading.claims.is_empty()
             || reading.releases()
-            || cues.into_iter().any(|cue| reading.has(cue)))
+            || CUES.into_iter().any(|cue| reading.has(cue)))
 }

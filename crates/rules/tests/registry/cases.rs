@@ -34,13 +34,14 @@ fn a_later_sentence_ends_a_rule_or_leaves_it() {
         let mut registry = Registry::new(vec![old.clone()]);
         // Rules are added outright, so that these cases do not depend on what capture finds.
         match heading {
-            "[replaces]" | "[restates]" | "[missed]" | "[is another rule]" => {
+            "[replaces]" | "[restates]" | "[doubts]" | "[missed]" | "[is another rule]" => {
                 _ = add(&mut registry, 9, new);
             }
             _ => _ = registry.hear(&turn(9, new), &utc),
         }
         let after = &registry.rules()[0];
         let found = match (after.status, after.sources.len()) {
+            (Status::Active, 1) if after.doubted.is_some() && heading == "[doubts]" => "doubted",
             (Status::Active, 1) => "stays",
             (Status::Active, _) => "restated",
             _ => "ends",
@@ -48,6 +49,7 @@ fn a_later_sentence_ends_a_rule_or_leaves_it() {
         let wanted = match heading {
             "[replaces]" | "[withdraws]" => "ends",
             "[restates]" => "restated",
+            "[doubts]" => "doubted",
             _ => "stays",
         };
         let is_found = lookup_keys(new, &[]).iter().any(|key| index_keys(&old).contains(key));
@@ -58,17 +60,35 @@ fn a_later_sentence_ends_a_rule_or_leaves_it() {
     });
 }
 
+/// What is known after a story. Its turns are numbered from 1.
+fn told(story: &str) -> Registry {
+    let mut registry = Registry::default();
+    let mut said = (1_u8..).map(|number| number.to_string());
+    for (week, conversation) in (0..).zip(story.replace('⏎', "\n").split(" >> ")) {
+        for ((minute, text), id) in (0..).zip(conversation.split(" > ")).zip(&mut said) {
+            let at = day(7 * week) + SignedDuration::from_mins(minute);
+            registry.hear(&Turn { id, at, ..turn(week, text) }, &utc);
+        }
+    }
+    registry
+}
+
+#[test]
+fn doubt_ends_nothing() {
+    check(include_str!("cases/doubts.txt"), |_, story, words| {
+        let registry = told(story);
+        let first = registry.rules().iter().find(|rule| rule.sources[0].turn == "1");
+        match first.ok_or("no rule")? {
+            rule if rule.status == Status::Active && rule.text.contains(words) => Ok(()),
+            rule => Err(format!("{:?} {}", rule.status, rule.text)),
+        }
+    });
+}
+
 #[test]
 fn only_the_turns_that_still_hold_are_delivered() {
     check(include_str!("cases/stories.txt"), |_, story, wanted| {
-        let mut registry = Registry::default();
-        let mut said = (1_u8..).map(|number| number.to_string());
-        for (week, conversation) in (0..).zip(story.split(" >> ")) {
-            for ((minute, text), id) in (0..).zip(conversation.split(" > ")).zip(&mut said) {
-                let at = day(7 * week) + SignedDuration::from_mins(minute);
-                registry.hear(&Turn { id, at, ..turn(week, text) }, &utc);
-            }
-        }
+        let registry = told(story);
         let recall = registry.recall(&task(story, &["src/main.py"]));
         let sources = recall.delivered.iter().flat_map(|given| &given.rule.sources);
         let given: Vec<_> = sources.map(|source| source.turn.as_str()).collect();

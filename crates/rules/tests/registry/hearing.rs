@@ -141,7 +141,7 @@ fn a_tentative_rule_is_queued_against_a_firm_one_and_both_are_delivered() {
     registry.hear(&turn(1, "packages get installed with pnpm"), &utc);
     assert!(matches!(registry.review_queue(day(2))[0], Review::Conflict { .. }));
     let brief = registry.recall(&task("add a package", &[])).text;
-    assert!(brief.find("pnpm").unwrap() < brief.find("Always use npm").unwrap(), "{brief}");
+    assert!(brief.contains("pnpm") && brief.contains("Always use npm"), "{brief}");
 }
 
 #[test]
@@ -246,10 +246,75 @@ fn pasting_an_instruction_file_or_a_brief_adds_nothing() {
 }
 
 #[test]
-fn giving_up_a_tool_ends_even_a_doubtful_rule_that_names_it() {
-    let mut registry = Registry::new(vec![tentative(0, "Tests are Mocha.", 0.3)]);
-    registry.hear(&turn(9, "Ripped out Mocha over the weekend."), &utc);
-    assert_ne!(registry.rules()[0].status, Status::Active);
+fn a_guess_that_may_have_been_given_up_stays_and_is_silent_until_it_is_said_again() {
+    let text = "we write our tests in Mocha";
+    let mut registry = Registry::new(vec![tentative(0, text, 0.9)]);
+    registry.hear(&turn(9, "Mocha is gone from the CI image now"), &utc);
+    assert_eq!(active(&registry), [text]);
+    assert_eq!(registry.recall(&task("add tests", &[])).withheld[0].reason, Reason::Doubtful);
+    registry.hear(&turn(10, text), &utc);
+    assert_eq!(delivered(&registry.recall(&task("add tests", &[]))), [text]);
+}
+
+#[test]
+fn two_wordings_of_one_correction_are_one_firm_rule() {
+    for (first, again) in [
+        (
+            "don't write \"leverage\" in the digest",
+            "you wrote \"leverage\" again. stop using \"leverage\"",
+        ),
+        ("don't put emojis in commit messages", "emojis again! no more emojis"),
+        ("don't use semicolons in the summaries", "I told you not to use semicolons"),
+    ] {
+        let registry = heard(&[first, again]);
+        let [rule] = registry.rules() else { panic!("{again}: {:?}", active(&registry)) };
+        assert!(rule.firm.is_some() && rule.sources.len() == 2, "{again}");
+    }
+}
+
+#[test]
+fn a_merge_keeps_the_stronger_words() {
+    let (weak, strong) = ("no emojis in commit messages", "Never put emojis in commit messages.");
+    assert_eq!(active(&heard(&[weak, strong])), [strong]);
+    assert_eq!(active(&heard(&[strong, weak])), [strong]);
+    let mut registry = heard(&["Never log passwords or tokens."]);
+    add(&mut registry, 1, "Never log passwords.");
+    assert_eq!(active(&registry)[0], "Never log passwords or tokens.");
+}
+
+#[test]
+fn chatter_and_orders_do_not_become_firm_however_often_they_come() {
+    for text in ["The demo is at three.", "merge it into main and push", "don't commit yet"] {
+        let mut registry = Registry::new(vec![tentative(0, text, 0.99)]);
+        for number in 1..4 {
+            registry.hear(&turn(number, text), &utc);
+        }
+        assert!(registry.rules().iter().all(|rule| rule.firm.is_none()), "{text}");
+    }
+}
+
+#[test]
+fn a_choice_for_one_branch_or_environment_takes_the_general_rules_place_there() {
+    let general = "Always use Stripe for payments.";
+    let demo = Place { branch: Some("demo".to_owned()), ..place(&[]) };
+    let staging = Place { environment: Some("staging".to_owned()), ..place(&[]) };
+    for (choice, there) in [
+        ("for the demo branch only, use Paddle instead of Stripe", demo),
+        ("in staging, use Paddle instead of Stripe", staging),
+    ] {
+        let registry = heard(&[general, choice]);
+        assert_eq!(delivered(&registry.recall(&Task::new("go on", there))), [choice]);
+        assert_eq!(delivered(&registry.recall(&task("go on", &[]))), [general]);
+    }
+}
+
+#[test]
+fn with_guessing_off_only_what_is_firm_is_kept() {
+    let mut registry = Registry::default();
+    registry.stop_guessing();
+    registry.hear(&turn(0, "packages get installed with pnpm"), &utc);
+    registry.hear(&turn(1, "Never force-push."), &utc);
+    assert_eq!(active(&registry), ["Never force-push."]);
 }
 
 #[test]

@@ -3,7 +3,7 @@ use throughline_rules::{
 };
 
 use crate::support::{
-    active, add, add_with, day, delivered, source, task, team_rule, tentative, utc,
+    active, add, add_with, day, delivered, source, task, team_rule, tentative, turn, utc,
 };
 
 #[test]
@@ -60,6 +60,15 @@ fn restoring_an_expired_rule_removes_its_end() {
     let rule = add(&mut registry, 0, "No deploys until Friday.");
     let changes = registry.restore(&rule.id, day(9)).unwrap();
     assert_eq!(changes[0].rule.status_at(day(99)), Status::Active);
+}
+
+#[test]
+fn dismissing_a_guess_brings_back_what_it_replaced() {
+    let mut registry = Registry::new(vec![tentative(0, "packages get installed with npm", 0.8)]);
+    let changes = registry.hear(&turn(1, "packages get installed with pnpm"), &utc);
+    assert_eq!(active(&registry), ["packages get installed with pnpm"]);
+    registry.retire(&changes[0].rule.id, day(2)).unwrap();
+    assert_eq!(active(&registry), ["packages get installed with npm"]);
 }
 
 #[test]

@@ -2,7 +2,9 @@ use throughline_base::text::without_briefs;
 use throughline_base::tokens::estimate;
 use throughline_rules::{Occasion, Place, Reason, Registry, Rule, Task, Topic};
 
-use crate::support::{add, add_with, day, delivered, firm, place, task, team_rule, tentative};
+use crate::support::{
+    add, add_with, day, delivered, firm, place, task, team_rule, tentative, turn, utc,
+};
 
 const IDS: &str = "Never expose internal database IDs in API responses.";
 
@@ -23,13 +25,13 @@ fn the_brief_is_dated_quotations_under_short_orders() {
         tentative(1, "Money is cents.", 0.8),
         team_rule(4, "Use npm."),
     ];
-    let brief = Registry::new(rules).recall(&task("ship it", &[])).text;
+    let brief = Registry::new(rules).recall(&task("ship the money fix", &[])).text;
     let expected = "\
 [throughline] Follow the user's standing rules:
 - Mar 2, through Apr 10 \"No deploys until 10 April.\"
 Follow the team's rules, unless the user's differ:
 - AGENTS.md \"Use npm.\"
-The user said this earlier. Follow what applies:
+The user said this earlier, perhaps only for that task. Follow what still applies:
 - Mar 3 \"Money is cents.\"
 [/throughline]";
     assert_eq!(brief, expected);
@@ -74,42 +76,46 @@ fn a_doubtful_rule_needs_relevance() {
 }
 
 #[test]
-fn guesses_are_rationed_for_a_user_who_seldom_states_a_rule() {
-    let guesses = (0..20).map(|number| tentative(number, &format!("gadget{number} is blue"), 0.8));
-    let registry = Registry::new(guesses.collect());
-    let count = |turns| {
-        registry.recall(&Task { turns, ..task("make the gadgets blue", &[]) }).delivered.len()
-    };
-    assert_eq!(count(40), 20);
-    assert!(count(600) <= 1);
+fn a_guess_wears_out_with_use_and_fades_with_time_until_it_is_said_again() {
+    let text = "refunds go through the ledger";
+    let guess = tentative(0, text, 0.8);
+    let mut registry = Registry::new(vec![guess.clone()]);
+    let offered =
+        |times| Task { offers: [(guess.id.clone(), times)].into(), ..task("add refunds", &[]) };
+    assert_eq!(delivered(&registry.recall(&offered(1))), [text]);
+    assert_eq!(registry.recall(&offered(3)).text, "");
+
+    let late = Task::new("add refunds", Place::at(day(130)));
+    assert_eq!(registry.recall(&late).withheld[0].reason, Reason::Faded);
+    assert_eq!(registry.review_queue(day(130)).len(), 1);
+    registry.hear(&turn(100, text), &utc);
+    assert_eq!(delivered(&registry.recall(&late)), [text]);
 }
 
 #[test]
-fn one_guess_survives_sixty_unrelated_turns() {
+fn no_guess_reaches_a_job() {
+    let registry = Registry::new(vec![tentative(0, "refunds go through the ledger", 0.9)]);
+    let place = Place { job: Some("nightly".to_owned()), ..place(&[]) };
+    assert_eq!(registry.recall(&Task::new("refunds ledger", place)).text, "");
+}
+
+#[test]
+fn a_guess_reaches_a_task_on_its_topic() {
     let registry = Registry::new(vec![tentative(0, IDS, 0.8)]);
-    assert_eq!(
-        delivered(&registry.recall(&Task { turns: 61, ..task("build the login flow", &[]) })),
-        [IDS]
-    );
+    assert_eq!(delivered(&registry.recall(&task("build the login flow", &[]))), [IDS]);
 }
 
 #[test]
-fn five_hundred_rules_fit_the_budget_with_the_firm_first_and_the_rest_counted() {
-    let guesses =
-        (0..498).map(|number| tentative(1, &format!("Invoice field{number} is required."), 0.9));
-    let rules = guesses.chain([firm(0, "Sign every commit."), firm(0, "Never force-push.")]);
+fn five_hundred_rules_fit_the_budget_with_the_rest_counted() {
+    let rules =
+        (0..500).map(|number| firm(-number, &format!("Invoice field{number} is required.")));
     let task = Task {
-        unloaded: throughline_rules::Unloaded { firm: 7, stated: 7 },
+        unloaded: throughline_rules::Unloaded { firm: 7 },
         ..task("add an invoice field", &[])
     };
     let recall = Registry::new(rules.collect()).recall(&task);
 
     assert!((task.budget * 8 / 10..=task.budget).contains(&estimate(&recall.text)));
-    assert!(
-        recall.text.lines().skip(1).take(2).all(|line| !line.contains("Invoice")),
-        "{}",
-        recall.text
-    );
     assert!(
         recall.text.contains(&format!("{} more rules left out", 507 - recall.delivered.len())),
         "{}",
@@ -190,12 +196,22 @@ fn a_rules_text_cannot_leave_its_line_or_close_the_brief() {
 }
 
 #[test]
-fn a_second_sentence_of_one_turn_gives_way_to_another_rule() {
-    let other = "Refunds are logged.";
+fn the_sentences_of_one_turn_stand_together() {
     let rules = vec![
-        firm(0, other),
         firm(1, "Refunds go to the original card."),
-        firm(1, "Refunds to a card take a week."),
+        firm(0, "Refunds are logged."),
+        firm(1, "Cheques need a signature."),
     ];
-    assert_eq!(delivered(&Registry::new(rules).recall(&task("refund the card", &[])))[1], other);
+    let brief = Registry::new(rules).recall(&task("refund the card", &[])).text;
+    let line = "- Mar 3 \"Refunds go to the original card.\" \"Cheques need a signature.\"\n";
+    assert!(brief.contains(line), "{brief}");
+}
+
+#[test]
+fn a_quotation_that_points_at_something_comes_with_it() {
+    let context = "vendor/ is a mirror of upstream".to_owned();
+    let registry = Registry::new(vec![Rule { context, ..firm(0, "no changes there") }]);
+    let brief = registry.recall(&task("go on", &[])).text;
+    let line = "\"no changes there\" (said with \"vendor/ is a mirror of upstream\")";
+    assert!(brief.contains(line), "{brief}");
 }

@@ -1,12 +1,10 @@
 -- Counts that outlast what they count.
 CREATE TABLE totals (
     project TEXT PRIMARY KEY,
-    typed_turns INTEGER NOT NULL DEFAULT 0,
     brief_tokens INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
 INSERT INTO totals
-SELECT project, sum(iif(name = 'typed turns', value, 0)), sum(iif(name = 'brief tokens', value, 0))
-FROM facts WHERE name IN ('typed turns', 'brief tokens') GROUP BY project;
+SELECT project, value FROM facts WHERE name = 'brief tokens';
 
 -- When each host last called us for a prompt, and for a handoff.
 CREATE TABLE firings (

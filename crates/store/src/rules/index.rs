@@ -1,14 +1,12 @@
 //! Loading only the rules that one prompt can concern, so that a hook takes as long with ten
 //! thousand rules as with two hundred.
 
-use std::ops::Range;
-
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use rusqlite::params;
 use throughline_base::Digest;
-use throughline_rules::{INDEX_VERSION, Key, LIKELY, Place, RuleId, Unloaded, index_keys};
+use throughline_rules::{INDEX_VERSION, Key, Place, RuleId, Unloaded, index_keys};
 
 use super::{FIRM, Shelf, StoredRule, View};
 use crate::Store;
@@ -64,7 +62,7 @@ impl Store {
             numbers.extend(best.filter_map(|(number, id)| is_wanted(&id).then_some(number)));
         }
         let rules = self.with_neighbours(view, &salts, numbers)?;
-        let unloaded = lookup.best.map(|_| self.unloaded(view, &shelves, &rules, lookup.place.now));
+        let unloaded = lookup.best.map(|_| self.unloaded(&shelves, &rules, lookup.place.now));
         Ok((rules, unloaded.transpose()?.unwrap_or_default()))
     }
 
@@ -151,35 +149,24 @@ impl Store {
 
     fn unloaded(
         &self,
-        view: View,
         shelves: &[Shelf],
         loaded: &[StoredRule],
         now: Timestamp,
     ) -> Result<Unloaded> {
         let mut select = self.database.prepare_cached(
             "SELECT count(*) FROM rules WHERE project = ?1 AND worktree = ?2
-             AND standing >= ?3 AND standing < ?4 AND (expires IS NULL OR expires > ?5)",
+             AND standing >= ?3 AND (expires IS NULL OR expires > ?4)",
         )?;
-        let mut missing = |shelf: Shelf, standings: Range<f64>| -> Result<usize> {
-            let values =
-                params![shelf[0], shelf[1], standings.start, standings.end, now.as_microsecond()];
-            let stored: u32 = select.query_row(values, |row| row.get(0))?;
-            let is_counted = |StoredRule { rule, .. }: &&StoredRule| {
-                super::standing(rule).is_some_and(|standing| standings.contains(&standing))
-                    && rule.expires.is_none_or(|end| end > now)
-                    && view.shelf_of(rule) == shelf
-            };
-            Ok((stored as usize).saturating_sub(loaded.iter().filter(is_counted).count()))
-        };
-        let mut unloaded = Unloaded::default();
-        for &shelf in shelves {
-            let firm = missing(shelf, FIRM..f64::MAX)?;
-            unloaded.firm += firm;
-            if shelf != view.files() {
-                unloaded.stated += firm + missing(shelf, LIKELY.into()..FIRM)?;
-            }
+        let mut stored = 0;
+        for [project, worktree] in shelves {
+            let values = params![project, worktree, FIRM, now.as_microsecond()];
+            stored += select.query_row(values, |row| row.get::<_, u32>(0))? as usize;
         }
-        Ok(unloaded)
+        let is_counted = |StoredRule { rule, .. }: &&StoredRule| {
+            super::standing(rule).is_some_and(|standing| standing >= FIRM)
+                && rule.expires.is_none_or(|end| end > now)
+        };
+        Ok(Unloaded { firm: stored.saturating_sub(loaded.iter().filter(is_counted).count()) })
     }
 
     /// Keys of a rule's earlier wording stay behind. They only make it a candidate.

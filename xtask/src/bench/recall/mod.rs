@@ -67,7 +67,7 @@ fn verified(scenario: &Scenario, budget: usize) -> Vec<Brief> {
             branch: case.branch.clone().or_else(|| Some("main".to_owned())),
             ..Place::at(case.at)
         };
-        let task = Task { budget, turns: scenario.turns.len(), ..Task::new(&case.text, place) };
+        let task = Task { budget, ..Task::new(&case.text, place) };
         let recall = registry.recall(&task);
         let sources = recall.delivered.into_iter().map(|delivered| delivered.rule.sources);
         let entries =
