@@ -5,6 +5,7 @@ from contextlib import closing
 import clis
 from apis import SUMMARY, Step
 from every_host import RULE, TASK, EveryHost, handoff_in
+from jobs import RunsTheRecipe
 from lab import Lab
 
 MOD = "../.claude/skills/throughline/hooks/register.js"
@@ -223,3 +224,24 @@ class ClaudeCode(EveryHost, Lab):
         host = self.connect(self.cli)
         self.execute(*host.command("Say hello."), "--settings", '{"disableAllHooks": true}')
         self.assertEqual(self.findings(host, code=1)["fired"], "fault")
+
+
+class ClaudeCodeJobs(RunsTheRecipe, Lab):
+    cli, headless, refused = clis.ClaudeCode, "claude -p", "./fetch-feed.sh"
+
+    def test_the_agent_may_make_the_calls_of_its_brief_and_no_other(self):
+        host = self.set_up_job()
+        self.write("digest.md", "The digest.\n")
+        calls = [
+            "throughline checkpoint 'drafted; next, send'",
+            "throughline once other -- touch made",
+            "throughline once send -- ./send.sh digest.md",
+            "throughline once send",
+        ]
+        host.api.scripts["main"] = list(map(host.shell, calls))
+        effect = ["--effect", "send=./send.sh digest.md"]
+        self.throughline("run", "--job", "digest", *effect, "--", "claude", "-p", "Send it.")
+        self.assertEqual(self.outbox(), "The digest.\n")
+        self.assertFalse((self.project / "made").exists())
+        self.assertEqual(self.data("runs")[0]["checkpoints"][0]["text"], "drafted; next, send")
+        self.assert_has(host.api.sent(), "skipped `send`")

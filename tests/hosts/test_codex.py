@@ -4,6 +4,7 @@ import re
 import clis
 from apis import Step
 from every_host import RULE, EveryHost
+from jobs import RunsTheRecipe
 from lab import Lab
 
 
@@ -72,7 +73,9 @@ class Codex(EveryHost, Lab):
         once = "throughline once publish -- sh -c 'echo sent >> outbox'"
         commands = ["touch ../outside", "throughline checkpoint 'drafted the report'", once, once]
         host.api.scripts["main"] = list(map(host.shell, commands))
-        self.throughline("run", "--job", "nightly", "--", *host.command("Publish the report."))
+        run = ["run", "--job", "nightly", "--", *host.command("Publish the report.")]
+        self.throughline(*run, code=75)
+        self.assert_has(self.data("runs")[0]["reason"], "the sandbox stopped: touch ../outside")
         self.assertFalse((self.home / "outside").exists())
         self.assertEqual((self.project / "outbox").read_text(), "sent\n")
         self.assert_has(json.dumps(self.data("runs")[0]["checkpoints"]), "drafted the report")
@@ -96,3 +99,7 @@ class Codex(EveryHost, Lab):
         self.throughline("init", "--host", "codex", "--yes")
         host.ask("Say hello.")
         self.assertEqual(set(self.findings(host).values()), {"ok"})
+
+
+class CodexJobs(RunsTheRecipe, Lab):
+    cli, headless, refused = clis.Codex, "codex exec", "echo feed > feed.xml"

@@ -23,5 +23,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // Some of them crash the server.
     test.args(["--", "--ignored", "--test-threads=1", "postgres::"]);
     test.env("THROUGHLINE_TEST_POSTGRES", server.url());
+    test.env("THROUGHLINE_TEST_POOLER", server.start_pooler()?);
     workspace::run(test.env("THROUGHLINE_TEST_POSTGRES_FOLDER", server.folder()))
 }

@@ -1,6 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use etcetera::BaseStrategy;
 use etcetera::base_strategy::{choose_base_strategy, choose_native_strategy};
 use jiff::Timestamp;
@@ -26,7 +26,7 @@ impl Environment {
     pub fn from_process() -> Result<Self> {
         let folders = choose_base_strategy().hint("set HOME")?;
         let home = match std::env::var_os("THROUGHLINE_HOME").filter(|home| !home.is_empty()) {
-            Some(home) => std::path::absolute(home)?,
+            Some(home) => state_folder(home.as_ref(), folders.home_dir())?,
             None => choose_native_strategy()?.data_dir().join("throughline"),
         };
         let parse_time = |time: String| {
@@ -46,6 +46,19 @@ impl Environment {
     pub fn now(&self) -> Timestamp {
         self.fixed_time.unwrap_or_else(Timestamp::now)
     }
+}
+
+/// A scheduler's settings are not read by a shell, so a `~` arrives as it was written.
+fn state_folder(named: &Path, user_home: &Path) -> Result<PathBuf> {
+    let literal = std::path::absolute(named)?;
+    let Ok(rest) = named.strip_prefix("~") else { return Ok(literal) };
+    let expanded = user_home.join(rest);
+    if ["ledger.db", "store.db"].iter().any(|name| literal.join(name).exists()) {
+        let (literal, expanded) = (literal.display(), expanded.display());
+        return Err(anyhow!("THROUGHLINE_HOME means {expanded}, but there is state in {literal}")
+            .hint(format!("move it to {expanded}, or set THROUGHLINE_HOME to an absolute path")));
+    }
+    Ok(expanded)
 }
 
 fn variable(name: &str) -> Option<String> {

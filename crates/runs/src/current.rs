@@ -3,13 +3,14 @@
 //! Hooks use this, so it never touches the ledger or the network.
 
 use std::env;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use throughline_base::{BRIEF_MARK, Digest, files};
 
 use crate::mailbox::Client;
+use crate::report::Conversation;
 
 pub(crate) const JOB_VARIABLE: &str = "THROUGHLINE_JOB";
 pub(crate) const FOLDER_VARIABLE: &str = "THROUGHLINE_RUN_FOLDER";
@@ -24,6 +25,10 @@ pub(crate) mod file {
     /// One a line, oldest first.
     pub(crate) const CHECKPOINTS: &str = "checkpoints";
     pub(crate) const LAST_STEP: &str = "last-step";
+    /// One JSON object a line, oldest first.
+    pub(crate) const CONVERSATIONS: &str = "conversations";
+    /// Starts the name of a file for each call that a check has blocked.
+    pub(crate) const BLOCKED: &str = "blocked-";
     pub(crate) const MANIFEST: &str = "manifest.json";
     pub(crate) const WRAPPER_LOCK: &str = "wrapper.lock";
 }
@@ -31,7 +36,7 @@ pub(crate) mod file {
 /// The run that this process is part of.
 #[derive(Clone, Debug)]
 pub struct CurrentRun {
-    job: String,
+    pub(crate) job: String,
     pub(crate) folder: PathBuf,
 }
 
@@ -77,10 +82,28 @@ impl CurrentRun {
 
     /// Tells the wrapper what the agent is about to do, in case it leaves no checkpoint.
     pub fn note_step(&self, redacted_step: &str) -> Result<()> {
-        match fs_err::write(self.path(file::LAST_STEP), redacted_step) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            written => Ok(written?),
-        }
+        // A call that goes through at a later try did not keep the agent from its work.
+        unless_gone(fs_err::remove_file(self.block_file(redacted_step)))?;
+        unless_gone(fs_err::write(self.path(file::LAST_STEP), redacted_step))
+    }
+
+    /// Tells the wrapper that a check has kept the agent from a step.
+    pub fn note_block(&self, redacted_step: &str) -> Result<()> {
+        unless_gone(fs_err::write(self.block_file(redacted_step), redacted_step))
+    }
+
+    /// Tells the wrapper of a transcript to read, since the agent's output may go elsewhere.
+    pub fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
+        let line = serde_json::to_string(conversation)? + "\n";
+        let file = fs_err::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(self.path(file::CONVERSATIONS));
+        unless_gone(file.and_then(|mut file| file.write_all(line.as_bytes())))
+    }
+
+    fn block_file(&self, step: &str) -> PathBuf {
+        self.path(format!("{}{}", file::BLOCKED, Digest::of([step]).id(16)))
     }
 
     /// Returns once the wrapper has the checkpoint in the ledger.
@@ -95,5 +118,13 @@ impl CurrentRun {
 
     pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.folder.join(name)
+    }
+}
+
+/// A run's folder goes when the run ends, which a process that it started may outlive.
+fn unless_gone(outcome: std::io::Result<()>) -> Result<()> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        outcome => Ok(outcome?),
     }
 }

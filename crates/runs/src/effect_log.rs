@@ -1,33 +1,34 @@
 //! Where `once` records an effect: in the ledger itself, or through its run's wrapper.
 
 use crate::ledger::{Claim, Effect, EffectState, Ledger, SettledBy};
-use anyhow::{Result, anyhow};
-use throughline_base::Hint;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::Recorder;
+use crate::lookalike::Work;
 use crate::process::Family;
 
 const COMMAND_BYTES: usize = 500;
 
+#[derive(Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+pub(crate) enum Answer {
+    Claim(Claim),
+    /// The ledger was not asked, because the run's agent was kept from its work in this way.
+    Withheld(String),
+}
+
 /// The calls of [`crate::ledger::Ledger`] on effects.
 pub(crate) trait EffectLog {
-    fn claim(&self, intent: &Effect) -> Result<Claim>;
+    fn claim(&self, intent: &Effect) -> Result<Answer>;
     fn finish(&self, result: &Effect) -> Result<()>;
     fn settle(&self, unknown: &Effect, state: EffectState, by: SettledBy) -> Result<bool>;
 }
 
 impl EffectLog for Recorder {
-    fn claim(&self, intent: &Effect) -> Result<Claim> {
-        // A redacted key could equal another, so the only safe course is to refuse it.
-        if self.is_secret(intent.key.as_str()) {
-            return Err(anyhow!("the key looks like a secret, and would be stored for good")
-                .hint("use a plain name, or a hash"));
-        }
-        if intent.slot.is_none() {
-            self.refuse_if_kin(&format!("the effect `{}`", intent.key), |kin| {
-                Ok(kin.effect(intent)?.is_some())
-            })?;
-        }
+    fn claim(&self, intent: &Effect) -> Result<Answer> {
+        self.refuse_secret("the key", intent.key.as_str())?;
+        self.refuse_repeat(Work::Effect(intent))?;
         let command = self.line(&intent.command, COMMAND_BYTES);
         let claim = self.ledger.claim_effect(&Effect {
             command,
@@ -37,7 +38,7 @@ impl EffectLog for Recorder {
         if let Claim::Unknown(earlier) = &claim {
             end_remains(earlier)?;
         }
-        Ok(claim)
+        Ok(Answer::Claim(claim))
     }
 
     fn finish(&self, result: &Effect) -> Result<()> {

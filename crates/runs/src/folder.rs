@@ -15,13 +15,18 @@ use rustix::fs::{Mode, OFlags};
 use serde::{Deserialize, Serialize};
 use throughline_base::Hint;
 
-use crate::DeclaredEffect;
+use crate::brief::own_calls;
 use crate::current::{FOLDER_VARIABLE, JOB_VARIABLE, file};
+use crate::report::{Conversation, OwnCalls};
+use crate::{CurrentRun, DeclaredEffect, RunPlan};
 
 /// What `once` and `checkpoint` need to know of their run.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     pub(crate) effects: Vec<DeclaredEffect>,
+    pub(crate) own_calls: OwnCalls,
+    /// One of these is set for a command that an agent runs, and none for the job's own script.
+    pub(crate) tool_variables: Vec<String>,
     pub(crate) working_folder: PathBuf,
     /// Where to leave calls if a sandbox allows writing only in the working folder.
     pub(crate) spare_mailbox: PathBuf,
@@ -35,7 +40,7 @@ pub(crate) struct RunFolder {
 }
 
 impl RunFolder {
-    pub(crate) fn create(id: &Id, effects: &[DeclaredEffect]) -> Result<Self> {
+    pub(crate) fn create(id: &Id, plan: &RunPlan) -> Result<Self> {
         let [path, spare_mailbox] = Self::mailboxes(id);
         fs::DirBuilder::new()
             .mode(0o700)
@@ -48,7 +53,13 @@ impl RunFolder {
         folder.write(
             file::MANIFEST,
             serde_json::to_vec(&Manifest {
-                effects: effects.to_vec(),
+                effects: plan.effects.clone(),
+                own_calls: own_calls(&plan.effects),
+                tool_variables: plan
+                    .hosts
+                    .iter()
+                    .map(|host| host.tool_variable().to_owned())
+                    .collect(),
                 working_folder: env::current_dir()?,
                 spare_mailbox,
             })?,
@@ -81,6 +92,25 @@ impl RunFolder {
 
     pub(crate) fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
         replace(&self.path(name), contents.as_ref()).map(drop)
+    }
+
+    /// Those that hooks and launchers have noted, oldest first.
+    pub(crate) fn conversations(&self) -> Vec<Conversation> {
+        let lines = read_note(&self.path(file::CONVERSATIONS)).unwrap_or_default();
+        lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    }
+
+    /// A call that a check blocked and never let through.
+    pub(crate) fn blocked_call(&self) -> Option<String> {
+        let entries = fs::read_dir(&self.path).ok()?.flatten();
+        let blocks =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(file::BLOCKED));
+        blocks.filter_map(|entry| read_note(&entry.path())).min()
+    }
+
+    /// The run as its own processes see it.
+    pub(crate) fn current(&self, run: &NewRun) -> CurrentRun {
+        CurrentRun { job: run.job.name.to_string(), folder: self.path.clone() }
     }
 
     /// Makes `command` part of the run.
@@ -126,6 +156,12 @@ pub(crate) fn read_plain(path: &Path, limit: u64) -> Option<(fs::File, Vec<u8>)>
     let mut contents = Vec::new();
     (&file).take(limit).read_to_end(&mut contents).ok()?;
     Some((file, contents))
+}
+
+/// What a hook has written.
+pub(crate) fn read_note(path: &Path) -> Option<String> {
+    const MAX_BYTES: u64 = 1 << 20;
+    Some(String::from_utf8_lossy(&read_plain(path, MAX_BYTES)?.1).into_owned())
 }
 
 /// Whether the process that locked this file is still there.

@@ -6,10 +6,9 @@ use std::time::Duration;
 use crate::ledger::{Effect, EffectState, Job, JobName, Ledger, Outcome, Slot};
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use crate::Every;
+use crate::schedule::Schedule;
 
 /// How far back missed slots are looked for.
 const SLOTS_LOOKED_AT: i64 = 30;
@@ -134,26 +133,12 @@ impl JobHealth {
     }
 }
 
-/// The slot that a run of the job would have if it started `now`, if the job has a schedule.
-pub fn current_slot(job: &Job, now: Timestamp) -> Result<Option<Slot>> {
-    Ok(slots_since(job, now, now)?.pop())
-}
-
-/// The zone in which the job's slots were last counted.
-fn zone_of(job: &Job) -> TimeZone {
-    job.time_zone
-        .as_ref()
-        .and_then(|name| TimeZone::get(name).ok())
-        .unwrap_or_else(TimeZone::system)
-}
-
 /// The slots from the current one back to the one in which the job `began`.
 fn slots_since(job: &Job, began: Timestamp, now: Timestamp) -> Result<Vec<Slot>> {
-    let Some(every) = &job.every else { return Ok(Vec::new()) };
-    let (every, zone) = (every.parse::<Every>()?, zone_of(job));
-    let (first, mut slots) = (every.slot(began.min(now), &zone)?, Vec::new());
+    let Some(schedule) = Schedule::of(job)? else { return Ok(Vec::new()) };
+    let (first, mut slots) = (schedule.slot(began.min(now))?, Vec::new());
     for back in 0..=SLOTS_LOOKED_AT {
-        slots.push(every.earlier_slot(now, &zone, back)?);
+        slots.push(schedule.earlier_slot(now, back)?);
         if slots.last() == Some(&first) {
             break;
         }

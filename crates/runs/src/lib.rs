@@ -10,7 +10,9 @@ mod declared;
 mod effect_log;
 mod folder;
 mod health;
+mod launcher;
 pub mod ledger;
+mod lookalike;
 mod mailbox;
 mod once;
 mod output;
@@ -25,17 +27,22 @@ pub use brief::{Briefing, holds_run_brief};
 pub use current::CurrentRun;
 pub use declared::DeclaredEffect;
 pub use effect_log::settle;
-pub use health::{JobHealth, JobStatus, Streak, current_slot};
+pub use health::{JobHealth, JobStatus, Streak};
+pub use launcher::{LINKS_FOLDER, launch_if_host};
+pub use lookalike::Lookalike;
 pub use mailbox::check_checkpoint;
 pub use once::{OncePlan, once, once_in_run};
 pub use process::{GUARD_COMMAND, guard};
 pub use recorder::Recorder;
-pub use schedule::{Every, parse_span};
+pub use schedule::{Every, current_slot, parse_span, parse_zone, zone_name};
 pub use wrapper::{JobRules, RunPlan, notify_failure, run};
 
 /// The exit code for work that is under way elsewhere, or whose outcome is unknown or unconfirmed.
 /// It is `EX_TEMPFAIL`.
 const UNSETTLED: u8 = 75;
+
+/// The length of the line that says why a run or an effect did not succeed.
+const REASON_BYTES: usize = 240;
 
 /// How a `run` or a `once` ended.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +68,12 @@ impl Conclusion {
 /// The name under which this machine's runs are recorded.
 pub fn machine_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// An error's hint, for where the error itself cannot be passed on.
+fn advice(error: &anyhow::Error) -> Option<String> {
+    let hint = throughline_base::hint_of(error).or_else(|| throughline_store::advice_for(error));
+    hint.map(str::to_owned)
 }
 
 /// Locks data that stays sound even if another thread panicked with it.

@@ -1,18 +1,18 @@
 //! Running a command at most once.
 
 use std::ffi::OsString;
-use std::io;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
 use crate::ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy, utc_minute};
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
 use throughline_base::{Hint, Redactor, text};
 
-use crate::effect_log::EffectLog;
-use crate::mailbox::Client;
+use crate::effect_log::{Answer, EffectLog};
+use crate::mailbox::{Client, Terms};
 use crate::process::{self, Exit, Limits, Supervisor, command_line};
 use crate::secrets::Secrets;
 use crate::{Conclusion, CurrentRun, Recorder, UNSETTLED};
@@ -30,26 +30,37 @@ pub struct OncePlan {
     pub retry_on: Vec<i32>,
     pub timeout: Option<Duration>,
     pub lease: Duration,
+    /// The key belongs to the project, even in a run that has a slot.
+    pub for_good: bool,
+    /// Run it even if the run's agent was kept from its work.
+    pub anyway: bool,
 }
 
 /// Runs an effect that belongs to the project.
 pub fn once(plan: &OncePlan, recorder: &Recorder) -> Result<Conclusion> {
     let supervisor = Supervisor::holding(&recorder.ledger, plan.lease)?;
-    Once { plan, log: recorder, supervisor, is_in_run: false, folder: None }.run()
+    Once { plan, log: recorder, supervisor, caller: Caller::Person, folder: None }.run()
 }
 
 /// Runs an effect from inside a run, whose wrapper keeps the record.
 pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
-    let client = Client::new(run).context("nothing was run")?;
+    let mut client = Client::new(run).context("nothing was run")?;
+    // The wrapper does not know the secrets that a script has loaded since.
+    Secrets::from_environment()
+        .refuse_in("the key", plan.key.as_str(), &Redactor::default())
+        .context("nothing was run")?;
+    let is_agent = client.manifest.tool_variables.iter().any(|name| env::var_os(name).is_some());
+    // An agent has seen what it was refused, and may have found another way.
+    client.terms = Terms { for_good: plan.for_good, anyway: plan.anyway || is_agent };
     let declared = client.manifest.effects.iter().find(|effect| effect.key == plan.key);
     if let Some(declared) = declared {
         // The operator says what the effect is and how it is settled. The agent only asks for it.
         let is_same =
             plan.command.is_empty() || plan.command.iter().eq(declared.command.split_whitespace());
-        if !is_same || plan.verify.is_some() || !plan.retry_on.is_empty() {
+        if !is_same || plan.verify.is_some() || !plan.retry_on.is_empty() || plan.for_good {
             let call = command_line(&["throughline", "once", plan.key.as_str()]);
             return Err(anyhow!(
-                "the job declares `{}`, so it takes no other command, --verify or --retry-on",
+                "the job declares `{}`, so it takes no other command, --verify, --retry-on or --for-good",
                 plan.key
             )
             .hint(format!("run `{call}`")));
@@ -58,15 +69,25 @@ pub fn once_in_run(mut plan: OncePlan, run: &CurrentRun) -> Result<Conclusion> {
         plan.command = ["/bin/sh", "-c", &declared.command].map(OsString::from).to_vec();
     }
     let folder = declared.map(|_| client.manifest.working_folder.as_path());
-    Once { plan: &plan, log: &client, supervisor: Supervisor::new()?, is_in_run: true, folder }
-        .run()
+    let caller = if is_agent { Caller::Agent } else { Caller::Script };
+    Once { plan: &plan, log: &client, supervisor: Supervisor::new()?, caller, folder }.run()
+}
+
+/// Who called `once`, and so who reads what it says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    /// Anything outside a run.
+    Person,
+    /// A job's own script, whose output a person gets.
+    Script,
+    Agent,
 }
 
 struct Once<'a> {
     plan: &'a OncePlan,
     log: &'a dyn EffectLog,
     supervisor: Supervisor,
-    is_in_run: bool,
+    caller: Caller,
     /// Where a declared effect's commands run, wherever the agent has gone since.
     folder: Option<&'a Path>,
 }
@@ -80,13 +101,21 @@ impl Once<'_> {
             .split_first()
             .with_context(|| format!("no command was given or declared for `{key}`"))
             .hint("put the command after `--`")?;
-        let intent = intent(key.clone(), &self.plan.command)?;
+        let intent = Effect {
+            has_verify: Some(self.plan.verify.is_some()),
+            ..intent(key.clone(), Id::random()?, &self.plan.command)
+        };
         loop {
-            let refusal = match self
-                .log
-                .claim(&intent)
-                .context("nothing was run, because the intent could not be recorded")?
-            {
+            let claim = match self.log.claim(&intent).context("nothing was run")? {
+                Answer::Claim(claim) => claim,
+                Answer::Withheld(reason) => {
+                    let message = format!(
+                        "refused `{key}`, because the agent was kept from its work: {reason}"
+                    );
+                    return Ok(Conclusion::new(UNSETTLED, message));
+                }
+            };
+            let refusal = match claim {
                 Claim::Granted => {
                     let mut command = Command::new(program);
                     command.args(arguments);
@@ -118,7 +147,7 @@ impl Once<'_> {
         let refuse = |more: &str| Ok(Some(self.refuse(earlier, more)));
         let (state, by) = match &self.plan.verify {
             // An agent that has seen the code must not be able to declare it harmless afterwards.
-            _ if !self.is_in_run
+            _ if self.caller == Caller::Person
                 && earlier.exit_code.is_some_and(|code| self.plan.retry_on.contains(&code)) =>
             {
                 (EffectState::NotDone, SettledBy::RetryOn)
@@ -128,7 +157,7 @@ impl Once<'_> {
                 Exit { stop: None, code: Some(0), .. } => (EffectState::Done, SettledBy::Verify),
                 Exit { stop: None, code: Some(1), .. } if may_still_run => {
                     return refuse(
-                        "; its runner is frozen but still connected, and may yet finish it",
+                        "; its runner may be frozen but still connected, and may yet finish it",
                     );
                 }
                 Exit { stop: None, code: Some(1), .. } => (EffectState::NotDone, SettledBy::Verify),
@@ -226,14 +255,14 @@ impl Once<'_> {
     }
 
     fn advice(&self) -> String {
-        if self.is_in_run {
-            return "do not do it another way; say in your report that a person must check it"
-                .to_owned();
+        let settle = how_to_settle(&self.plan.key, "");
+        match self.caller {
+            Caller::Person => format!("{settle}; or pass --verify"),
+            Caller::Script => settle,
+            Caller::Agent => {
+                "do not do it another way; a person must check whether it happened".to_owned()
+            }
         }
-        let settle = command_line(&["throughline", "settle", self.plan.key.as_str()]);
-        format!(
-            "find out whether it happened, then run `{settle}` with --done or --not-done; or pass --verify"
-        )
     }
 
     fn place(&self, command: &mut Command) {
@@ -247,16 +276,22 @@ impl Once<'_> {
     }
 }
 
+/// `options` pick the effect among others of its key.
+pub(crate) fn how_to_settle(key: &EffectKey, options: &str) -> String {
+    let settle = command_line(&["throughline", "settle", key.as_str()]);
+    format!("find out whether it happened, then run `{settle}{options}` with --done or --not-done")
+}
+
 /// A new attempt. The log fills in the time, and a wrapper the job and slot.
-pub(crate) fn intent(key: EffectKey, command: &[OsString]) -> Result<Effect> {
+pub(crate) fn intent(key: EffectKey, attempt: Id, command: &[OsString]) -> Effect {
     const ROOM_FOR_REDACTION: usize = 16 * 1024;
-    Ok(Effect {
+    Effect {
         key,
         state: EffectState::Running,
         job: None,
         slot: None,
         run: None,
-        attempt: Id::random()?,
+        attempt,
         command: text::clip(
             &Redactor::default().redact(&Secrets::from_environment().command_line(command)),
             ROOM_FOR_REDACTION,
@@ -264,9 +299,10 @@ pub(crate) fn intent(key: EffectKey, command: &[OsString]) -> Result<Effect> {
         .into_owned(),
         exit_code: None,
         settled_by: None,
+        has_verify: None,
         started_at: Timestamp::UNIX_EPOCH,
         ended_at: None,
-    })
+    }
 }
 
 fn describe_done(effect: &Effect) -> String {

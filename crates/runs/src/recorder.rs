@@ -1,10 +1,11 @@
 //! The ledger, with the clock and the redaction that all its records pass through.
 
 use crate::ledger::Ledger;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
-use throughline_base::{Hint, Redactor, text};
+use throughline_base::{Redactor, text};
 
+use crate::lookalike::{Lookalike, Work};
 use crate::secrets::Secrets;
 
 #[derive(Clone)]
@@ -13,7 +14,7 @@ pub struct Recorder {
     fixed_time: Option<Timestamp>,
     redactor: Redactor,
     pub(crate) secrets: Secrets,
-    kin: Vec<String>,
+    lookalikes: Vec<Lookalike>,
 }
 
 impl Recorder {
@@ -24,30 +25,16 @@ impl Recorder {
         ledger_password: Option<&str>,
     ) -> Self {
         let secrets = Secrets::from_environment().with_password(ledger_password);
-        Self { ledger, fixed_time, redactor, secrets, kin: Vec::new() }
+        Self { ledger, fixed_time, redactor, secrets, lookalikes: Vec::new() }
     }
 
-    /// Names the projects of which this one may be a clone. What they have done is refused here.
-    pub fn with_kin(self, kin: Vec<String>) -> Self {
-        Self { kin, ..self }
+    /// Names the other records that may be this project's. What they have done is refused here.
+    pub fn with_lookalikes(self, lookalikes: Vec<Lookalike>) -> Self {
+        Self { lookalikes, ..self }
     }
 
-    pub(crate) fn refuse_if_kin(
-        &self,
-        what: &str,
-        knows: impl Fn(&Ledger) -> Result<bool>,
-    ) -> Result<()> {
-        for project in &self.kin {
-            if knows(&self.ledger.for_project(project))? {
-                let error = anyhow!(
-                    "this checkout looks like a clone or a copy of project {project}, which already has {what}"
-                );
-                return Err(error.hint(format!(
-                    "run `throughline project link {project}` to share its ledger or `throughline project separate` to start afresh, or set THROUGHLINE_PROJECT"
-                )));
-            }
-        }
-        Ok(())
+    pub(crate) fn refuse_repeat(&self, work: Work) -> Result<()> {
+        self.lookalikes.iter().try_for_each(|other| other.refuse_repeat(work, &self.ledger))
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -59,9 +46,8 @@ impl Recorder {
         self.redactor.redact(&text).into_owned()
     }
 
-    /// Unlike [`Self::redact`], this passes a name that only contains a password such as `test`.
-    pub(crate) fn is_secret(&self, name: &str) -> bool {
-        self.secrets.contains(name) || self.redactor.redact(name) != name
+    pub(crate) fn refuse_secret(&self, what: &str, name: &str) -> Result<()> {
+        self.secrets.refuse_in(what, name, &self.redactor)
     }
 
     /// Redacted, then cut to one line of at most `max_bytes`. Cutting first could hide a secret's shape.

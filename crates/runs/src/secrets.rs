@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::env;
 use std::ffi::OsString;
 
-use throughline_base::REDACTED;
+use anyhow::{Result, anyhow};
+use throughline_base::{Hint, REDACTED, Redactor};
 
 use crate::process::command_line;
 
@@ -12,6 +13,8 @@ use crate::process::command_line;
 const SECRET_NAMES: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASS"];
 /// A shorter value is more likely a setting, and would be found in ordinary words.
 const MIN_SECRET_BYTES: usize = 8;
+/// From this length on, letters alone are no ordinary word.
+const MIN_TOKEN_BYTES: usize = 14;
 /// The ledger's password is known to be one. A shorter one is still taken out of a URL.
 const MIN_PASSWORD_BYTES: usize = 4;
 
@@ -43,8 +46,23 @@ impl Secrets {
         Self(secrets)
     }
 
-    pub(crate) fn contains(&self, text: &str) -> bool {
-        self.0.iter().any(|secret| secret == text)
+    /// Refuses a name that holds a secret. It is kept for good, and redacted it could equal another.
+    pub(crate) fn refuse_in(&self, what: &str, name: &str, redactor: &Redactor) -> Result<()> {
+        // A password that is a plain word may well be the name of what a job works on.
+        let is_word = |secret: &str| {
+            secret.len() < MIN_TOKEN_BYTES && secret.chars().all(char::is_alphabetic)
+        };
+        let holds_own = self.0.iter().any(|secret| {
+            secret.len() >= MIN_SECRET_BYTES && !is_word(secret) && name.contains(secret)
+        });
+        // Patterns look for the start of a word, which a prefix hides.
+        let starts = name.match_indices(|c: char| c.is_ascii_punctuation()).map(|(at, _)| at + 1);
+        let mut endings = starts.chain([0]).map(|at| &name[at..]);
+        if holds_own || endings.any(|ending| redactor.redact(ending) != ending) {
+            return Err(anyhow!("{what} looks like a secret, and would be stored for good")
+                .hint("use a plain name, or a hash"));
+        }
+        Ok(())
     }
 
     pub(crate) fn remove_from(&self, text: &str) -> String {

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::workspace;
 
-/// Also what tests crash and restart the server with. `$BIN` and `$PORT` are set above it.
+/// Also what tests crash and restart the server with. Its variables are set above it.
 const CONTROL: &str = include_str!("control.sh");
 const PASSWORD: &str = "correct-battery";
 
@@ -18,6 +18,7 @@ const PASSWORD: &str = "correct-battery";
 pub(crate) struct Server {
     folder: TempDir,
     port: u16,
+    pooler_port: u16,
 }
 
 impl Server {
@@ -26,14 +27,20 @@ impl Server {
             Some(programs) => programs,
             None => install()?,
         };
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+        let listeners = [TcpListener::bind("127.0.0.1:0")?, TcpListener::bind("127.0.0.1:0")?];
+        let (port, pooler_port) =
+            (listeners[0].local_addr()?.port(), listeners[1].local_addr()?.port());
+        drop(listeners);
         let folder = tempfile::Builder::new().prefix("throughline-postgres-").tempdir_in("/tmp")?;
         let control = folder.path().join("control");
-        let settings = format!("BIN='{}' PORT={port} PASSWORD={PASSWORD}", programs.display());
+        let settings = format!(
+            "BIN='{}' PORT={port} POOLER_PORT={pooler_port} PASSWORD={PASSWORD}",
+            programs.display()
+        );
         fs_err::write(&control, format!("#!/bin/sh\n{settings}\n{CONTROL}"))?;
         fs_err::set_permissions(&control, PermissionsExt::from_mode(0o755))?;
 
-        let server = Self { folder, port };
+        let server = Self { folder, port, pooler_port };
         server.control(&["create"])?;
         server.control(&["start"])?;
         Ok(server)
@@ -41,6 +48,17 @@ impl Server {
 
     pub(crate) fn url(&self) -> String {
         format!("postgres://runner:{PASSWORD}@127.0.0.1:{}/postgres", self.port)
+    }
+
+    /// Puts PgBouncer in front of it, lending one connection a transaction at a time. Returns its URL.
+    pub(crate) fn start_pooler(&self) -> Result<String> {
+        if find_pooler().is_none() {
+            workspace::apt_install(&["pgbouncer"])
+                .context("install PgBouncer, and put it on the PATH")?;
+        }
+        let pooler = find_pooler().context("the PgBouncer package has no `pgbouncer`")?;
+        self.control(&["start-pooler", &pooler.to_string_lossy()])?;
+        Ok(format!("postgres://runner:{PASSWORD}@127.0.0.1:{}/postgres", self.pooler_port))
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -60,8 +78,10 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        if let Err(error) = self.control(&["crash"]) {
-            eprintln!("cannot stop PostgreSQL: {error}");
+        for order in ["stop-pooler", "crash"] {
+            if let Err(error) = self.control(&[order]) {
+                eprintln!("cannot stop PostgreSQL: {error}");
+            }
         }
     }
 }
@@ -81,6 +101,12 @@ fn find_programs() -> Option<PathBuf> {
         .rev()
         .chain(std::env::split_paths(&path))
         .find(|folder| folder.join("initdb").is_file())
+}
+
+fn find_pooler() -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = std::env::split_paths(&path).chain(["/usr/sbin".into()]);
+    folders.map(|folder| folder.join("pgbouncer")).find(|program| program.is_file())
 }
 
 fn install() -> Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! Answering one hook.
 
 mod gate;
+mod run;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -62,6 +63,9 @@ impl Hook<'_> {
             (&run, &self.event.moment, &self.event.subagent)
         {
             reply.brief = self.tolerate(run.take_brief(&self.event.session, Some(sent))).flatten();
+        }
+        if let Some(run) = &run {
+            self.tolerate(self.tell_run_of_conversation(run));
         }
         // Nor may a failing store leave a turn that we ended unfinished.
         if self.event.moment == Moment::Paused {
@@ -142,11 +146,7 @@ impl Flow<'_> {
                     // No hook follows a call that was denied.
                     self.meter();
                 }
-                if let (Some(run), Some(step), None) =
-                    (self.run, describe(actions), &reply.decision)
-                {
-                    run.note_step(&project.redactor.redact(&step))?;
-                }
+                self.tell_run_of_call(actions, reply)?;
             }
             Moment::AfterTool { actions, succeeded } => {
                 self.follow_up(actions, *succeeded, reply)?;
@@ -317,13 +317,4 @@ fn path_of(action: &Action) -> Option<&Path> {
         | Action::Read { path } => Some(path),
         Action::Shell { .. } | Action::Output { .. } => None,
     }
-}
-
-/// A step that may have an effect, as the next run is told of it.
-fn describe(actions: &[Action]) -> Option<String> {
-    actions.iter().find_map(|action| match action {
-        Action::Shell { command, .. } => Some(command.clone()),
-        Action::Read { .. } => None,
-        other => Some(format!("edit {}", path_of(other)?.display())),
-    })
 }

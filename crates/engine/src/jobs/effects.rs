@@ -23,11 +23,9 @@ impl<'a> Effects<'a> {
 
     /// Runs an effect that belongs to the project. The calling binary must also serve as its guard.
     pub fn once(&self, plan: &OncePlan) -> Result<Conclusion> {
-        let recorder = Ledgers::new(self.project)
-            .in_use()
-            .and_then(|ledger| Ledgers::new(self.project).recorder(ledger))
-            .context("nothing was run")?;
-        throughline_runs::once(plan, &recorder)
+        let ledgers = Ledgers::new(self.project);
+        let ledger = ledgers.in_use().context("nothing was run")?;
+        ledgers.recording(&ledger, |recorder| throughline_runs::once(plan, recorder))
     }
 
     /// The latest effects, newest first.

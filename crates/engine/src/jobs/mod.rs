@@ -1,6 +1,7 @@
 //! Scheduled jobs: running them, their effects and rules, and the ledger that records them.
 
 mod effects;
+mod identity;
 mod ledger;
 mod rules;
 mod transfer;
@@ -39,12 +40,9 @@ impl<'a> Jobs<'a> {
             JobRules::new(self.project).exchange(&ledger)?;
             let arguments = plan.command.iter().skip(1).map(|word| word.to_string_lossy());
             let task: Vec<_> = arguments.chain(plan.prompt.as_deref().map(Into::into)).collect();
-            Ok((
-                JobRules::new(self.project).recall(job, task.join(" "))?,
-                Ledgers::new(self.project).recorder(ledger)?,
-            ))
+            Ok((JobRules::new(self.project).recall(job, task.join(" "))?, ledger))
         };
-        let (recalled, recorder) = prepare().context("nothing was run")?;
+        let (recalled, ledger) = prepare().context("nothing was run")?;
         // A failing check must not cost the run its record.
         let broken_by = |run: &Id, output: &str| {
             Guard::new(self.project, run.as_str(), Some(job.as_str()))
@@ -52,11 +50,9 @@ impl<'a> Jobs<'a> {
                 .unwrap_or_default()
         };
         let ids = recalled.rules.iter().map(|recalled| recalled.rule.id.to_string()).collect();
-        throughline_runs::run(
-            plan,
-            &recorder,
-            &throughline_runs::JobRules { text: recalled.text, ids, broken_by: &broken_by },
-        )
+        let rules = throughline_runs::JobRules { text: recalled.text, ids, broken_by: &broken_by };
+        Ledgers::new(self.project)
+            .recording(&ledger, |recorder| throughline_runs::run(plan, recorder, &rules))
     }
 
     /// The brief that a run would get now, but for the effects that its command line declares.
@@ -65,10 +61,12 @@ impl<'a> Jobs<'a> {
     pub fn brief(&self, job: &JobName, slot: Option<Slot>) -> Result<String> {
         let ledger = Ledgers::new(self.project).in_use()?;
         JobRules::new(self.project).exchange(&ledger)?;
-        let known = ledger.jobs()?.into_iter().find(|known| known.name == *job);
+        let known = ledger.job(job)?;
         let last = ledger.history(job, None)?.runs.into_iter().next();
-        let scheduled =
-            known.map(|known| current_slot(&known, self.project.now())).transpose()?.flatten();
+        let scheduled = known
+            .map(|known| current_slot(&ledger, &known, self.project.now()))
+            .transpose()?
+            .flatten();
         let slot = slot.or(scheduled).or(last.as_ref().and_then(|run| run.slot.clone()));
 
         let rules = JobRules::new(self.project)
@@ -91,7 +89,7 @@ impl<'a> Jobs<'a> {
     /// Stops expecting runs of a job until it is started again. Its history is kept.
     pub fn retire(&self, job: &JobName) -> Result<()> {
         let ledger = Ledgers::new(self.project).in_use()?;
-        let known = ledger.jobs()?.into_iter().find(|known| known.name == *job);
+        let known = ledger.job(job)?;
         let known = known
             .with_context(|| format!("no job `{job}` has run in this project"))
             .hint("`throughline runs` lists the jobs")?;

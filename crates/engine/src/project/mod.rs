@@ -1,6 +1,7 @@
 //! One project's store, settings and clock, seen from one of its worktrees.
 
 mod checkout;
+mod deploy;
 mod locate;
 mod projects;
 

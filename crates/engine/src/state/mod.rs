@@ -16,7 +16,7 @@ pub use retention::{prune, prune_in_passing};
 /// Prompts that the store has yet to take.
 pub(crate) const INBOX_FOLDER: &str = "prompt-inbox";
 /// The folders that hold nothing but our own files.
-const FOLDERS: &[&str] = &[INBOX_FOLDER, JUDGE_FOLDER];
+const FOLDERS: &[&str] = &[INBOX_FOLDER, JUDGE_FOLDER, throughline_runs::LINKS_FOLDER];
 /// The ledger's empty lock files. A name so common may be the user's own folder too.
 const LOCKS_FOLDER: &str = "locks";
 const LOCK_NAME_LENGTH: usize = 12;

@@ -1,9 +1,11 @@
 //! `gemini -o stream-json` and `-o json`. Neither reports cost.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use throughline_runs::ledger::Fault;
 use throughline_runs::report::{AgentCli, Obstacle, Place, Report, Sign};
 
+use super::GeminiCli;
+use crate::host::Adapter;
 use crate::unattended::{step, text};
 
 const SIGNS: &[Sign] = &[
@@ -15,17 +17,30 @@ const SIGNS: &[Sign] = &[
 
 /// Without an approval mode these tools are not offered at all.
 const WITHHELD_TOOLS: [&str; 3] = ["run_shell_command", "write_file", "replace"];
+/// The first field of an object that has no type.
+const DOCUMENT: &str = "session_id";
 const BLOCKED_BY_HOOK: &str = "Tool execution blocked";
 
 #[derive(Debug)]
 pub(super) struct Unattended;
 
 impl AgentCli for Unattended {
+    fn program(&self) -> &'static str {
+        GeminiCli.about().program
+    }
+
+    fn tool_variable(&self) -> &'static str {
+        "GEMINI_CLI"
+    }
+
     fn event_kinds(&self) -> &'static [&'static str] {
-        &["message", "tool_use", "tool_result", "error", "result"]
+        &["message", "tool_use", "tool_result", "error", "result", DOCUMENT]
     }
 
     fn owns_event(&self, kind: &str, event: &Value) -> bool {
+        if kind == DOCUMENT {
+            return event["stats"]["models"].is_object() || event["error"]["message"].is_string();
+        }
         let own_field = match kind {
             "message" => "role",
             "error" => "severity",
@@ -39,6 +54,7 @@ impl AgentCli for Unattended {
         let error = &event["error"];
         match kind {
             "message" if event["role"] == "assistant" => report.add_speech(text(&event["content"])),
+            DOCUMENT => read_document(event, report),
             "tool_use" => report.last_step = Some(step(&event["tool_name"], &event["parameters"])),
             "tool_result" => read_tool_result(event, report),
             "error" => read_warning(text(&event["message"]), report),
@@ -50,10 +66,6 @@ impl AgentCli for Unattended {
             }
             _ => {}
         }
-    }
-
-    fn read_tail(&self, tail: &str, report: &mut Report) {
-        read_document(tail, report);
     }
 
     fn signs(&self) -> &'static [Sign] {
@@ -86,19 +98,15 @@ fn read_warning(warning: &str, report: &mut Report) {
     }
 }
 
-/// Reads the indented object that `-o json` prints last, on standard error if it failed.
-fn read_document(tail: &str, report: &mut Report) -> Option<()> {
-    let start = tail.rfind("{\n  \"session_id\"")?;
-    let document: Value =
-        serde_json::Deserializer::from_str(&tail[start..]).into_iter().next()?.ok()?;
+/// Reads the one object that `-o json` prints.
+fn read_document(document: &Value, report: &mut Report) {
     report.add_speech(text(&document["response"]));
     for warning in document["warnings"].as_array().into_iter().flatten() {
         read_warning(text(warning), report);
     }
     if let Some(message) = document["error"]["message"].as_str() {
         report.stopped_by = Some(Obstacle::api(message, document["error"]["code"].as_u64()));
-    } else if document["stats"]["models"].as_object()?.is_empty() {
+    } else if document["stats"]["models"].as_object().is_some_and(Map::is_empty) {
         report.stopped_by = Some(Obstacle::blocked_prompt());
     }
-    Some(())
 }

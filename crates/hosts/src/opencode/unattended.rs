@@ -4,6 +4,8 @@ use serde_json::Value;
 use throughline_runs::ledger::Fault;
 use throughline_runs::report::{AgentCli, Obstacle, Place, Report, Sign};
 
+use super::OpenCode;
+use crate::host::Adapter;
 use crate::unattended::{step, text};
 
 const SIGNS: &[Sign] =
@@ -13,6 +15,14 @@ const SIGNS: &[Sign] =
 pub(super) struct Unattended;
 
 impl AgentCli for Unattended {
+    fn program(&self) -> &'static str {
+        OpenCode.about().program
+    }
+
+    fn tool_variable(&self) -> &'static str {
+        "OPENCODE"
+    }
+
     fn event_kinds(&self) -> &'static [&'static str] {
         &["tool_use", "text", "step_finish", "error"]
     }

@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
+mod transcripts;
+
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use throughline_hosts::Host;
 use throughline_runs::report::{Obstacle, Reader, Report};
 
@@ -20,8 +22,9 @@ fn expected() -> impl Iterator<Item = [&'static str; 4]> {
 
 fn read(stdout: &[u8], stderr: &[u8], chunk_bytes: usize) -> Report {
     let mut reader = Reader::new(&Host::unattended());
-    stdout.chunks(chunk_bytes).for_each(|chunk| reader.add(chunk));
-    reader.finish(&console::strip_ansi_codes(&String::from_utf8_lossy(&[stdout, stderr].concat())))
+    stdout.chunks(chunk_bytes).for_each(|chunk| reader.add_output(chunk));
+    stderr.chunks(chunk_bytes).for_each(|chunk| reader.add_errors(chunk));
+    reader.report(&console::strip_ansi_codes(&String::from_utf8_lossy(&[stdout, stderr].concat())))
 }
 
 fn kind(obstacle: Option<Obstacle>) -> String {
@@ -61,6 +64,42 @@ fn a_result_is_found_in_an_array_and_after_an_oversized_line() {
     let result = String::from_utf8(captured("claude-code-denied.out")).unwrap();
     let output = format!("{{{}\n[{{\"type\":\"system\"}},{}]", "x".repeat(2 << 20), result.trim());
     assert_eq!(kind(read(output.as_bytes(), b"", 1 << 16).denial), "permission");
+}
+
+#[test]
+fn a_result_is_read_whatever_its_layout_and_size() {
+    let mut result: Value = serde_json::from_slice(&captured("claude-code-auth.out")).unwrap();
+    let stop = |output: String| kind(read(output.as_bytes(), b"", 50_000).stopped_by);
+    assert_eq!(stop(format!("starting\n{result:#}\ndone")), "credentials");
+    assert_eq!(
+        stop(format!("{:#}", json!([{ "type": "system" }, result])).replace('\n', "\r\n")),
+        "credentials"
+    );
+    for filler in ["x", "\"\\\n", "배\u{1}"] {
+        result["usage"] = filler.repeat(1 << 20).into();
+        assert_eq!(stop(result.to_string()), "credentials", "{filler}");
+    }
+    result["usage"] = vec![json!({ "note": "y".repeat(100_000) }); 120].into();
+    assert_eq!(stop(result.to_string()), "credentials");
+}
+
+#[test]
+fn a_limit_is_no_answer_but_an_answer_may_speak_of_one() {
+    let stop = |output: String| kind(read(output.as_bytes(), b"", 4096).stopped_by);
+    for (line, expected) in [
+        ("You've hit your session limit · resets 3pm (UTC)", "limit"),
+        ("You've hit your limit · resets Jan 2, 9am\nfinished", "limit"),
+        ("You've hit your monthly spend limit.", "limit"),
+        ("5-hour limit reached ∙ resets 2am", "limit"),
+        ("You're out of extra usage · resets 4pm", "billing"),
+        ("Not logged in · Please run /login", "credentials"),
+        ("You've hit your savings goal.", "-"),
+        ("You've hit your card's limit, the bank says.\nThat is all for today.", "-"),
+    ] {
+        assert_eq!(stop(format!("{line}\n")), expected, "{line}");
+        let result = json!({ "type": "result", "is_error": false, "result": line });
+        assert_eq!(stop(result.to_string()), expected, "{line}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod past;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -14,6 +15,7 @@ use throughline_base::{BRIEF_END, BRIEF_MARK};
 
 use crate::DeclaredEffect;
 use crate::process::command_line;
+use crate::report::OwnCalls;
 use past::Past;
 
 /// All before the job's rules stays under this.
@@ -93,21 +95,13 @@ impl Briefing<'_> {
         };
         let open: Vec<_> = self.effects.iter().filter(|declared| !is_done(declared)).collect();
         open.first()?;
-        let call = |effect: &DeclaredEffect| {
-            let key = quotable(&command_line(&[effect.key.as_str()]));
-            format!("{} once {key}", self.program)
-        };
-        let spelled_out = |effect: &&DeclaredEffect| match is_plain(&effect.command) {
-            true => format!("{} -- {}", call(effect), effect.command),
-            false => call(effect),
-        };
         let heading =
             "These must happen only once. Do each with exactly this command, and in no other way:";
         let list = |calls: Vec<String>| {
             Some(calls.join("\n")).filter(|calls| calls.len() <= COMMANDS_BYTES)
         };
-        let calls = list(open.iter().map(spelled_out).collect())
-            .or_else(|| list(open.iter().map(|effect| call(effect)).collect()));
+        let calls = list(open.iter().map(|effect| full_call(self.program, effect)).collect())
+            .or_else(|| list(open.iter().map(|effect| short_call(self.program, effect)).collect()));
         let calls = calls.unwrap_or_else(|| {
             let keys: Vec<_> = open.iter().map(|effect| effect.key.as_str()).collect();
             format!(
@@ -118,6 +112,29 @@ impl Briefing<'_> {
         });
         Some(format!("{heading}\n{calls}"))
     }
+}
+
+fn short_call(program: &str, effect: &DeclaredEffect) -> String {
+    format!("{program} once {}", quotable(&command_line(&[effect.key.as_str()])))
+}
+
+fn full_call(program: &str, effect: &DeclaredEffect) -> String {
+    let call = short_call(program, effect);
+    if is_plain(&effect.command) { format!("{call} -- {}", effect.command) } else { call }
+}
+
+/// `once` with any other key takes any command, so to allow it would be to allow everything.
+pub(crate) fn own_calls(effects: &[DeclaredEffect]) -> OwnCalls {
+    let mut calls = OwnCalls::default();
+    for program in BTreeSet::from(["throughline".to_owned(), Briefing::own_program()]) {
+        calls.prefixes.push(format!("{program} checkpoint"));
+        calls.exact.push(format!("{program} brief"));
+        for effect in effects {
+            calls.exact.extend([short_call(&program, effect), full_call(&program, effect)]);
+        }
+    }
+    calls.exact.dedup();
+    calls
 }
 
 fn opening(job: &str) -> String {

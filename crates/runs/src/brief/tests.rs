@@ -31,7 +31,7 @@ fn effect(key: &str, slot: &str, state: EffectState) -> Effect {
     Effect {
         state,
         slot: Some(slot.parse().unwrap()),
-        ..crate::once::intent(key.parse().unwrap(), &[]).unwrap()
+        ..crate::once::intent(key.parse().unwrap(), Id::random().unwrap(), &[])
     }
 }
 

@@ -65,7 +65,7 @@ impl Ledger {
 
     fn abandon(&self, transaction: &mut dyn Transaction, holder: &Id) -> Result<()> {
         transaction.execute(
-            "UPDATE runs SET outcome = 'interrupted', reason = $3, ended_at = COALESCE(seen_at, started_at), holder = NULL \
+            "UPDATE runs SET outcome = 'interrupted', reason = $3, holder = NULL \
              WHERE project = $1 AND outcome = 'running' AND holder = $2",
             &values![self.project, holder, WRAPPER_VANISHED.to_owned()],
         )?;

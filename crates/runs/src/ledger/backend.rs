@@ -52,7 +52,7 @@ pub(crate) enum Access<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Presence {
     Present,
-    /// Its lease has run out but its connection is open, so it may be frozen and wake up.
+    /// Its lease has run out but its connection is open or cannot be seen, so it may be frozen and wake up.
     #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
     Silent,
     Gone,

@@ -40,6 +40,9 @@ pub struct Effect {
     pub command: String,
     pub exit_code: Option<i32>,
     pub settled_by: Option<SettledBy>,
+    /// Whether the attempt came with a command that can settle it. Format 1 did not record this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub has_verify: Option<bool>,
     pub started_at: Timestamp,
     /// Absent when nobody saw the command end.
     pub ended_at: Option<Timestamp>,
@@ -47,8 +50,7 @@ pub struct Effect {
 
 impl Effect {
     /// The columns of `effects` that [`FromRow`] reads.
-    pub(crate) const COLUMNS: &str =
-        "key, state, job, slot, run, attempt, command, exit_code, settled_by, started_at, ended_at";
+    pub(crate) const COLUMNS: &str = "key, state, job, slot, run, attempt, command, exit_code, settled_by, has_verify, started_at, ended_at";
 
     /// The condition that [`Self::identity`] fills in.
     pub(crate) const IDENTITY: &str = "project = $1 AND slot_job = $2 AND slot = $3 AND key = $4";
@@ -72,12 +74,12 @@ impl Effect {
     }
 
     pub(crate) const INSERT_INTO: &str = "effects (project, slot_job, slot, key, attempt, state, job, run, command, exit_code, \
-                                          settled_by, started_at, ended_at, holder)";
+                                          settled_by, has_verify, started_at, ended_at, holder)";
 
     pub(crate) const REPLACE_ON_CONFLICT: &str = "ON CONFLICT (project, slot_job, slot, key) DO UPDATE SET \
         attempt = excluded.attempt, state = excluded.state, job = excluded.job, run = excluded.run, \
         command = excluded.command, exit_code = excluded.exit_code, settled_by = excluded.settled_by, \
-        started_at = excluded.started_at, ended_at = excluded.ended_at, holder = excluded.holder";
+        has_verify = excluded.has_verify, started_at = excluded.started_at, ended_at = excluded.ended_at, holder = excluded.holder";
 
     pub(crate) fn to_values(&self, project: &str, holder: Option<&Id>) -> Vec<Value> {
         let attempt = values![
@@ -88,6 +90,7 @@ impl Effect {
             self.command,
             self.exit_code,
             self.settled_by,
+            self.has_verify,
             self.started_at,
             self.ended_at,
             holder.cloned()
@@ -108,6 +111,7 @@ impl FromRow for Effect {
             command: row.take()?,
             exit_code: row.take()?,
             settled_by: row.take()?,
+            has_verify: row.take()?,
             started_at: row.take()?,
             ended_at: row.take()?,
         })

@@ -20,7 +20,7 @@ pub enum Claim {
     Done(Effect),
     UnderWay(Effect),
     Unknown(Effect),
-    /// Unknown, and its runner is still connected past its lease. It may wake up and finish the
+    /// Unknown, and its runner may still be connected past its lease. It may wake up and finish the
     /// command, so finding that the effect has not happened yet proves nothing.
     Frozen(Effect),
 }

@@ -33,6 +33,29 @@ impl Ledger {
         self.read(|transaction| self.read_jobs(transaction))
     }
 
+    pub fn job(&self, name: &JobName) -> Result<Option<Job>> {
+        self.read(|transaction| self.read_job(transaction, name))
+    }
+
+    pub(crate) fn read_job(
+        &self,
+        transaction: &mut dyn Transaction,
+        name: &JobName,
+    ) -> Result<Option<Job>> {
+        let sql = format!("SELECT {} FROM jobs WHERE project = $1 AND name = $2", Job::COLUMNS);
+        transaction.first(&sql, &values![self.project, name])
+    }
+
+    /// Whether the slot is done or being worked on.
+    pub fn has_begun(&self, job: &JobName, slot: &Slot) -> Result<bool> {
+        let sql = "SELECT id FROM runs WHERE project = $1 AND job = $2 AND outcome = 'running' AND slot = $3";
+        self.mark_abandoned()?;
+        self.read(|transaction| {
+            let running: Option<Id> = transaction.first(sql, &values![self.project, job, slot])?;
+            Ok(running.is_some() || self.success_in_slot(transaction, job, slot)?.is_some())
+        })
+    }
+
     pub(crate) fn read_jobs(&self, transaction: &mut dyn Transaction) -> Result<Vec<Job>> {
         let sql = format!("SELECT {} FROM jobs WHERE project = $1", Job::COLUMNS);
         let mut jobs: Vec<Job> = transaction.all(&sql, &values![self.project])?;

@@ -40,6 +40,8 @@ named_enum! {
         Verification = "verification",
         EffectMissing = "effect-missing",
         EffectUnknown = "effect-unknown",
+        /// The job has no slots, so an effect that it means to repeat is skipped for good.
+        NoSlot = "no-slot",
     }
 }
 
@@ -54,7 +56,7 @@ pub struct Run {
     pub machine: String,
     pub command: String,
     pub started_at: Timestamp,
-    /// For a run whose wrapper vanished, its last sign of life.
+    /// Absent while it runs, and if nobody saw it end.
     pub ended_at: Option<Timestamp>,
     #[serde(flatten)]
     pub ending: Ending,
@@ -209,7 +211,7 @@ pub struct Job {
     pub folder: String,
     /// The span given to `--every`.
     pub every: Option<String>,
-    /// The IANA name of the zone in which its slots are counted.
+    /// The zone in which its slots are counted: an IANA name, a POSIX rule or an offset.
     pub time_zone: Option<String>,
 }
 

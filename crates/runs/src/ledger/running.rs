@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use crate::ledger::backend::Transaction;
 use crate::ledger::sql::{bind, values};
 use crate::ledger::{
-    Checkpoint, Ending, History, Id, Job, Lapsed, Ledger, Outcome, Progress, Run, Slot, utc_minute,
+    Checkpoint, Ending, History, Id, Job, JobName, Lapsed, Ledger, Outcome, Progress, Run, Slot,
+    utc_minute,
 };
 
 /// A run that a wrapper wishes to start.
@@ -26,9 +27,18 @@ pub struct NewRun {
 /// The answer to a [`NewRun`]. A refusal is recorded as a skipped run, with the same reason.
 #[derive(Debug)]
 pub enum Start {
-    Granted { brief: String, history: History },
-    SlotDone { reason: String },
-    JobTaken { reason: String },
+    Granted {
+        brief: String,
+        history: History,
+    },
+    SlotDone {
+        reason: String,
+    },
+    JobTaken {
+        reason: String,
+    },
+    /// The job counts its slots in another zone than the run did. Nothing was recorded.
+    OtherZone,
 }
 
 impl Ledger {
@@ -48,6 +58,10 @@ impl Ledger {
             transaction.execute("DELETE FROM runs WHERE project = $1 AND id = $2", &values![self.project, new.id])?;
             self.mark_abandoned_runs(transaction, job)?;
 
+            let zone = self.read_job(transaction, job)?.and_then(|known| known.time_zone);
+            if zone.zip(new.job.time_zone.as_ref()).is_some_and(|(kept, used)| kept != *used) {
+                return Ok(Start::OtherZone);
+            }
             if let Some(refusal) = self.refusal(transaction, new)? {
                 return Ok(refusal);
             }
@@ -70,9 +84,18 @@ impl Ledger {
         })
     }
 
+    /// Moves a job that has run before to another zone.
+    pub fn set_time_zone(&self, job: &JobName, zone: &str) -> Result<()> {
+        self.write_job(job, |transaction| {
+            let sql = "UPDATE jobs SET time_zone = $3 WHERE project = $1 AND name = $2";
+            transaction.execute(sql, &values![self.project, job, zone.to_owned()]).map(drop)
+        })
+    }
+
     fn refusal(&self, transaction: &mut dyn Transaction, new: &NewRun) -> Result<Option<Start>> {
         let job = &new.job.name;
-        if let Some(slot) = new.slot.as_ref().filter(|_| !new.force)
+        if !new.force
+            && let Some(slot) = &new.slot
             && let Some((done, at)) = self.success_in_slot(transaction, job, slot)?
         {
             let reason =

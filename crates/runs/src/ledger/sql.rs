@@ -104,6 +104,7 @@ macro_rules! column_as {
 }
 pub(crate) use column_as;
 
+column_as!(bool, i64, |flag| i64::from(*flag), |number| Ok(number != 0));
 column_as!(i32, i64, |number| i64::from(*number), |number| Ok(number.try_into()?));
 column_as!(u32, i64, |number| i64::from(*number), |number| Ok(number.try_into()?));
 column_as!(Timestamp, i64, |time| time.as_microsecond(), |time| Ok(Timestamp::from_microsecond(

@@ -53,12 +53,6 @@ pub struct Imported {
 }
 
 impl Ledger {
-    /// The keys of the projects that have a job or an effect.
-    pub fn projects(&self) -> Result<Vec<String>> {
-        let sql = "SELECT project FROM jobs UNION SELECT project FROM effects ORDER BY project";
-        self.read(|transaction| transaction.all(sql, &[]))
-    }
-
     pub fn export(&self) -> Result<ProjectRecords> {
         self.read(|transaction| self.read_records(transaction))
     }

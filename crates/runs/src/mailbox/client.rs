@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::ledger::{Claim, Effect, EffectState, Id, SettledBy};
+use crate::ledger::{Effect, EffectState, Id, SettledBy};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 use throughline_base::{Hint, Redactor, files};
 
-use super::{CALL, Call, REPLY, Refusal, check_checkpoint};
+use super::{CALL, Call, REPLY, Refusal, Terms, check_checkpoint};
 use crate::CurrentRun;
 use crate::current::file;
-use crate::effect_log::EffectLog;
+use crate::effect_log::{Answer, EffectLog};
 use crate::folder::{self, Manifest};
 use crate::secrets::Secrets;
 
@@ -24,6 +24,7 @@ const RUN_HAS_ENDED: &str = "the run that started this process has ended";
 pub(crate) struct Client<'a> {
     run: &'a CurrentRun,
     pub(crate) manifest: Manifest,
+    pub(crate) terms: Terms,
     wrapper_lock: fs::File,
     /// Kept open, and so locked, until this process ends.
     calls: RefCell<Vec<fs::File>>,
@@ -42,6 +43,7 @@ impl<'a> Client<'a> {
         Ok(Self {
             run,
             manifest: serde_json::from_str(&manifest)?,
+            terms: Terms::default(),
             wrapper_lock,
             calls: RefCell::default(),
         })
@@ -103,8 +105,8 @@ impl<'a> Client<'a> {
 }
 
 impl EffectLog for Client<'_> {
-    fn claim(&self, intent: &Effect) -> Result<Claim> {
-        self.call(&Call::Claim(intent.clone()))
+    fn claim(&self, intent: &Effect) -> Result<Answer> {
+        self.call(&Call::Claim(intent.clone(), self.terms))
     }
 
     fn finish(&self, result: &Effect) -> Result<()> {

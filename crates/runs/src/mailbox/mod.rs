@@ -21,9 +21,18 @@ const CHECKPOINT_CHARS: usize = 2_000;
 #[derive(Serialize, Deserialize)]
 enum Call {
     Checkpoint(String),
-    Claim(Effect),
+    Claim(Effect, Terms),
     Finish(Effect),
     Settle(Effect, EffectState, SettledBy),
+}
+
+/// What a `once` in a run says about its claim.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    /// The key belongs to the project, and is meant to be skipped from then on.
+    pub(crate) for_good: bool,
+    /// It is to be granted even if an agent was kept from its work.
+    pub(crate) anyway: bool,
 }
 
 /// An error, on its way back to the caller.

@@ -1,6 +1,6 @@
 //! The wrapper's side of the mailbox.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -8,14 +8,14 @@ use std::sync::Mutex;
 use crate::ledger::{Checkpoint, Claim, Effect, EffectKey, EffectState, Id, NewRun, SettledBy};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use throughline_base::hint_of;
 
-use super::{CALL, CHECKPOINT_CHARS, Call, REPLY, Refusal};
+use super::{CALL, CHECKPOINT_CHARS, Call, REPLY, Refusal, Terms};
 use crate::current::file;
-use crate::effect_log::EffectLog;
+use crate::effect_log::{Answer, EffectLog};
 use crate::folder::{self, RunFolder};
 use crate::process::Family;
-use crate::{Recorder, lock};
+use crate::report::Obstacle;
+use crate::{REASON_BYTES, Recorder, lock};
 
 const MAX_CALL_BYTES: u64 = 1 << 20;
 
@@ -23,14 +23,24 @@ pub(crate) struct Server<'a> {
     recorder: &'a Recorder,
     run: &'a NewRun,
     folder: &'a RunFolder,
+    /// What has kept the run's agents from their work so far.
+    obstacle: &'a (dyn Fn() -> Option<Obstacle> + Sync),
     mailboxes: [PathBuf; 2],
     /// The effects that were granted and have no result yet, each with its caller's lock.
     in_flight: Mutex<Vec<(Effect, fs::File)>>,
     /// Locked throughout a claim, so that none is granted just as the run ends.
     is_granting: Mutex<bool>,
-    asked_for: Mutex<BTreeSet<EffectKey>>,
+    asked_for: Mutex<Asked>,
     /// One for each number that was used, even by a write that may have failed.
     checkpoints: Mutex<Vec<String>>,
+}
+
+/// What a run has asked for.
+#[derive(Clone, Default)]
+pub(crate) struct Asked {
+    pub(crate) effects: BTreeMap<EffectKey, Terms>,
+    /// Why one of them was refused without being tried.
+    pub(crate) withheld_for: Option<Obstacle>,
 }
 
 struct Request {
@@ -40,12 +50,18 @@ struct Request {
 }
 
 impl<'a> Server<'a> {
-    pub(crate) fn new(recorder: &'a Recorder, run: &'a NewRun, folder: &'a RunFolder) -> Self {
+    pub(crate) fn new(
+        recorder: &'a Recorder,
+        run: &'a NewRun,
+        folder: &'a RunFolder,
+        obstacle: &'a (dyn Fn() -> Option<Obstacle> + Sync),
+    ) -> Self {
         let mailboxes = RunFolder::mailboxes(&run.id);
         Self {
             recorder,
             run,
             folder,
+            obstacle,
             mailboxes,
             in_flight: Mutex::default(),
             is_granting: Mutex::new(true),
@@ -82,12 +98,11 @@ impl<'a> Server<'a> {
     }
 
     /// Takes the last results, grants nothing more, and ends the effects that have none.
-    /// Returns the keys that the run asked for.
-    pub(crate) fn close(self) -> BTreeSet<EffectKey> {
+    pub(crate) fn close(self) -> Asked {
         let requests = self
             .collect()
             .into_iter()
-            .filter(|request| !matches!(request.call, Ok(Call::Claim(_))));
+            .filter(|request| !matches!(request.call, Ok(Call::Claim(..))));
         requests.for_each(|request| self.answer(request));
         let attempts: Vec<_> =
             lock(&self.in_flight).iter().map(|(effect, _)| effect.attempt.clone()).collect();
@@ -119,7 +134,7 @@ impl<'a> Server<'a> {
     fn answer(&self, Request { path, file, call }: Request) {
         let reply = call.and_then(|call| self.carry_out(call, file)).map_err(|error| Refusal {
             message: format!("{error:#}"),
-            hint: hint_of(&error).map(str::to_owned),
+            hint: crate::advice(&error),
         });
         // A caller that gets no reply gives up, and runs nothing.
         let _ = serde_json::to_vec(&reply)
@@ -129,7 +144,7 @@ impl<'a> Server<'a> {
     fn carry_out(&self, call: Call, caller: fs::File) -> Result<Value> {
         Ok(match call {
             Call::Checkpoint(text) => serde_json::to_value(self.checkpoint(&text)?)?,
-            Call::Claim(intent) => serde_json::to_value(self.claim(intent, caller)?)?,
+            Call::Claim(intent, terms) => serde_json::to_value(self.claim(intent, terms, caller)?)?,
             Call::Finish(result) => serde_json::to_value(self.finish(result)?)?,
             Call::Settle(unknown, state, by) => {
                 ensure!(by != SettledBy::Person, "a run cannot settle an effect by its own word");
@@ -153,21 +168,43 @@ impl<'a> Server<'a> {
         self.folder.write(file::CHECKPOINTS, checkpoints.join("\n"))
     }
 
-    fn claim(&self, intent: Effect, caller: fs::File) -> Result<Claim> {
+    fn claim(&self, intent: Effect, terms: Terms, caller: fs::File) -> Result<Answer> {
         ensure!(folder::is_locked(&caller), "the caller has gone");
-        let intent = self.own(intent);
-        lock(&self.asked_for).insert(intent.key.clone());
+        self.recorder.refuse_secret("the key", intent.key.as_str())?;
+        // The wrapper, not the caller, says which job and slot an effect belongs to.
+        let intent = Effect {
+            job: Some(self.run.job.name.clone()),
+            slot: if terms.for_good { None } else { self.run.slot.clone() },
+            run: Some(self.run.id.clone()),
+            ..intent
+        };
+        lock(&self.asked_for).effects.insert(intent.key.clone(), terms);
         let is_granting = lock(&self.is_granting);
         ensure!(*is_granting, "the run's command has ended");
-        let claim = self.recorder.claim(&intent)?;
-        if let Claim::Granted = claim {
+        if !terms.anyway
+            && let Some(obstacle) = (self.obstacle)()
+            && self.recorder.ledger.effect(&intent)?.is_none_or(|it| it.state != EffectState::Done)
+        {
+            let reason = self.recorder.line(&obstacle.detail, REASON_BYTES);
+            lock(&self.asked_for).withheld_for = Some(obstacle);
+            return Ok(Answer::Withheld(reason));
+        }
+        let answer = self.recorder.claim(&intent)?;
+        if let Answer::Claim(Claim::Granted) = answer {
             lock(&self.in_flight).push((intent, caller));
         }
-        Ok(claim)
+        Ok(answer)
     }
 
     fn finish(&self, result: Effect) -> Result<()> {
-        let result = self.own(result);
+        let intent = self.in_flight(&result.attempt).context("the effect is not under way")?;
+        let result = Effect {
+            key: intent.key,
+            job: intent.job,
+            slot: intent.slot,
+            run: intent.run,
+            ..result
+        };
         let recorded = self.recorder.finish(&result);
         // If that failed, the effect stays under way until the run ends, and is then unknown.
         lock(&self.in_flight).retain(|(effect, _)| effect.attempt != result.attempt);
@@ -176,24 +213,18 @@ impl<'a> Server<'a> {
 
     /// Ends what is left of an attempt whose caller will bring no result.
     fn abandon(&self, attempt: &Id) {
-        let intent = lock(&self.in_flight)
-            .iter()
-            .find(|(effect, _)| effect.attempt == *attempt)
-            .map(|(effect, _)| effect.clone());
-        if let Some(intent) = intent {
+        if let Some(intent) = self.in_flight(attempt) {
             // Whoever claims it next tries again to kill it, and refuses if that fails.
             let _ = Family::marked(attempt).kill();
             let _ = self.finish(Effect { state: EffectState::Unknown, ..intent });
         }
     }
 
-    /// The wrapper, not the caller, says which job and slot an effect belongs to.
-    fn own(&self, effect: Effect) -> Effect {
-        Effect {
-            job: Some(self.run.job.name.clone()),
-            slot: self.run.slot.clone(),
-            run: Some(self.run.id.clone()),
-            ..effect
-        }
+    fn in_flight(&self, attempt: &Id) -> Option<Effect> {
+        lock(&self.in_flight)
+            .iter()
+            .map(|(effect, _)| effect)
+            .find(|it| it.attempt == *attempt)
+            .cloned()
     }
 }

@@ -9,7 +9,7 @@ use std::os::fd::OwnedFd;
 use std::process::Child;
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 
@@ -55,8 +55,9 @@ struct Shared {
 impl Seen {
     fn add(&mut self, stream: Stream, bytes: &[u8]) {
         self.tail.add(bytes);
-        if stream == Stream::Stdout {
-            self.reader.add(bytes);
+        match stream {
+            Stream::Stdout => self.reader.add_output(bytes),
+            Stream::Stderr => self.reader.add_errors(bytes),
         }
     }
 }
@@ -89,6 +90,16 @@ impl Relay {
 
     pub(crate) fn look<T>(&self, at: impl FnOnce(&mut Seen) -> T) -> T {
         at(&mut lock(&self.0.0).seen)
+    }
+
+    /// Waits until all that has been written so far is seen, unless more keeps coming.
+    pub(crate) fn catch_up(&self) {
+        let started = Instant::now();
+        let is_waiting =
+            |pipe: &Pipe| rustix::io::ioctl_fionread(&pipe.source).is_ok_and(|bytes| bytes > 0);
+        while started.elapsed() < TRAIL && lock(&self.0.0).pipes.iter().any(is_waiting) {
+            thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// Takes in the last output of a command that has exited.

@@ -76,7 +76,7 @@ impl Supervisor {
     pub(crate) fn new() -> Result<Self> {
         let mut watched = vec![SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
         // Under `nohup` it must stay ignored, for the command too.
-        if !table::ignores(SIGHUP) {
+        if !ignores_hangups() {
             watched.push(SIGHUP);
         }
         let mut signals = Signals::new(watched).context("cannot watch for signals")?;
@@ -253,6 +253,11 @@ pub(crate) fn shell(script: &str) -> Command {
 pub(crate) fn command_line(words: &[impl AsRef<OsStr>]) -> String {
     let words: Vec<_> = words.iter().map(|word| word.as_ref().to_string_lossy()).collect();
     shlex::Quoter::new().allow_nul(true).join(words.iter().map(AsRef::as_ref)).unwrap_or_default()
+}
+
+/// No system but Linux tells safe code which signals are ignored. A child inherits that, though.
+fn ignores_hangups() -> bool {
+    shell("kill -HUP $$").status().is_ok_and(|status| status.success())
 }
 
 fn reap(child: Pid) -> Option<WaitStatus> {

@@ -2,7 +2,7 @@
 
 use rustix::process::Pid;
 
-pub(super) use platform::{ignores, living};
+pub(super) use platform::living;
 
 pub(super) struct Process {
     pub(super) id: Pid,
@@ -99,15 +99,6 @@ mod platform {
             .filter_map(|entry| entry.strip_prefix(MARKS_VARIABLE.as_bytes()));
         marks.any(|marks| memchr::memmem::find(marks, mark.as_bytes()).is_some())
     }
-
-    /// Whether this process was started with `signal` ignored.
-    pub(in crate::process) fn ignores(signal: i32) -> bool {
-        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let mask = status
-            .lines()
-            .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-        mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
-    }
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -134,10 +125,5 @@ mod platform {
             Some(Process { id, parent, group, is_marked })
         };
         String::from_utf8_lossy(&listing).lines().filter_map(read).collect()
-    }
-
-    /// Whether this process was started with `signal` ignored. Only Linux tells this to safe code.
-    pub(in crate::process) fn ignores(_signal: i32) -> bool {
-        false
     }
 }

@@ -78,7 +78,7 @@ pub(crate) fn is_lasting(fault: Fault) -> bool {
         // A retry begins with an empty context.
         Connection | RateLimit | Server | ContextFull | Verification | EffectMissing => false,
         Credentials | Billing | Request | Limit | Permission | Blocked | Command | Disk
-        | EffectUnknown => true,
+        | EffectUnknown | NoSlot => true,
     }
 }
 
@@ -92,7 +92,7 @@ pub(crate) fn phrase(fault: Fault) -> &'static str {
         Fault::Billing => "a billing error",
         Fault::Request => "a rejected request",
         Fault::ContextFull => "a full context window",
-        Fault::Limit => "its limit on turns or cost reached",
+        Fault::Limit => "a limit on usage, turns or cost",
         Fault::Permission => "a denied permission",
         Fault::Blocked => "a block by a hook",
         Fault::Command => "a command that could not be run",
@@ -100,6 +100,7 @@ pub(crate) fn phrase(fault: Fault) -> &'static str {
         Fault::Verification => "a failed verification",
         Fault::EffectMissing => "an effect left undone",
         Fault::EffectUnknown => "an effect whose outcome is unknown",
+        Fault::NoSlot => "an effect that an earlier run had used up",
     }
 }
 

@@ -1,14 +1,19 @@
-//! Reading a command's output for what its exit code does not say.
+//! What an agent's exit code does not say, as its output and its transcript show it.
 //!
-//! A host is recognised by the shape of its output, not by its name, so a script around it changes
+//! Output is recognised by its shape, not by the command's name, so a script around a host changes
 //! nothing.
 
 mod fault;
+mod objects;
 mod reader;
 mod sign;
 
+use std::ffi::OsString;
 use std::fmt::Debug;
+use std::path::PathBuf;
 
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use self::fault::{diagnose, is_lasting, phrase};
@@ -20,7 +25,12 @@ const MAX_SPEECH_BYTES: usize = 256 * 1024;
 
 /// What the wrapper needs to know of an agent CLI that a job may start.
 pub trait AgentCli: Debug + Sync {
-    /// The values of `type` that are worth reading in its stream of JSON events.
+    fn program(&self) -> &'static str;
+
+    /// A variable that it sets for the commands that the agent runs.
+    fn tool_variable(&self) -> &'static str;
+
+    /// The JSON objects that are worth reading, by their `type` or else by their first field.
     fn event_kinds(&self) -> &'static [&'static str];
 
     /// Tells its events from others' of the same kind.
@@ -33,6 +43,40 @@ pub trait AgentCli: Debug + Sync {
 
     /// What it prints in plain text when it was kept from its work.
     fn signs(&self) -> &'static [Sign];
+
+    /// What its transcript shows of a conversation from `since` on.
+    fn read_transcript(&self, _conversation: &Conversation, _since: Timestamp) -> Report {
+        Report::default()
+    }
+
+    /// Whether [`Self::adapt`] has anything to do.
+    fn needs_adapting(&self) -> bool {
+        false
+    }
+
+    /// Changes its arguments so that the agent can make the run's `calls`. Returns the id that the
+    /// conversation will have, where that can be chosen.
+    fn adapt(&self, _arguments: &mut Vec<OsString>, _calls: &OwnCalls) -> Option<String> {
+        None
+    }
+}
+
+/// The shell commands that a run's brief asks of the agent. None runs anything that the agent chose.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OwnCalls {
+    pub exact: Vec<String>,
+    /// These are followed by text.
+    pub prefixes: Vec<String>,
+}
+
+/// One that a run has started.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Conversation {
+    /// The host's [`AgentCli::program`].
+    pub program: String,
+    pub id: String,
+    /// Without it, the host looks where it usually keeps them.
+    pub transcript: Option<PathBuf>,
 }
 
 /// What kept an agent from its work.
@@ -50,6 +94,14 @@ impl Obstacle {
 
     pub fn blocked_prompt() -> Self {
         Self::new(Fault::Blocked, "the prompt was blocked before it reached the model")
+    }
+
+    pub fn denied(call: &str) -> Self {
+        Self::new(Fault::Permission, format!("permission was denied for: {call}"))
+    }
+
+    pub fn blocked(call: &str) -> Self {
+        Self::new(Fault::Blocked, format!("a hook blocked: {call}"))
     }
 
     /// An error of the model's API, with its HTTP status if the host gives one.
@@ -72,6 +124,7 @@ pub struct Report {
     pub last_step: Option<String>,
     /// The agent's own words, where the format tells them from the rest.
     pub speech: String,
+    pub conversations: Vec<Conversation>,
 }
 
 impl Report {

@@ -7,6 +7,8 @@ use crate::ledger::Fault;
 pub struct Sign {
     place: Place,
     start: &'static str,
+    /// What the line must hold as well.
+    holding: &'static str,
     /// Without one, it is read from the line.
     fault: Option<Fault>,
     is_denial: bool,
@@ -23,21 +25,33 @@ pub enum Place {
 impl Sign {
     /// The agent's work ended there.
     pub const fn stop(place: Place, start: &'static str, fault: Option<Fault>) -> Self {
-        Self { place, start, fault, is_denial: false }
+        Self { place, start, holding: "", fault, is_denial: false }
     }
 
     /// A call was refused, and the agent went on.
     pub const fn denial(start: &'static str) -> Self {
-        Self { place: Place::Anywhere, start, fault: Some(Fault::Permission), is_denial: true }
+        Self {
+            place: Place::Anywhere,
+            start,
+            holding: "",
+            fault: Some(Fault::Permission),
+            is_denial: true,
+        }
+    }
+
+    /// For a start that an ordinary sentence could have too.
+    pub const fn holding(self, holding: &'static str) -> Self {
+        Self { holding, ..self }
     }
 
     /// `has_spoken` says whether anything came on standard output.
     pub(super) fn read(&self, tail: &str, has_spoken: bool, report: &mut Report) {
         let mut lines = tail.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+        let shows = |line: &&str| line.starts_with(self.start) && line.contains(self.holding);
         let found = match self.place {
-            Place::LastLine => lines.next().filter(|line| line.starts_with(self.start)),
+            Place::LastLine => lines.next().filter(shows),
             Place::WithoutAnswer if has_spoken => None,
-            _ => lines.find(|line| line.starts_with(self.start)),
+            _ => lines.find(shows),
         };
         let Some(line) = found else { return };
         let known = if self.is_denial { &mut report.denial } else { &mut report.stopped_by };

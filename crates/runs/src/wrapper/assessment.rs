@@ -4,16 +4,14 @@ use std::ffi::OsStr;
 use std::io;
 use std::time::Duration;
 
-use crate::ledger::{EffectKey, EffectState, Ending, Fault, Outcome};
+use crate::ledger::{Effect, EffectState, Ending, Fault, Outcome};
 use jiff::SignedDuration;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
-use throughline_base::hint_of;
 
-use crate::process::{Exit, Stop, signal_name};
+use super::effects::Expected;
+use crate::process::{Exit, Stop, command_line, signal_name};
 use crate::report::{Obstacle, Report, diagnose, is_lasting};
-use crate::{DeclaredEffect, Recorder, UNSETTLED};
-
-const REASON_BYTES: usize = 240;
+use crate::{DeclaredEffect, REASON_BYTES, Recorder, UNSETTLED, once};
 
 #[derive(Default)]
 pub(super) struct Evidence<'a> {
@@ -22,8 +20,9 @@ pub(super) struct Evidence<'a> {
     pub(super) verification: Option<Exit>,
     pub(super) report: Report,
     pub(super) tail: String,
-    /// Those that the job declared or the run asked for.
-    pub(super) effects: Vec<(EffectKey, EffectState)>,
+    pub(super) effects: Vec<Expected>,
+    /// Why a `once` was refused without being tried.
+    pub(super) withheld_for: Option<Obstacle>,
     pub(super) broken_rules: Vec<String>,
     pub(super) declared: &'a [DeclaredEffect],
     pub(super) timeout: Option<Duration>,
@@ -55,22 +54,27 @@ impl Assessment {
                 .map(|rule| recorder.line(rule, REASON_BYTES))
                 .collect(),
         };
-        let hint = match fault {
-            Some(Fault::EffectUnknown) => Some(
-                "find out whether it happened, then run `throughline settle KEY` with --done or --not-done",
-            ),
-            Some(Fault::Permission) if outcome == Outcome::Unconfirmed => {
-                Some("allow the call, or pass --verify to say when the job is done")
-            }
-            _ => None,
-        };
         let can_settle_itself =
             fault == Some(Fault::EffectUnknown) && evidence.can_verify_effects();
         Self {
             exit_code: if outcome == Outcome::Unconfirmed { UNSETTLED } else { exit.shell_code() },
             is_lasting: fault.is_some_and(is_lasting) && !can_settle_itself,
-            hint: hint.map(str::to_owned),
+            hint: evidence.advice(&ending),
             ending,
+        }
+    }
+
+    /// The command was not started, since it could not have succeeded.
+    pub(super) fn blocked_by(unknown: &Effect) -> Self {
+        let reason = unknown_outcome(unknown).detail;
+        Self {
+            ending: Ending {
+                fault: Some(Fault::EffectUnknown),
+                ..Ending::because(Outcome::Skipped, reason)
+            },
+            exit_code: UNSETTLED,
+            is_lasting: true,
+            hint: Some(format!("{}; --force starts the job all the same", how_to_settle(unknown))),
         }
     }
 
@@ -78,7 +82,7 @@ impl Assessment {
     pub(super) fn unstarted(error: &anyhow::Error, recorder: &Recorder) -> Self {
         let ending =
             Ending::because(Outcome::Failed, recorder.line(&format!("{error:#}"), REASON_BYTES));
-        Self { ending, exit_code: 1, is_lasting: true, hint: hint_of(error).map(str::to_owned) }
+        Self { ending, exit_code: 1, is_lasting: true, hint: crate::advice(error) }
     }
 
     pub(super) fn unspawned(program: &OsStr, error: &io::Error, recorder: &Recorder) -> Self {
@@ -125,9 +129,18 @@ impl Evidence<'_> {
                 None => (Outcome::Succeeded, None),
                 doubt => (Outcome::Unconfirmed, doubt),
             },
+            Exit { code: Some(code), .. }
+                if code == i32::from(UNSETTLED) && self.withheld_for.is_some() =>
+            {
+                (Outcome::Unconfirmed, self.withheld_for.clone())
+            }
             Exit { code, .. } => {
                 // This is how a refused `once` exits, and it would be refused again.
-                let refused = self.unknown_effect().filter(|_| code == Some(UNSETTLED.into()));
+                let refused = if code == Some(UNSETTLED.into()) {
+                    self.unknown_effect().map(unknown_outcome)
+                } else {
+                    None
+                };
                 (Outcome::Failed, refused.or_else(|| Some(self.failure(code))))
             }
         }
@@ -162,27 +175,77 @@ impl Evidence<'_> {
                     .unwrap_or_else(|| Obstacle::new(fault, format!("--verify ended with {code}")))
             });
         }
-        let missing = self.effects.iter().find(|(_, state)| *state == EffectState::NotDone);
-        let missing = missing
-            .map(|(key, _)| Obstacle::new(Fault::EffectMissing, format!("`{key}` was not done")));
+        let missing = self.in_state(EffectState::NotDone).next().map(|effect| {
+            Obstacle::new(Fault::EffectMissing, format!("`{}` was not done", effect.key))
+        });
         // A denied call did not keep the agent from its work if all that the job declared was done.
-        let denial =
-            self.report.denial.clone().filter(|_| self.declared.is_empty() || missing.is_some());
-        self.unknown_effect().or(reported).or(denial).or(missing)
+        let denial = if self.declared.is_empty() || missing.is_some() {
+            self.report.denial.clone()
+        } else {
+            None
+        };
+        let used_up = self.effects.iter().find(|expected| expected.is_used_up).map(|expected| {
+            let detail = format!(
+                "`{}` was skipped, because a job with no slot does it only once, ever",
+                expected.effect.key
+            );
+            Obstacle::new(Fault::NoSlot, detail)
+        });
+        self.unknown_effect().map(unknown_outcome).or(reported).or(denial).or(missing).or(used_up)
     }
 
-    fn unknown_effect(&self) -> Option<Obstacle> {
-        let (key, _) = self
-            .effects
+    /// What the person who runs the job can do about its ending.
+    fn advice(&self, ending: &Ending) -> Option<String> {
+        let wanted_once =
+            ending.reason.as_ref().is_some_and(|reason| reason.contains("throughline once "));
+        let advice = match ending.fault? {
+            Fault::EffectUnknown => return self.unknown_effect().map(how_to_settle),
+            Fault::NoSlot => {
+                "give the job --every or --slot to do it each time, or call `once --for-good`"
+            }
+            Fault::Credentials => {
+                "check the agent's key or login; a scheduler does not load your shell's variables"
+            }
+            _ if ending.outcome != Outcome::Unconfirmed => return None,
+            Fault::Permission if wanted_once => {
+                "declare the effect with --effect KEY=COMMAND, and the agent may call it"
+            }
+            Fault::Permission => {
+                "allow the agent that call, or change the prompt so that it needs none"
+            }
+            Fault::Blocked => "change the prompt, or the rule or hook that blocked it",
+            _ => return None,
+        };
+        Some(advice.to_owned())
+    }
+
+    fn in_state(&self, state: EffectState) -> impl Iterator<Item = &Effect> {
+        self.effects
             .iter()
-            .find(|(_, state)| matches!(state, EffectState::Unknown | EffectState::Running))?;
-        Some(Obstacle::new(Fault::EffectUnknown, format!("the outcome of `{key}` is unknown")))
+            .map(|expected| &expected.effect)
+            .filter(move |effect| effect.state == state)
+    }
+
+    fn unknown_effect(&self) -> Option<&Effect> {
+        self.in_state(EffectState::Unknown).chain(self.in_state(EffectState::Running)).next()
     }
 
     fn can_verify_effects(&self) -> bool {
-        let mut unknown = self.effects.iter().filter(|(_, state)| *state == EffectState::Unknown);
-        unknown.all(|(key, _)| {
-            self.declared.iter().any(|declared| declared.key == *key && declared.verify.is_some())
+        self.in_state(EffectState::Unknown).all(|effect| {
+            self.declared
+                .iter()
+                .any(|declared| declared.key == effect.key && declared.verify.is_some())
         })
     }
+}
+
+fn unknown_outcome(effect: &Effect) -> Obstacle {
+    Obstacle::new(Fault::EffectUnknown, format!("the outcome of `{}` is unknown", effect.key))
+}
+
+fn how_to_settle(effect: &Effect) -> String {
+    let options = effect.job.as_ref().zip(effect.slot.as_ref()).map(|(job, slot)| {
+        format!(" {}", command_line(&["--job", job.as_str(), "--slot", slot.as_str()]))
+    });
+    once::how_to_settle(&effect.key, &options.unwrap_or_default())
 }

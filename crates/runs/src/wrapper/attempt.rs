@@ -1,24 +1,25 @@
 //! One run of the command, with the mailbox open and its progress saved along the way.
 
-use std::collections::BTreeSet;
 use std::process::Stdio;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::ledger::{Effect, EffectKey, EffectState, History, NewRun, Progress};
+use crate::ledger::{History, NewRun, Progress};
 use anyhow::Result;
+use jiff::Timestamp;
 
+use super::agents::Agents;
 use super::assessment::{Assessment, Evidence};
-use super::{Wrapper, launch};
+use super::{Wrapper, command, effects};
 use crate::current::file;
 use crate::folder::{self, RunFolder};
 use crate::mailbox::Server;
 use crate::output::{Relay, stored_tail};
 use crate::process::{self, Exit};
 use crate::report::{Reader, is_checkpoint};
-use crate::{Recorder, lock, once};
+use crate::{Recorder, lock};
 
 const STEP_BYTES: usize = 200;
 /// Enough of a step to redact it before it is cut.
@@ -54,11 +55,20 @@ impl<'a> Attempt<'a> {
     pub(super) fn perform(&mut self, brief: &str) -> Result<Assessment> {
         let (wrapper, watch) = (self.wrapper, &self.watch);
         let Wrapper { plan, recorder, supervisor, console, .. } = wrapper;
-        let folder = RunFolder::create(&watch.run.id, &plan.effects)?;
+        let folder = RunFolder::create(&watch.run.id, plan)?;
         folder.write(file::BRIEF, format!("{brief}\n"))?;
         folder.write(file::RULES, wrapper.rules.ids.join("\n"))?;
-        let mut command = launch::command(plan, brief, &folder)?;
-        folder.enrol(&mut command, watch.run);
+        let has_answer = |script: &str| {
+            matches!(
+                verify(wrapper, script, &folder, watch.run),
+                Exit { stop: None, code: Some(0 | 1), .. }
+            )
+        };
+        if let Some(unknown) = effects::in_the_way(plan, watch.run, self.history, has_answer) {
+            return Ok(Assessment::blocked_by(unknown));
+        }
+        let mut command = command::command(plan, watch.run, brief, &folder)?;
+        wrapper.enrol(&mut command, &folder, watch.run);
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
 
         if let Some(stop) = supervisor.interruption() {
@@ -70,6 +80,8 @@ impl<'a> Attempt<'a> {
                 recorder,
             ));
         }
+        // Hosts date their records by the real clock.
+        let since = watch.run.at.min(Timestamp::now());
         let program = command.get_program().to_owned();
         let mut running = match supervisor.spawn(command, &watch.run.id) {
             Ok(running) => running,
@@ -77,7 +89,9 @@ impl<'a> Attempt<'a> {
         };
         self.writers = watch.relay.attach(&mut running.child, console);
 
-        let server = Server::new(recorder, watch.run, &folder);
+        let agents = Agents { hosts: &plan.hosts, relay: &watch.relay, folder: &folder, since };
+        let obstacle = || agents.obstacle();
+        let server = Server::new(recorder, watch.run, &folder, &obstacle);
         let (exit, verification) = thread::scope(|scope| {
             let (_working, finished) = mpsc::channel();
             let (server, folder) = (&server, &folder);
@@ -93,12 +107,16 @@ impl<'a> Attempt<'a> {
         watch.note_step(&folder);
 
         let tail = watch.relay.look(|seen| seen.tail.text());
-        let report = watch.relay.look(|seen| seen.reader.finish(&tail));
+        let report = agents.report();
         let broken_rules = (wrapper.rules.broken_by)(
             &watch.run.id,
             if report.speech.is_empty() { &tail } else { &report.speech },
         );
-        let effects = if exit.stop.is_none() { self.effects(asked_for) } else { Vec::new() };
+        let effects = if exit.stop.is_none() {
+            effects::expected(plan, watch.run, self.history, asked_for.effects, &recorder.ledger)
+        } else {
+            Vec::new()
+        };
         Ok(Assessment::of(
             &Evidence {
                 exit,
@@ -106,36 +124,13 @@ impl<'a> Attempt<'a> {
                 report,
                 tail,
                 effects,
+                withheld_for: asked_for.withheld_for,
                 broken_rules,
                 declared: &plan.effects,
                 timeout: plan.timeout,
             },
             recorder,
         ))
-    }
-
-    /// The state of each effect that this run was to have. One that cannot be read is unknown.
-    fn effects(&self, mut keys: BTreeSet<EffectKey>) -> Vec<(EffectKey, EffectState)> {
-        let run = self.watch.run;
-        keys.extend(self.wrapper.plan.effects.iter().map(|declared| declared.key.clone()));
-        let inherited = self.history.effects.iter().filter(|effect| {
-            effect.state != EffectState::Done && run.slot.is_some() && effect.slot == run.slot
-        });
-        keys.extend(inherited.map(|effect| effect.key.clone()));
-        let state = |key: &EffectKey| -> Result<_> {
-            let like = Effect {
-                job: Some(run.job.name.clone()),
-                slot: run.slot.clone(),
-                ..once::intent(key.clone(), &[])?
-            };
-            Ok(self
-                .wrapper
-                .recorder
-                .ledger
-                .effect(&like)?
-                .map_or(EffectState::NotDone, |effect| effect.state))
-        };
-        keys.iter().map(|key| (key.clone(), state(key).unwrap_or(EffectState::Unknown))).collect()
     }
 
     pub(super) fn progress(&self) -> Progress {
@@ -149,7 +144,7 @@ impl<'a> Attempt<'a> {
 
 fn verify(wrapper: &Wrapper, script: &str, folder: &RunFolder, run: &NewRun) -> Exit {
     let mut command = process::shell(script);
-    folder.enrol(&mut command, run);
+    wrapper.enrol(&mut command, folder, run);
     // Standard output is the job's alone.
     let sink = || wrapper.console.stderr.try_clone().map_or_else(|_| Stdio::null(), Stdio::from);
     command.stdout(sink()).stderr(sink());
@@ -185,7 +180,7 @@ impl Watch<'_> {
 
     /// Takes the latest tool call from a hook or from the output. Returns whether there was one.
     fn note_step(&self, folder: &RunFolder) -> bool {
-        let from_output = self.relay.look(|seen| seen.reader.report.last_step.clone());
+        let from_output = self.relay.look(|seen| seen.reader.events.last_step.clone());
         let from_hook = folder::read_plain(&folder.path(file::LAST_STEP), STEP_FILE_BYTES)
             .map(|(_, step)| String::from_utf8_lossy(&step).into_owned());
         // A hook's file is empty for a moment while it is written.

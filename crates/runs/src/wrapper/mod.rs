@@ -1,25 +1,31 @@
 //! The wrapper of a job's command: its attempts, from the claim to the last record.
 
+mod agents;
 mod assessment;
 mod attempt;
-mod launch;
+mod command;
+mod effects;
 mod notify;
+mod placeholder;
 
 use std::ffi::OsString;
 use std::io;
+use std::path::PathBuf;
+use std::process::Command;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::ledger::{Ending, History, Id, Job, Ledger, NewRun, Outcome, Slot, Start};
+use crate::ledger::{Ending, History, Id, Job, NewRun, Outcome, Slot, Start};
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use rustix::fs::SeekFrom;
 
 use crate::folder::RunFolder;
+use crate::lookalike::Work;
 use crate::output::Console;
 use crate::process::{Exit, Family, Limits, Stop, Supervisor};
 use crate::report::AgentCli;
-use crate::{Briefing, Conclusion, DeclaredEffect, Recorder, UNSETTLED};
+use crate::{Briefing, Conclusion, DeclaredEffect, Recorder, UNSETTLED, current_slot, launcher};
 use attempt::Attempt;
 pub use notify::notify_failure;
 
@@ -30,7 +36,10 @@ const READER_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
 pub struct RunPlan {
+    /// Its time zone counts only if the job has none yet, or with `changes_zone`.
     pub job: Job,
+    pub changes_zone: bool,
+    /// For a job that is not on a schedule.
     pub slot: Option<Slot>,
     pub force: bool,
     pub command: Vec<OsString>,
@@ -38,6 +47,8 @@ pub struct RunPlan {
     pub prompt: Option<String>,
     /// Those that the command may start.
     pub hosts: Vec<&'static dyn AgentCli>,
+    /// Where to keep the links that the job finds on its `PATH`.
+    pub links_folder: PathBuf,
     pub effects: Vec<DeclaredEffect>,
     /// A shell command that exits 0 if the job is done.
     pub verify: Option<String>,
@@ -68,19 +79,21 @@ struct Wrapper<'a> {
     rules: &'a JobRules<'a>,
     supervisor: Supervisor,
     console: Console,
+    search_path: OsString,
     /// The threads that may still be writing output.
     writers: Vec<JoinHandle<()>>,
 }
 
 /// Runs the job, unless its slot is done or it is running already.
 pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conclusion> {
-    let job = &plan.job.name;
-    let has_job = |kin: &Ledger| Ok(kin.jobs()?.iter().any(|known| known.name == *job));
-    recorder.refuse_if_kin(&format!("the job `{job}`"), has_job).context("nothing was run")?;
+    plan.check(recorder).context("nothing was run")?;
+    let search_path =
+        launcher::search_path(&plan.links_folder, &plan.hosts).context("nothing was run")?;
     let console = if plan.quiet { Console::held_back() } else { Console::live() }?;
     let supervisor =
         Supervisor::holding(&recorder.ledger, plan.lease).context("nothing was run")?;
-    let mut wrapper = Wrapper { plan, recorder, rules, supervisor, console, writers: Vec::new() };
+    let mut wrapper =
+        Wrapper { plan, recorder, rules, supervisor, console, search_path, writers: Vec::new() };
     let conclusion = wrapper.attempts();
 
     wrapper.supervisor.release();
@@ -92,7 +105,35 @@ pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conc
     conclusion
 }
 
+impl RunPlan {
+    fn check(&self, recorder: &Recorder) -> Result<()> {
+        recorder.refuse_secret("the job's name", self.job.name.as_str())?;
+        if let Some(slot) = &self.slot {
+            recorder.refuse_secret("the slot", slot.as_str())?;
+        }
+        for effect in &self.effects {
+            recorder.refuse_secret("the key of an effect", effect.key.as_str())?;
+        }
+        placeholder::refuse_as_code(&self.command, &self.hosts)
+    }
+}
+
 impl Wrapper<'_> {
+    /// The job in the zone that it keeps, and the slot that this start is for.
+    fn place(&self) -> Result<(Job, Option<Slot>)> {
+        let (mut job, ledger) = (self.plan.job.clone(), &self.recorder.ledger);
+        if let Some(zone) = &mut job.time_zone {
+            if self.plan.changes_zone {
+                ledger.set_time_zone(&job.name, zone)?;
+            } else if let Some(kept) = ledger.job(&job.name)?.and_then(|known| known.time_zone) {
+                *zone = kept;
+            }
+        }
+        let slot = current_slot(ledger, &job, self.recorder.now())?.or(self.plan.slot.clone());
+        self.recorder.refuse_repeat(Work::Run(&job.name, slot.as_ref()))?;
+        Ok((job, slot))
+    }
+
     fn attempts(&mut self) -> Result<Conclusion> {
         let (plan, program) = (self.plan, Briefing::own_program());
         let redact = |effect: &DeclaredEffect| DeclaredEffect {
@@ -100,9 +141,10 @@ impl Wrapper<'_> {
             ..effect.clone()
         };
         let effects: Vec<_> = plan.effects.iter().map(redact).collect();
+        let (job, slot) = self.place().context("nothing was run")?;
         let briefing = Briefing {
             job: &plan.job.name,
-            slot: plan.slot.as_ref(),
+            slot: slot.as_ref(),
             effects: &effects,
             rules: &self.rules.text,
             program: &program,
@@ -110,7 +152,7 @@ impl Wrapper<'_> {
         let input_start = rustix::fs::tell(io::stdin());
         let (mut number, mut previous) = (1, None::<Conclusion>);
         loop {
-            let run = self.new_run(number)?;
+            let run = self.new_run(&job, slot.as_ref(), number)?;
             let start = self.recorder.ledger.start_run(&run, |history| briefing.write(history));
             if let (Err(error), Some(previous)) = (&start, previous) {
                 let failure = previous.message.as_deref().unwrap_or_default();
@@ -124,6 +166,8 @@ impl Wrapper<'_> {
                     Start::SlotDone { reason } => {
                         return Ok(self.skipped(0, &reason).with_hint("--force runs it again"));
                     }
+                    // Another start has just given the job its zone.
+                    Start::OtherZone => return self.attempts(),
                     Start::JobTaken { reason } => return Ok(self.skipped(UNSETTLED, &reason)),
                 };
             let (conclusion, is_worth_retrying) = self.attempt(&run, &brief, &history);
@@ -196,7 +240,9 @@ impl Wrapper<'_> {
         if ending.outcome == Outcome::Succeeded {
             return (conclusion, false);
         }
-        let gives_up = assessment.is_lasting && run.attempt <= self.plan.retries;
+        let gives_up = assessment.is_lasting
+            && run.attempt <= self.plan.retries
+            && ending.outcome != Outcome::Skipped;
         conclusion.message = Some(format!(
             "job `{job}` {}{}",
             describe(ending),
@@ -205,11 +251,11 @@ impl Wrapper<'_> {
         (conclusion, !assessment.is_lasting && self.supervisor.interruption().is_none())
     }
 
-    fn new_run(&self, attempt: u32) -> Result<NewRun> {
+    fn new_run(&self, job: &Job, slot: Option<&Slot>, attempt: u32) -> Result<NewRun> {
         Ok(NewRun {
             id: Id::random()?,
-            job: self.plan.job.clone(),
-            slot: self.plan.slot.clone(),
+            job: job.clone(),
+            slot: slot.cloned(),
             force: self.plan.force,
             attempt,
             machine: crate::machine_name(),
@@ -218,6 +264,16 @@ impl Wrapper<'_> {
                 .line(&self.recorder.secrets.command_line(&self.plan.command), COMMAND_BYTES),
             at: self.recorder.now(),
         })
+    }
+
+    /// Makes `command` part of the run.
+    fn enrol(&self, command: &mut Command, folder: &RunFolder, run: &NewRun) {
+        folder.enrol(command, run);
+        command.env("PATH", &self.search_path);
+        // An agent may have started the wrapper, but the job's script is not that agent.
+        for host in &self.plan.hosts {
+            command.env_remove(host.tool_variable());
+        }
     }
 
     fn skipped(&self, exit_code: u8, reason: &str) -> Conclusion {
@@ -274,7 +330,8 @@ fn describe(ending: &Ending) -> String {
         Outcome::Succeeded => "succeeded",
         Outcome::TimedOut => "timed out",
         Outcome::Interrupted => "was interrupted",
-        Outcome::Unconfirmed => "exited 0 but is unconfirmed",
+        Outcome::Unconfirmed => "is unconfirmed",
+        Outcome::Skipped => "was not started",
         _ => "failed",
     };
     ending

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use crate::ledger::{Id, JobName};
+use crate::ledger::{Id, JobName, Outcome};
 use anyhow::{Result, ensure};
 use throughline_base::Redactor;
 
@@ -16,8 +16,8 @@ const LIMITS: Limits =
 /// Runs `script` with the failure in its environment. Without a run, the job never started.
 pub fn notify_failure(script: &str, job: &JobName, failure: &Conclusion) -> Result<()> {
     let (run, outcome) = match &failure.run {
+        Some((_, Outcome::Skipped)) | None => ("", "not-started".to_owned()),
         Some((run, outcome)) => (run.as_str(), outcome.to_string()),
-        None => ("", "not-started".to_owned()),
     };
     let reason = Redactor::default()
         .redact(failure.message.as_deref().unwrap_or_default())

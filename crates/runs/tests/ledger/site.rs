@@ -109,6 +109,7 @@ pub(crate) fn intent(key: &str, slot: Option<&str>) -> Effect {
         command: "pay".into(),
         exit_code: None,
         settled_by: None,
+        has_verify: Some(false),
         started_at: day(0),
         ended_at: None,
     }

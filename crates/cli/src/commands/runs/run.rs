@@ -1,18 +1,22 @@
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use jiff::tz::TimeZone;
+use throughline_base::limits::TEXT_FILE_BYTES;
 use throughline_base::{Hint, files};
 use throughline_engine::jobs::Jobs;
 use throughline_engine::promotion;
 use throughline_hosts::Host;
 use throughline_runs::ledger::{Job, JobName, Slot};
-use throughline_runs::{Conclusion, DeclaredEffect, Every, RunPlan, notify_failure, parse_span};
+use throughline_runs::{
+    Conclusion, DeclaredEffect, Every, LINKS_FOLDER, RunPlan, notify_failure, parse_span,
+    parse_zone, zone_name,
+};
 
 use super::{conclude, lease_span, open_project_to_run, positive_span, script};
 use crate::terminal;
@@ -29,10 +33,13 @@ pub(crate) struct Args {
     /// What this run is for; a slot succeeds only once
     #[arg(long, value_name = "KEY", conflicts_with = "every")]
     slot: Option<Slot>,
-    /// Take the slot from local time, such as 15m, 6h, 1d, 1w or 1mo
-    #[arg(long, value_name = "SPAN")]
+    /// Take the slot from the time, such as 15m, 6h, 1d, 1w or 1mo
+    #[arg(long, value_name = "SPAN", value_parser = Every::typed)]
     every: Option<Every>,
-    /// Run even if the slot is done; its effects are still not repeated
+    /// Count slots in this zone from now on [default: the local one at the job's first run]
+    #[arg(long, value_name = "ZONE", requires = "every", value_parser = parse_zone)]
+    time_zone: Option<TimeZone>,
+    /// Run even if the slot is done or an effect is unknown; its effects are still not repeated
     #[arg(long)]
     force: bool,
     /// Give the command the brief and then this file on standard input; `-` is our own input
@@ -101,30 +108,31 @@ pub(super) fn run(args: &Args) -> ExitCode {
 
 fn wrap(args: &Args) -> Result<Conclusion> {
     let effects = DeclaredEffect::parse_all(&args.effect, &args.effect_verify)?;
-    let prompt = args.prompt_file.as_deref().map(read_prompt).transpose()?;
+    let prompt =
+        args.prompt_file.as_deref().map(read_prompt).transpose().context("nothing was run")?;
     let project = open_project_to_run().context("nothing was run")?;
     if let Some(file) = &args.prompt_file {
         promotion::note_job_file(&project, args.job.as_str(), file)?;
     }
-    let zone = args.every.as_ref().map(|_| local_zone()).transpose()?;
-    let scheduled = args
-        .every
-        .as_ref()
-        .zip(zone.as_ref())
-        .map(|(every, zone)| every.slot(project.now(), zone))
-        .transpose()?;
+    let zone = match (&args.time_zone, &args.every) {
+        (Some(zone), _) => Some(zone.clone()),
+        (None, Some(_)) => Some(local_zone()?),
+        (None, None) => None,
+    };
     Jobs::new(&project).run(&RunPlan {
         job: Job {
             name: args.job.clone(),
             folder: project.checkout.root.to_string_lossy().into_owned(),
             every: args.every.as_ref().map(Every::to_string),
-            time_zone: zone.as_ref().and_then(TimeZone::iana_name).map(str::to_owned),
+            time_zone: zone.map(|zone| zone_name(&zone, project.now())),
         },
-        slot: args.slot.clone().or(scheduled),
+        changes_zone: args.time_zone.is_some(),
+        slot: args.slot.clone(),
         force: args.force,
         command: args.command.clone(),
         prompt,
         hosts: Host::unattended(),
+        links_folder: project.environment.home.join(LINKS_FOLDER),
         effects,
         verify: args.verify.clone(),
         timeout: args.timeout,
@@ -150,9 +158,23 @@ fn local_zone() -> Result<TimeZone> {
 }
 
 fn read_prompt(path: &Path) -> Result<String> {
-    if path != Path::new("-") {
-        return files::read_text(path);
-    }
-    io::read_to_string(files::stream_text(io::stdin()))
-        .context("cannot read the prompt from standard input")
+    let (name, prompt) = if path == Path::new("-") {
+        ("standard input".to_owned(), read_input()?)
+    } else {
+        (path.display().to_string(), files::read_text(path)?)
+    };
+    ensure!(!prompt.trim().is_empty(), "the prompt in {name} is empty");
+    Ok(prompt)
+}
+
+fn read_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    let mut input = files::stream_text(io::stdin()).take(TEXT_FILE_BYTES as u64 + 1);
+    input.read_to_end(&mut bytes).context("cannot read the prompt from standard input")?;
+    ensure!(
+        bytes.len() <= TEXT_FILE_BYTES,
+        "the prompt is over the limit of {} MiB",
+        TEXT_FILE_BYTES >> 20
+    );
+    String::from_utf8(bytes).context("cannot read the prompt from standard input")
 }

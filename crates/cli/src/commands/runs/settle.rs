@@ -31,7 +31,7 @@ pub(crate) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     if CurrentRun::from_environment().is_some() {
         return Err(anyhow!("a run cannot settle an effect by its own word")
-            .hint("say in your report that a person must check it"));
+            .hint("a person must find out whether it happened, and settle it outside the run"));
     }
     let state = if args.done { EffectState::Done } else { EffectState::NotDone };
     let effect =

@@ -82,8 +82,10 @@ fn old_output_is_pruned_but_effect_keys_are_not() {
     for day in ["01-01", "12-01", "12-02"] {
         on(
             day,
-            sandbox
-                .job(&[], "echo output; throughline once pay -- sh -c 'echo >> paid' 2> /dev/null"),
+            sandbox.job(
+                &[],
+                "echo output; throughline once --for-good pay -- sh -c 'echo >> paid' 2> /dev/null",
+            ),
         )
         .success();
     }

@@ -1,7 +1,9 @@
+mod agents;
 mod briefs;
 mod effects;
 mod history;
 mod outcomes;
+mod placeholder;
 #[cfg(target_os = "linux")]
 mod postgres;
 #[cfg(target_os = "linux")]

@@ -40,6 +40,8 @@ fn the_start_and_the_output_are_in_the_ledger_before_the_end() {
     wrapper.kill();
     eventually(|| sandbox.outcomes() == ["interrupted"]);
     assert_eq!(sandbox.last_run()["output_tail"], "working\n");
+    assert_eq!(sandbox.last_run()["ended_at"], json!(null), "nobody saw it end");
+    assert!(!sandbox.run(&["runs"]).success().stdout.contains("TOOK"));
 }
 
 #[test]
@@ -188,11 +190,11 @@ fn a_running_wrapper_finishes_its_record_after_a_migration() {
         &format!("{PAUSE}; throughline checkpoint after && throughline once pay -- true"),
     ));
     let ledger = rusqlite::Connection::open(sandbox.state.join("ledger.db")).unwrap();
-    ledger.execute_batch("ALTER TABLE runs ADD COLUMN later TEXT; ALTER TABLE effects ADD COLUMN later TEXT; PRAGMA user_version = 2").unwrap();
+    ledger.execute_batch("ALTER TABLE runs ADD COLUMN later TEXT; ALTER TABLE effects ADD COLUMN later TEXT; PRAGMA user_version = 3").unwrap();
     sandbox.run(&["runs"]).exits(1).says("a newer throughline");
 
     sandbox.write("go", "");
     assert_eq!(wrapper.code(), Some(0));
-    ledger.execute_batch("PRAGMA user_version = 1").unwrap();
+    ledger.execute_batch("PRAGMA user_version = 2").unwrap();
     assert_eq!(sandbox.outcomes(), ["succeeded"]);
 }

@@ -81,3 +81,69 @@ fn a_fresh_clone_repeats_nothing_until_it_is_settled() {
         .says("already done");
     sandbox.once(&["other"], "false").success().says("already done");
 }
+
+/// The slots that a job runs in when it is started at these times.
+fn slots_at(every: &str, times: &[&str]) -> String {
+    let sandbox = Sandbox::new();
+    for time in times {
+        let mut job =
+            sandbox.job(&["--every", every], r#"printf '%s ' "$THROUGHLINE_SLOT" >> ran"#);
+        job.env("THROUGHLINE_NOW", format!("2026-{time}:00Z")).finish().success();
+    }
+    sandbox.read("ran").replace("2026-", "").trim().to_owned()
+}
+
+#[test]
+fn a_start_that_slips_past_the_end_of_its_slot_keeps_it() {
+    let late = ["03-01T23:50", "03-03T00:04", "03-03T00:10", "03-04T00:20", "03-04T23:50"];
+    assert_eq!(slots_at("1d", &late), "03-01 03-02 03-03 03-04");
+    assert_eq!(
+        slots_at("1h", &["03-01T08:55", "03-01T10:02"]),
+        "03-01T08:00+00:00 03-01T09:00+00:00"
+    );
+    assert_eq!(slots_at("1mo", &["01-31T23:50", "03-01T00:04", "03-31T23:50"]), "01 02 03");
+}
+
+#[test]
+fn an_early_start_does_not_take_a_slot_that_was_missed() {
+    assert_eq!(slots_at("1d", &["03-01T09:00", "03-03T00:04"]), "03-01 03-03");
+    assert_eq!(slots_at("1d", &["03-01T00:05", "03-03T00:05"]), "03-01 03-03");
+    assert_eq!(slots_at("1d", &["03-01T23:50", "03-02T00:04"]), "03-01 03-02");
+}
+
+#[test]
+fn a_job_keeps_its_zone_until_it_is_given_another() {
+    let zones = ["Pacific/Honolulu", "Asia/Seoul", "<-11>11", "EST5EDT,M3.2.0,M11.1.0"];
+    let start = |sandbox: &Sandbox, zone, flags: &[&str]| {
+        let mut job =
+            sandbox.job(&[&["--every", "1d"], flags].concat(), "echo $THROUGHLINE_SLOT >> ran");
+        job.env("TZ", zone);
+        job
+    };
+    let racing = Sandbox::new();
+    for wrapper in zones.map(|zone| Background::start(start(&racing, zone, &[]))) {
+        assert!(matches!(wrapper.code(), Some(0 | 75)));
+    }
+    for zone in zones {
+        start(&racing, zone, &[]).finish().success().says("already done");
+    }
+    assert_eq!(racing.count_lines("ran"), 1);
+
+    let sandbox = Sandbox::new();
+    start(&sandbox, "<-11>11", &[]).finish().success();
+    start(&sandbox, "UTC", &[]).finish().success().says("already done");
+    start(&sandbox, "<-11>11", &["--time-zone", "Asia/Seoul"]).finish().success();
+    start(&sandbox, "<-11>11", &[]).finish().success().says("2026-03-02");
+    assert_eq!(sandbox.read("ran"), "2026-03-01\n2026-03-02\n");
+}
+
+#[test]
+fn a_span_that_could_mean_two_things_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .job(&["--every", "1M"], "true")
+        .finish()
+        .exits(2)
+        .says("1m for minutes or 1mo for months");
+    sandbox.job(&["--every", "30"], "true").finish().exits(2).says("add a unit");
+}

@@ -1,6 +1,7 @@
 //! The shared ledger. A process is present while its lease, on the database's clock, has not run out.
 
 mod address;
+mod certificate;
 mod connection;
 mod schema;
 mod tls;
@@ -29,6 +30,12 @@ const SETTINGS: &str = "SET LOCAL search_path = throughline; \
     SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'";
 
 const EXPIRY: &str = "clock_timestamp() + $2 * interval '1 millisecond'";
+
+/// A session that is this process's own got its name at start-up. One that a pooler lends is given
+/// the name afterwards, or not at all.
+const NOTE_POOLER: &str = "INSERT INTO pooled_holders SELECT $1 WHERE NOT EXISTS \
+    (SELECT FROM pg_settings WHERE name = 'application_name' AND source = 'client' AND starts_with(setting, $1)) \
+    ON CONFLICT DO NOTHING";
 
 struct Postgres {
     address: Address,
@@ -167,6 +174,9 @@ impl Backend for Postgres {
              INSERT INTO leases VALUES ($1, {EXPIRY}) ON CONFLICT (holder) DO UPDATE SET expires_at = excluded.expires_at"
         );
         self.extend_lease(&sql, lease)?;
+        self.in_transaction(self.lease_access(), &mut |session| {
+            session.execute(NOTE_POOLER, &values![self.holder]).map(drop)
+        })?;
         self.lease.get_or_init(|| lease);
         Ok(Hold::WhileRenewed)
     }
@@ -182,7 +192,7 @@ impl Backend for Postgres {
         if self.lease.get().is_some() {
             let _ = self.try_transaction(self.lease_access(), &mut |session| {
                 session
-                    .execute("DELETE FROM leases WHERE holder = $1", &values![self.holder])
+                    .execute("WITH pooled AS (DELETE FROM pooled_holders WHERE holder = $1) DELETE FROM leases WHERE holder = $1", &values![self.holder])
                     .map(drop)
             });
         }
@@ -243,9 +253,10 @@ impl Transaction for Session<'_> {
                 return Ok(Presence::Present);
             }
         }
-        let is_connected = finds(
-            "SELECT application_name FROM pg_stat_activity WHERE starts_with(application_name, $1)",
+        let may_be_connected = finds(
+            "SELECT application_name FROM pg_stat_activity WHERE starts_with(application_name, $1) \
+             UNION ALL SELECT holder FROM pooled_holders WHERE holder = $1",
         )?;
-        Ok(if is_connected { Presence::Silent } else { Presence::Gone })
+        Ok(if may_be_connected { Presence::Silent } else { Presence::Gone })
     }
 }

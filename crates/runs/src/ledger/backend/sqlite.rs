@@ -20,8 +20,13 @@ use super::{Access, Backend, Presence, Transaction, Work};
 use crate::ledger::sql::{Row, Value};
 use crate::ledger::{Hold, Id};
 
-const SCHEMA: Schema =
-    Schema { name: "ledger", migrations: &[Migration::sql(include_str!("../../../schema/1.sql"))] };
+const SCHEMA: Schema = Schema {
+    name: "ledger",
+    migrations: &[
+        Migration::sql(include_str!("../../../schema/1.sql")),
+        Migration::sql(include_str!("../../../schema/2.sql")),
+    ],
+};
 
 /// A lock file this old has long been locked, if it ever will be.
 const STALE_AGE: Duration = Duration::from_secs(3600);

@@ -63,11 +63,18 @@ export function ago(at) {
   return `${counted(Math.floor(age / DAY), "day")} ago`;
 }
 
-/** In milliseconds, up to now if there is no end. @param {{ started_at: string, ended_at: string | null }} run */
-export function elapsed({ started_at, ended_at }) {
+/** @typedef {{ outcome: string, started_at: string, ended_at: string | null }} Timed */
+
+/** In milliseconds, up to now while it runs, and 0 if nobody saw it end. @param {Timed} run */
+export function elapsed({ outcome, started_at, ended_at }) {
+  if (!ended_at && outcome !== "running") return 0;
   const end = ended_at ? Date.parse(ended_at) : Date.now() + skew;
   return Math.max(0, end - Date.parse(started_at));
 }
+
+/** @param {Timed} run */
+export const took = (run) =>
+  run.ended_at || run.outcome === "running" ? duration(elapsed(run)) : "end not seen";
 
 /** @param {number} span In milliseconds. */
 export function duration(span) {

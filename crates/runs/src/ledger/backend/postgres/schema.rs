@@ -7,10 +7,16 @@ use super::{Access, Postgres};
 use crate::ledger::backend::Transaction;
 use crate::ledger::sql::values;
 
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("../../../../schema/1.sql"),
-    include_str!("../../../../schema/1-leases.sql")
-)];
+const MIGRATIONS: &[&str] = &[
+    concat!(
+        include_str!("../../../../schema/1.sql"),
+        include_str!("../../../../schema/1-leases.sql")
+    ),
+    concat!(
+        include_str!("../../../../schema/2.sql"),
+        include_str!("../../../../schema/2-leases.sql")
+    ),
+];
 
 impl Postgres {
     pub(super) fn migrate(&self) -> Result<()> {

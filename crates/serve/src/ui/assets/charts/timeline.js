@@ -4,7 +4,7 @@
 /** @import { Job, Outcome, RunMark } from "../types.js" */
 /** @import { Tone } from "../widgets.js" */
 import { svg } from "../dom.js";
-import { counted, day, duration, elapsed, moment, words } from "../format.js";
+import { counted, day, elapsed, moment, took, words } from "../format.js";
 import { route } from "../widgets.js";
 import { chart, label, scale } from "./frame.js";
 
@@ -27,7 +27,7 @@ export const TONES = {
 
 /** @param {RunMark} run */
 const describe = (run) =>
-  [moment(run.started_at), words(run.outcome), duration(elapsed(run))].join(" · ");
+  [moment(run.started_at), words(run.outcome), took(run)].join(" · ");
 
 /** @param {Job} job */
 export function timelineChart({ name, runs }) {

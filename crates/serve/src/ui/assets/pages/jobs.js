@@ -5,7 +5,7 @@
 import { api } from "../api.js";
 import { TONES, timelineChart } from "../charts/timeline.js";
 import { fill, h } from "../dom.js";
-import { ago, clock, duration, elapsed, moment, sentence, words } from "../format.js";
+import { ago, clock, moment, sentence, took, words } from "../format.js";
 import {
   badge,
   empty,
@@ -94,7 +94,7 @@ const row = (run) =>
     "a",
     { class: "row", href: route("jobs", run.job, run.id) },
     moment(run.started_at),
-    meta(outcome(run), duration(elapsed(run)), run.attempt > 1 && `attempt ${run.attempt}`),
+    meta(outcome(run), took(run), run.attempt > 1 && `attempt ${run.attempt}`),
   );
 
 /** @param {Run} run */
@@ -113,7 +113,7 @@ function detail(run) {
     ),
     figures([
       ["Started", moment(run.started_at)],
-      ["Took", duration(elapsed(run))],
+      ["Took", took(run)],
       ["Slot", run.slot],
       ["Exit code", run.exit_code?.toString()],
       ["Signal", run.signal?.toString()],

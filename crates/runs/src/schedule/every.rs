@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::ledger::Slot;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use jiff::civil::{self, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
@@ -13,11 +13,14 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 const MAX_SPAN: Duration = Duration::from_secs(3660 * DAY as u64);
+/// The most seconds by which a start is taken to be late, and not early for the next slot.
+const MAX_SLIP: i64 = 6 * HOUR;
 /// Slots are counted from a Monday, so that weeks start on one.
 const ORIGIN: DateTime = civil::datetime(1970, 1, 5, 0, 0, 0, 0);
 
 /// Reads `90`, which is in seconds, `500ms`, `10m`, `1h30m` or `2d`.
 pub fn parse_span(text: &str) -> Result<Duration> {
+    refuse_capital_m(text)?;
     let text = text.trim().to_lowercase();
     let duration = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
@@ -29,6 +32,16 @@ pub fn parse_span(text: &str) -> Result<Duration> {
     duration
         .filter(|duration| *duration <= MAX_SPAN)
         .context("give a span such as 30s, 10m, 1h30m or 2d")
+}
+
+/// `M` is a month to some programs and a minute to others.
+fn refuse_capital_m(text: &str) -> Result<()> {
+    match text.trim().strip_suffix('M').map(str::trim) {
+        Some(count) if count.parse::<f64>().is_ok() => {
+            bail!("write {count}m for minutes or {count}mo for months")
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The length of a job's slots.
@@ -78,6 +91,44 @@ impl fmt::Display for Every {
 }
 
 impl Every {
+    /// Reads what a person typed. Unlike a span that a ledger has stored, it must name its unit.
+    pub fn typed(text: &str) -> Result<Self> {
+        refuse_capital_m(text)?;
+        let count = text.trim();
+        ensure!(
+            count.parse::<f64>().is_err(),
+            "add a unit: {count}s, {count}m, {count}h or {count}d"
+        );
+        text.parse()
+    }
+
+    /// The slot of the start that was due just before `now`, if the job starts each period as it
+    /// did at `earlier`.
+    pub(super) fn slot_just_due(
+        &self,
+        earlier: Timestamp,
+        now: Timestamp,
+        zone: &TimeZone,
+    ) -> Result<Option<Slot>> {
+        let (then, local) = (zone.to_datetime(earlier), zone.to_datetime(now));
+        let (due, patience) = match self.period {
+            Period::Seconds(seconds) => {
+                let late = local.duration_since(then).as_secs().rem_euclid(seconds);
+                (local.checked_sub(SignedDuration::from_secs(late))?, MAX_SLIP.min(seconds / 4))
+            }
+            Period::Months(months) => {
+                let passed = month_number(local) - 1 - month_number(then);
+                let periods = Span::new().try_months(passed - passed.rem_euclid(months))?;
+                (then.checked_add(periods)?, MAX_SLIP)
+            }
+        };
+        let late = local.duration_since(due);
+        if !(0..=patience).contains(&late.as_secs()) {
+            return Ok(None);
+        }
+        self.slot(now.checked_sub(late)?, zone).map(Some)
+    }
+
     /// The slot that `time` falls in.
     pub fn slot(&self, time: Timestamp, zone: &TimeZone) -> Result<Slot> {
         self.earlier_slot(time, zone, 0)
@@ -98,8 +149,7 @@ impl Every {
         let local = zone.to_datetime(time);
         let name = match self.period {
             Period::Months(months) => {
-                let current = i64::from(local.year()) * 12 + i64::from(local.month()) - 1;
-                let first = (current.div_euclid(months) - back) * months;
+                let first = (month_number(local).div_euclid(months) - back) * months;
                 format!("{:04}-{:02}", first.div_euclid(12), first.rem_euclid(12) + 1)
             }
             Period::Seconds(seconds) if seconds % DAY == 0 => {
@@ -119,6 +169,10 @@ impl Every {
         };
         name.parse()
     }
+}
+
+fn month_number(time: DateTime) -> i64 {
+    i64::from(time.year()) * 12 + i64::from(time.month()) - 1
 }
 
 #[cfg(test)]
@@ -197,6 +251,14 @@ mod tests {
         for bad in ["", "soon", "-5m", "-1", "1mo", "nan", "1e30"] {
             assert!(parse_span(bad).is_err(), "{bad}");
         }
+        for ambiguous in ["1M", "6 M", "30", "1.5"] {
+            assert!(Every::typed(ambiguous).is_err(), "{ambiguous}");
+        }
+        assert!(
+            parse_span("5M").is_err()
+                && Every::typed("1m").is_ok()
+                && "30".parse::<Every>().is_ok()
+        );
         for bad in ["0", "0mo", "500ms", "1mo2d"] {
             assert!(bad.parse::<Every>().is_err(), "{bad}");
         }

@@ -1,5 +1,7 @@
 //! The shared ledger. `cargo xtask postgres` starts a server and runs these one at a time.
 
+mod tls;
+
 use std::env;
 use std::io::Read;
 use std::net::TcpListener;
@@ -12,7 +14,7 @@ use serde_json::Value;
 
 use super::storm::processes_of;
 use super::{Background, Jobs, PAUSE, eventually};
-use crate::sandbox::{Finish, Sandbox};
+use crate::sandbox::{Finish, Outcome, Sandbox};
 
 /// A new, empty database.
 struct Database(String);
@@ -34,6 +36,21 @@ impl Database {
         control(&["sql", &format!("CREATE DATABASE {name}")]);
         let url = env::var("THROUGHLINE_TEST_POSTGRES").unwrap();
         Self(format!("{}/{name}", url.rsplit_once('/').unwrap().0))
+    }
+
+    /// The same database through PgBouncer.
+    fn pooled(&self) -> Self {
+        let url = env::var("THROUGHLINE_TEST_POOLER").unwrap();
+        Self(format!("{}/{}", url.rsplit_once('/').unwrap().0, self.name()))
+    }
+
+    fn name(&self) -> &str {
+        self.0.rsplit_once('/').unwrap().1
+    }
+
+    /// Runs a command that leaves its project to be worked out.
+    fn run(&self, machine: &Sandbox, arguments: &[&str]) -> Outcome {
+        machine.command(arguments).env("THROUGHLINE_LEDGER", &self.0).finish()
     }
 
     fn join(&self, mut command: Command) -> Command {
@@ -204,7 +221,49 @@ fn the_agent_of_a_frozen_wrapper_is_killed() {
 #[test]
 #[ignore = "needs PostgreSQL: run `cargo xtask postgres`"]
 fn an_effect_is_not_retried_while_its_frozen_runner_may_still_finish_it() {
-    let (database, frozen, other) = (Database::new(), Sandbox::new(), Sandbox::new());
+    for database in [Database::new(), Database::new().pooled()] {
+        freeze_an_effect(&database);
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run `cargo xtask postgres`"]
+fn a_killed_runner_is_known_to_be_gone_unless_a_pooler_hides_it() {
+    for (database, code) in [(Database::new(), 0), (Database::new().pooled(), 75)] {
+        let (killed, other) = (Sandbox::new(), Sandbox::new());
+        let once = killed.command(&["once", "pay", "--lease", "4s", "--", "sh", "-c", PAUSE]);
+        killed.paused(database.join(once)).kill();
+        eventually(|| database.list("effects")[0]["state"] == "unknown");
+        let retry = |verify| {
+            database
+                .join(other.command(&["once", "pay", "--verify", verify, "--", "true"]))
+                .finish()
+        };
+        retry("false").exits(code);
+        retry("true").success();
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: run `cargo xtask postgres`"]
+fn a_ledger_of_format_1_opens_whole() {
+    let (database, machine) = (Database::new(), Sandbox::new());
+    control(&["sql", include_str!("../../../fixtures/format-1/postgres.sql"), database.name()]);
+    let released: Value =
+        serde_json::from_str(include_str!("../../../fixtures/format-1/postgres.json")).unwrap();
+    assert_eq!(database.list("runs"), released["runs"]);
+    assert_eq!(database.list("effects"), released["effects"]);
+
+    let run = |arguments: &[&str]| database.join(machine.command(arguments)).finish();
+    run(&["brief", "--job", "digest"]).says("page 1 is done").says("too stiff");
+    run(&["runs", "--check"]).exits(1).says("poll: healthy");
+    run(&["run", "--job", "digest", "--every", "1d", "--", "false"]).success().says("already done");
+    run(&["once", "paid", "--", "false"]).success();
+    run(&["once", "unsure", "--", "true"]).exits(75);
+}
+
+fn freeze_an_effect(database: &Database) {
+    let (frozen, other) = (Sandbox::new(), Sandbox::new());
     let once = frozen.paused(
         database.join(frozen.command(&["once", "pay", "--lease", "4s", "--", "sh", "-c", PAUSE])),
     );
@@ -263,25 +322,6 @@ fn a_local_ledger_is_copied_and_any_clone_then_finds_it() {
     shared(new.job(&["--slot", "a"], "false")).says("already done");
     shared(new.command(&["once", "pay", "--", "false"])).says("already done");
     shared(new.command(&["brief"])).says(r#""sent""#).says("too stiff");
-}
-
-#[test]
-#[ignore = "needs PostgreSQL: run `cargo xtask postgres`"]
-fn tls_verifies_what_it_is_asked_to() {
-    let (database, machine) = (Database::new(), Sandbox::new());
-    let (ours, foreign) = (server_file("ca.crt"), server_file("other-ca.crt"));
-    for (host, options, code) in [
-        ("127.0.0.1", "sslmode=require".to_owned(), 0),
-        ("localhost", format!("sslmode=verify-full&sslrootcert={ours}"), 0),
-        ("127.0.0.1", format!("sslmode=verify-ca&sslrootcert={ours}"), 0),
-        ("127.0.0.1", format!("sslmode=verify-full&sslrootcert={ours}"), 1),
-        ("localhost", format!("sslmode=verify-ca&sslrootcert={foreign}"), 1),
-        // The server takes no connection in the clear.
-        ("127.0.0.1", "sslmode=disable".to_owned(), 1),
-    ] {
-        let url = format!("{}?{options}", database.0.replace("127.0.0.1", host));
-        machine.command(&["runs"]).env("THROUGHLINE_LEDGER", url).finish().exits(code);
-    }
 }
 
 #[test]
