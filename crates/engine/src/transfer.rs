@@ -117,11 +117,16 @@ fn next_line(input: &mut impl BufRead, number: &mut usize, limit: usize) -> Resu
 pub fn link(project: &Project, name: &str) -> Result<KnownProject> {
     let missing =
         || anyhow!("there is no project `{name}`").hint("`throughline project list` shows them");
-    let other = project.store.project_called(name)?.ok_or_else(missing)?;
+    let mut other = project.store.project_called(name)?.ok_or_else(missing)?;
     if other.id != project.own_id {
         // The ledger goes first: if the rest fails, this checkout is still unsettled and runs nothing twice.
         jobs::merge_ledger(project, &project.own_id, &other.id)?;
         project.store.merge_project(&project.own_id, &other.id)?;
+        // THROUGHLINE_PROJECT must still lead to it.
+        if other.name.is_none() {
+            other.name = project.name.clone();
+            project.store.save_project(&other)?;
+        }
     }
     Ok(other)
 }

@@ -44,7 +44,7 @@ impl<'a> Identity<'a> {
         }
         if is_shared {
             Projects::new(project).note_origins()?;
-            traits.extend(project.store.marks(&project.id)?);
+            traits.extend(project.store.marks(&project.own_id)?);
             traits.retain(|it| !it.starts_with("apart:"));
         }
         Ok(Self { project, ledger, is_shared, traits, recorded: ledger.traits()? })

@@ -24,15 +24,20 @@ pub(super) fn locate(
     folder: &Path,
 ) -> Result<(Checkout, KnownProject)> {
     let mut checkout = Checkout::discover(folder)?;
-    if checkout.git_folder.is_none()
-        && let Some(enclosing) = enclosing_folder(store, environment, &checkout.root)?
-    {
-        checkout = Checkout::plain(enclosing);
+    if checkout.git_folder.is_none() {
+        let enclosing = enclosing_folder(store, environment, &checkout.root)?;
+        if let Some(top) = enclosing.or_else(|| Some(checkout.release()?.1)) {
+            checkout = Checkout::plain(top);
+        }
     }
     let project = match &environment.project {
         Some(name) => named(store, name)?,
         None => match store.checkout_at(&checkout.root.to_string_lossy())? {
-            Some(known) if known.identity == checkout.identity() => known.project,
+            Some(known)
+                if known.identity == checkout.identity() && knows_link(store, &checkout)? =>
+            {
+                known.project
+            }
             _ => {
                 let project = store.write(|| register(store, &checkout))?;
                 // This starts git, once, where there is no quicker way to recognise a clone.
@@ -67,6 +72,12 @@ fn enclosing_folder<'a>(
     Ok(None)
 }
 
+/// A release may have been seen before its deploy's link led to it.
+fn knows_link(store: &Store, checkout: &Checkout) -> Result<bool> {
+    let Some((link, _)) = checkout.release() else { return Ok(true) };
+    Ok(store.checkout_at(&link.to_string_lossy())?.is_some())
+}
+
 fn named(store: &Store, name: &str) -> Result<KnownProject> {
     if let Some(project) = store.project_called(name)? {
         return Ok(project);
@@ -82,8 +93,12 @@ fn named(store: &Store, name: &str) -> Result<KnownProject> {
 fn register(store: &Store, checkout: &Checkout) -> Result<KnownProject> {
     let (path, identity) = (checkout.root.to_string_lossy().into_owned(), checkout.identity());
     let remote = checkout.remote().map(projects::remote_origin);
-    let project = match (moved_from(store, &path, identity.as_deref())?, store.checkout_at(&path)?)
-    {
+    let link = checkout.release().map(|(link, _)| link.to_string_lossy().into_owned());
+    let known = match (store.checkout_at(&path)?, &link) {
+        (None, Some(link)) => store.checkout_at(link)?,
+        (known, _) => known,
+    };
+    let project = match (moved_from(store, &path, identity.as_deref())?, known) {
         (Some(old), _) => {
             store.remove_checkout(&old.path)?;
             old.project
@@ -101,6 +116,9 @@ fn register(store: &Store, checkout: &Checkout) -> Result<KnownProject> {
     store.save_project(&project)?;
     if let Some(origin) = remote {
         store.add_mark(&project.id, &origin)?;
+    }
+    if let Some(path) = link {
+        store.save_checkout(&KnownCheckout { path, project: project.clone(), identity: None })?;
     }
     store.save_checkout(&KnownCheckout { path, project: project.clone(), identity })?;
     Ok(project)

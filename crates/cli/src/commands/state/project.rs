@@ -1,9 +1,12 @@
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow};
 use clap::Subcommand;
 use serde::Serialize;
 use serde_json::json;
 use throughline_base::Hint;
 use throughline_base::text::printable;
+use throughline_engine::jobs::Ledgers;
 use throughline_engine::project::{KnownProject, Projects};
 use throughline_engine::{Project, transfer};
 
@@ -26,7 +29,7 @@ enum Action {
     List,
     /// Share the rules and the ledger of another project
     Link {
-        /// Its id or name [default: the one that this checkout looks like]
+        /// Its id, its name or its key in the shared ledger [default: the one that this checkout looks like]
         project: Option<String>,
     },
     /// Declare that this checkout is a project of its own
@@ -52,13 +55,17 @@ pub(super) fn run(args: Args) -> Result<()> {
         Some(Action::List) => return list(&project, args.json),
         Some(Action::Link { project: other }) => {
             let other = other.map_or_else(|| only_lookalike(&project), Ok)?;
-            note(format_args!("linked to project {}", transfer::link(&project, &other)?.id));
+            let is_shared = Ledgers::new(&project).link_shared(&other)?;
+            let id =
+                if is_shared { other } else { transfer::link(&project, &other)?.id.to_string() };
+            note(format_args!("linked to project {id}"));
         }
         Some(Action::Separate) => {
-            Projects::new(&project)
-                .separate()?
-                .iter()
-                .for_each(|other| note(format_args!("set apart from project {}", other.id)));
+            let clones =
+                Projects::new(&project).separate()?.into_iter().map(|it| it.id.to_string());
+            for other in clones.chain(Ledgers::new(&project).separate()?).collect::<BTreeSet<_>>() {
+                note(format_args!("set apart from project {other}"));
+            }
         }
         Some(Action::Name { name }) => Projects::new(&project).rename(&name)?,
     }
@@ -66,8 +73,13 @@ pub(super) fn run(args: Args) -> Result<()> {
 }
 
 fn only_lookalike(project: &Project) -> Result<String> {
-    match &Projects::new(project).lookalikes()?[..] {
-        [only] => Ok(only.id.to_string()),
+    let mut lookalikes: Vec<_> =
+        Projects::new(project).lookalikes()?.iter().map(|it| it.id.to_string()).collect();
+    if lookalikes.is_empty() {
+        lookalikes = Ledgers::new(project).lookalikes()?;
+    }
+    match &lookalikes[..] {
+        [only] => Ok(only.clone()),
         lookalikes => Err(anyhow!("this checkout looks like {} other projects", lookalikes.len()))
             .hint("name one; `throughline project list` shows them"),
     }

@@ -2,6 +2,7 @@ mod agents;
 mod briefs;
 mod effects;
 mod history;
+mod identity;
 mod outcomes;
 mod placeholder;
 #[cfg(target_os = "linux")]

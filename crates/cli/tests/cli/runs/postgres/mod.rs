@@ -1,5 +1,6 @@
 //! The shared ledger. `cargo xtask postgres` starts a server and runs these one at a time.
 
+mod identity;
 mod tls;
 
 use std::env;
