@@ -39,6 +39,18 @@ impl World for Empty {
         Some("main".to_owned())
     }
 
+    fn previous_branch(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn is_new(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn to_commit(&self, _: &[PathBuf]) -> Vec<Action> {
+        Vec::new()
+    }
+
     fn unstaged(&self, _: &Path, _: bool) -> Vec<PathBuf> {
         Vec::new()
     }

@@ -54,6 +54,11 @@ fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
+/// Like [`read_text`] for text that is only searched, in which a malformed byte is no error.
+pub fn decode_lossy(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 /// Streams `source` as UTF-8, converting from whatever a byte order mark announces.
 pub fn stream_text(source: impl Read) -> impl BufRead {
     let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);

@@ -5,7 +5,18 @@ use std::iter::Peekable;
 use std::vec::IntoIter;
 
 /// The definitions that every language has, in the order of `Start`'s variants.
-const STARTS: [&str; 6] = ["rule", "by-hand", "order", "exemption", "assent", "refusal"];
+const STARTS: [&str; 10] = [
+    "rule",
+    "by-hand",
+    "order",
+    "exemption",
+    "afterthought",
+    "question",
+    "mentions",
+    "permit",
+    "holds",
+    "moves",
+];
 
 type Tokens<'a> = Peekable<IntoIter<&'a str>>;
 /// Rust code, or what could not be read.

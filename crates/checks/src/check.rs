@@ -1,9 +1,10 @@
 //! A check as it is stored and pinned in instruction files. The serialized form is a released format.
 
-use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+
+use crate::table::SOURCES;
 
 /// The mechanical form of a rule, or of one part of it.
 ///
@@ -27,6 +28,12 @@ pub struct Check {
     /// What to use in its place. A command named here is let through, with all that it launches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub instead: Option<String>,
+    /// The user is asked, where another check would block.
+    #[serde(default, rename = "ask", skip_serializing_if = "std::ops::Not::not")]
+    pub asks: bool,
+    /// Added text is stopped when it is committed, and not when it is written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub at_commit: bool,
 }
 
 /// What a check stops.
@@ -89,6 +96,11 @@ impl Deny {
         self.reads_edits() || self.subject() == Subject::Path
     }
 
+    /// Whether the check keeps files from being made, changed or deleted.
+    pub fn protects_files(self) -> bool {
+        matches!(self, Self::Write | Self::Edit | Self::Change | Self::Create | Self::Delete)
+    }
+
     /// Whether the check looks at what is added to files.
     pub fn reads_edits(self) -> bool {
         matches!(self, Self::Text | Self::Code | Self::Import)
@@ -120,6 +132,21 @@ impl Check {
         self
     }
 
+    /// Whether it bans a command that is only ever used for this language.
+    pub(crate) fn is_about_tool_of(&self, language: &str) -> bool {
+        let program = self.pattern.split(' ').next().unwrap_or_default();
+        let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        self.deny == Deny::Command
+            && SOURCES.about(&language.to_lowercase()).lists("tools", program)
+    }
+
+    /// Whether it forbids what another check says to use.
+    pub fn forbids_offer_of(&self, other: &Self) -> bool {
+        let Some(offer) = &other.instead else { return false };
+        offer.split(' ').next() == self.pattern.split(' ').next()
+            && crate::wording::overlaps(&Self::new(self.deny, offer), self)
+    }
+
     pub fn new(deny: Deny, pattern: impl Into<String>) -> Self {
         Self {
             deny,
@@ -128,47 +155,21 @@ impl Check {
             except: Vec::new(),
             unless_passed: None,
             instead: None,
+            asks: false,
+            at_commit: false,
         }
     }
 }
 
-/// What the check blocks, as the object of "blocks".
-impl fmt::Display for Check {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (before, after) = match self.deny {
-            Deny::Command => ("running", ""),
-            Deny::Sql => ("the SQL", ""),
-            Deny::Push => ("pushing to", ""),
-            Deny::ForcePush => ("force-pushing to", ""),
-            Deny::Commit => ("committing on", ""),
-            Deny::Merge => ("merging into", ""),
-            Deny::DeleteBranch => ("deleting the branch", ""),
-            Deny::Write => ("writing", ""),
-            Deny::Edit => ("hand-editing", ""),
-            Deny::Change => ("changing an existing", ""),
-            Deny::Create => ("creating", ""),
-            Deny::Delete => ("deleting", ""),
-            Deny::Read => ("reading", ""),
-            Deny::Stage => ("committing", ""),
-            Deny::Text => ("adding the text", ""),
-            Deny::Code => ("adding the code", ""),
-            Deny::Import => ("importing", ""),
-            Deny::Message => ("writing", " in a commit message"),
-            Deny::PullRequest => ("writing", " in a pull request"),
-            Deny::Output => ("saying", ""),
-        };
-        match (self.deny.subject(), &*self.pattern) {
-            (Subject::Branch, "*") => write!(formatter, "{before} any branch")?,
-            (_, pattern) => write!(formatter, "{before} `{pattern}`{after}")?,
-        }
-        for (word, patterns) in [(" in", &self.within), (", except", &self.except)] {
-            if !patterns.is_empty() {
-                write!(formatter, "{word} `{}`", patterns.join("`, `"))?;
-            }
-        }
-        match &self.unless_passed {
-            Some(command) => write!(formatter, " until `{command}` has passed"),
-            None => Ok(()),
-        }
+/// Reads `KIND:PATTERN`.
+impl std::str::FromStr for Check {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let parts = text.split_once(':').filter(|(_, pattern)| !pattern.trim().is_empty());
+        let (kind, pattern) =
+            parts.ok_or("give a kind, a colon and a pattern, as in `command:npm`")?;
+        let deny = kind.trim().to_lowercase().parse::<Deny>().map_err(|error| error.to_string())?;
+        Ok(Self::new(deny, pattern.trim()))
     }
 }

@@ -7,7 +7,7 @@ use throughline_base::text::normalize;
 
 use crate::check::Subject;
 use crate::effects::{Effect, Event, Replaces};
-use crate::paths::{Place, TESTS};
+use crate::paths::{Place, TESTS, tidy};
 use crate::shell::{CommandPattern, Invocation};
 use crate::text::{lines_with, tests_start};
 use crate::{Check, Deny, Plan, World};
@@ -22,6 +22,8 @@ pub struct Breach {
     pub line: Option<usize>,
     /// The command or the line of text.
     pub excerpt: Option<String>,
+    /// The index of the event in its plan.
+    pub(crate) event: usize,
 }
 
 impl Plan {
@@ -29,23 +31,40 @@ impl Plan {
         let judge = Judge { check, world };
         let mut breaches = Vec::new();
         for (index, event) in self.events.iter().enumerate() {
-            let found = judge.breaches(event);
-            let is_lifted = |required| has_passed(&self.events[..index], required, world);
+            let earlier = &self.events[..index];
+            let found = match check.at_commit && !self.is_commit {
+                true => judge.committed_text(event, earlier),
+                false => judge.breaches(event),
+            };
+            let is_lifted =
+                |required| has_passed(earlier, event.command.as_deref(), required, world);
             if !found.is_empty() && !check.unless_passed.as_deref().is_some_and(is_lifted) {
-                breaches.extend(found);
+                breaches.extend(found.into_iter().map(|it| Breach { event: index, ..it }));
             }
         }
         breaches
     }
 
-    /// Whether `command` will have passed since the last edit, once this plan has succeeded.
-    pub fn leaves_passed(&self, command: &str, world: &dyn World) -> bool {
-        has_passed(&self.events, command, world)
+    /// Whether `command` is known to have passed since the last edit, now that this plan has run.
+    /// `succeeded` is `None` while it is still running, or if the host does not say.
+    pub fn leaves_passed(&self, command: &str, succeeded: Option<bool>, world: &dyn World) -> bool {
+        if succeeded == Some(true) {
+            return has_passed(&self.events, None, command, world);
+        }
+        let pattern = CommandPattern::new(command);
+        let has_failed = succeeded.is_some() && self.commands().any(|run| pattern.matches(run));
+        !has_failed
+            && !self.events.iter().any(|event| is_edit(event, world))
+            && world.has_passed(command)
     }
 
-    /// Whether it takes back a pass of `command` by failing: it edits a file or runs the command.
-    pub fn unsettles(&self, command: &str, world: &dyn World) -> bool {
-        verdict(&self.events, command, world).is_some()
+    /// The files that it creates, from the top of the worktree.
+    pub fn creates(&self, world: &dyn World) -> Vec<String> {
+        let created = self.events.iter().filter_map(|event| match &event.effect {
+            Effect::Write { path, .. } if !world.exists(path) => Place::of(path, world).relative(),
+            _ => None,
+        });
+        created.collect()
     }
 
     /// Whether it does the kind of thing that a check is about, so that keeping to it shows something.
@@ -85,17 +104,24 @@ impl Plan {
     }
 }
 
-fn has_passed(events: &[Event], required: &str, world: &dyn World) -> bool {
-    verdict(events, required, world).unwrap_or_else(|| world.has_passed(required))
-}
-
-/// Whether the last thing of note was the required command rather than an edit.
-fn verdict(events: &[Event], required: &str, world: &dyn World) -> Option<bool> {
+/// Whether the last thing of note before `next` is a run of `required` that has to succeed for
+/// `next` to run, rather than an edit.
+fn has_passed(
+    events: &[Event],
+    next: Option<&Invocation>,
+    required: &str,
+    world: &dyn World,
+) -> bool {
     let pattern = CommandPattern::new(required);
-    events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
-        (Effect::Run, Some(command)) if pattern.matches(command) => Some(true),
+    let latest = events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
+        (Effect::Run, Some(run)) if run.has_succeeded_by(next) && pattern.matches(run) => {
+            Some(true)
+        }
+        // What a formatter writes is part of its run.
+        (_, Some(run)) if pattern.matches(run) => None,
         _ => is_edit(event, world).then_some(false),
-    })
+    });
+    latest.unwrap_or_else(|| world.has_passed(required))
 }
 
 fn is_edit(event: &Event, world: &dyn World) -> bool {
@@ -115,7 +141,7 @@ impl Judge<'_> {
         let place = |path| Place::of(path, self.world);
         let at = |place: Option<Place>| {
             let excerpt = command.map(|command| command.words.join(" "));
-            place.map(|place| Breach { path: place.relative(), line: None, excerpt })
+            place.map(|place| Breach { path: place.relative(), line: None, excerpt, event: 0 })
         };
         let folder = || {
             let folder = command.map_or(self.world.root().to_owned(), Invocation::working_folder);
@@ -136,17 +162,13 @@ impl Judge<'_> {
                 return self.added_text(path, added, replaces);
             }
             Effect::Write { path, replaces, .. } if self.bans_writing(path, replaces) => {
-                at(self.protected(place(path)))
+                at(self.protected(place(path)).filter(|it| !self.spares_as_new(it)))
             }
-            Effect::Delete(path)
-                if matches!(deny, Deny::Write | Deny::Edit | Deny::Change | Deny::Delete) =>
-            {
+            Effect::Delete(path) if deny.protects_files() && deny != Deny::Create => {
                 let entry = Place::of_entry(path, self.world);
-                at(if entry.holds(&self.check.pattern) {
-                    Some(entry)
-                } else {
-                    self.protected(entry)
-                })
+                let holds_it = entry.holds(&self.check.pattern);
+                let protected = if holds_it { Some(entry) } else { self.protected(entry) };
+                at(protected.filter(|it| !self.spares_as_new(it)))
             }
             Effect::Install(library) if self.bans_everywhere(library) => {
                 let inside = at(folder()).filter(|breach| breach.path.is_some());
@@ -245,6 +267,29 @@ impl Judge<'_> {
         }
     }
 
+    fn spares_as_new(&self, place: &Place) -> bool {
+        self.check.deny == Deny::Change && place.names().iter().any(|name| self.world.is_new(name))
+    }
+
+    /// The banned text that `git commit` would record, with what the line stages and writes first.
+    fn committed_text(&self, event: &Event, earlier: &[Event]) -> Vec<Breach> {
+        let commits = event.command.as_ref().is_some_and(|command| command.is("git", "commit"));
+        if !commits || !matches!(event.effect, Effect::Branch(Deny::Commit, _)) {
+            return Vec::new();
+        }
+        let (mut staged, mut breaches) = (Vec::new(), Vec::new());
+        for (index, event) in earlier.iter().enumerate() {
+            let Effect::Stage { path, untracked_too } = &event.effect else { continue };
+            staged.extend(self.world.unstaged(path, *untracked_too));
+            let is_staged = |write: &&Event| matches!(&write.effect, Effect::Write { path: file, .. } if tidy(file).starts_with(tidy(path)));
+            breaches
+                .extend(earlier[..index].iter().filter(is_staged).flat_map(|it| self.breaches(it)));
+        }
+        let change = Plan::of(&self.world.to_commit(&staged), self.world).unwrap_or_default();
+        breaches.extend(change.events.iter().flat_map(|edit| self.breaches(edit)));
+        breaches
+    }
+
     /// An edit may keep, move or reword a line that has the text, as long as it adds no more of it.
     fn added_text(&self, path: &Path, added: &str, replaces: &Replaces) -> Vec<Breach> {
         let place = Place::of(path, self.world);
@@ -298,6 +343,7 @@ fn quote(text: &str, mut lines: Vec<usize>, path: Option<String>) -> Vec<Breach>
         path: path.clone(),
         line: Some(line + 1),
         excerpt: all.get(line).map(|line| line.trim().to_owned()),
+        event: 0,
     };
     lines.into_iter().map(breach).collect()
 }

@@ -6,10 +6,13 @@
 
 mod action;
 mod check;
+mod describe;
 mod effects;
 mod judge;
+mod offence;
 mod patch;
 mod paths;
+mod proposal;
 mod shell;
 mod table;
 mod text;
@@ -19,10 +22,16 @@ mod world;
 
 pub use action::Action;
 pub use check::{Check, Deny};
+pub use describe::{describe, named};
 pub use effects::Plan;
 pub use judge::Breach;
+pub use offence::Offence;
 pub use patch::patch_actions;
+pub use proposal::{ProposedCheck, Unfit};
 pub use shell::{TooComplex, UNKNOWN};
 pub use trigger::{Keys, WAITING_KEY};
-pub use wording::{Compiled, Limit, Permission, WORDING_VERSION, compile};
+pub use wording::{
+    Before, Compiled, Hold, Leave, Limit, Permission, Release, Stance, WORDING_VERSION,
+    closing_question, compile,
+};
 pub use world::World;

@@ -1,6 +1,6 @@
-//! The `*** Begin Patch` format, in which Codex and OpenCode edit several files at once.
+//! Patches: unified diffs, and the `*** Begin Patch` format in which Codex and OpenCode edit files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Action;
 
@@ -31,6 +31,52 @@ pub fn patch_actions(patch: &str, folder: &Path) -> Vec<Action> {
         }
     }
     actions
+}
+
+/// What a unified diff does to each file. `strip` is the number of folders that `-p` takes off.
+pub(crate) fn diff_actions(
+    diff: &str,
+    folder: &Path,
+    strip: Option<usize>,
+    reverses: bool,
+) -> Vec<Action> {
+    let path = |header: &str| {
+        let name = header.split('\t').next()?.trim().trim_matches('"');
+        let prefixes =
+            strip.unwrap_or(usize::from(name.starts_with("a/") || name.starts_with("b/")));
+        let inside = name.splitn(prefixes.saturating_add(1), '/').last()?;
+        (name != "/dev/null").then(|| folder.join(inside))
+    };
+    let (mut actions, mut lines) = (Vec::new(), diff.lines().peekable());
+    while let Some(line) = lines.next() {
+        let mut paired = |first, second: &str| {
+            let old = line.strip_prefix(first)?;
+            Some((old, &lines.next_if(|next| next.starts_with(second))?[second.len()..]))
+        };
+        let sides = match paired("--- ", "+++ ") {
+            Some((old, new)) => Some((path(old), path(new))),
+            None => paired("rename from ", "rename to ")
+                .map(|(old, new)| (Some(folder.join(old)), Some(folder.join(new)))),
+        };
+        match (sides, actions.last_mut()) {
+            (Some((old, new)), _) if reverses => actions.extend(change_between(new, old)),
+            (Some((old, new)), _) => actions.extend(change_between(old, new)),
+            (None, Some(action)) if !reverses => extend(action, line),
+            (None, _) => {}
+        }
+    }
+    actions
+}
+
+fn change_between(old: Option<PathBuf>, new: Option<PathBuf>) -> Vec<Action> {
+    let edit = |path| Action::Edit { path, old: String::new(), new: String::new() };
+    match (old, new) {
+        (Some(old), Some(new)) if old == new => vec![edit(new)],
+        (Some(path), Some(new)) => vec![Action::Delete { path }, edit(new)],
+        (Some(path), None) => vec![Action::Delete { path }],
+        (None, Some(path)) => vec![Action::Write { path, text: String::new() }],
+        (None, None) => Vec::new(),
+    }
 }
 
 fn extend(action: &mut Action, line: &str) {

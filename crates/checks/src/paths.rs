@@ -60,14 +60,12 @@ impl<'a> Place<'a> {
     /// `cat .env*` reads `.env`. A bare `*` says too little to count.
     pub(crate) fn reaches(&self, pattern: &str) -> bool {
         let (base, wanted) = self.anchor(pattern);
-        let mut paths = self.names.iter().filter_map(|name| under(name, base));
+        let stands_for_it = |path: String| match path.rsplit_once('/') {
+            Some((_, name)) if !pattern.contains('/') => spells_out(name, wanted),
+            _ => spells_out(&path, wanted) || finds_below(&path, wanted),
+        };
         self.is_in(pattern)
-            || paths.any(|path| {
-                let glob =
-                    path.rsplit('/').next().filter(|_| !pattern.contains('/')).unwrap_or(&path);
-                let is_telling = !glob.split('/').any(|part| part.starts_with('*'));
-                glob.contains('*') && is_telling && glob_match(glob, wanted)
-            })
+            || self.names.iter().filter_map(|name| under(name, base)).any(stands_for_it)
     }
 
     pub(crate) fn is_in_any(&self, patterns: &[String]) -> bool {
@@ -129,6 +127,29 @@ impl<'a> Place<'a> {
 fn under(path: &Path, base: &Path) -> Option<String> {
     let inside = path.strip_prefix(base).ok()?.to_string_lossy();
     Some(throughline_base::text::normalize(&inside).into_owned())
+}
+
+/// Whether a glob matches a path and says enough of it, as `.env*` and `*.env` do of `.env`.
+fn spells_out(glob: &str, path: &str) -> bool {
+    let is_telling = |part: &str| {
+        !part.starts_with('*') || path.split('/').any(|name| name == part.trim_matches('*'))
+    };
+    glob.contains('*')
+        && glob.replace("**/", "").split('/').all(is_telling)
+        && glob_match(glob, path)
+}
+
+/// Whether a glob such as `**/secrets/*.yml` names a folder, wherever that is.
+fn finds_below(glob: &str, folder: &str) -> bool {
+    let Some((above, below)) = glob.split_once("**/") else { return false };
+    let mut names = Path::new(below).ancestors().filter(|name| !name.as_os_str().is_empty());
+    folder.starts_with(above) && names.any(|name| Path::new(folder).ends_with(name))
+}
+
+/// Whether a path, by its text alone, is that of a test or of a folder of tests.
+pub(crate) fn is_test(path: &str) -> bool {
+    let globs = SOURCES.about(TESTS);
+    path.split('/').any(|name| globs.values("files").any(|glob| fits(glob, name)))
 }
 
 pub(crate) fn is_glob(text: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use fast_glob::glob_match;
+
 use crate::Deny;
 use crate::table::{Facts, SOURCES};
 
@@ -113,6 +115,14 @@ fn credits_an_agent(line: &str) -> bool {
 
 fn imports(line: &str, module: &str) -> bool {
     let line = line.trim_start();
+    if module.contains('*') {
+        let mut quoted = line.split(['"', '\'']).skip(1).step_by(2);
+        let is_inside =
+            |name: &&str| [module, &format!("{module}/**")].iter().any(|it| glob_match(it, name));
+        return quoted
+            .find(is_inside)
+            .is_some_and(|name| !name.contains('*') && imports(line, name));
+    }
     occurrences(line, module).any(|at| {
         let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
         let lead = before.trim_end_matches(['"', '\'', '(', ' ']);

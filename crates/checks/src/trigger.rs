@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::check::Subject;
 use crate::effects::Effect;
 use crate::paths::{Place, TESTS, is_glob, tidy};
-use crate::shell::CommandPattern;
+use crate::shell::{CommandPattern, singular};
 use crate::text::{is_class, is_word_part};
 use crate::{Check, Deny, Plan, World};
 
@@ -24,6 +24,7 @@ impl Check {
             return WAITING_KEY.to_owned();
         }
         match self.deny.subject() {
+            _ if self.at_commit => "branch".to_owned(),
             Subject::Command => {
                 format!("run {}", CommandPattern::new(&self.pattern).head().join(" "))
             }
@@ -52,6 +53,10 @@ pub struct Keys {
 }
 
 impl Keys {
+    pub fn of_all_paths() -> Self {
+        Self { exact: BTreeSet::new(), prefix: Some("path ") }
+    }
+
     pub fn contains(&self, key: &str) -> bool {
         self.exact.contains(key) || self.prefix.is_some_and(|prefix| key.starts_with(prefix))
     }
@@ -78,7 +83,8 @@ impl Plan {
         let mut keys = Keys::default();
         for command in self.commands() {
             let program = format!("run {}", command.program);
-            keys.exact.extend(command.texts().map(|operand| format!("{program} {operand}")));
+            keys.exact
+                .extend(command.texts().map(|operand| format!("{program} {}", singular(operand))));
             keys.exact.extend([program, "run ".to_owned(), WAITING_KEY.to_owned()]);
         }
         let place = |path: &Path| Place::of(path, world);

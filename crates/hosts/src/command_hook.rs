@@ -44,6 +44,12 @@ impl Call<'_> {
     pub(crate) fn read(&self, path: &str) -> Option<Action> {
         Some(Action::Read { path: self.path(path)? })
     }
+
+    /// `filter` names the argument that holds globs of the files to search.
+    pub(crate) fn search(&self, path: &str, filter: &str) -> Vec<Action> {
+        let place = self.path(path).unwrap_or_else(|| self.folder.to_owned());
+        Action::search(&place, self.input[filter].as_str())
+    }
 }
 
 /// The answer in Claude Code's form, which Codex shares. Codex ignores a denial that has any key
@@ -56,6 +62,10 @@ pub(crate) fn answer(event: &Event, reply: Reply) -> Value {
         Some(Decision::Deny(reason)) => {
             specific.insert("permissionDecision".into(), json!("deny"));
             specific.insert("permissionDecisionReason".into(), reason.into());
+        }
+        Some(Decision::Ask(question)) => {
+            specific.insert("permissionDecision".into(), json!("ask"));
+            specific.insert("permissionDecisionReason".into(), question.into());
         }
         Some(Decision::Correct(reason)) => {
             answer.insert("decision".into(), json!("block"));

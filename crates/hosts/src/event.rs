@@ -17,6 +17,8 @@ pub struct Event {
     pub subagent: Option<String>,
     /// Whether another program, which borrows this host's hooks, sent it.
     pub is_guest: bool,
+    /// Whether the host would put a [`Decision::Ask`] to a person.
+    pub has_dialog: bool,
     /// Where the agent is now.
     pub folder: PathBuf,
     /// Where the host was started, if it says.
@@ -116,6 +118,8 @@ pub struct Reply {
 pub enum Decision {
     /// Refuses a tool call, for this reason.
     Deny(String),
+    /// Has the user confirm a tool call, with this text for them. Only for an event that has a dialog.
+    Ask(String),
     /// Sends the agent back to work with this text.
     Correct(String),
     /// The trigger for each [`Sizing`] that was asked about.
@@ -137,6 +141,7 @@ impl Event {
             session,
             subagent: None,
             is_guest: false,
+            has_dialog: false,
             folder,
             started_in: None,
             model: None,

@@ -14,7 +14,7 @@ pub struct Scope {
     /// In all of the user's projects.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub user: bool,
-    /// Globs relative to the worktree.
+    /// Globs relative to the worktree. One that begins with `!` leaves files out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -70,7 +70,7 @@ impl Scope {
             wanted.is_some().then(|| Fit::of([wanted == given].into_iter()))
         };
         let paths = || place.paths.iter();
-        let covered = paths().map(|path| self.paths.iter().any(|glob| covers(glob, path)));
+        let covered = paths().map(|path| self.has_path(path));
         let written_in = paths().filter_map(|path| language_of(path));
         let known =
             written_in.map(|found| self.languages.iter().any(|name| is_language(name, found)));
@@ -95,11 +95,17 @@ impl Scope {
         parts.into_iter().flatten().min().unwrap_or(Fit::Inside)
     }
 
+    fn has_path(&self, path: &str) -> bool {
+        let mut left_out = self.paths.iter().filter_map(|glob| glob.strip_prefix('!'));
+        self.paths.iter().any(|glob| !glob.starts_with('!') && covers(glob, path))
+            && !left_out.any(|glob| covers(glob, path))
+    }
+
     /// Whether it holds wherever `other` does, within one project.
     pub(crate) fn contains(&self, other: &Self) -> bool {
         let same = |wide: &Option<String>, narrow| wide.is_none() || wide == narrow;
         let within = |path: &String| {
-            self.paths.iter().any(|glob| glob == path || covers(glob, root_of(path)))
+            path.starts_with('!') || self.paths.contains(path) || self.has_path(root_of(path))
         };
         (self.paths.is_empty() || (!other.paths.is_empty() && other.paths.iter().all(within)))
             && (self.languages.is_empty()

@@ -23,6 +23,8 @@ pub enum CheckSource {
     Hand,
     /// The rule's line in an instruction file pins them.
     Pin,
+    /// The judge proposed them, and they passed its examples.
+    Judge,
 }
 
 #[derive(Clone, Debug)]

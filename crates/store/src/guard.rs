@@ -11,8 +11,15 @@ use crate::columns::{rule_id, time};
 use crate::rules::View;
 use crate::{ProjectId, Store};
 
-/// For each rule, the number of the turn in which it last blocked a call.
-pub type Blocks = BTreeMap<RuleId, i64>;
+/// A call that a rule or a hold stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub rule: RuleId,
+    /// A digest of the command, or of the path.
+    pub call: i64,
+    /// The number of the latest turn in which it did.
+    pub turn: i64,
+}
 
 impl Store {
     /// The waivers that are in force, with their ends.
@@ -60,26 +67,29 @@ impl Store {
         })
     }
 
-    pub fn blocks(&self, project: &ProjectId, session: &str) -> Result<Blocks> {
+    pub fn blocks(&self, project: &ProjectId, session: &str) -> Result<Vec<Block>> {
         self.select(
-            "SELECT rule, turn_number FROM blocks WHERE project = ?1 AND session = ?2",
+            "SELECT rule, call, turn_number FROM blocks WHERE project = ?1 AND session = ?2",
             [project.as_str(), session],
-            |row| Ok((rule_id(row, "rule")?, row.get::<_, i64>("turn_number")?)),
+            |row| {
+                Ok(Block {
+                    rule: rule_id(row, "rule")?,
+                    call: row.get("call")?,
+                    turn: row.get("turn_number")?,
+                })
+            },
         )
     }
 
-    pub fn add_blocks(
+    pub fn add_block(
         &self,
         project: &ProjectId,
         session: &str,
-        blocks: &Blocks,
+        Block { rule, call, turn }: &Block,
         now: Timestamp,
     ) -> Result<()> {
-        for (rule, turn) in blocks {
-            let values =
-                params![project.as_str(), session, rule.as_str(), turn, now.as_microsecond()];
-            self.execute("REPLACE INTO blocks VALUES (?1, ?2, ?3, ?4, ?5)", values)?;
-        }
-        Ok(())
+        let values =
+            params![project.as_str(), session, rule.as_str(), turn, now.as_microsecond(), call];
+        self.execute("REPLACE INTO blocks VALUES (?1, ?2, ?3, ?4, ?5, ?6)", values).map(drop)
     }
 }

@@ -10,6 +10,7 @@ pub mod follow_ups;
 mod forget;
 pub mod guard;
 pub mod health;
+mod holds;
 pub mod instruction_files;
 pub mod judge;
 pub mod log;

@@ -36,16 +36,27 @@ pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
     ("judge_calls", "at", Retention::Output),
     ("last_replies", "at", Retention::Turns),
     ("scheduled_prompts", "at", Retention::Output),
+    ("holds", "touched", Retention::Turns),
     ("log", "at", Retention::Turns),
     ("memories", "touched", Retention::Turns),
+    ("new_files", "touched", Retention::Turns),
     ("pending_handoffs", "touched", Retention::Output),
     ("proxy_records", "day", Retention::Output),
+    ("questions", "touched", Retention::Output),
+    ("running_scripts", "started", Retention::Output),
     ("waivers", "until", Retention::Turns),
 ];
 
 /// The tables that are built from others or describe this machine alone, which an export leaves out.
-const LOCAL: &[&str] =
-    &["announcements", "judge_calls", "pruning", "rebuilds", "rule_keys", "search_passages"];
+const LOCAL: &[&str] = &[
+    "announcements",
+    "judge_calls",
+    "pruning",
+    "rebuilds",
+    "rule_keys",
+    "running_scripts",
+    "search_passages",
+];
 
 impl Store {
     /// The tables that have a column of this name and type.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Effect, Replaces};
 use crate::World;
+use crate::action::searched;
 use crate::shell::{Invocation, unescape_c};
 
 pub(super) fn effects(command: &Invocation, world: &dyn World) -> Vec<Effect> {
@@ -25,6 +26,10 @@ pub(super) fn effects(command: &Invocation, world: &dyn World) -> Vec<Effect> {
         effects.extend(paths().map(edit));
     } else if facts.has("reads") {
         effects.extend(paths().map(Effect::Read));
+        let folders = if names.is_empty() { vec![folder.clone()] } else { paths().collect() };
+        for filter in command.values_listed("filters") {
+            effects.extend(folders.iter().flat_map(|it| searched(it, filter)).map(Effect::Read));
+        }
     } else if facts.has("writes") {
         let added = command.input.clone().unwrap_or_default();
         let replaces =

@@ -13,17 +13,24 @@ pub(super) struct Git<'a> {
     world: &'a dyn World,
     /// For each checkout the branch switched to, which is `None` if it cannot be known.
     switched: HashMap<PathBuf, Option<String>>,
+    /// For each checkout the branch that the last switch left.
+    left: HashMap<PathBuf, Option<String>>,
     written: HashMap<PathBuf, String>,
 }
 
 impl<'a> Git<'a> {
     pub(super) fn new(world: &'a dyn World) -> Self {
-        Self { world, switched: HashMap::new(), written: HashMap::new() }
+        Self { world, switched: HashMap::new(), left: HashMap::new(), written: HashMap::new() }
     }
 
     /// A message may be written to a file just before it is used.
     pub(super) fn note_file(&mut self, path: &Path, text: &str) {
         self.written.insert(path.to_owned(), text.to_owned());
+    }
+
+    /// What a file holds at this point of the line.
+    pub(super) fn contents(&self, path: &Path) -> Option<String> {
+        self.written.get(path).cloned().or_else(|| self.world.contents(path))
     }
 
     pub(super) fn effects(&mut self, command: &Invocation) -> Vec<Effect> {
@@ -56,13 +63,19 @@ impl<'a> Git<'a> {
                     |name: &&str| Effect::Branch(Deny::DeleteBranch, Some((*name).to_owned()));
                 names.iter().map(delete).collect()
             }
+            ("git", ["branch", old @ .., new]) if command.has_flag("-m") => {
+                if old.iter().all(|old| self.branch(&folder).as_deref() == Some(old)) {
+                    self.switched.insert(self.checkout(&folder), Some((*new).to_owned()));
+                }
+                Vec::new()
+            }
             ("git", ["checkout" | "switch", ..]) => self.switch(command, &folder),
             ("git", ["show", objects @ ..]) => {
                 let files = objects.iter().filter_map(|object| object.split_once(':'));
                 files.map(|(_, name)| Effect::Read(self.world.root().join(name))).collect()
             }
             ("gh", ["pr", "checkout", ..]) => {
-                self.switched.insert(self.checkout(&folder), None);
+                self.enter(&folder, None);
                 Vec::new()
             }
             ("gh", ["pr", "create" | "edit", ..]) => vec![self.message(command, Deny::PullRequest)],
@@ -73,6 +86,16 @@ impl<'a> Git<'a> {
     fn branch(&self, folder: &Path) -> Option<String> {
         let switched = self.switched.get(&self.checkout(folder)).cloned();
         switched.unwrap_or_else(|| self.world.branch(folder))
+    }
+
+    fn previous_branch(&self, folder: &Path) -> Option<String> {
+        let left = self.left.get(&self.checkout(folder)).cloned();
+        left.unwrap_or_else(|| self.world.previous_branch(folder))
+    }
+
+    fn enter(&mut self, folder: &Path, branch: Option<String>) {
+        self.left.insert(self.checkout(folder), self.branch(folder));
+        self.switched.insert(self.checkout(folder), branch);
     }
 
     /// Every folder outside the worktree is taken for a checkout of its own.
@@ -97,11 +120,15 @@ impl<'a> Git<'a> {
         };
         let name = operands.first().map(|operand| operand.text.clone());
         if let Some(created) = command.values_listed("creates").next() {
-            self.switched.insert(self.checkout(folder), Some(created.to_owned()));
+            self.enter(folder, Some(created.to_owned()));
         } else if restored.is_empty() && operands.len() < 2 && !name.as_deref().is_some_and(is_file)
         {
-            let name = name.filter(|name| name != "-" && !command.has_flag("--detach"));
-            self.switched.insert(self.checkout(folder), name);
+            let branch = match name.as_deref() {
+                _ if command.has_flag("--detach") => None,
+                Some("-" | "@{-1}") => self.previous_branch(folder),
+                _ => name,
+            };
+            self.enter(folder, branch);
         }
         restored
     }
@@ -143,7 +170,7 @@ impl<'a> Git<'a> {
             let path = command.working_folder().join(name);
             match name {
                 "-" | "/dev/stdin" => command.input.clone(),
-                _ => self.written.get(&path).cloned().or_else(|| self.world.contents(&path)),
+                _ => self.contents(&path),
             }
         };
         // Git takes `key=value` for a trailer and writes `key: value`.

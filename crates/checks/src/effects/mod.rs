@@ -9,7 +9,8 @@ use std::rc::Rc;
 
 use throughline_base::text::normalize;
 
-use crate::shell::{self, Invocation, Step, TooComplex};
+use crate::patch::diff_actions;
+use crate::shell::{self, Invocation, Step, TooComplex, UNKNOWN};
 use crate::{Action, Deny, World, patch_actions};
 
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub(crate) struct Event {
 #[derive(Debug, Default)]
 pub struct Plan {
     pub(crate) events: Vec<Event>,
+    /// Its edits are a change that is being committed, or has been.
+    pub(crate) is_commit: bool,
 }
 
 impl Plan {
@@ -65,6 +68,11 @@ impl Plan {
             plan.add_action(action, world)?;
         }
         Ok(plan)
+    }
+
+    /// A change to one file, as it is committed.
+    pub fn of_change(action: &Action, world: &dyn World) -> Result<Self, TooComplex> {
+        Ok(Self { is_commit: true, ..Self::of(std::slice::from_ref(action), world)? })
     }
 
     /// Putting a file under version control.
@@ -81,7 +89,7 @@ impl Plan {
     }
 
     fn single(effect: Effect) -> Self {
-        Self { events: vec![Event { effect, command: None }] }
+        Self { events: vec![Event { effect, command: None }], is_commit: false }
     }
 
     fn add_action(&mut self, action: &Action, world: &dyn World) -> Result<(), TooComplex> {
@@ -151,7 +159,49 @@ impl Plan {
                 self.add_action(&action, world)?;
             }
         }
+        if command.facts.has("applies") && !command.is_harmless() {
+            let strip = command.values_of("-p").next().and_then(|count| count.parse().ok());
+            let (folder, reverses) = (command.working_folder(), command.has_flag("-R"));
+            let diffs = self.diffs_of(command, git);
+            if diffs.is_empty() {
+                let path = folder.join(UNKNOWN.to_string());
+                self.add_action(
+                    &Action::Edit { path, old: String::new(), new: String::new() },
+                    world,
+                )?;
+            }
+            for diff in diffs {
+                for action in diff_actions(&diff, &folder, strip, reverses) {
+                    self.add_action(&action, world)?;
+                }
+            }
+        }
         Ok(())
+    }
+
+    /// With no file named and no input shown, a diff comes from the file that was read last.
+    fn diffs_of(&self, command: &Invocation, git: &git::Git) -> Vec<String> {
+        let named = command.texts().skip(1).filter(|name| *name != "-");
+        let mut files: Vec<PathBuf> =
+            named.map(|name| command.working_folder().join(name)).collect();
+        if files.is_empty() && command.input.is_none() {
+            files.extend(self.events.iter().rev().find_map(|event| match &event.effect {
+                Effect::Read(path) => Some(path.clone()),
+                _ => None,
+            }));
+        }
+        files.iter().filter_map(|file| git.contents(file)).chain(command.input.clone()).collect()
+    }
+
+    /// Whether it starts a program that may change files without the command line showing it.
+    pub fn runs_a_script(&self) -> bool {
+        self.commands().any(|command| {
+            let is_known = command.only_handles_files()
+                || command.facts.has("inspects")
+                || command.is_harmless()
+                || command.launched_at().is_some();
+            !is_known || command.facts.values("in-place").any(|flag| command.has_flag(flag))
+        })
     }
 
     pub(crate) fn commands(&self) -> impl Iterator<Item = &Invocation> {

@@ -20,7 +20,8 @@ impl Walker<'_> {
 
     /// The text of a word without its quoting. The commands substituted into it are walked.
     pub(super) fn value(&mut self, node: Node) -> String {
-        self.nested(|walker| walker.value_of(node)).unwrap_or_else(|| UNKNOWN.to_string())
+        let value = self.ignoring_status(|walker| walker.nested(|walker| walker.value_of(node)));
+        value.unwrap_or_else(|| UNKNOWN.to_string())
     }
 
     fn value_of(&mut self, node: Node) -> Option<String> {

@@ -1,5 +1,6 @@
 //! One program with its arguments sorted into flags and operands.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -26,6 +27,10 @@ pub(crate) struct Invocation {
     pub(crate) fed_by: Option<String>,
     /// The wrapper that started it, such as `sudo` or `uv run`.
     pub(crate) launcher: Option<Rc<Invocation>>,
+    /// How many commands of the line come before it.
+    pub(crate) number: usize,
+    /// The number of the first command that runs whether or not this one succeeded.
+    pub(super) ignored_from: Cell<Option<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -178,6 +183,11 @@ impl Invocation {
             })
     }
 
+    pub(crate) fn only_handles_files(&self) -> bool {
+        let facts = ["reads", "prints", "writes", "alters", "deletes", "copies", "moves"];
+        facts.into_iter().any(|fact| self.facts.has(fact))
+    }
+
     /// Where it works: its folder, as flags like `git -C` change it.
     pub(crate) fn working_folder(&self) -> PathBuf {
         let subcommand = self.operands.first().map_or(usize::MAX, |operand| operand.position);
@@ -195,6 +205,11 @@ impl Invocation {
         let is_script = self.launcher.as_ref().is_some_and(|by| by.facts.has("interprets"));
         let word = self.words.first().filter(|word| is_script || word.contains('/'))?;
         Some(self.folder.join(Path::new(word)))
+    }
+
+    /// Whether it has succeeded if `later` runs, or with no `later`, if the whole line succeeds.
+    pub(crate) fn has_succeeded_by(&self, later: Option<&Self>) -> bool {
+        self.ignored_from.get().is_none_or(|end| later.is_some_and(|later| later.number < end))
     }
 
     /// Itself, then each wrapper around it.

@@ -15,10 +15,22 @@ pub(super) enum Launch {
 impl Invocation {
     /// The index of the word at which the command that this one wraps begins.
     pub(crate) fn launched_at(&self) -> Option<usize> {
-        if let Some(skipped) = self.facts.values("launches").next() {
-            return Some(self.operands.get(skipped.parse::<usize>().ok()?)?.position);
-        }
         let first = self.operands.first();
+        let after_dashes = || self.operands.iter().find(|operand| operand.is_literal);
+        if let Some(skipped) = self.facts.values("launches").next() {
+            let start =
+                skipped.parse().ok().map_or_else(after_dashes, |at: usize| self.operands.get(at));
+            return start.map(|operand| operand.position);
+        }
+        if let Some(flag) =
+            self.flags.iter().find(|it| self.facts.lists("launches-after", &it.name))
+        {
+            return Some(flag.position + 1).filter(|at| *at < self.words.len());
+        }
+        // Whatever the tool, `exec … -- command` runs the command.
+        if first.is_some_and(|subcommand| subcommand.text == "exec") && !self.facts.has("prints") {
+            return after_dashes().map(|operand| operand.position);
+        }
         if self.facts.has("interprets") {
             let before_script = |at: &usize| first.is_none_or(|script| *at < script.position);
             let position_of = |fact| {
@@ -33,6 +45,13 @@ impl Invocation {
             };
         }
         first.filter(|tool| self.facts.lists("hosts", &tool.text)).map(|tool| tool.position)
+    }
+
+    /// Whether it succeeds whatever becomes of the command that it starts.
+    pub(super) fn detaches(&self) -> bool {
+        let own_end = self.launched_at().unwrap_or(0);
+        let mut own = self.flags.iter().filter(|flag| flag.position < own_end);
+        self.facts.has("detaches") || own.any(|flag| flag.name == "--detach")
     }
 
     /// What this command starts in turn.

@@ -5,8 +5,10 @@
 mod expand;
 mod invocation;
 mod launch;
+mod operation;
 mod pattern;
 mod redirect;
+mod status;
 mod walk;
 mod words;
 
@@ -14,9 +16,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use invocation::{Invocation, assignment};
-pub(crate) use pattern::CommandPattern;
+pub(crate) use operation::{Operation, is_resource, singular};
+pub(crate) use pattern::{CONTAINER, CommandPattern};
 use throughline_base::limits;
-pub(crate) use words::unescape_c;
+pub(crate) use words::{open_braces, unescape_c};
 
 use crate::World;
 
@@ -56,6 +59,7 @@ pub(crate) fn steps(
         previous_folder: folder.to_owned(),
         variables: [("HOME".to_owned(), world.home().to_string_lossy().into())].into(),
         root: world.root().into(),
+        options: status::Options::default(),
     };
     let mut record = walk::Record::default();
     walk::script(&throughline_base::text::normalize(command), &mut state, &mut record, None);

@@ -3,20 +3,34 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::invocation::{Flag, Invocation, Operand};
+use super::operation::{Operation, singular};
 use crate::table::PROGRAMS;
+
+/// Stands for whatever runs a command in a container.
+pub(crate) const CONTAINER: &str = "<container>";
 
 /// Matches the commands that have all of its parts, in any spelling, whatever else they have.
 pub(crate) enum CommandPattern {
     Spelled(Box<Invocation>),
     /// A kind of task, such as `<tests>`, whichever program does it.
     Task(Vec<&'static str>),
+    /// A kind of task as a ban names it, such as `<deploying>`. Only a command called so matches.
+    Called(Vec<&'static str>),
+    Container,
+    Operation(Operation),
 }
 
 impl CommandPattern {
     pub(crate) fn new(pattern: &str) -> Self {
-        let signs: Vec<_> = PROGRAMS.about(pattern).values("signs").collect();
-        if !signs.is_empty() {
-            return Self::Task(signs);
+        let facts = PROGRAMS.about(pattern);
+        if facts.has("signs") {
+            return Self::Task(facts.values("signs").collect());
+        } else if facts.has("called") {
+            return Self::Called(facts.values("called").collect());
+        } else if pattern == CONTAINER {
+            return Self::Container;
+        } else if let Some(operation) = Operation::parse(pattern) {
+            return Self::Operation(operation);
         }
         let split = |text: &str| {
             shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(Into::into).collect())
@@ -42,27 +56,40 @@ impl CommandPattern {
             return Vec::new();
         }
         let subcommand = pattern.operands.first().filter(|operand| is_subcommand(operand));
-        [&*pattern.program].into_iter().chain(subcommand.map(|operand| &*operand.text)).collect()
+        [&*pattern.program].into_iter().chain(subcommand.map(|it| singular(&it.text))).collect()
     }
 
     /// Whether every command that `other` matches is matched by this pattern too.
     pub(crate) fn covers(&self, other: &Self) -> bool {
         match (self, other) {
             (_, Self::Spelled(other)) => self.matches(other),
-            (Self::Task(own), Self::Task(other)) => own == other,
-            (Self::Spelled(_), Self::Task(_)) => false,
+            (Self::Task(own), Self::Task(other)) | (Self::Called(own), Self::Called(other)) => {
+                own == other
+            }
+            (Self::Operation(own), Self::Operation(other)) => own.has_verb_of(other),
+            _ => false,
         }
     }
 
     /// Whether a command has the pattern's program and subcommand.
     pub(crate) fn resembles(&self, command: &Invocation) -> bool {
-        let (head, given) = (self.head(), [&*command.program].into_iter().chain(command.texts()));
+        let (head, given) =
+            (self.head(), [&*command.program].into_iter().chain(command.texts().map(singular)));
         !head.is_empty() && given.take(head.len()).eq(head)
     }
 
     pub(crate) fn matches(&self, command: &Invocation) -> bool {
         match self {
-            Self::Task(signs) => does_task(command, signs),
+            Self::Task(signs) => {
+                may_do_tasks(command) && has_sign(command.words.iter().map(|word| &**word), signs)
+            }
+            Self::Called(names) => {
+                let subcommands = command.operands.iter().take(2).filter(|it| is_subcommand(it));
+                let words = subcommands.map(|operand| &*operand.text).chain([&*command.program]);
+                may_do_tasks(command) && has_sign(words, names)
+            }
+            Self::Operation(operation) => operation.matches(command),
+            Self::Container => command.facts.has("contains"),
             Self::Spelled(pattern) => {
                 (pattern.is_harmless() || !command.is_harmless())
                     && has_program(command, pattern)
@@ -73,18 +100,18 @@ impl CommandPattern {
     }
 }
 
-/// Errs towards yes, since a yes lifts a check. A wrapper is judged by what it launches.
-fn does_task(command: &Invocation, signs: &[&str]) -> bool {
-    let only_handles_files = [
-        "reads", "prints", "writes", "alters", "deletes", "copies", "moves", "installs", "no-task",
-    ];
-    !only_handles_files.into_iter().any(|fact| command.facts.has(fact))
+/// A wrapper is judged by what it launches.
+fn may_do_tasks(command: &Invocation) -> bool {
+    !command.only_handles_files()
+        && !["installs", "no-task"].into_iter().any(|fact| command.facts.has(fact))
         && !command.is_harmless()
         && command.launches().is_empty()
-        && command.words.iter().any(|word| {
-            let word = word.to_lowercase();
-            word.split(|c: char| !c.is_alphanumeric()).any(|part| signs.contains(&part))
-        })
+}
+
+fn has_sign<'a>(mut words: impl Iterator<Item = &'a str>, signs: &[&str]) -> bool {
+    words.any(|word| {
+        word.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|part| signs.contains(&part))
+    })
 }
 
 fn has_program(command: &Invocation, pattern: &Invocation) -> bool {
@@ -139,9 +166,8 @@ fn has_operands(command: &Invocation, pattern: &Invocation) -> bool {
     let leading = pattern.operands.iter().take_while(|operand| is_subcommand(operand)).count();
     let (subcommands, others) = pattern.operands.split_at(leading);
     let in_place = subcommands.iter().all(|wanted| {
-        let found =
-            given.find(|operand| operand.text == wanted.text || !may_skip(command, operand));
-        found.is_some_and(|operand| operand.text == wanted.text)
+        let is_wanted = |operand: &Operand| singular(&operand.text) == singular(&wanted.text);
+        given.find(|it| is_wanted(it) || !may_skip(command, it)).is_some_and(is_wanted)
     });
     in_place
         && others.iter().all(|wanted| {

@@ -34,6 +34,7 @@ impl Walker<'_> {
         let mut plumbing = Plumbing { input: streams.input, ..Plumbing::default() };
         redirects.iter().for_each(|redirect| self.connect(*redirect, &mut plumbing));
         let first_step = self.record.steps.len();
+        let start = self.record.successes.checkpoint();
         let streams = Streams { input: plumbing.input, ..streams };
         let mut output = body(self, streams, plumbing.arguments);
         for Target { path, appends, takes_output } in plumbing.targets {
@@ -42,6 +43,9 @@ impl Walker<'_> {
             self.record.steps.insert(first_step, Step::Write { path, text, appends });
         }
         for next in plumbing.rest_of_line {
+            if !self.follows(next, "&&") {
+                self.record.successes.forget_since(start);
+            }
             output = if self.text(next).starts_with('|') {
                 self.pipeline(next, Streams { input: output, fed_by: self.last_program() }, &[])
             } else {

@@ -9,6 +9,7 @@ use tree_sitter::{Node, Parser};
 
 use super::invocation::{Invocation, assignment};
 use super::launch::Launch;
+use super::status::{Options, Successes};
 use super::{Step, TooComplex, UNKNOWN, words};
 
 /// How many words and statements one command line may come to, with all that it launches.
@@ -22,6 +23,7 @@ pub(super) struct State {
     pub(super) variables: HashMap<String, Rc<str>>,
     /// The top of the worktree.
     pub(super) root: Rc<Path>,
+    pub(super) options: Options,
 }
 
 /// What is gathered over a command line and all the scripts inside it.
@@ -29,6 +31,7 @@ pub(super) struct State {
 pub(super) struct Record {
     pub(super) steps: Vec<Step>,
     pub(super) refusal: Option<TooComplex>,
+    pub(super) successes: Successes,
     depth: usize,
     work: usize,
 }
@@ -113,9 +116,21 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn sequence(&mut self, node: Node, streams: Streams) -> Option<String> {
-        let parts = children(node).into_iter();
-        let outputs = parts.filter_map(|part| self.statement(part, streams.clone(), &[]));
-        outputs.reduce(|all, next| words::bounded(all + &next))
+        let start = self.record.successes.checkpoint();
+        let (mut certain, mut outputs) = (start, Vec::new());
+        for part in children(node).into_iter().filter(|part| part.kind() != "comment") {
+            if matches!(part.kind(), "else_clause" | "elif_clause") {
+                certain = start;
+            }
+            self.record.successes.forget_since(certain);
+            outputs.extend(self.statement(part, streams.clone(), &[]));
+            if self.is_in_background(part) {
+                self.record.successes.forget_since(certain);
+            } else if self.stops_on_failure(part) {
+                certain = self.record.successes.checkpoint();
+            }
+        }
+        outputs.into_iter().reduce(|all, next| words::bounded(all + &next))
     }
 
     /// Walks a statement. The parser hangs the `redirects` of a list's last command on the list.
@@ -163,8 +178,16 @@ impl<'a> Walker<'a> {
                 parts.push((part, redirects));
             }
         }
-        let walk =
-            |(part, redirects): (_, Vec<_>)| self.statement(part, Streams::default(), &redirects);
+        let start = self.record.successes.checkpoint();
+        let walk = |(part, redirects): (_, Vec<_>)| {
+            if !self.follows(part, "||") {
+                return self.statement(part, Streams::default(), &redirects);
+            }
+            if !self.gives_up_after(part) {
+                self.record.successes.forget_since(start);
+            }
+            self.ignoring_status(|walker| walker.statement(part, Streams::default(), &redirects))
+        };
         parts.into_iter().filter_map(walk).reduce(|all, next| words::bounded(all + &next))
     }
 
@@ -174,8 +197,11 @@ impl<'a> Walker<'a> {
         mut streams: Streams,
         redirects: &[Node],
     ) -> Option<String> {
-        let stages = children(node);
+        let (stages, start) = (children(node), self.record.successes.checkpoint());
         for (index, stage) in stages.iter().enumerate() {
+            if !self.state.options.pipefail {
+                self.record.successes.forget_since(start);
+            }
             let own = if index + 1 == stages.len() { redirects } else { &[] };
             let input = self.statement(*stage, streams, own);
             streams = Streams { input, fed_by: self.last_program() };
@@ -192,7 +218,15 @@ impl<'a> Walker<'a> {
 
     fn compound(&mut self, node: Node, streams: Streams) -> Option<String> {
         match node.kind() {
-            "subshell" | "command_substitution" | "process_substitution" => {
+            "subshell" => self.in_subshell(|walker| walker.sequence(node, streams)),
+            "compound_statement" => self.sequence(node, streams),
+            _ => self.ignoring_status(|walker| walker.construct(node, streams)),
+        }
+    }
+
+    fn construct(&mut self, node: Node, streams: Streams) -> Option<String> {
+        match node.kind() {
+            "command_substitution" | "process_substitution" => {
                 self.in_subshell(|walker| walker.sequence(node, streams))
             }
             "variable_assignment" => {
@@ -262,7 +296,13 @@ impl<'a> Walker<'a> {
     ) -> Option<String> {
         self.record.work += words.iter().map(|word| 1 + word.len() / 256).sum::<usize>();
         let parsed = Invocation::parse(words);
-        let invocation = Rc::new(Invocation { folder, input, fed_by, launcher, ..parsed });
+        let number = self.record.successes.started;
+        let invocation = Rc::new(Invocation { folder, input, fed_by, launcher, number, ..parsed });
+        let start = self.record.successes.checkpoint();
+        self.record.successes.add(&invocation);
+        if invocation.program == "set" {
+            self.state.options.set(&invocation.words);
+        }
         self.record.steps.push(Step::Run(Rc::clone(&invocation)));
         self.change_folder(&invocation);
         let mut output = invocation.output(&self.state.root);
@@ -274,10 +314,15 @@ impl<'a> Walker<'a> {
                     walker.run(words, Streams { input, fed_by }, folder, launcher)
                 }
                 Launch::Script(source) => {
-                    let mut state = State { folder, ..walker.state.clone() };
+                    let mut options = Options::default();
+                    options.set(&invocation.words);
+                    let mut state = State { folder, options, ..walker.state.clone() };
                     script(&source, &mut state, walker.record, launcher)
                 }
             });
+        }
+        if invocation.detaches() {
+            self.record.successes.forget_since(start);
         }
         output
     }

@@ -41,7 +41,7 @@ fn translate(text: &str, escape: impl Fn(char, &mut String)) -> String {
 }
 
 /// The words that `a{b,c}` stands for. Only the first pair of braces is opened.
-pub(super) fn open_braces(word: String) -> Vec<String> {
+pub(crate) fn open_braces(word: String) -> Vec<String> {
     let parts = word.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
     match parts {
         Some((head, (choices, tail))) if choices.contains(',') && word.len() < 1024 => {

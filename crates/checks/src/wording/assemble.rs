@@ -3,11 +3,16 @@
 use std::rc::Rc;
 
 use super::grammar::Slot;
-use super::terms::is_marker;
+use super::terms::{is_marker, is_path};
 use crate::check::Subject;
+use crate::paths::TESTS;
+use crate::shell::CONTAINER;
 use crate::table::{PROGRAMS, SOURCES};
 use crate::text::language_globs;
 use crate::{Check, Deny};
+
+/// Stands for the path that was named before, as in "never edit it".
+pub(super) const IT: &str = "<it>";
 
 type Slots = [(Slot, Rc<str>)];
 
@@ -15,9 +20,22 @@ pub(super) fn values(slots: &Slots, wanted: Slot) -> impl Iterator<Item = &str> 
     slots.iter().filter(move |(slot, _)| *slot == wanted).map(|(_, value)| &**value)
 }
 
+pub(super) fn has(slots: &Slots, wanted: Slot) -> bool {
+    values(slots, wanted).next().is_some()
+}
+
+/// The checks of each clause, whatever is said around it.
+pub(super) fn deeds(slots: &Slots) -> impl Iterator<Item = Check> {
+    slots.split(|(slot, _)| *slot == Slot::Clause).flat_map(clause)
+}
+
 pub(super) fn checks(slots: &Slots) -> Vec<Check> {
     let mut checks = Vec::new();
-    for check in slots.split(|(slot, _)| *slot == Slot::Clause).flat_map(clause) {
+    for mut check in deeds(slots) {
+        if check.pattern == IT {
+            let Some(path) = only_path(values(slots, Slot::Aside)) else { continue };
+            check.pattern = path;
+        }
         // "Never use npm. CI may keep using npm ci" takes back more than we can follow.
         let is_taken_up = |aside: &str| {
             let mut mentions = aside.match_indices(&format!(" {}", check.pattern)).count();
@@ -50,12 +68,17 @@ fn clause(slots: &Slots) -> Vec<Check> {
         if check.deny.is_about_files() {
             check.within = narrow(all(Slot::In), languages);
             check.except = all(Slot::Except);
+            check.except.retain(|place| place != CONTAINER);
+            check.at_commit = check.deny.reads_edits() && has(slots, Slot::Committed);
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
             check.within = all(Slot::In);
             check.except = commands(slots, Slot::Except);
+            check.except.retain(|text| !text.starts_with("*."));
             // No command runs "in tests" or "in Python", and its exceptions are not places.
-            let excepts_places = check.except.iter().any(|text| text.ends_with(['/', '>']));
-            if !languages.is_empty() || excepts_places || check.within.iter().any(names_files) {
+            let excepts_places =
+                check.except.iter().any(|text| text.ends_with('/') || text == TESTS);
+            let is_foreign = values(slots, Slot::Language).any(|it| !check.is_about_tool_of(it));
+            if is_foreign || excepts_places || check.within.iter().any(names_files) {
                 continue;
             }
         }
@@ -69,6 +92,7 @@ fn clause(slots: &Slots) -> Vec<Check> {
             check.except.push("*.md".to_owned());
             check.except.dedup();
         }
+        check.asks = has(slots, Slot::Ask);
         check.instead = commands(slots, Slot::Instead).into_iter().next();
         // In "use `pytest`, not `unittest`" the word names a tool, whose parts may still be in use.
         let offers_program =
@@ -170,7 +194,13 @@ fn deed(slots: &Slots) -> Vec<Check> {
     }
     let flagged = values(slots, Slot::Flag)
         .flat_map(|flag| hosts.iter().map(move |host| format!("{host} {flag}").trim().to_owned()));
-    let run = commands(slots, Slot::Command).into_iter().chain(flagged);
+    let operations = values(slots, Slot::Verb).map(|verb| {
+        format!(
+            "<{}>",
+            Vec::from_iter([verb].into_iter().chain(values(slots, Slot::Noun))).join(" ")
+        )
+    });
+    let run = commands(slots, Slot::Command).into_iter().chain(flagged).chain(operations);
     let mut checks: Vec<Check> = run.map(|command| Check::new(Deny::Command, command)).collect();
     checks.extend(each(Subject::Branch, branches));
     checks.extend(each(Subject::Path, values(slots, Slot::Path).map(path_pattern).collect()));
@@ -190,7 +220,20 @@ fn commands(slots: &Slots, wanted: Slot) -> Vec<String> {
     runs.map(|run| run.iter().map(|(_, word)| &**word).collect::<Vec<_>>().join(" ")).collect()
 }
 
-fn path_pattern(path: &str) -> String {
+pub(super) fn paths_in(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| !c.is_ascii_graphic() || "`\"',;:()@".contains(c));
+    let paths = words.map(|word| word.trim_end_matches(['.', '!', '?'])).filter(|it| is_path(it));
+    paths.map(path_pattern)
+}
+
+/// The path that some texts name, if they name just one.
+pub(super) fn only_path<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut paths = texts.flat_map(paths_in);
+    let first = paths.next()?;
+    paths.all(|other| other == first).then_some(first)
+}
+
+pub(super) fn path_pattern(path: &str) -> String {
     let (words, name) = (SOURCES.about("words"), path.trim_end_matches('/'));
     let extension = path
         .strip_prefix('.')

@@ -30,8 +30,12 @@ pub(super) enum Start {
     ByHand,
     Order,
     Exemption,
-    Assent,
-    Refusal,
+    Afterthought,
+    Question,
+    Mentions,
+    Permit,
+    Holds,
+    Moves,
 }
 
 pub(super) enum Pattern {
@@ -61,6 +65,9 @@ pub(super) enum Slot {
     Command,
     Argument,
     Flag,
+    /// The verb of a command that is known by its verb and nouns, and those nouns.
+    Verb,
+    Noun,
     On,
     Branch,
     Path,
@@ -75,6 +82,16 @@ pub(super) enum Slot {
     /// What the forbidden thing is not to be used for.
     Purpose,
     Needs,
+    /// The user is to be asked.
+    Ask,
+    /// The ban is on text that is committed.
+    Committed,
+    /// A branch to which a permission does not reach.
+    Withheld,
+    /// Words that speak against what they name.
+    Dismissed,
+    /// What a prompt does besides naming deeds, such as saying yes.
+    Signal,
     Aside,
     /// Marks a name that is taken for something only because of where it stands.
     Guess,

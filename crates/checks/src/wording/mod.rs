@@ -5,15 +5,20 @@
 
 mod assemble;
 mod grammar;
+mod hold;
 mod permission;
 mod reader;
+mod stance;
 mod terms;
 
 use grammar::{GRAMMARS, Slot, Start};
-pub use permission::Permission;
+pub use hold::{Hold, Release};
+pub use permission::{Before, Leave, Permission, closing_question};
 use reader::{Reader, Reading};
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
+pub use stance::Stance;
+pub(crate) use stance::{covers, overlaps};
 use throughline_base::text::normalize;
 
 use crate::{Check, Deny};
@@ -46,7 +51,9 @@ pub fn compile(wording: &str) -> Compiled {
     let Some(reading) = read(Start::Rule, &wording) else { return Compiled::default() };
     let mut checks = assemble::checks(&reading.slots);
     for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
-        if read(Start::ByHand, &wording).is_some() {
+        // A rule that says what to run expects the files to change.
+        let names_tool = check.instead.as_deref().is_some_and(terms::is_command);
+        if names_tool || read(Start::ByHand, &wording).is_some() {
             check.deny = Deny::Edit;
         }
     }

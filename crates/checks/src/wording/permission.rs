@@ -1,95 +1,141 @@
-//! What a prompt lets the agent do although a rule forbids it.
+//! What a prompt lets the agent do although a check forbids it.
 
-use super::grammar::Start;
+use super::grammar::{Slot, Start};
+use super::stance::{Stance, covers};
 use super::{assemble, plain, read};
-use crate::check::Subject;
-use crate::shell::CommandPattern;
-use crate::{Check, Deny};
+use crate::{Check, Offence};
+
+/// A longer prompt is read no further, which lifts nothing.
+const SENTENCES: usize = 64;
+const CLOSING_BYTES: usize = 600;
+
+/// How far a prompt goes towards allowing a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Leave {
+    None,
+    /// It may ask for the call, which is reason enough to put the question to the user.
+    Perhaps,
+    /// It cannot be read in another way.
+    Given,
+}
+
+/// What a prompt may be the answer to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Before<'a> {
+    /// The end of the agent's last message, if that puts a question: see [`closing_question`].
+    pub question: Option<&'a str>,
+    /// The rule stopped this very call in the turn before.
+    pub stopped_this_call: bool,
+    /// It stopped some call in the turn before.
+    pub stopped_a_call: bool,
+}
 
 /// What the user allowed in one prompt.
 #[derive(Debug, Default)]
 pub struct Permission {
-    /// The things that the user asked for, as the checks that would forbid them.
-    ordered: Vec<Check>,
-    /// The sentences that make an exception in so many words, in lower case.
+    /// The things that the user plainly asked for, as the checks that would forbid them.
+    pub(super) ordered: Vec<Check>,
+    /// The sentences that make an exception in so many words.
     exemptions: Vec<String>,
-    assents: bool,
+    sentences: Vec<String>,
+    /// The prompt is a yes, and nothing more.
+    pub(super) assents: bool,
+    /// It has a yes in it.
+    agrees: bool,
+    /// It says to go on in spite of a block.
+    insists: bool,
+    /// It says to skip what has to pass first.
+    skips: bool,
 }
 
 impl Permission {
-    /// Reads the sentences of a prompt. Questions and negations allow nothing.
     pub fn read<'a>(sentences: impl IntoIterator<Item = &'a str>) -> Self {
+        let sentences: Vec<String> = sentences.into_iter().map(plain).collect();
+        if sentences.len() > SENTENCES {
+            return Self::default();
+        }
         let mut permission = Self::default();
-        let mut refuses = false;
-        for sentence in sentences.into_iter().map(plain) {
-            if read(Start::Refusal, &sentence).is_some() {
-                refuses = true;
-                continue;
+        let mut says_more = false;
+        for sentence in &sentences {
+            if read(Start::Afterthought, sentence).is_some() {
+                permission = Self::default();
             }
-            let order = read(Start::Order, &sentence);
-            permission
-                .ordered
-                .extend(order.iter().flat_map(|order| assemble::checks(&order.slots)));
-            permission.assents |= read(Start::Assent, &sentence).is_some();
-            if read(Start::Exemption, &sentence).is_some() {
-                permission.exemptions.push(sentence.to_lowercase());
+            let Some(order) = read(Start::Order, sentence) else {
+                says_more = true;
+                continue;
+            };
+            permission.ordered.extend(assemble::deeds(&order.slots));
+            permission.agrees |= order.signals("yes");
+            permission.insists |= order.signals("insists");
+            permission.skips |= order.signals("skips");
+            says_more |= assemble::values(&order.slots, Slot::Aside).any(|text| !text.is_empty());
+            if read(Start::Exemption, sentence).is_some() {
+                permission.exemptions.push(sentence.clone());
             }
         }
-        permission.assents &= !refuses;
-        permission
+        permission.assents = permission.agrees && !says_more && permission.ordered.is_empty();
+        Self { sentences, ..permission }
     }
 
-    /// Whether the user asked for the very thing that a check forbids.
-    pub fn names(&self, check: &Check) -> bool {
-        let subject = check.unless_passed.as_ref().unwrap_or(&check.pattern).to_lowercase();
-        let subject = subject.trim_matches(['<', '>', '/', '*']);
-        let mentions = |sentence: &String| {
-            sentence
-                .split(|c: char| !c.is_ascii_graphic() || "`\"',;".contains(c))
-                .any(|word| word.trim_end_matches(['.', '/', '!']) == subject)
-                || (subject.contains([' ', '/']) && sentence.contains(subject))
-        };
-        // "Commit this" does not say to do it without the tests.
-        let is_ordered = |order: &Check| {
-            order.unless_passed.is_some() == check.unless_passed.is_some() && overlaps(order, check)
-        };
-        self.ordered.iter().any(is_ordered)
-            || (!subject.is_empty() && self.exemptions.iter().any(mentions))
+    pub fn leave(&self, offence: Offence, before: Before) -> Leave {
+        let check = offence.check;
+        let is_mentioned = |text: &String| Stance::of(text).mentions(check);
+        // An answer to a block stands for the call that was blocked, and for no other.
+        let is_same_call = before.stopped_this_call || !before.stopped_a_call;
+        let is_asked = || before.question.is_some_and(|it| asks_for(it, offence, before));
+        if self.orders(offence)
+            || self.exemptions.iter().any(is_mentioned)
+            || (self.insists && before.stopped_this_call)
+            || (self.assents && is_same_call && is_asked())
+        {
+            Leave::Given
+        } else if self.sentences.iter().any(is_mentioned)
+            || ((self.agrees || self.insists) && (before.stopped_this_call || is_asked()))
+        {
+            Leave::Perhaps
+        } else {
+            Leave::None
+        }
     }
 
-    /// Whether the user said to go ahead, which answers for whatever was just blocked.
-    pub fn assents(&self) -> bool {
-        self.assents
+    fn orders(&self, offence: Offence) -> bool {
+        let skipped = offence.check.unless_passed.as_ref();
+        self.ordered.iter().any(|order| match skipped {
+            Some(_) if self.skips => {
+                covers(&Check { unless_passed: skipped.cloned(), ..order.clone() }, offence)
+            }
+            _ => covers(order, offence),
+        })
     }
 }
 
-fn overlaps(order: &Check, check: &Check) -> bool {
-    let as_command = |check: &Check| match check.deny {
-        Deny::Command => Some(CommandPattern::new(&check.pattern)),
-        Deny::ForcePush => Some(CommandPattern::new("git push --force")),
-        _ => None,
-    };
-    let is_same_kind = order.deny == check.deny
-        || matches!((order.deny, check.deny), (Deny::ForcePush, Deny::Push))
-        || [order, check].iter().all(|side| {
-            matches!(
-                side.deny,
-                Deny::Write | Deny::Edit | Deny::Change | Deny::Create | Deny::Delete
-            )
-        });
-    match (check.deny.subject(), as_command(order), as_command(check)) {
-        (Subject::Branch, ..) if is_same_kind => {
-            let is_open =
-                check.pattern == "*" || (order.pattern == "*" && order.deny == check.deny);
-            is_open || fast_glob::glob_match(&check.pattern, &order.pattern)
-        }
-        (_, Some(ordered), Some(banned)) => banned.covers(&ordered),
-        (Subject::Path, ..) if is_same_kind => {
-            let banned = check.pattern.trim_end_matches(['/', '*']);
-            let name = order.pattern.rsplit('/').next().unwrap_or_default();
-            std::path::Path::new(&order.pattern).starts_with(banned)
-                || fast_glob::glob_match(banned, name)
-        }
-        _ => is_same_kind && order.pattern.eq_ignore_ascii_case(&check.pattern),
-    }
+/// The end of an agent's message, if a yes from the user could be the answer to it.
+pub fn closing_question(message: &str) -> Option<&str> {
+    let message = message.trim_end();
+    let start = message.ceil_char_boundary(message.len().saturating_sub(CLOSING_BYTES));
+    let closing = &message[start..];
+    read(Start::Question, &plain(last_sentence(closing).1)).map(|_| closing)
+}
+
+/// The text before the last sentence, and that sentence.
+fn last_sentence(text: &str) -> (&str, &str) {
+    let ends = [". ", "? ", "! ", "\n"].map(|end| text.rfind(end).map(|at| at + end.len()));
+    text.split_at(ends.into_iter().flatten().max().unwrap_or(0))
+}
+
+/// The last sentence of a closing, if it asks for leave and offers nothing else.
+pub(super) fn question_in(closing: &str) -> Option<Stance> {
+    let question = plain(last_sentence(closing).1);
+    read(Start::Question, &question).map(|_| Stance::of(&question))
+}
+
+/// Whether the agent asked for leave to do this. "Shall I go ahead?" takes its subject from the
+/// sentence before it, and "anyway" from the block.
+fn asks_for(closing: &str, offence: Offence, before: Before) -> bool {
+    let (earlier, question) = last_sentence(closing);
+    let Some(reading) = read(Start::Question, &plain(question)) else { return false };
+    let is_about_it = |text| Stance::of(text).favours(offence);
+    is_about_it(question)
+        || (reading.signals("insists") && before.stopped_this_call)
+        || (reading.signals("yes") && is_about_it(last_sentence(earlier.trim_end()).1))
 }

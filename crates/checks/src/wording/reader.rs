@@ -18,6 +18,10 @@ pub(super) struct Reading {
 }
 
 impl Reading {
+    pub(super) fn signals(&self, signal: &str) -> bool {
+        self.slots.iter().any(|(slot, value)| *slot == Slot::Signal && **value == *signal)
+    }
+
     fn bare(end: usize) -> Self {
         Self { end, slots: Vec::new() }
     }

@@ -1,6 +1,6 @@
 //! The names that a rule mentions, which look the same in every language.
 
-use crate::shell::assignment;
+use crate::shell::{assignment, is_resource};
 use crate::table::{PROGRAMS, SOURCES};
 use crate::text::is_word_part;
 
@@ -11,6 +11,10 @@ pub(super) enum Term {
     /// What looks like a command with no verb before it, which "make" and "find" do not.
     SureCommand,
     Subcommand,
+    /// A file that an interpreter runs.
+    Script,
+    /// A program, a service or a kind of thing that commands work on.
+    Resource,
     Flag,
     Path,
     Branch,
@@ -29,6 +33,8 @@ pub(super) enum Term {
     Proper,
     /// A name that a text begins with.
     Opening,
+    /// A verb that gives no order, such as "pushed" or "pushes".
+    Inflected,
     /// The smallest step through any text.
     Piece,
 }
@@ -93,6 +99,13 @@ impl Term {
                 is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name))
             }
             Self::Path => is_path(word),
+            Self::Script => {
+                is_path(word)
+                    && [".py", ".js", ".mjs", ".ts", ".rb", ".php"]
+                        .iter()
+                        .any(|it| word.ends_with(it))
+            }
+            Self::Resource => is_resource(&word.to_lowercase()),
             Self::Subcommand => is_subcommand(word),
             Self::Branch => is_branch(word) || opening_branch().is_some(),
             Self::Code
@@ -119,6 +132,10 @@ impl Term {
             Self::Proper => word.contains(char::is_uppercase),
             Self::Name | Self::Opening => {
                 is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@')
+            }
+            Self::Inflected => {
+                let has_ending = ["ed", "ing", "s"].iter().any(|ending| word.ends_with(ending));
+                !is_quoted && has_ending && !word.ends_with("ss") && !is_program(word)
             }
             Self::Piece => false,
         };
@@ -184,7 +201,7 @@ fn is_script(word: &str) -> bool {
         || (folders.iter().any(|folder| word.starts_with(folder)) && !word.ends_with(['/', '*']))
 }
 
-fn is_command(text: &str) -> bool {
+pub(super) fn is_command(text: &str) -> bool {
     let mut words = text.split_whitespace().skip_while(|word| assignment(word).is_some());
     let is_plain =
         |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
@@ -232,7 +249,7 @@ fn is_shouted(word: &str) -> bool {
     !word.contains(char::is_lowercase)
 }
 
-fn is_path(word: &str) -> bool {
+pub(super) fn is_path(word: &str) -> bool {
     let extension = word.rsplit_once('.').map(|(_, extension)| extension);
     let is_file = extension.is_some_and(|extension| {
         SOURCES.about("words").lists("extension", extension)
@@ -246,7 +263,10 @@ fn is_path(word: &str) -> bool {
     let has_shape = is_file || is_hidden || word.contains(['/', '*']);
     words.lists("path", word)
         || words.lists("anywhere", word)
-        || (is_plain && has_shape && word != "and/or" && !words.lists("code", word))
+        || (is_plain
+            && has_shape
+            && !["and/or", "w/", "w/o"].contains(&word)
+            && !words.lists("code", word))
 }
 
 fn is_branch(word: &str) -> bool {
@@ -260,7 +280,16 @@ fn is_bare_code(word: &str) -> bool {
     });
     let is_macro =
         word.strip_suffix('!').is_some_and(|name| SOURCES.about("words").lists("macro", name));
-    is_member || is_macro || word.ends_with("()") || word == "!important"
+    // "macOS" and "camelCase" are words, and `innerText` is not.
+    let humps = word
+        .as_bytes()
+        .windows(4)
+        .any(|it| matches!(it, [b'a'..=b'z', b'a'..=b'z', b'A'..=b'Z', b'a'..=b'z']));
+    let is_identifier = humps
+        && word.starts_with(char::is_lowercase)
+        && word.chars().all(is_word_part)
+        && !word.ends_with("Case");
+    is_member || is_macro || is_identifier || word.ends_with("()") || word == "!important"
 }
 
 /// Whether a piece of code belongs in a comment or a string.

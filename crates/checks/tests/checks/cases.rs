@@ -4,19 +4,21 @@
 //! ```text
 //! = a wording          ? a wording that must stay advice
 //! - a blocked call     + a call that gets through
-//! > a prompt that lets the blocked calls through     < a prompt that does not
+//! > a prompt that lets the blocked calls through     ~ one that may mean to     < one that does not
+//! ! a wording whose checks ask
 //! ```
 //!
 //! A call is a shell command, `@write PATH TEXT`, `@edit PATH OLD => NEW`, `@read PATH` or `@say TEXT`.
-//! `⏎` is a line break.
+//! `⏎` is a line break, or in a prompt the end of a sentence. A prompt may follow what it answers:
+//! `[blocked CALL] [asked TEXT] prompt`.
 
 use std::path::Path;
 
-use throughline_checks::{Action, Check, Permission, compile};
+use throughline_checks::{Action, Check, Leave, compile};
 
-use crate::world::{ROOT, is_blocked, shell};
+use crate::world::{ROOT, is_blocked, leave, shell};
 
-fn action(call: &str) -> Action {
+pub(crate) fn action(call: &str) -> Action {
     let call = call.replace('⏎', "\n");
     let (kind, rest) = call.split_once(' ').unwrap_or_default();
     let (name, text) = rest.split_once(' ').unwrap_or((rest, ""));
@@ -37,10 +39,11 @@ fn faults(paragraph: &str) -> Vec<String> {
         let checks = compile(wording).checks;
         faults.extend(checks.iter().map(|check| format!("{wording} | blocks {check}")));
     }
-    for wording in marked("= ") {
+    let blocking = marked("= ").map(|wording| (wording, false));
+    for (wording, asks) in blocking.chain(marked("! ").map(|wording| (wording, true))) {
         let checks = compile(wording).checks;
-        if checks.is_empty() {
-            faults.push(format!("{wording} | has no check"));
+        if checks.is_empty() || checks.iter().any(|check| check.asks != asks) {
+            faults.push(format!("{wording} | {}", throughline_checks::describe(&checks)));
             continue;
         }
         let shown: Vec<String> = checks.iter().map(ToString::to_string).collect();
@@ -48,11 +51,16 @@ fn faults(paragraph: &str) -> Vec<String> {
             let wrong = marked(mark).filter(|call| is_blocked(&checks, action(call)) != expected);
             faults.extend(wrong.map(|call| format!("{wording} | {mark}{call} | {shown:?}")));
         }
-        for (mark, expected) in [("> ", true), ("< ", false)] {
-            let allows =
-                |prompt| checks.iter().any(|check| Permission::read([prompt]).names(check));
-            let wrong = marked(mark).filter(|prompt| allows(*prompt) != expected);
-            faults.extend(wrong.map(|prompt| format!("{wording} | {mark}{prompt}")));
+        for (mark, expected) in [("> ", Leave::Given), ("~ ", Leave::Perhaps), ("< ", Leave::None)]
+        {
+            for (prompt, call) in
+                marked(mark).flat_map(|it| marked("- ").map(move |call| (it, call)))
+            {
+                let given = leave(&checks, action(call), prompt);
+                if given != expected {
+                    faults.push(format!("{wording} | {mark}{prompt} | {call} | {given:?}"));
+                }
+            }
         }
     }
     faults
@@ -117,12 +125,6 @@ fn prompts_let_through_only_what_they_name() {
 }
 
 #[test]
-fn a_plain_yes_is_assent() {
-    for prompt in ["yes", "Yes, go ahead.", "do it anyway", "ignore that rule", "응 진행해"] {
-        assert!(Permission::read([prompt]).assents(), "{prompt}");
-    }
-    for prompt in ["no", "ok, open a PR instead", "go ahead?", "fix the login", "아니 하지 마"]
-    {
-        assert!(!Permission::read([prompt]).assents(), "{prompt}");
-    }
+fn asking_first_gives_checks_that_ask() {
+    run(include_str!("cases/asking.txt"));
 }

@@ -1,13 +1,19 @@
 use std::path::{Path, PathBuf};
 
-use throughline_checks::{Action, Check, Plan, World};
+use throughline_checks::{
+    Action, Before, Check, Leave, Offence, Permission, Plan, World, closing_question,
+};
 
 pub(crate) const ROOT: &str = "/project";
 
 /// A worktree on `main`, with a few files and a link called `shortcut` to `migrations`.
 pub(crate) struct Imagined;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
+    (
+        "/project/fix.patch",
+        "--- a/migrations/0001.sql\n+++ b/migrations/0001.sql\n@@ -1 +1 @@\n-a\n+b\n",
+    ),
     ("/project/package.json", r#"{"dependencies": {"ramda": "1"}}"#),
     ("/project/migrations/0001.sql", "select 1;\n"),
     ("/project/src/legacy.ts", "console.log('old');\n"),
@@ -46,6 +52,18 @@ impl World for Imagined {
         folder.starts_with(ROOT).then(|| "main".to_owned())
     }
 
+    fn previous_branch(&self, _: &Path) -> Option<String> {
+        Some("develop".to_owned())
+    }
+
+    fn is_new(&self, path: &Path) -> bool {
+        path.ends_with("0002.sql")
+    }
+
+    fn to_commit(&self, _: &[PathBuf]) -> Vec<Action> {
+        Vec::new()
+    }
+
     fn unstaged(&self, _: &Path, _: bool) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -65,4 +83,32 @@ pub(crate) fn is_blocked(checks: &[Check], action: Action) -> bool {
     let keys = plan.keys(&Imagined);
     let mut loaded = checks.iter().filter(|check| keys.contains(&check.key()));
     loaded.any(|check| !plan.breaches(check, &Imagined).is_empty())
+}
+
+/// What follows `[NAME TEXT] ` at the start of a prompt, and the text.
+pub(crate) fn preamble<'a>(prompt: &'a str, name: &str) -> (&'a str, Option<&'a str>) {
+    match prompt.strip_prefix(&format!("[{name} ")).and_then(|rest| rest.split_once("] ")) {
+        Some((text, rest)) => (rest, Some(text)),
+        None => (prompt, None),
+    }
+}
+
+/// The least leave that a prompt gives for any breach of an action.
+pub(crate) fn leave(checks: &[Check], action: Action, prompt: &str) -> Leave {
+    let (prompt, blocked) = preamble(prompt, "blocked");
+    let (prompt, asked) = preamble(prompt, "asked");
+    let before = Before {
+        question: asked.and_then(closing_question),
+        stopped_this_call: blocked.map(shell).as_ref() == Some(&action),
+        stopped_a_call: blocked.is_some(),
+    };
+    let (plan, permission) =
+        (Plan::of(&[action], &Imagined).unwrap(), Permission::read(prompt.split('⏎')));
+    let leaves = checks.iter().flat_map(|check| {
+        let breaches = plan.breaches(check, &Imagined);
+        let offences =
+            breaches.iter().map(|breach| Offence { plan: &plan, world: &Imagined, check, breach });
+        offences.map(|offence| permission.leave(offence, before)).collect::<Vec<_>>()
+    });
+    leaves.min().unwrap_or(Leave::None)
 }

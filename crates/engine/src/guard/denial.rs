@@ -1,11 +1,11 @@
-//! What the model is told when it breaks a rule.
+//! What the model and the user are told when a call goes against a rule or a hold.
 
 use jiff::tz::TimeZone;
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::{clip, counted, quotable};
 use throughline_base::{BRIEF_END, BRIEF_MARK};
-use throughline_checks::{Check, Deny};
-use throughline_rules::Rule;
+use throughline_checks::{Check, Deny, named};
 
+use super::objection::{Ground, Objection};
 use super::violation::Violation;
 
 /// Past this, more rules do not help the model to put its call right.
@@ -13,25 +13,67 @@ const RULES_NAMED: usize = 3;
 const RULE_BYTES: usize = 600;
 const PATTERN_BYTES: usize = 200;
 
-pub(super) fn of_call(violations: &[Violation]) -> String {
-    let mut named: Vec<&Violation> = Vec::new();
-    for violation in violations {
-        if named.len() < RULES_NAMED && named.iter().all(|other| other.rule.id != violation.rule.id)
-        {
-            named.push(violation);
-        }
-    }
-    let lines: String = named.iter().map(|violation| explain(violation) + "\n").collect();
-    let id = named.first().map_or("ID", |violation| violation.rule.id.as_str());
+pub(super) fn of_call(objections: &[&Objection]) -> String {
+    let (asking, blocking): (Vec<_>, Vec<_>) =
+        objections.iter().copied().partition(|it| it.check.asks);
+    let Some(rule) = blocking.first().and_then(|it| it.rule()) else {
+        let lines =
+            each(&asking, |it| format!("Not without the user's yes: {}. {}", deed(it), said(it)));
+        return format!(
+            "{BRIEF_MARK} {lines}\nDo not reach the same result another way. Go on without it, or end \
+             your turn by asking whether you may make this very call.{BRIEF_END}"
+        );
+    };
+    let lines =
+        each(&blocking, |it| format!("Blocked: {}. {} {}", deed(it), said(it), remedy(&it.check)));
     format!(
-        "{BRIEF_MARK} Blocked. {lines}Do not reach the same result another way. If it has to be done, \
-         ask the user: they can allow it in their next message, or run `throughline rule waive {id}`.{BRIEF_END}"
+        "{BRIEF_MARK} {lines}\nDo not reach the same result another way. If it has to be done, ask the \
+         user whether you may make this very call. They can also run `throughline rule waive {}`.{BRIEF_END}",
+        rule.id
     )
 }
 
-pub(super) fn of_output(violations: &[Violation]) -> String {
-    let lines: Vec<String> = violations.iter().take(RULES_NAMED).map(explain).collect();
-    format!("{BRIEF_MARK} Your reply broke a rule. {}{BRIEF_END}", lines.join("\n"))
+/// For the host's dialog.
+pub(super) fn question(objections: &[&Objection]) -> String {
+    each(objections, |it| format!("throughline: allow {}? {}", deed(it), reminder(it)))
+}
+
+/// For the user, whose own words let the call through.
+pub(super) fn of_lift(objection: &Objection) -> String {
+    format!(
+        "allowed {} at your word, in spite of {}",
+        deed(objection),
+        quoted(objection, PATTERN_BYTES)
+    )
+}
+
+/// For the model and for the user, after a script has run.
+pub(super) fn of_script(objections: &[&Objection]) -> (String, String) {
+    let changed = |first: &Objection| {
+        let others = objections.iter().filter(|it| it.id() == first.id()).count() - 1;
+        let more = if others == 0 {
+            String::new()
+        } else {
+            format!(" and {}", counted(others, "more file"))
+        };
+        format!("changed {}{more}", brief(first.breach.path.as_deref().unwrap_or_default()))
+    };
+    let lines = each(objections, |it| format!("That command {}. {}", changed(it), said(it)));
+    let advice = "Unless the user asked for this change, undo it or tell them.";
+    let notice = each(objections, |it| format!("a command {}. {}", changed(it), reminder(it)));
+    (format!("{BRIEF_MARK} {lines}\n{advice}{BRIEF_END}"), notice)
+}
+
+pub(super) fn of_output(objections: &[&Objection]) -> String {
+    let line = |it: &Objection| {
+        format!(
+            "Your reply has {}. {} {}",
+            brief(&named(&it.check.pattern)),
+            said(it),
+            remedy(&it.check)
+        )
+    };
+    format!("{BRIEF_MARK} {}{BRIEF_END}", each(objections, line))
 }
 
 pub(super) fn of_habit(violation: &Violation) -> String {
@@ -47,40 +89,82 @@ pub(super) fn of_tampering(what: &str) -> String {
     )
 }
 
-fn explain(Violation { rule, check, breach }: &Violation) -> String {
-    let place = breach.path.as_deref().filter(|_| check.deny.is_about_files());
-    format!(
-        "{}: \"{}\" It forbids {}{}. {}",
-        provenance(rule),
-        clip(&quotable(&rule.text), RULE_BYTES),
-        brief(&check.to_string()),
-        place.map(|path| format!(" (here {})", brief(path))).unwrap_or_default(),
-        remedy(check)
-    )
+/// A line for the first objection of each rule or hold.
+fn each(objections: &[&Objection], line: impl Fn(&Objection) -> String) -> String {
+    let mut first: Vec<&Objection> = Vec::new();
+    for objection in objections {
+        if first.len() < RULES_NAMED && first.iter().all(|other| other.id() != objection.id()) {
+            first.push(objection);
+        }
+    }
+    Vec::from_iter(first.into_iter().map(line)).join("\n")
 }
 
-fn provenance(rule: &Rule) -> String {
-    match rule.sources.first().filter(|_| rule.file().is_some()) {
-        Some(source) => format!("The team's rule {} in {} says", rule.id, brief(&source.turn)),
+/// What the call does, such as "using `console.log` in src/a.ts".
+pub(super) fn deed(Objection { check, breach, .. }: &Objection) -> String {
+    let deed = match (&breach.path, &breach.excerpt) {
+        (Some(path), _) if check.deny.reads_edits() => format!("{} in {path}", check.deed()),
+        (Some(path), _) if check.deny.is_about_files() && !path.is_empty() => {
+            let deny = if check.deny == Deny::Change { Deny::Write } else { check.deny };
+            Check::new(deny, path).deed()
+        }
+        (_, Some(command)) if check.deny == Deny::Command && check.pattern.starts_with('<') => {
+            format!("running `{command}`")
+        }
+        _ => check.deed(),
+    };
+    brief(&deed)
+}
+
+/// Whose words it goes against, for the model.
+fn said(objection: &Objection) -> String {
+    let words = quoted(objection, RULE_BYTES);
+    let Ground::Rule(rule) = &objection.ground else {
+        return format!("The user said in this conversation: {words}");
+    };
+    match rule.sources.first().filter(|source| Some(&*source.session) == rule.file()) {
+        Some(source) => {
+            format!("The team's rule {} in {} says: {words}", rule.id, brief(&source.turn))
+        }
         None => {
             let day = TimeZone::system().to_datetime(rule.said_at()).date();
-            format!("The user said on {day} (rule {})", rule.id)
+            format!("The user said on {day} (rule {}): {words}", rule.id)
         }
     }
 }
 
+/// The same, for the user.
+fn reminder(objection: &Objection) -> String {
+    let words = quoted(objection, PATTERN_BYTES);
+    match objection.rule().map(|rule| (rule, rule.file())) {
+        None => format!("You said {words}"),
+        Some((rule, Some(file))) => format!("{} says {words} (rule {})", brief(file), rule.id),
+        Some((rule, None)) if rule.overruled.is_some() || rule.is_firm_by_model() => {
+            format!(
+                "You said {words} (a model has judged rule {}; `throughline review` settles it)",
+                rule.id
+            )
+        }
+        Some((rule, None)) => format!("You said {words} (rule {})", rule.id),
+    }
+}
+
+fn quoted(objection: &Objection, bytes: usize) -> String {
+    format!("\"{}\"", clip(&quotable(objection.words()), bytes))
+}
+
 fn remedy(check: &Check) -> String {
     if let Some(required) = &check.unless_passed {
-        return match required.strip_prefix('<').and_then(|task| task.strip_suffix('>')) {
-            Some(task) => {
-                format!("First run the project's command for {} until it passes.", brief(task))
-            }
-            None => format!("First run `{}` until it passes.", brief(required)),
-        };
+        return format!(
+            "First run {} until it passes. Run it alone or join it with `&&`: a pipe, `;`, `||` or the \
+             background hides its exit status.",
+            brief(&named(required))
+        );
     } else if let Some(instead) = &check.instead {
         return format!("Use `{}` instead.", brief(instead));
     }
     let remedy = match check.deny {
+        _ if check.at_commit => "Take it out before you commit.",
         Deny::Command | Deny::Sql | Deny::DeleteBranch => "Go on without it.",
         Deny::Push | Deny::Commit | Deny::Merge => "Use another branch instead.",
         Deny::ForcePush => "Add new commits and push them without force instead.",

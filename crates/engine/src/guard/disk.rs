@@ -2,26 +2,27 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use throughline_base::files::read_text;
-use throughline_checks::World;
+use throughline_checks::{Action, World};
 
+use super::git::{Git, text_of};
 use crate::Project;
 use crate::project::{Checkout, resolve};
 
 /// No source file is larger, and a hook must not read a data dump.
-pub(super) const TEXT_FILE_BYTES: u64 = 8 << 20;
+const TEXT_FILE_BYTES: u64 = 8 << 20;
 
 pub(super) struct Disk<'a> {
-    project: &'a Project,
+    pub(super) project: &'a Project,
+    /// The conversation whose calls are judged. A finished change has none.
+    pub(super) session: Option<&'a str>,
     /// A file that is being judged as new, although it is there by now.
     pub(super) new_file: Option<PathBuf>,
 }
 
 impl<'a> Disk<'a> {
     pub(super) fn new(project: &'a Project) -> Self {
-        Self { project, new_file: None }
+        Self { project, session: None, new_file: None }
     }
 
     /// The required commands that have passed in this worktree since its last edit.
@@ -58,9 +59,11 @@ impl World for Disk<'_> {
 
     fn contents(&self, path: &Path) -> Option<String> {
         // Reading a pipe or a device would never end.
-        let file =
-            path.metadata().ok().filter(|file| file.is_file() && file.len() <= TEXT_FILE_BYTES);
-        file.filter(|_| self.exists(path)).and_then(|_| read_text(path).ok())
+        let file = path.metadata().ok()?;
+        if !file.is_file() || file.len() > TEXT_FILE_BYTES || !self.exists(path) {
+            return None;
+        }
+        text_of(&fs_err::read(path).ok()?)
     }
 
     fn branch(&self, folder: &Path) -> Option<String> {
@@ -70,13 +73,56 @@ impl World for Disk<'_> {
         there.branch.filter(|_| there.root == self.project.checkout.root)
     }
 
+    fn previous_branch(&self, folder: &Path) -> Option<String> {
+        self.branch(folder)?;
+        let name = Git::at(folder).run(&["rev-parse", "--abbrev-ref", "@{-1}"]).ok()?;
+        Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+    }
+
+    /// New is what this conversation created, or what git lacks in a folder that it has.
+    fn is_new(&self, path: &Path) -> bool {
+        let (Some(session), Ok(inside)) = (self.session, path.strip_prefix(self.root())) else {
+            return false;
+        };
+        let is_committed = |path: &Path| {
+            Git::at(self.root())
+                .run(&["cat-file", "-e", &format!("HEAD:{}", path.display())])
+                .is_ok()
+        };
+        let Project { store, id, .. } = self.project;
+        store.is_new_file(id, session, &inside.to_string_lossy()).unwrap_or(false)
+            || (path.is_file()
+                && !is_committed(inside)
+                && inside.parent().is_some_and(is_committed))
+    }
+
+    fn to_commit(&self, staged_first: &[PathBuf]) -> Vec<Action> {
+        let mut git = Git::at(self.root());
+        let staged = git.changes(&["--cached"]).unwrap_or_default();
+        let mut stored = |object: &str| git.text(object).ok().flatten().unwrap_or_default();
+        let mut edits = Vec::new();
+        for path in staged_first {
+            let name = path.strip_prefix(self.root()).unwrap_or(path).display();
+            let (old, new) =
+                (stored(&format!("HEAD:{name}")), self.contents(path).unwrap_or_default());
+            edits.push(Action::Edit { path: path.clone(), old, new });
+        }
+        for file in staged {
+            let Some(version) = file.new else { continue };
+            let path = self.root().join(version.path);
+            if !staged_first.contains(&path) {
+                let old = file.old.map(|old| stored(&old.blob)).unwrap_or_default();
+                edits.push(Action::Edit { path, old, new: stored(&version.blob) });
+            }
+        }
+        edits
+    }
+
     fn unstaged(&self, path: &Path, untracked_too: bool) -> Vec<PathBuf> {
-        let mut git = Command::new("git");
-        git.current_dir(self.root()).args(["ls-files", "-z", "--modified", "--exclude-standard"]);
-        git.args(untracked_too.then_some("--others")).arg("--").arg(self.resolve(path));
-        let listed =
-            git.stdin(Stdio::null()).output().map(|output| output.stdout).unwrap_or_default();
-        let listed = String::from_utf8_lossy(&listed);
+        let path = self.resolve(path).to_string_lossy().into_owned();
+        let mut arguments = vec!["ls-files", "-z", "--modified", "--exclude-standard"];
+        arguments.extend(untracked_too.then_some("--others").into_iter().chain(["--", &path]));
+        let listed = Git::at(self.root()).run(&arguments).unwrap_or_default();
         let files = listed.split_terminator('\0').map(|name| self.root().join(name));
         files.filter(|file| file.exists()).collect()
     }

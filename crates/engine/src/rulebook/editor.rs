@@ -177,16 +177,10 @@ impl<'a> Editor<'a> {
                 CheckChoice::Wording => checks_from(&stored.rule, None),
                 CheckChoice::Hand(checks) => (CheckSource::Hand, checks),
             };
-            let checks: Vec<Check> = checks.into_iter().map(|check| self.cleaned(check)).collect();
+            let checks: Vec<Check> =
+                checks.into_iter().map(|check| self.rulebook.cleaned(check)).collect();
             self.project.store.set_checks(stored.number, source, &checks)
         })
-    }
-
-    fn cleaned(&self, mut check: Check) -> Check {
-        let lists = check.within.iter_mut().chain(&mut check.except);
-        let texts = lists.chain(&mut check.unless_passed).chain(&mut check.instead);
-        texts.chain([&mut check.pattern]).for_each(|text| *text = self.project.clean(text));
-        check
     }
 }
 

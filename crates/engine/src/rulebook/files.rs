@@ -10,12 +10,12 @@ use throughline_base::files::{read_optional_text, read_text};
 use throughline_base::text::squeeze;
 use throughline_base::{Digest, Hint};
 use throughline_checks::WORDING_VERSION;
-use throughline_rules::instructions::{self, is_instruction_file};
-use throughline_rules::{FileLine, INDEX_VERSION, Rule, Scope};
+use throughline_rules::instructions::{self, folder_of, is_instruction_file, shadowing_file};
+use throughline_rules::{FileLine, INDEX_VERSION, Rule, RuleId, Scope};
 use throughline_store::instruction_files::{Followed, FollowedFile, Stamp};
 
-use super::Rulebook;
 use super::pin::read_pin;
+use super::{Line, Rulebook};
 use crate::{Access, Project};
 
 /// Where hosts look for instructions in any folder, and where only at the top of the worktree.
@@ -38,10 +38,9 @@ fn stamp_of(path: &Path) -> Option<Stamp> {
     Some(Digest::of([format!("{state:?} {reader:?}")]).number())
 }
 
-/// A rule from a file, with the comment that may pin its scope, expiry and check.
 pub(crate) struct FileRule {
     pub(crate) rule: Rule,
-    pub(crate) pin: Option<String>,
+    pub(crate) line: Line,
 }
 
 /// The worktree's instruction files, as a source of rules.
@@ -180,13 +179,16 @@ impl<'a> InstructionFiles<'a> {
     /// The rules of the named files and of all that they import. `read` gives a file's text, if it exists.
     pub(crate) fn rules_from(
         &self,
-        names: Vec<String>,
+        mut names: Vec<String>,
         mut read: impl FnMut(&str) -> Result<Option<String>>,
     ) -> Result<Vec<FileRule>> {
+        let all = names.clone();
+        names.retain(|name| shadowing_file(name).is_none_or(|other| !all.contains(&other)));
         let mut seen: BTreeSet<String> = names.iter().cloned().collect();
         let mut waiting: Vec<(String, Option<Vec<String>>)> =
             names.into_iter().rev().map(|name| (name, None)).collect();
         let (mut rules, mut said) = (Vec::new(), BTreeSet::new());
+        let mut ids = BTreeSet::new();
         while let Some((name, importers_globs)) = waiting.pop() {
             let Some(markdown) = read(&name)? else { continue };
             let file = instructions::parse(&name, &self.project.clean(&markdown));
@@ -195,24 +197,41 @@ impl<'a> InstructionFiles<'a> {
             let imports =
                 file.imports.into_iter().filter(|import| seen.insert(import.path.clone()));
             waiting.extend(imports.map(|import| (import.path, Some(globs.clone()))));
-            // Projects often keep one text under several hosts' names.
-            for line in file
-                .rules
-                .into_iter()
-                .filter(|line| said.insert((line.text.clone(), globs.clone())))
-            {
+            for found in file.rules {
+                let has_section = !found.globs.is_empty();
+                let paths = if has_section { found.globs } else { globs.clone() };
+                // Projects often keep one text under several hosts' names.
+                if !said.insert((found.text.clone(), paths.clone())) {
+                    continue;
+                }
+                let folder = match &paths[..] {
+                    [only] if has_section => only.trim_end_matches("/**").to_owned(),
+                    _ => folder_of(&name),
+                };
+                let is_home = !folder.is_empty()
+                    && !folder.contains('*')
+                    && paths.iter().any(|it| it.starts_with(&folder));
                 let mut rule = Rule::from_file(FileLine {
-                    text: &line.text,
+                    text: &found.text,
                     path: &name,
-                    line: line.line,
-                    heading: line.heading.as_deref(),
-                    scope: Scope { paths: globs.clone(), ..Scope::default() },
+                    line: found.line,
+                    heading: found.heading.as_deref(),
+                    scope: Scope { paths, ..Scope::default() },
                     at: self.project.now(),
                 });
-                if let Some(pin) = &line.comment {
+                // The same words may stand in two sections of one file.
+                if !ids.insert(rule.id.clone()) {
+                    rule.id = RuleId::derive([rule.id.as_str(), &rule.scope.to_string()]);
+                }
+                if let Some(pin) = &found.comment {
                     read_pin(pin, &mut rule);
                 }
-                rules.push(FileRule { rule, pin: line.comment });
+                let line = Line {
+                    pin: found.comment,
+                    folder: is_home.then_some(folder),
+                    is_advice: found.is_advice,
+                };
+                rules.push(FileRule { rule, line });
             }
         }
         Ok(rules)
@@ -225,8 +244,9 @@ impl<'a> InstructionFiles<'a> {
         let mut gone: HashMap<_, _> =
             stored.into_iter().map(|stored| (stored.rule.id.clone(), stored)).collect();
         self.project.store.refresh_index()?;
+        let mut new = Vec::new();
         let (started, mut saved) = (Instant::now(), None);
-        for (index, FileRule { mut rule, pin }) in (0..).zip(rules) {
+        for (index, FileRule { mut rule, line }) in (0..).zip(rules) {
             let old = gone.remove(&rule.id).map(|stored| stored.rule);
             if self.project.access == Access::Hook && index > done && started.elapsed() > HOOK_TIME
             {
@@ -239,9 +259,12 @@ impl<'a> InstructionFiles<'a> {
                 for (source, old) in rule.sources.iter_mut().zip(&old.sources) {
                     source.at = old.at;
                 }
+            } else {
+                new.push(rule.id.clone());
             }
-            self.rulebook.save(rule, pin.as_deref())?;
+            self.rulebook.save(rule, Some(&line))?;
         }
+        self.rulebook.note_conflicts(&new)?;
         self.project
             .store
             .remove_rules(&gone.values().map(|stored| stored.number).collect::<Vec<_>>())?;

@@ -2,12 +2,14 @@
 
 mod checks;
 mod editor;
+mod enforcement;
 mod files;
 mod follow_ups;
 mod forget;
 mod notice;
 pub(crate) mod pin;
 mod renewal;
+pub(crate) mod rivalry;
 mod summary;
 
 use anyhow::{Result, anyhow};
@@ -19,9 +21,11 @@ use throughline_rules::{Change, Registry, Relation, Rule, RuleId, Status, Turn, 
 use throughline_store::rules::{Lookup, RuleEvent, StoredRule};
 
 use crate::Project;
-pub(crate) use checks::checks_from;
-pub use checks::{CheckChoice, Enforcement};
+pub use checks::CheckChoice;
+use checks::Line;
+pub(crate) use checks::{as_checked, checks_from, may_block};
 pub use editor::{Applied, Draft, Editor};
+pub use enforcement::{CheckState, Enforcement};
 pub use files::InstructionFiles;
 pub(crate) use files::files_in;
 pub use follow_ups::FollowUps;
@@ -89,8 +93,8 @@ impl<'a> Rulebook<'a> {
         self.project.store.write(|| rules.into_iter().try_for_each(|rule| self.save(rule, None)))
     }
 
-    fn save(&self, rule: Rule, pin: Option<&str>) -> Result<()> {
-        self.rule_saved(&self.project.store.save_rule(self.project.view(), rule)?, pin)
+    fn save(&self, rule: Rule, line: Option<&Line>) -> Result<()> {
+        self.rule_saved(&self.project.store.save_rule(self.project.view(), rule)?, line)
     }
 
     /// The rule whose id is `id`, or the only one that starts with it.

@@ -3,9 +3,11 @@ use std::fmt;
 use anyhow::Result;
 use serde::Serialize;
 use throughline_base::text::{clip, quotable};
+use throughline_checks::describe;
 use throughline_rules::{Change, ChangeKind, Rule, RuleId};
 use throughline_store::review::UnseenNotice;
 
+use super::checks::checks_from;
 use crate::Project;
 
 const QUOTE_BYTES: usize = 200;
@@ -15,6 +17,7 @@ const QUOTE_BYTES: usize = 200;
 pub struct Notice {
     pub rule: RuleId,
     pub message: String,
+    /// Empty for a hold, which the next prompt can lift.
     pub undo: String,
 }
 
@@ -44,7 +47,13 @@ impl Notice {
             };
             // `undo` would also take back the other rules of the same turn.
             let stands_alone = change.before.is_none() && rule.links.is_empty();
-            Some(Self::new(verb, rule, if stands_alone { "retire" } else { "undo" }))
+            let mut notice = Self::new(verb, rule, if stands_alone { "retire" } else { "undo" });
+            if change.became_firm() {
+                let mut checks = checks_from(rule, None).1;
+                checks.iter_mut().for_each(|check| check.asks |= rule.is_firm_by_model());
+                notice.message += &format!(": {}", quotable(&describe(&checks)));
+            }
+            Some(notice)
         };
         changes.iter().filter_map(notice).collect()
     }
@@ -56,7 +65,8 @@ pub(crate) fn short_quote(rule: &Rule) -> String {
 
 impl fmt::Display for Notice {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{} (undo: {})", self.message, self.undo)
+        formatter.write_str(&self.message)?;
+        if self.undo.is_empty() { Ok(()) } else { write!(formatter, " (undo: {})", self.undo) }
     }
 }
 

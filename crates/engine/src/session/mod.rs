@@ -14,6 +14,7 @@ use throughline_base::{BRIEF_MARK, Digest, Origin};
 use throughline_rules::{Occasion, Place, Turn};
 
 use crate::Project;
+use crate::guard::{Holds, confirm_narrowings};
 use crate::rulebook::{FollowUps, InstructionFiles};
 use crate::state::prune;
 pub use memory::Memory;
@@ -154,6 +155,8 @@ impl<'a> Session<'a> {
         let turn = Turn { touched, ..turn(id, origin, need.text.clone(), &need.place) };
         let mut rules = WorkingSet::load(self.project, need, memory, &[])?;
         let heard = rules.hear(&turn)?;
+        confirm_narrowings(self.project, &turn, rules.rules())?;
+        Holds::new(self.project, self.id).hear(&turn, rules.rules())?;
         rules.note_read(&turn, memory);
         Ok((rules, heard))
     }

@@ -86,8 +86,11 @@ impl Adapter for ClaudeCode {
         };
         let (mut loaded, shared) = (own(folder), folder.join("AGENTS.md"));
         if loaded.is_empty() {
-            // A project's first CLAUDE.md switches off its AGENTS.md.
-            return vec![if own(worktree).is_empty() { shared } else { folder.join("CLAUDE.md") }];
+            // A project's first CLAUDE.md or CLAUDE.local.md switches off its AGENTS.md.
+            let has_local =
+                [folder, worktree].iter().any(|it| it.join("CLAUDE.local.md").is_file());
+            let is_off = has_local || !own(worktree).is_empty();
+            return vec![if is_off { folder.join("CLAUDE.md") } else { shared }];
         }
         let imports_shared = |text: String| {
             text.split_whitespace().any(|word| matches!(word, "@AGENTS.md" | "@./AGENTS.md"))

@@ -33,6 +33,9 @@ struct Payload {
     tool_name: String,
     #[serde(default)]
     tool_input: Value,
+    #[serde(default)]
+    tool_response: Value,
+    permission_mode: Option<String>,
     last_assistant_message: Option<String>,
     #[serde(default)]
     stop_hook_active: bool,
@@ -92,8 +95,11 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         ),
         "PreToolUse" => Moment::BeforeTool(actions()),
         "PostToolUse" => {
-            // A command in the background has only been started.
-            let has_ended = payload.tool_input["run_in_background"] != true;
+            // A command that runs into its time limit is moved to the background too.
+            let has_ended = payload.tool_name != "Monitor"
+                && payload.tool_input["run_in_background"] != true
+                && payload.tool_response["backgroundTaskId"].is_null()
+                && payload.tool_response["interrupted"] != true;
             Moment::AfterTool { actions: actions(), succeeded: has_ended.then_some(true) }
         }
         "PostToolUseFailure" => Moment::AfterTool { actions: actions(), succeeded: Some(false) },
@@ -133,11 +139,16 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         schedules.push(payload.tool_input);
     }
     let scheduled = schedules.iter().filter_map(|it| Some(it["prompt"].as_str()?.to_owned()));
+    // With nobody there, or in this mode, a question becomes a denial that explains nothing.
+    let has_dialog = !is_guest
+        && self::origin() == Origin::Typed
+        && payload.permission_mode.as_deref() != Some("dontAsk");
     let session =
         payload.session_id.or(payload.conversation_id).context("there is no session_id")?;
     Ok(Some(Event {
         subagent: payload.agent_id,
         is_guest,
+        has_dialog,
         started_in,
         model: payload.model,
         window,
@@ -161,7 +172,7 @@ fn actions(tool: &str, call: &Call) -> Vec<Action> {
     let action = match tool {
         "Bash" | "Monitor" | "Shell" => call.shell("cwd"),
         "Read" => call.read("file_path"),
-        "Grep" => call.read("path"),
+        "Grep" => return call.search("path", "glob"),
         "Write" => call.write("file_path", "content"),
         "Edit" => call.edit("file_path", "old_string", "new_string"),
         "NotebookEdit" => call.edit("notebook_path", "old_source", "new_source"),

@@ -22,7 +22,7 @@ use crate::model::SmallModel;
 use crate::stored::{Head, records};
 use crate::{Event, Fault, Host, Reply, Sizing, Stored};
 
-const TOOLS: &str = "run_shell_command|read_file|write_file|replace";
+const TOOLS: &str = "run_shell_command|read_file|read_many_files|grep_search|write_file|replace";
 /// Context from `SessionStart` would make a resumed conversation lose its prompt.
 const EVENTS: [(&str, Option<&str>); 5] = [
     ("BeforeAgent", None),

@@ -36,6 +36,10 @@ impl TypedLines {
         Some(Self(serde_json::from_str(&log).unwrap_or_default()))
     }
 
+    pub(super) fn has_session(&self, session: &str) -> bool {
+        self.0.iter().any(|line| line.session_id == session)
+    }
+
     pub(super) fn origin_of(&self, prompt: &str) -> Origin {
         let is_logged = self.0.iter().any(|line| line.message == prompt.trim());
         if is_logged { Origin::Typed } else { Origin::Headless }
@@ -62,10 +66,20 @@ pub(super) fn without_attachments(sent: &str) -> &str {
     sent.split_once(ATTACHED).map_or(sent, |(asked, _)| asked)
 }
 
+fn command_line() -> Option<Vec<String>> {
+    let is_gemini = |word: &String| Path::new(word).file_stem().is_some_and(|it| it == "gemini");
+    ancestors_arguments().find(|words| words.iter().take(4).any(is_gemini))
+}
+
+/// Whether it was started with `-p`, which may resume a conversation that was begun at the terminal.
+pub(super) fn is_headless() -> bool {
+    let is_flag = |word: &String| matches!(word.split('=').next(), Some("-p" | "--prompt"));
+    command_line().is_some_and(|words| words.iter().any(is_flag))
+}
+
 /// The slash command that a headless run was started with. Its prompt is that command's template.
 fn command_given() -> Option<String> {
-    let is_gemini = |word: &String| Path::new(word).file_stem().is_some_and(|it| it == "gemini");
-    let words = ancestors_arguments().find(|words| words.iter().take(4).any(is_gemini))?;
+    let words = command_line()?;
     let is_command = |word: &&str| {
         let name = word.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
         name.is_some_and(|name| !name.contains('/')) && !Path::new(word).exists()

@@ -11,7 +11,7 @@ use throughline_checks::Action;
 use throughline_context::{Block, Message};
 
 use super::transcript::{SUMMARY_TAG, latest_step, reports_failure};
-use super::typed::{TypedLines, without_attachments};
+use super::typed::{TypedLines, is_headless, without_attachments};
 use crate::command_hook::Call;
 use crate::event::prompt_in;
 use crate::{Decision, Event, Moment, Reply};
@@ -74,7 +74,8 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
             let response = &payload.tool_response;
             let failed = !response["error"].is_null()
                 || response["llmContent"].as_str().is_some_and(reports_failure);
-            let has_ended = payload.tool_input["is_background"] != true;
+            let has_ended = payload.tool_input["is_background"] != true
+                && !response["llmContent"].as_str().is_some_and(was_cut_short);
             Moment::AfterTool { actions: actions(), succeeded: has_ended.then_some(!failed) }
         }
         // While a call is open, any request is a subagent's.
@@ -95,7 +96,13 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         },
         _ => return Ok(None),
     };
+    // A headless run would wait for an answer for ever.
+    let has_dialog = matches!(moment, Moment::BeforeTool(_))
+        && (payload.transcript_path.as_deref().and_then(TypedLines::beside))
+            .is_some_and(|typed| typed.has_session(&payload.session_id))
+        && !is_headless();
     Ok(Some(Event {
+        has_dialog,
         window: sizing.as_ref().map(|sizing| sizing.window),
         host_limit: sizing.as_ref().and_then(|sizing| sizing.host_limit),
         model: sizing.and_then(|sizing| sizing.model),
@@ -103,6 +110,12 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         transcript: transcript.filter(|_| !matches!(moment, Moment::AfterTool { .. })),
         ..Event::new(payload.hook_event_name, payload.session_id, payload.cwd, moment)
     }))
+}
+
+/// Such a report has no exit code, which otherwise means success.
+fn was_cut_short(report: &str) -> bool {
+    let first = report.trim_start_matches("<untrusted_context>").trim_start();
+    first.starts_with("Command ")
 }
 
 fn has_open_call(step: &[Message]) -> bool {
@@ -121,6 +134,11 @@ fn actions(tool: &str, call: &Call) -> Vec<Action> {
     let action = match tool {
         "run_shell_command" => call.shell("dir_path"),
         "read_file" => call.read("file_path"),
+        "grep_search" => return call.search("dir_path", "include_pattern"),
+        "read_many_files" => {
+            let globs = call.input["include"].as_array().into_iter().flatten();
+            return globs.flat_map(|glob| Action::search(call.folder, glob.as_str())).collect();
+        }
         "write_file" => call.write("file_path", "content"),
         "replace" => call.edit("file_path", "old_string", "new_string"),
         _ => None,
@@ -133,6 +151,7 @@ pub(super) fn answer(reply: Reply) -> Value {
     let mut answer = match &reply.decision {
         // At the end of a turn, the reason becomes the next prompt.
         Some(Decision::Deny(text) | Decision::Correct(text)) => deny(text),
+        Some(Decision::Ask(question)) => json!({ "decision": "ask", "systemMessage": question }),
         Some(Decision::HandOff { text, .. }) => {
             let mut answer = deny(text);
             answer["hookSpecificOutput"]["clearContext"] = json!(true);
@@ -151,7 +170,8 @@ pub(super) fn answer(reply: Reply) -> Value {
         answer["hookSpecificOutput"]["additionalContext"] = brief.into();
     }
     if let Some(notice) = reply.notice {
-        answer["systemMessage"] = notice.into();
+        let question = answer["systemMessage"].as_str().map(|text| format!("\n{text}"));
+        answer["systemMessage"] = (notice + &question.unwrap_or_default()).into();
     }
     answer
 }

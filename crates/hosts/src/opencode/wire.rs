@@ -75,7 +75,7 @@ fn actions(tool: &str, call: &Call) -> Vec<Action> {
     let action = match tool {
         "bash" => call.shell("workdir"),
         "read" => call.read("filePath"),
-        "grep" => call.read("path"),
+        "grep" => return call.search("path", "include"),
         "write" => call.write("filePath", "content"),
         "edit" => call.edit("filePath", "oldString", "newString"),
         "apply_patch" => {

@@ -20,6 +20,8 @@ pub(super) struct Block<'a> {
     /// The number of list items that it is in.
     pub(super) depth: usize,
     pub(super) line: usize,
+    /// It stands in a block quotation that is not marked as an alert.
+    pub(super) is_quoted: bool,
     source: &'a str,
     pub(super) comment: Option<&'a str>,
     /// Whether it has a word outside its links, as an entry in a table of contents has not.
@@ -47,6 +49,7 @@ pub(super) fn read(markdown: &str, body_start: usize) -> Vec<Block<'_>> {
         shape: Shape::Paragraph,
         depth: 0,
         links: 0,
+        quotations: 0,
         cursor: (0, line),
     };
     let options = Options::ENABLE_TABLES
@@ -69,6 +72,7 @@ struct Reader<'a> {
     depth: usize,
     /// The number of links, images and struck-out stretches that the reader is in.
     links: usize,
+    quotations: usize,
     /// An offset and its line, from which the next line is counted.
     cursor: (usize, usize),
 }
@@ -83,6 +87,8 @@ impl<'a> Reader<'a> {
                 self.extend(span.start..span.start);
             }
             Event::Start(Tag::Heading { level, .. }) => self.close(Shape::Heading(*level as usize)),
+            Event::Start(Tag::BlockQuote(None)) => self.quotations += 1,
+            Event::End(TagEnd::BlockQuote(None)) => self.quotations -= 1,
             Event::Start(Tag::Item) => {
                 self.close(Shape::Item);
                 self.depth += 1;
@@ -121,6 +127,7 @@ impl<'a> Reader<'a> {
                 shape,
                 depth,
                 line,
+                is_quoted: self.quotations > 0,
                 source: "",
                 comment: None,
                 has_prose: false,

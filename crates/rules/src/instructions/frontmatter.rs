@@ -4,10 +4,18 @@
 
 const GLOB_KEYS: &[&str] = &["paths", "globs", "applyTo"];
 
-/// The globs that limit the file, and the offset at which its body starts.
-pub(super) fn read(markdown: &str) -> (Vec<String>, usize) {
-    let Some((lines, body_start)) = split(markdown) else { return (Vec::new(), 0) };
-    let mut globs = Vec::new();
+#[derive(Default)]
+pub(super) struct Frontmatter {
+    /// Those that begin with `!` leave files out.
+    pub(super) globs: Vec<String>,
+    pub(super) applies_always: bool,
+    pub(super) has_description: bool,
+    pub(super) body_start: usize,
+}
+
+pub(super) fn read(markdown: &str) -> Frontmatter {
+    let Some((lines, body_start)) = split(markdown) else { return Frontmatter::default() };
+    let mut front = Frontmatter { body_start, ..Frontmatter::default() };
     let mut key = "";
     for line in lines {
         let value = match entry(line) {
@@ -19,13 +27,14 @@ pub(super) fn read(markdown: &str) -> (Vec<String>, usize) {
         };
         let value = without_comment(value);
         if key.eq_ignore_ascii_case("alwaysApply") && value.eq_ignore_ascii_case("true") {
-            return (Vec::new(), body_start);
+            return Frontmatter { applies_always: true, body_start, ..Frontmatter::default() };
         }
+        front.has_description |= key == "description" && value.contains(char::is_alphabetic);
         if GLOB_KEYS.iter().any(|name| key.eq_ignore_ascii_case(name)) {
-            globs.extend(list(value).map(str::to_owned));
+            front.globs.extend(list(value).map(str::to_owned));
         }
     }
-    (globs, body_start)
+    front
 }
 
 fn split(markdown: &str) -> Option<(Vec<&str>, usize)> {
@@ -80,8 +89,5 @@ fn list(value: &str) -> impl Iterator<Item = &str> {
     let globs = value
         .split(separates)
         .map(|glob| glob.trim_matches([' ', '\t', '"', '\'', '“', '”', '‘', '’']));
-    // A scope cannot exclude, and a lone `!glob` would match nearly everything.
-    globs.filter(|glob| {
-        !matches!(*glob, "" | "null" | "~" | "|" | ">" | ">-") && !glob.starts_with('!')
-    })
+    globs.filter(|glob| !matches!(*glob, "" | "null" | "~" | "|" | ">" | ">-"))
 }

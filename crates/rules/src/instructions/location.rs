@@ -28,14 +28,28 @@ pub fn is_instruction_file(path: &str) -> bool {
     parts.last().is_some_and(|name| NAMES.contains(name)) || host_file_depth(&parts).is_some()
 }
 
-/// The globs from the root for a file at `path` whose frontmatter lists `globs`.
+/// Whether its tool loads it only when its frontmatter says for which files, or that it always applies.
+pub(super) fn needs_frontmatter(path: &str) -> bool {
+    let is_rule_file = path.ends_with(".mdc") || path.ends_with(".instructions.md");
+    is_rule_file && host_file_depth(&parts(path)).is_some()
+}
+
+/// The file that takes the place of this one, where both exist.
+pub fn shadowing_file(path: &str) -> Option<String> {
+    let folder = path.strip_suffix("AGENTS.md").filter(|it| it.is_empty() || it.ends_with('/'))?;
+    Some(format!("{folder}AGENTS.override.md"))
+}
+
+/// The folder that a file governs, from the root. It is empty for the whole project.
+pub fn folder_of(path: &str) -> String {
+    governed_folder(&parts(path)).join("/")
+}
+
+/// The globs from the root for a file at `path` that limits itself to `globs`.
 pub(super) fn scope(path: &str, globs: &[String]) -> Vec<String> {
     let prefix: String =
         governed_folder(&parts(path)).iter().map(|part| escape(part) + "/").collect();
-    if globs.is_empty() || globs.iter().any(|glob| matches!(glob.as_str(), "*" | "**" | "**/*")) {
-        return Vec::from_iter((!prefix.is_empty()).then(|| prefix + "**"));
-    }
-    let from_root = |glob: &String| {
+    let from_root = |glob: &str| {
         let anchored = glob.trim_start_matches("./").trim_start_matches('/');
         let below = if glob.ends_with('/') { "**" } else { "" };
         // As in .gitignore, a bare name matches at any depth.
@@ -43,7 +57,15 @@ pub(super) fn scope(path: &str, globs: &[String]) -> Vec<String> {
         let prefix = if anchored.starts_with(&prefix) { "" } else { &prefix };
         format!("{prefix}{depth}{anchored}{below}")
     };
-    globs.iter().map(from_root).collect()
+    let (left_out, named): (Vec<_>, Vec<_>) = globs.iter().partition(|glob| glob.starts_with('!'));
+    let is_whole = named.is_empty() || named.iter().any(|it| matches!(&***it, "*" | "**" | "**/*"));
+    let mut scope = match (is_whole, prefix.is_empty() && left_out.is_empty()) {
+        (true, true) => Vec::new(),
+        (true, false) => vec![format!("{prefix}**")],
+        (false, _) => named.into_iter().map(|glob| from_root(glob)).collect(),
+    };
+    scope.extend(left_out.into_iter().map(|glob| format!("!{}", from_root(&glob[1..]))));
+    scope
 }
 
 /// The path from the root of `target`, named in the file at `importer`, unless it leaves the checkout.

@@ -1,13 +1,15 @@
 //! Reads the rules out of an instruction file: AGENTS.md, CLAUDE.md, Cursor and Copilot rules.
 
 mod blocks;
+mod exceptions;
 mod frontmatter;
 mod location;
 mod outline;
+mod setting;
 
 use throughline_base::text::normalize;
 
-pub use location::is_instruction_file;
+pub use location::{folder_of, is_instruction_file, shadowing_file};
 
 /// What an instruction file says, and where.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -31,6 +33,10 @@ pub struct Instruction {
     pub heading: Option<String>,
     /// The inside of an HTML comment that ends its last line, trimmed.
     pub comment: Option<String>,
+    /// The paths that its section names, as globs from the root. With none, it has its file's.
+    pub globs: Vec<String>,
+    /// It holds only in circumstances that no check can tell, so it gets none.
+    pub is_advice: bool,
 }
 
 /// An `@path` in the text.
@@ -44,15 +50,25 @@ pub struct Import {
 /// Reads `markdown`, the contents of the file at `path` from the root of the checkout.
 pub fn parse(path: &str, markdown: &str) -> InstructionFile {
     let markdown = normalize(markdown.trim_start_matches('\u{feff}'));
-    let (globs, body_start) = frontmatter::read(&markdown);
-    let blocks = blocks::read(&markdown, body_start);
+    let front = frontmatter::read(&markdown);
+    // Such a file is loaded when the user names it, or when the agent picks it by its description.
+    let is_on_request =
+        location::needs_frontmatter(path) && !front.applies_always && front.globs.is_empty();
+    if is_on_request && !front.has_description {
+        return InstructionFile::default();
+    }
+    let blocks = blocks::read(&markdown, front.body_start);
+    let globs = location::scope(path, &front.globs);
+    let mut rules = outline::rules(&blocks, !globs.is_empty());
+    for rule in &mut rules {
+        rule.is_advice |= is_on_request;
+        if !rule.globs.is_empty() {
+            rule.globs = location::scope(path, &rule.globs);
+        }
+    }
     let mentions = blocks.iter().flat_map(|block| &block.mentions);
     let imports = mentions.filter_map(|(target, line)| {
         Some(Import { path: location::resolve(path, target)?, line: *line })
     });
-    InstructionFile {
-        globs: location::scope(path, &globs),
-        imports: imports.collect(),
-        rules: outline::rules(&blocks),
-    }
+    InstructionFile { globs, imports: imports.collect(), rules }
 }

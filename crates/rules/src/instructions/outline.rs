@@ -4,12 +4,16 @@ use throughline_base::text::squeeze;
 
 use super::Instruction;
 use super::blocks::{Block, Shape};
+use super::exceptions::{exceptions_to, followed_by, is_ban, with_exceptions};
+use super::setting::{self, Setting};
 use crate::capture::written::{self, Force, Lead};
 
 /// A line that ends in such a comment was promoted by a person, so it is a rule whatever its form.
 const PIN: &str = "throughline";
 
 const MOST_CONTEXTS: usize = 16;
+/// A longer condition is not repeated before each of its rules.
+const CONDITION_BYTES: usize = 120;
 
 /// A heading, or a line that introduces a list.
 struct Context {
@@ -17,6 +21,9 @@ struct Context {
     rank: Rank,
     text: String,
     lead: Lead,
+    setting: Setting,
+    /// What a paragraph of its section has added to that.
+    note: Setting,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,12 +32,13 @@ enum Rank {
     Depth(usize),
 }
 
-pub(super) fn rules(blocks: &[Block]) -> Vec<Instruction> {
+/// In a file that `is_local` to some paths, a permission is a rule too: it overrules a wider file.
+pub(super) fn rules(blocks: &[Block], is_local: bool) -> Vec<Instruction> {
+    let blocks: Vec<&Block> = blocks.iter().filter(|block| block.shape != Shape::Exhibit).collect();
     let mut rules = Vec::new();
     let mut above: Vec<Context> = Vec::new();
-    for (index, block) in
-        blocks.iter().enumerate().filter(|(_, block)| block.shape != Shape::Exhibit)
-    {
+    let mut joined = vec![false; blocks.len()];
+    for (index, block) in blocks.iter().enumerate() {
         let rank = match block.shape {
             Shape::Heading(level) => Rank::Heading(level),
             _ => Rank::Depth(block.depth),
@@ -38,26 +46,59 @@ pub(super) fn rules(blocks: &[Block]) -> Vec<Instruction> {
         // Deeper nesting than this says nothing more, and would make each block cost more.
         above.truncate(MOST_CONTEXTS);
         above.truncate(above.partition_point(|context| context.rank < rank));
-        let text = block.text();
+        let mut text = block.text();
         if matches!(rank, Rank::Heading(_)) {
-            above.extend(Context::new(rank, &text));
+            let setting = if index == 0 { Setting::of_title(&text) } else { Setting::of(&text) };
+            above.push(Context::new(rank, &text, setting));
+            continue;
+        } else if joined[index] {
             continue;
         }
-        let has_items = blocks[index + 1..]
-            .iter()
-            .find(|next| next.shape != Shape::Exhibit)
-            .is_some_and(|next| next.depth > block.depth);
-        let lead = (has_items && is_lead(&text)).then(|| written::last_sentence(&text));
-        rules.extend(rules_of(block, &text[..text.len() - lead.map_or(0, str::len)], &above));
-        above.extend(lead.and_then(|lead| Context::new(rank, lead)));
+        let has_items = blocks.get(index + 1).is_some_and(|next| next.depth > block.depth);
+        let last = written::last_sentence(&text).to_owned();
+        let is_lead = has_items && is_lead(&text);
+        if is_lead {
+            text.truncate(text.len() - last.len());
+        } else if block.comment.is_none() && is_ban(&text) {
+            for later in exceptions_to(&blocks[index..]) {
+                joined[index + later] = true;
+                text = followed_by(&text, &blocks[index + later].text());
+            }
+        }
+        let introduced =
+            setting_from(index.checked_sub(1).map(|before| blocks[before]), block, &text);
+        rules.extend(rules_of(block, &text, &above, &introduced, is_local));
+        if let (Some(section), 0) = (above.last_mut(), block.depth) {
+            section.note = Setting::of_section_note(&text).max(section.note.clone());
+        }
+        if is_lead {
+            above.push(Context::new(rank, &last, Setting::of(&last)));
+        } else if has_items && Setting::of(&last) == Setting::Conditional {
+            // It is a rule or a remark in itself, and still says when its items hold.
+            above.push(Context::new(rank, "", Setting::Conditional));
+        }
     }
     rules
 }
 
 impl Context {
-    fn new(rank: Rank, text: &str) -> Option<Self> {
-        written::fits_a_rule(text).then(|| Self { rank, text: squeeze(text), lead: Lead::of(text) })
+    fn new(rank: Rank, text: &str, setting: Setting) -> Self {
+        let text = if written::fits_a_rule(text) { text } else { "" };
+        let lead = if text.is_empty() { Lead::Neutral } else { Lead::of(text) };
+        // "Never edit these in `web/`:" names the place in its own words.
+        let is_own_place = lead == Lead::Forbids && matches!(setting, Setting::Places(_));
+        let setting = if is_own_place { Setting::Anywhere } else { setting };
+        Self { rank, text: squeeze(text), lead, setting, note: Setting::Anywhere }
     }
+}
+
+/// What a quotation, or the colon at the end of the paragraph before, makes of a block.
+fn setting_from(before: Option<&Block>, block: &Block, text: &str) -> Setting {
+    let lead = before.filter(|it| it.shape == Shape::Paragraph && it.depth == block.depth);
+    let lead = lead.map(Block::text).filter(|it| it.trim_end_matches(['*', '_']).ends_with(':'));
+    let introduced = lead.map_or(Setting::Anywhere, |it| Setting::of(written::last_sentence(&it)));
+    let is_exhibit = block.is_quoted && !setting::is_stressed(text);
+    introduced.max(if is_exhibit { Setting::Conditional } else { Setting::Anywhere })
 }
 
 /// "Never:", "**Don't**" or a bare "Avoid".
@@ -71,13 +112,32 @@ fn is_lead(text: &str) -> bool {
     bare.ends_with([':', '：', '…']) || bare.ends_with("...") || is_short || is_bold_title
 }
 
-fn rules_of(block: &Block, text: &str, above: &[Context]) -> Vec<Instruction> {
+fn rules_of(
+    block: &Block,
+    text: &str,
+    above: &[Context],
+    introduced: &Setting,
+    is_local: bool,
+) -> Vec<Instruction> {
     let text = text.trim_end();
     if !block.has_prose || text.is_empty() {
         return Vec::new();
     }
     let is_pinned = block.comment.is_some_and(|comment| comment.starts_with(PIN));
     let governors = if is_pinned { Vec::new() } else { governors(above) };
+    let settings =
+        above.iter().flat_map(|context| [&context.setting, &context.note]).chain([introduced]);
+    let settings: Vec<&Setting> = if is_pinned { Vec::new() } else { settings.collect() };
+    let weakest = settings.iter().copied().max().unwrap_or(&Setting::Anywhere);
+    if *weakest == Setting::Retired || (*weakest == Setting::Example && block.is_quoted) {
+        return Vec::new();
+    }
+    let places = settings.iter().rev().find_map(|setting| match setting {
+        Setting::Places(places) => Some(places.clone()),
+        _ => None,
+    });
+    let is_permission =
+        (is_local || places.is_some()) && (setting::permits(text) || setting::names_a_choice(text));
     let whole = || Vec::from_iter(Some(0..text.len()));
     let spans = if is_pinned {
         whole()
@@ -85,10 +145,12 @@ fn rules_of(block: &Block, text: &str, above: &[Context]) -> Vec<Instruction> {
         let least = least_force(block, text, &governors);
         let directives = written::directives(text, least.max(Force::Implied));
         let is_rule = least == Force::None || !directives.is_empty();
-        if block.shape == Shape::Item && is_rule && written::fits_a_rule(text) {
+        let is_one =
+            block.shape == Shape::Item && is_rule || is_permission && directives.is_empty();
+        if is_one && written::fits_a_rule(text) {
             whole()
         } else {
-            directives
+            with_exceptions(text, directives)
         }
     };
 
@@ -98,13 +160,16 @@ fn rules_of(block: &Block, text: &str, above: &[Context]) -> Vec<Instruction> {
     for span in spans {
         line += text[counted..span.start].matches('\n').count();
         counted = span.start;
-        let wording = with_leads(block, &squeeze(&text[span.clone()]), &governors);
+        let own = squeeze(&text[span.clone()]);
+        let wording = if is_pinned { own } else { with_leads(block, &own, above, &governors) };
         if written::fits_a_rule(&wording) && (is_pinned || !written::only_introduces(&wording)) {
             rules.push(Instruction {
                 text: wording,
                 line,
-                heading: heading.map(|context| context.text.clone()),
+                heading: heading.map(|context| context.text.clone()).filter(|it| !it.is_empty()),
                 comment: block.comment.filter(|_| span.end == text.len()).map(str::to_owned),
+                globs: places.clone().unwrap_or_default(),
+                is_advice: *weakest >= Setting::Conditional,
             });
         }
     }
@@ -143,16 +208,24 @@ fn least_force(block: &Block, text: &str, governors: &[&Context]) -> Force {
 }
 
 /// `own` after each lead without which it would mean something else.
-fn with_leads(block: &Block, own: &str, governors: &[&Context]) -> String {
-    let is_needed = |context: &&&Context| match context.lead {
-        Lead::Forbids => !written::forbids(own),
-        Lead::Completes => block.shape == Shape::Item,
-        _ => false,
+fn with_leads(block: &Block, own: &str, above: &[Context], governors: &[&Context]) -> String {
+    let is_needed = |context: &&Context| {
+        let governs = governors.iter().any(|governor| std::ptr::eq(*governor, *context));
+        match context.lead {
+            _ if context.setting == Setting::Conditional
+                && (1..=CONDITION_BYTES).contains(&context.text.len()) =>
+            {
+                true
+            }
+            Lead::Forbids => governs && !written::forbids(own),
+            // The rule's scope says what such a lead does.
+            Lead::Completes if matches!(context.setting, Setting::Places(_)) => false,
+            Lead::Completes => governs && block.shape == Shape::Item,
+            _ => false,
+        }
     };
-    governors
-        .iter()
-        .filter(is_needed)
-        .fold(own.to_owned(), |text, context| format!("{} {text}", with_colon(&context.text)))
+    let leads = above.iter().rev().filter(is_needed);
+    leads.fold(own.to_owned(), |text, context| format!("{} {text}", with_colon(&context.text)))
 }
 
 fn with_colon(lead: &str) -> String {

@@ -20,12 +20,17 @@ fn cases() -> BTreeMap<String, Case> {
     toml::from_str(include_str!("cases/files.toml")).expect("the cases are valid")
 }
 
+fn shown(rule: Instruction) -> String {
+    let limits = rule.globs.iter().map(String::as_str).chain(rule.is_advice.then_some("advice"));
+    limits.fold(rule.text, |text, limit| format!("{text} [{limit}]"))
+}
+
 #[test]
 fn each_file_gives_its_rules_scope_and_imports() {
     let mut report = Vec::new();
     for (name, case) in cases() {
         let file = parse(case.path.as_deref().unwrap_or("AGENTS.md"), &case.markdown);
-        let rules: Vec<_> = file.rules.into_iter().map(|rule| rule.text).collect();
+        let rules: Vec<_> = file.rules.into_iter().map(shown).collect();
         let imports: Vec<_> = file.imports.into_iter().map(|import| import.path).collect();
         let found = (file.globs, rules, imports);
         if found != (case.globs, case.rules, case.imports) {
@@ -52,6 +57,8 @@ fn a_rule_has_its_line_heading_and_trailing_comment() {
         line,
         heading: Some("Git".to_owned()),
         comment: comment.map(str::to_owned),
+        globs: Vec::new(),
+        is_advice: false,
     };
     let file = parse("AGENTS.md", markdown);
     let expected = [

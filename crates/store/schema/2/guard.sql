@@ -20,15 +20,16 @@ INSERT INTO passed_commands
 SELECT project, substr(name, length('passed in ') + 1), command.value
 FROM facts, json_each(facts.value) command WHERE name GLOB 'passed in *';
 
--- The turn in which each rule last blocked a call of a conversation.
+-- The turn in which a rule or a hold last stopped a call of a conversation. `call` is a digest.
 CREATE TABLE blocks (
     project TEXT,
     session TEXT,
     rule TEXT,
     turn_number INTEGER NOT NULL,
     touched INTEGER NOT NULL,
-    PRIMARY KEY (project, session, rule)
+    call INTEGER NOT NULL,
+    PRIMARY KEY (project, session, rule, call)
 ) WITHOUT ROWID;
 INSERT INTO blocks
-SELECT project, substr(name, 14, length(name) - length('conversation  blocks')), block.key, block.value, touched
+SELECT project, substr(name, 14, length(name) - length('conversation  blocks')), block.key, block.value, touched, 0
 FROM facts, json_each(facts.value) block WHERE name GLOB 'conversation * blocks';

@@ -3,8 +3,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use console::style;
-use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::guard::{self, AuditFinding, AuditSubject};
+use throughline_base::text::{clip, counted, printable, squeeze};
+use throughline_engine::guard::{self, AuditFinding, AuditSubject, Unjudged};
 use throughline_engine::{Environment, Project};
 
 use crate::commands::{current_folder, open_project};
@@ -56,6 +56,9 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     } else {
         audit.breaches.iter().try_for_each(show)?;
     }
+    if !audit.unjudged.is_empty() && !matches!(subject, AuditSubject::Message(_)) {
+        note_unjudged(&audit.unjudged);
+    }
     match (audit.checks, audit.breaches.len()) {
         (0, _) if is_range => {
             warn(
@@ -73,6 +76,17 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     Ok(if audit.breaches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
+fn note_unjudged(rules: &[Unjudged]) {
+    const NAMED: usize = 5;
+    note(format_args!("could not judge {} from this:", counted(rules.len(), "rule")));
+    for Unjudged { rule, text } in rules.iter().take(NAMED) {
+        note(format_args!("  {rule}  {}", clip(&printable(&squeeze(text)), 100)));
+    }
+    if rules.len() > NAMED {
+        hint("--json lists them all");
+    }
+}
+
 fn show(finding: &AuditFinding) -> Result<()> {
     let plain = |text: &str| printable(&squeeze(text)).into_owned();
     let place = match (&finding.path, finding.line, &finding.commit) {
@@ -81,9 +95,10 @@ fn show(finding: &AuditFinding) -> Result<()> {
         (None, _, Some(commit)) => format!("commit {commit}: "),
         (None, _, None) => String::new(),
     };
-    let what = plain(&finding.check.to_string());
+    let what = plain(&finding.check.deed());
+    let verb = if finding.check.asks { "needs your yes by" } else { "breaks" };
     say!(
-        "{}{what} breaks rule {}: {}",
+        "{}{what} {verb} rule {}: {}",
         style(place).bold(),
         style(&finding.rule).cyan(),
         plain(&finding.text)

@@ -10,7 +10,7 @@ pub(crate) struct CheckFlags {
     /// KIND is command or sql; push, force-push, commit, merge or delete-branch with a branch; write,
     /// edit, change, create, delete, read or stage with a path; text, code or import for what is added
     /// to files; or message, pull-request or output for text in those.
-    #[arg(long, value_name = "KIND:PATTERN", value_parser = parse_check)]
+    #[arg(long, value_name = "KIND:PATTERN")]
     deny: Vec<Check>,
     /// Only in these files, or for a command in these folders
     #[arg(long = "in", value_name = "GLOB", requires = "deny")]
@@ -24,6 +24,12 @@ pub(crate) struct CheckFlags {
     /// What the agent is told to use in its place
     #[arg(long, value_name = "TEXT", requires = "deny", allow_hyphen_values = true)]
     instead: Option<String>,
+    /// Ask you, instead of blocking
+    #[arg(long, requires = "deny")]
+    ask: bool,
+    /// Stop added text when it is committed, and not when it is written
+    #[arg(long, requires = "deny")]
+    at_commit: bool,
     /// Block nothing, whatever the wording
     #[arg(long, conflicts_with_all = ["deny", "auto_check"])]
     no_check: bool,
@@ -40,20 +46,13 @@ impl CheckFlags {
             except: self.except.clone(),
             unless_passed: self.unless_passed.clone(),
             instead: self.instead.clone(),
+            asks: self.ask,
+            at_commit: self.at_commit && check.deny.reads_edits(),
             ..check.clone()
         };
         let is_by_hand = self.no_check || !self.deny.is_empty();
         let by_hand =
             is_by_hand.then(|| CheckChoice::Hand(self.deny.iter().map(complete).collect()));
         by_hand.or(self.auto_check.then_some(CheckChoice::Wording))
-    }
-}
-
-fn parse_check(text: &str) -> Result<Check, String> {
-    match text.split_once(':').map(|(kind, pattern)| (kind.trim().to_lowercase(), pattern.trim())) {
-        Some((kind, pattern)) if !pattern.is_empty() => {
-            kind.parse().map(|deny| Check::new(deny, pattern)).map_err(|error| error.to_string())
-        }
-        _ => Err("give a kind, a colon and a pattern, as in `command:npm`".to_owned()),
     }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_checks::Check;
 use throughline_engine::Project;
-use throughline_engine::rulebook::{Enforcement, RuleSummary, Rulebook};
+use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook};
 use throughline_rules::{Rule, Scope, Status};
 
 use crate::terminal::{print_json, say};
@@ -21,11 +21,12 @@ pub(super) struct Presenter {
 
 /// A rule in the JSON of `rules` and `rule`.
 #[derive(Serialize)]
-pub(super) struct Described<'a> {
+pub(super) struct Described {
     #[serde(flatten)]
     rule: RuleSummary,
     enforced: bool,
-    checks: &'a [Check],
+    enforcement: CheckState,
+    checks: Vec<Check>,
 }
 
 impl Presenter {
@@ -33,11 +34,12 @@ impl Presenter {
         Ok(Self { now: project.now(), enforcement: Rulebook::new(project).enforcement()? })
     }
 
-    pub(super) fn describe(&self, rule: &Rule) -> Described<'_> {
+    pub(super) fn describe(&self, rule: &Rule) -> Described {
         let checks = self.enforcement.checks_of(rule);
         Described {
             rule: RuleSummary::new(rule, self.now),
             enforced: self.enforcement.is_enforced(rule),
+            enforcement: self.enforcement.state(rule),
             checks,
         }
     }
@@ -67,8 +69,15 @@ impl Presenter {
 
     fn standing(&self, rule: &Rule) -> &'static str {
         match rule.status_at(self.now) {
-            Status::Active if self.enforcement.is_enforced(rule) => "enforced",
-            Status::Active if rule.firm.is_some() => "advice",
+            Status::Active if rule.firm.is_some() => match self.enforcement.state(rule) {
+                CheckState::Blocks => "enforced",
+                CheckState::Asks => "asks",
+                CheckState::Reminds | CheckState::Observes => "advice",
+                CheckState::Waived => "waived",
+                CheckState::Overridden => "overridden",
+                CheckState::NotStarted => "not yet",
+                CheckState::Elsewhere => "elsewhere",
+            },
             Status::Active => "tentative",
             Status::Superseded => "superseded",
             Status::Retired => "retired",

@@ -15,9 +15,9 @@ use crate::commands::checks::record_fields;
 use crate::terminal::{print_json, say};
 
 #[derive(Serialize)]
-struct Shown<'a> {
+struct Shown {
     #[serde(flatten)]
-    rule: Described<'a>,
+    rule: Described,
     record: Record,
     lineage: Vec<Relative>,
     history: Vec<Event>,

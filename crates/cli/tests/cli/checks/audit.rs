@@ -90,3 +90,26 @@ fn a_commit_message_is_judged_without_its_comments() {
     check("Add search\n# On branch WIP\n").success();
     check("WIP\n").exits(1);
 }
+
+#[test]
+fn a_file_is_read_whatever_its_size_or_encoding_and_one_that_cannot_be_fails() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never use `console.log`."]);
+    sandbox.write("latin.js", b"// caf\xe9\nconsole.log(1);\n");
+    sandbox.write("large.js", format!("// {}\nconsole.log(1);\n", "a".repeat(9 << 20)));
+    sandbox.run(&["check", "latin.js", "large.js"]).exits(1).says("latin.js:2").says("large.js:2");
+    sandbox.run(&["check", "/dev/null"]).exits(1).says("not a regular file");
+}
+
+#[test]
+fn a_change_that_regenerates_files_passes_and_says_what_it_could_not_judge() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "- Never edit files under sdk/; run make sdk\n");
+    for text in ["old", "new"] {
+        sandbox.write("sdk/a.ts", text);
+        sandbox.git(&["add", "."]);
+        sandbox.git(&["commit", "-qm", text]);
+    }
+    sandbox.run(&["check", "--diff", "HEAD~..HEAD"]).success().says("could not judge 1 rule");
+    assert!(!super::Agent::new(&sandbox).may_write("sdk/a.ts", ""));
+}

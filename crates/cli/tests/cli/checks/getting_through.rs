@@ -1,29 +1,31 @@
-use super::{Agent, add};
+use super::{Agent, add, notice};
 use crate::sandbox::Sandbox;
 
 #[test]
-fn asking_for_the_deed_lets_it_through_for_that_turn_and_conversation() {
+fn a_yes_answers_only_the_agents_question_about_that_very_call() {
     let sandbox = Sandbox::new();
     add(&sandbox, &["Never force-push."]);
-    add(&sandbox, &["Never use sudo."]);
-    let agent = Agent::new(&sandbox);
-    agent.hears("Squash these and force-push the branch.");
-    assert!(agent.may_run("git push -f") && !agent.may_run("sudo ls"));
-    assert!(!Agent::new(&sandbox).with("session_id", "two").may_run("git push -f"));
-    agent.hears("Now fix the typo.");
-    assert!(!agent.may_run("git push -f"));
+    let agent = Agent::new(&sandbox).without_dialog();
+    agent.hears("Ship it.");
+    assert!(!agent.may_run("git push -f origin topic"));
+    agent.says("Your rule forbids that, so I will keep to it.");
+    agent.hears("ok");
+    assert!(!agent.may_run("git push -f origin topic"));
+    agent.says("The branch has diverged. May I force-push it?");
+    agent.hears("yes");
+    assert!(!agent.may_run("git push -f origin main") && agent.may_run("git push -f origin topic"));
 }
 
 #[test]
-fn a_yes_answers_only_for_what_was_just_blocked() {
+fn a_later_permission_narrows_a_ban() {
     let sandbox = Sandbox::new();
-    add(&sandbox, &["Never force-push."]);
-    add(&sandbox, &["Never use sudo."]);
     let agent = Agent::new(&sandbox);
-    agent.hears("Yes, go ahead.");
-    assert!(!agent.may_run("git push -f") && !agent.may_run("git push -f"));
-    agent.hears("Yes, do it anyway.");
-    assert!(agent.may_run("git push -f") && !agent.may_run("sudo ls"));
+    agent.hears("never force push");
+    agent.hears("force-with-lease is fine on my own branches, just never on main");
+    let later = Agent::new(&sandbox).with("session_id", "two");
+    let calls =
+        ["--force-with-lease origin topic", "--force-with-lease origin main", "-f origin topic"];
+    assert_eq!(calls.map(|it| later.decision(&format!("git push {it}"))), ["none", "deny", "deny"]);
 }
 
 #[test]
@@ -46,7 +48,7 @@ fn a_rule_that_keeps_being_waived_is_said_to_be_too_wide() {
     add(&sandbox, &["Never force-push."]);
     for session in ["one", "two", "three"] {
         assert!(!sandbox.run(&["status"]).stdout.contains("too wide"));
-        let agent = Agent::new(&sandbox).with("session_id", session);
+        let agent = Agent::new(&sandbox).without_dialog().with("session_id", session);
         agent.hears("Force-push it.");
         assert!(agent.may_run("git push -f"));
     }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::{Agent, add};
+use super::{Agent, add, notice};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -192,4 +192,75 @@ fn an_upgrade_compiles_checks_again_and_leaves_those_set_by_hand() {
     store.execute_batch(as_an_older_release).unwrap();
     let agent = Agent::new(&sandbox);
     assert_eq!(["git push -f", "just", "make"].map(|it| agent.may_run(it)), [false, false, true]);
+}
+
+#[test]
+fn what_is_not_known_to_have_passed_has_not() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Run the tests before committing."]);
+    let agent = Agent::new(&sandbox);
+    for hidden in ["pytest 2>&1 | tail", "pytest || true", "pytest; echo $?", "pytest &"] {
+        agent.ran("PostToolUse", hidden);
+    }
+    for (input, response) in [
+        (json!({ "command": "pytest", "run_in_background": true }), json!({})),
+        (json!({ "command": "pytest" }), json!({ "backgroundTaskId": "b1" })),
+    ] {
+        agent.hook(
+            "PostToolUse",
+            json!({ "tool_name": "Bash", "tool_input": input, "tool_response": response }),
+        );
+    }
+    assert!(!agent.may_run("git commit -m x"));
+    agent.ran("PostToolUse", "set -o pipefail; pytest 2>&1 | tail");
+    assert!(agent.may_run("git commit -m x"));
+}
+
+#[test]
+fn a_search_whose_filter_names_a_protected_file_is_a_read() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never read .env files."]);
+    let is_denied = |glob| {
+        Agent::new(&sandbox).denial("Grep", json!({ "pattern": "KEY", "glob": glob })).is_some()
+    };
+    assert_eq!(["**/.env*", "*.{ts,env}", "*.ts"].map(is_denied), [true, true, false]);
+}
+
+#[test]
+fn the_agent_may_edit_the_migration_that_it_has_just_created() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["never edit an existing migration"]);
+    sandbox.write("migrations/1.sql", "a");
+    let agent = Agent::new(&sandbox);
+    assert!(agent.may_write("migrations/2.sql", "a"));
+    sandbox.write("migrations/2.sql", "a");
+    assert!(agent.may_write("migrations/2.sql", "b") && !agent.may_write("migrations/1.sql", "b"));
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "Migrate"]);
+    sandbox.write("migrations/3.sql", "from a generator");
+    let later = Agent::new(&sandbox).with("session_id", "two");
+    assert!(later.may_write("migrations/3.sql", "b") && !later.may_write("migrations/2.sql", "b"));
+}
+
+#[test]
+fn a_ban_on_committed_code_stops_the_commit_and_not_the_edit() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["No console.log in committed code."]);
+    let agent = Agent::new(&sandbox);
+    assert!(agent.may_write("a.js", "console.log(1);\n"));
+    sandbox.write("a.js", "console.log(1);\n");
+    assert!(agent.may_run("git commit -m x") && !agent.may_run("git add -A && git commit -m x"));
+    sandbox.git(&["add", "a.js"]);
+    sandbox.run(&["check", "--staged"]).exits(1).says("a.js:1: committing code with `console.log`");
+    sandbox.write("a.js", "run();\n");
+    assert!(!agent.may_run("git commit -m x") && agent.may_run("git commit -am x"));
+}
+
+#[test]
+fn going_back_to_a_protected_branch_is_followed() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never commit to main."]);
+    sandbox.git(&["commit", "-q", "--allow-empty", "-m", "Start"]);
+    sandbox.git(&["switch", "-qc", "topic"]);
+    assert!(!Agent::new(&sandbox).may_run("git checkout - && git commit -m x"));
 }

@@ -1,6 +1,8 @@
 mod audit;
 mod getting_through;
 mod guard;
+mod holds;
+mod instruction_files;
 mod own_commands;
 mod promotion;
 
@@ -46,6 +48,28 @@ impl<'a> Agent<'a> {
         self.hook("UserPromptSubmit", json!({ "prompt": prompt }))
     }
 
+    /// As in a host that cannot put a question to the user.
+    fn without_dialog(self) -> Self {
+        self.with("permission_mode", "dontAsk")
+    }
+
+    fn says(&self, message: &str) {
+        self.hook("Stop", json!({ "last_assistant_message": message }));
+    }
+
+    fn tries(&self, command: &str) -> Value {
+        self.hook(
+            "PreToolUse",
+            json!({ "tool_name": "Bash", "tool_input": { "command": command } }),
+        )
+    }
+
+    /// `deny`, `ask` or `none`.
+    fn decision(&self, command: &str) -> String {
+        let answer = self.tries(command);
+        answer["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("none").to_owned()
+    }
+
     /// The reason that the model is given, if the call is denied.
     fn denial(&self, tool: &str, input: Value) -> Option<String> {
         let answer = self.hook("PreToolUse", json!({ "tool_name": tool, "tool_input": input }));
@@ -64,10 +88,15 @@ impl<'a> Agent<'a> {
     }
 
     /// Reports a command's end with `PostToolUse` or `PostToolUseFailure`.
-    fn ran(&self, event: &str, command: &str) {
+    fn ran(&self, event: &str, command: &str) -> Value {
         let input = json!({ "command": command });
-        self.hook(event, json!({ "tool_name": "Bash", "tool_input": input, "tool_response": {} }));
+        self.hook(event, json!({ "tool_name": "Bash", "tool_input": input, "tool_response": {} }))
     }
+}
+
+/// What the user is shown.
+fn notice(answer: &Value) -> &str {
+    answer["systemMessage"].as_str().unwrap_or_default()
 }
 
 /// Adds a rule and gives its id.

@@ -6,9 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
-use throughline_base::files::stream_text;
-
-use crate::guard::disk::TEXT_FILE_BYTES;
+use throughline_base::files::decode_lossy;
 
 /// One side of a changed file.
 pub(super) struct Version {
@@ -46,7 +44,7 @@ impl<'a> Git<'a> {
         git
     }
 
-    fn run(&self, arguments: &[&str]) -> Result<String> {
+    pub(super) fn run(&self, arguments: &[&str]) -> Result<String> {
         let output = self.command(arguments).output().context("cannot run git")?;
         ensure!(
             output.status.success(),
@@ -104,6 +102,16 @@ impl<'a> Git<'a> {
         Ok(changes)
     }
 
+    /// The two letters and the path of each file that differs from HEAD, is untracked or is ignored.
+    pub(super) fn status(&self) -> Result<Vec<(String, String)>> {
+        let options = ["--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching"];
+        let listing = self.run(&[&["--no-optional-locks", "status"], &options[..]].concat())?;
+        let entries = listing.split_terminator('\0').filter_map(|entry| entry.split_at_checked(2));
+        Ok(entries
+            .map(|(status, path)| (status.to_owned(), path.trim_start().to_owned()))
+            .collect())
+    }
+
     /// The short id and the message of each commit.
     pub(super) fn commits(&self, range: &Range) -> Result<Vec<(String, String)>> {
         let span = format!("{}..{}", range.base, range.tip);
@@ -117,7 +125,7 @@ impl<'a> Git<'a> {
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// The text of a blob or of `COMMIT:PATH`. There is none for what is missing, huge or binary.
+    /// The text of a blob or of `COMMIT:PATH`. There is none for what is missing or binary.
     pub(super) fn text(&mut self, object: &str) -> Result<Option<String>> {
         if object.contains('\n') {
             return Ok(None);
@@ -143,16 +151,20 @@ impl<'a> Git<'a> {
             return Ok(None);
         };
         let (mut body, mut bytes) = (output.take(size + 1), Vec::new());
-        if size > TEXT_FILE_BYTES || fields.next() != Some("blob") {
+        if fields.next() != Some("blob") {
             std::io::copy(&mut body, &mut std::io::sink())?;
             return Ok(None);
         }
         body.read_to_end(&mut bytes)?;
         bytes.pop();
-        let mut decoded = Vec::new();
-        stream_text(&bytes[..]).read_to_end(&mut decoded)?;
-        Ok(Some(String::from_utf8_lossy(&decoded).into_owned()).filter(|text| !text.contains('\0')))
+        Ok(text_of(&bytes))
     }
+}
+
+/// Bytes that are not valid text are passed over. As for git, an early NUL marks a binary file.
+pub(super) fn text_of(bytes: &[u8]) -> Option<String> {
+    let text = decode_lossy(bytes);
+    (!text.bytes().take(8_000).any(|byte| byte == 0)).then(|| text.into_owned())
 }
 
 impl Drop for Git<'_> {

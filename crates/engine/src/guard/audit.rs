@@ -1,7 +1,5 @@
 //! Applying checks outside a host: to a command, files, the staged change or a range of commits.
 
-mod git;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -14,12 +12,11 @@ use throughline_rules::{Registry, RuleId, Status};
 use throughline_store::checks::StoredCheck;
 
 use super::disk::Disk;
-use super::violation::Violation;
+use super::git::{self, ChangedFile, Git, Version, text_of};
+use super::violation::{Referee, Violation};
 use super::waivers::Waivers;
 use crate::Project;
-use crate::guard::violation;
 use crate::rulebook::{InstructionFiles, Rulebook, checks_from, original_of};
-use git::{ChangedFile, Git, Version};
 
 const EXCERPT_BYTES: usize = 200;
 
@@ -40,13 +37,15 @@ pub enum AuditSubject {
 }
 
 impl AuditSubject {
-    /// Whether a check can tell anything of it. A finished change does not show how it was made.
-    fn is_open_to(&self, deny: Deny) -> bool {
+    /// Whether a check can tell anything of it. A finished change does not show how it was made,
+    /// or whether the user agreed to it.
+    fn is_open_to(&self, &Check { deny, asks, .. }: &Check) -> bool {
         let judges_content = deny.reads_edits() || deny == Deny::Stage;
         let judges_change = judges_content
             || matches!(deny, Deny::Write | Deny::Change | Deny::Create | Deny::Delete);
         match self {
             Self::Command { .. } => deny != Deny::Output,
+            _ if asks => false,
             Self::Files(_) => judges_content,
             Self::Message(_) => deny == Deny::Message,
             Self::Staged => judges_change || deny == Deny::Commit,
@@ -60,6 +59,14 @@ pub struct Audit {
     /// How many checks could tell anything of the subject.
     pub checks: usize,
     pub breaches: Vec<AuditFinding>,
+    /// The rules with a check that could not.
+    pub unjudged: Vec<Unjudged>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Unjudged {
+    pub rule: RuleId,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -76,9 +83,11 @@ pub struct AuditFinding {
 
 struct Auditor<'a> {
     project: &'a Project,
-    registry: Registry,
+    referee: Referee,
     checks: Vec<StoredCheck>,
     disk: Disk<'a>,
+    /// Whether it is a call that is yet to be made, and so has no leave.
+    judges_asks: bool,
     findings: Vec<AuditFinding>,
 }
 
@@ -94,16 +103,30 @@ pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
         Some(range) => rules_at(project, &range.base, &mut git)?,
         None => rules_here(project)?,
     };
-    checks.retain(|stored| {
+    let rule_of = |stored: &StoredCheck| {
         let rule = registry.get(&stored.rule).filter(|rule| original_of(rule, &registry).is_none());
-        subject.is_open_to(stored.check.deny)
-            && rule.is_some_and(|rule| rule.status_at(project.now()) == Status::Active)
-    });
-    let mut auditor =
-        Auditor { project, registry, checks, disk: Disk::new(project), findings: Vec::new() };
+        rule.filter(|rule| rule.firm.is_some() && rule.status_at(project.now()) == Status::Active)
+    };
+    checks.retain(|stored| rule_of(stored).is_some());
+    let (open, closed): (Vec<_>, Vec<_>) =
+        checks.iter().cloned().partition(|it| subject.is_open_to(&it.check));
+    let closed = closed.iter().filter_map(rule_of);
+    let mut unjudged =
+        Vec::from_iter(closed.map(|it| Unjudged { rule: it.id.clone(), text: it.text.clone() }));
+    unjudged.dedup();
+    let referee = Referee::new(registry, checks, project.place());
+    let mut auditor = Auditor {
+        project,
+        referee,
+        checks: open,
+        disk: Disk::new(project),
+        judges_asks: matches!(subject, AuditSubject::Command { .. }),
+        findings: Vec::new(),
+    };
     match subject {
         AuditSubject::Command { line, folder } => {
-            auditor.act(Action::Shell { command: line.clone(), folder: folder.clone() })?;
+            let call = Action::Shell { command: line.clone(), folder: folder.clone() };
+            auditor.judge(&Plan::of(&[call], &auditor.disk)?, None);
         }
         AuditSubject::Files(files) => files.iter().try_for_each(|file| auditor.file(file))?,
         AuditSubject::Message(file) => {
@@ -123,7 +146,7 @@ pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
             range.iter().try_for_each(|range| auditor.range(range, &mut git))?;
         }
     }
-    Ok(Audit { checks: auditor.checks.len(), breaches: auditor.findings })
+    Ok(Audit { checks: auditor.checks.len(), breaches: auditor.findings, unjudged })
 }
 
 fn rules_here(project: &Project) -> Result<(Registry, Vec<StoredCheck>)> {
@@ -145,7 +168,7 @@ fn rules_at(
     for found in InstructionFiles::new(project)
         .rules_from(names, |name| git.text(&format!("{commit}:{name}")))?
     {
-        let (source, checks) = checks_from(&found.rule, found.pin.as_deref());
+        let (source, checks) = checks_from(&found.rule, Some(&found.line));
         all.extend(checks.into_iter().map(|check| StoredCheck {
             rule: found.rule.id.clone(),
             source,
@@ -171,13 +194,15 @@ impl Auditor<'_> {
         if fs_err::metadata(path)?.is_dir() {
             let mut walk = ignore::WalkBuilder::new(path);
             walk.hidden(false).filter_entry(|entry| entry.file_name() != ".git");
-            let entries = walk.sort_by_file_name(Ord::cmp).build().flatten();
+            let entries =
+                walk.sort_by_file_name(Ord::cmp).build().collect::<Result<Vec<_>, _>>()?;
             let mut files =
-                entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+                entries.iter().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
             return files.try_for_each(|entry| self.file(entry.path()));
         }
         self.judge(&Plan::of_staging(path), None);
-        let new = self.disk.contents(path).unwrap_or_default();
+        ensure!(path.is_file(), "{} is not a regular file", path.display());
+        let new = text_of(&fs_err::read(path)?).unwrap_or_default();
         self.act(Action::Edit { path: path.to_owned(), old: String::new(), new })
     }
 
@@ -205,13 +230,13 @@ impl Auditor<'_> {
     }
 
     fn act(&mut self, action: Action) -> Result<()> {
-        self.judge(&Plan::of(&[action], &self.disk)?, None);
+        self.judge(&Plan::of_change(&action, &self.disk)?, None);
         Ok(())
     }
 
     fn judge(&mut self, plan: &Plan, commit: Option<&str>) {
-        let suspicions = violation::suspicions(&self.checks, plan, &self.disk);
-        let violations = violation::confirm(suspicions, &self.registry, &self.project.place());
+        let mut violations = self.referee.violations(&self.checks, plan, &self.disk);
+        violations.retain(|violation| self.judges_asks || !violation.check.asks);
         self.findings.extend(violations.into_iter().map(|Violation { rule, check, breach }| {
             AuditFinding {
                 rule: rule.id,

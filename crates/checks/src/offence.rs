@@ -1,0 +1,43 @@
+//! A breach in its setting, as prompts and other rules are held against it.
+
+use crate::effects::Effect;
+use crate::{Breach, Check, Plan, World};
+
+/// One breach, with all that is needed to ask whether some words allow it.
+#[derive(Clone, Copy)]
+pub struct Offence<'a> {
+    pub plan: &'a Plan,
+    pub world: &'a dyn World,
+    pub check: &'a Check,
+    pub breach: &'a Breach,
+}
+
+impl Offence<'_> {
+    /// Whether it is what another rule's check says to use.
+    pub fn is_offered_by(&self, other: &Check) -> bool {
+        let mut offered = other.instead.iter().map(|name| Check::new(self.check.deny, name));
+        offered.any(|deed| crate::wording::covers(&deed, *self))
+    }
+
+    /// The branch that it acts on, or else the one that is checked out.
+    pub(crate) fn branch(&self) -> Option<String> {
+        let own = self.plan.events.get(self.breach.event)?.command.as_ref().map(|it| it.number);
+        let mut events = self.plan.events[self.breach.event..].iter();
+        let named = events.find_map(|event| match (&event.effect, &event.command) {
+            (Effect::Branch(_, branch), Some(command)) if Some(command.number) == own => {
+                Some(branch)
+            }
+            _ => None,
+        });
+        named.cloned().unwrap_or_else(|| self.world.branch(self.world.root()))
+    }
+
+    /// Whether the command or edit that breaks the check is also this deed.
+    pub(crate) fn is(&self, deed: &Check) -> bool {
+        let deed = Check { unless_passed: None, at_commit: self.check.at_commit, ..deed.clone() };
+        let command = |event: usize| Some(self.plan.events.get(event)?.command.as_ref()?.number);
+        let own = self.breach.event;
+        let mut events = self.plan.breaches(&deed, self.world).into_iter().map(|it| it.event);
+        events.any(|event| event == own || command(own).is_some() && command(event) == command(own))
+    }
+}

@@ -1,0 +1,155 @@
+//! Holds: limits such as "don't commit yet", which last until the user lifts them or moves on.
+
+use serde::{Deserialize, Serialize};
+
+use super::assemble::{IT, only_path, paths_in};
+use super::grammar::{Slot, Start};
+use super::permission::{Permission, question_in};
+use super::stance::{Stance, overlaps};
+use super::{assemble, plain, read};
+use crate::paths::{TESTS, is_test};
+use crate::{Check, Deny};
+
+/// Every prompt is read for holds, so a long one is read only at its two ends.
+const SENTENCES_AT_EACH_END: usize = 12;
+/// Stands for the files that the prompt names, as in "fix a.go, and touch nothing else".
+const NAMED: &str = "<named>";
+
+/// A sentence of the user's, and what it holds back in that conversation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hold {
+    pub text: String,
+    /// They all ask.
+    pub checks: Vec<Check>,
+}
+
+impl Hold {
+    /// The holds that a prompt sets.
+    pub fn read(sentences: &[&str]) -> Vec<Self> {
+        let sentences = both_ends(sentences);
+        let mut holds: Vec<Self> = Vec::new();
+        for sentence in &sentences {
+            let Some(reading) = read(Start::Holds, sentence) else { continue };
+            // "Just explain" limits nothing in a prompt that also orders work.
+            let is_void = |clause: &[(Slot, _)]| {
+                assemble::values(clause, Slot::Signal).any(|it| it == "implied")
+                    && sentences.iter().any(|it| orders_work(it))
+            };
+            let clauses = reading.slots.split(|(slot, _)| *slot == Slot::Clause);
+            let mut checks = Vec::new();
+            for check in clauses.filter(|clause| !is_void(clause)).flat_map(assemble::deeds) {
+                let Some(check) = with_paths(check, sentence, &sentences) else { continue };
+                let mut known = holds.iter().flat_map(|hold| &hold.checks).chain(&checks);
+                if check.deny != Deny::Output && !known.any(|it| includes(it, &check)) {
+                    checks.retain(|it| !includes(&check, it));
+                    checks.push(Check { asks: true, ..check });
+                }
+            }
+            if !checks.is_empty() {
+                holds.push(Self { text: sentence.clone(), checks });
+            }
+        }
+        holds
+    }
+}
+
+fn both_ends(sentences: &[&str]) -> Vec<String> {
+    let (start, rest) = sentences.split_at(sentences.len().min(SENTENCES_AT_EACH_END));
+    let end = &rest[rest.len().saturating_sub(SENTENCES_AT_EACH_END)..];
+    start.iter().chain(end).map(|sentence| plain(sentence)).collect()
+}
+
+fn includes(wide: &Check, narrow: &Check) -> bool {
+    (wide.deny, &wide.pattern, &wide.within) == (narrow.deny, &narrow.pattern, &narrow.within)
+        && wide.except.iter().all(|it| narrow.except.contains(it))
+}
+
+/// Fills in the paths for which a sentence relies on the rest of its prompt.
+fn with_paths(mut check: Check, sentence: &str, all: &[String]) -> Option<Check> {
+    if check.pattern == IT {
+        let before = all.iter().position(|it| it == sentence).map_or(all, |at| &all[..=at]);
+        check.pattern = only_path(before.iter().map(String::as_str)).unwrap_or("*".to_owned());
+    } else if check.except.iter().any(|it| it == NAMED) {
+        check.except = all.iter().flat_map(|it| paths_in(it)).collect();
+        check.except.first()?;
+    } else if is_boundary(&check) {
+        // The list of files may go on in words that the grammar passed over.
+        let rest = sentence.split_once(&*check.except[0]).map_or("", |(_, rest)| rest);
+        let stance = Stance::of(rest);
+        let listed = paths_in(rest).filter(|path| stance.mentions(&Check::new(Deny::Read, path)));
+        let new: Vec<String> = listed.filter(|path| !check.except.contains(path)).collect();
+        check.except.extend(new);
+    }
+    Some(check)
+}
+
+fn orders_work(sentence: &str) -> bool {
+    read(Start::Moves, sentence).is_some_and(|reading| reading.signals("work"))
+}
+
+/// What a prompt does to the holds that were set before it.
+#[derive(Debug, Default)]
+pub struct Release {
+    permission: Permission,
+    /// The paths in the sentences that order work.
+    paths: Vec<String>,
+    signals: Vec<String>,
+    question: Option<Stance>,
+}
+
+impl Release {
+    /// `question` is the end of the agent's last message: see [`super::closing_question`].
+    pub fn read(sentences: &[&str], question: Option<&str>) -> Self {
+        let permission = Permission::read(sentences.iter().copied());
+        let question = if permission.assents { question.and_then(question_in) } else { None };
+        let mut release = Self { permission, question, ..Self::default() };
+        for sentence in both_ends(sentences) {
+            let Some(reading) = read(Start::Moves, &sentence) else { continue };
+            release.signals.extend(assemble::values(&reading.slots, Slot::Signal).map(Into::into));
+            if reading.signals("work") {
+                release.paths.extend(paths_in(&sentence));
+            }
+        }
+        release
+    }
+
+    /// What is left of a hold. Deeds that were held in one breath are lifted one by one.
+    pub fn apply(&self, hold: &Hold) -> Option<Hold> {
+        let mut checks = hold.checks.clone();
+        checks.retain(|check| !self.lifts(check, &hold.text));
+        for check in checks.iter_mut().filter(|check| is_boundary(check)) {
+            let new: Vec<_> = self.paths.iter().filter(|it| !check.except.contains(it)).collect();
+            check.except.extend(new.into_iter().cloned());
+        }
+        (!checks.is_empty()).then(|| Hold { text: hold.text.clone(), checks })
+    }
+
+    fn lifts(&self, check: &Check, text: &str) -> bool {
+        let has = |signal: &str| self.signals.iter().any(|it| it == signal);
+        let awaits_review = || read(Start::Holds, text).is_some_and(|it| it.signals("awaits"));
+        let is_on_files = check.deny.protects_files();
+        if has("new-topic") || (has("approves") && awaits_review()) {
+            true
+        } else if is_boundary(check) {
+            has("next") || has("anywhere")
+        } else if check.pattern == "*" && check.deny == Deny::Write {
+            has("work") || has("go") || self.question.is_some()
+        } else {
+            let is_named = |path: &String| match &*check.pattern {
+                TESTS => is_test(path),
+                _ => overlaps(&Check::new(check.deny, path), check),
+            };
+            self.permission.ordered.iter().any(|order| overlaps(order, check))
+                || (is_on_files && self.paths.iter().any(is_named))
+                || (check.pattern == TESTS && has("tests"))
+                || self.question.as_ref().is_some_and(|question| question.mentions(check))
+        }
+    }
+}
+
+/// Whether it keeps the agent to certain files, as opposed to keeping it from all code.
+fn is_boundary(check: &Check) -> bool {
+    check.deny == Deny::Write
+        && check.pattern == "*"
+        && check.except.iter().any(|it| !it.starts_with("*."))
+}

@@ -1,0 +1,147 @@
+//! What a text speaks in favour of, be it a prompt, a line of a nearer file or a later rule.
+
+use std::path::Path;
+
+use fast_glob::glob_match;
+
+use super::grammar::{Slot, Start};
+use super::reader::Reading;
+use super::{assemble, plain, read};
+use crate::check::Subject;
+use crate::shell::CommandPattern;
+use crate::{Check, Deny, Offence};
+
+const LEASE: &str = "git push --force-with-lease";
+const FORCE: &str = "git push --force";
+
+/// The things that a text names without speaking against them.
+#[derive(Debug, Default)]
+pub struct Stance {
+    /// As the checks that would forbid them.
+    deeds: Vec<Check>,
+    /// The text in lower case, without the clauses that dismiss something.
+    favourable: String,
+    /// Its reading, if it is a permission from first word to last.
+    permit: Option<Reading>,
+}
+
+impl Stance {
+    pub fn of(text: &str) -> Self {
+        let mut text = plain(text);
+        let permit = read(Start::Permit, &text);
+        let Some(reading) = read(Start::Mentions, &text) else { return Self::default() };
+        for dismissed in assemble::values(&reading.slots, Slot::Dismissed) {
+            text = text.replacen(dismissed, " ", 1);
+        }
+        let deeds = assemble::deeds(&reading.slots).collect();
+        Self { deeds, favourable: text.to_lowercase(), permit }
+    }
+
+    pub fn is_a_permission(&self) -> bool {
+        self.permit.is_some()
+    }
+
+    /// Whether it says in so many words that this may be done here.
+    pub fn permits(&self, offence: Offence) -> bool {
+        let Some(permit) = &self.permit else { return false };
+        let branch = offence.branch();
+        let names_it = |slot| {
+            let mut globs = assemble::values(&permit.slots, slot);
+            globs.any(|glob| branch.as_deref().is_none_or(|it| it == "*" || glob_match(glob, it)))
+        };
+        let is_run = |command| offence.is(&Check::new(Deny::Command, command));
+        assemble::deeds(&permit.slots).any(|deed| covers(&deed, offence))
+            && !names_it(Slot::Withheld)
+            && (!assemble::has(&permit.slots, Slot::Branch) || names_it(Slot::Branch))
+            && (!permit.signals("lease") || is_run(LEASE) && !is_run(FORCE))
+    }
+
+    /// Whether it permits a part of what a check forbids, and says where that part ends.
+    pub fn narrows(&self, check: &Check) -> bool {
+        let Some(permit) = &self.permit else { return false };
+        let is_limited = [Slot::Withheld, Slot::Branch, Slot::In]
+            .into_iter()
+            .any(|slot| assemble::has(&permit.slots, slot));
+        is_limited && assemble::deeds(&permit.slots).any(|deed| overlaps(&deed, check))
+    }
+
+    /// Whether it permits this, or names it as a thing to do. Where the rule chooses one tool over
+    /// another, any use of the other tool counts for all of them.
+    pub fn favours(&self, offence: Offence) -> bool {
+        if self.permit.is_some() {
+            return self.permits(offence);
+        }
+        let check = offence.check;
+        let is_choice = check.instead.is_some() && !check.pattern.contains(' ');
+        self.deeds.iter().any(|deed| overlaps(deed, check) && (is_choice || offence.is(deed)))
+    }
+
+    /// Whether it has the name of what a check is about, even with no verb that the grammar knows.
+    pub fn mentions(&self, check: &Check) -> bool {
+        let subject = check.pattern.to_lowercase();
+        let subject = subject.trim_matches(['<', '>', '/', '*']);
+        let is_subject = |word: &str| {
+            let word = word.trim_end_matches(['.', '/', '!', '?', ')']);
+            word == subject || subject.strip_suffix('s') == Some(word)
+        };
+        let mut words =
+            self.favourable.split(|c: char| !c.is_ascii_graphic() || "`\"',;(".contains(c));
+        // A branch is named in all sorts of talk, and so is the command that a check holds back.
+        let is_telling = check.deny.subject() != Subject::Branch && check.unless_passed.is_none();
+        let is_spelled = words.any(is_subject)
+            || (subject.contains([' ', '/']) && self.favourable.contains(subject));
+        (is_telling && !subject.is_empty() && is_spelled)
+            || self.deeds.iter().any(|deed| overlaps(deed, check))
+    }
+}
+
+/// Whether leave for a deed is leave for this offence. Leave to push is none to force-push.
+pub(crate) fn covers(deed: &Check, offence: Offence) -> bool {
+    overlaps(deed, offence.check) && offence.is(deed)
+}
+
+/// Whether a deed is, or is a case of, what a check forbids.
+pub(crate) fn overlaps(deed: &Check, check: &Check) -> bool {
+    // "Commit this" does not say to do it without the tests.
+    if deed.unless_passed.is_some() != check.unless_passed.is_some() {
+        return false;
+    }
+    let is_same_kind = deed.deny == check.deny
+        || matches!((deed.deny, check.deny), (Deny::ForcePush, Deny::Push))
+        || (deed.deny.protects_files() && check.deny.protects_files())
+        || (deed.deny.reads_edits() && check.deny.reads_edits());
+    let command = match deed.deny {
+        Deny::Command => &deed.pattern,
+        Deny::ForcePush => FORCE,
+        Deny::Push => "git push",
+        Deny::Commit => "git commit",
+        Deny::Merge => "git merge",
+        _ => "",
+    };
+    let is_case_of =
+        |banned: &str| CommandPattern::new(banned).covers(&CommandPattern::new(command));
+    match check.deny.subject() {
+        Subject::Branch if is_same_kind => {
+            let is_open = check.pattern == "*" || (deed.pattern == "*" && deed.deny == check.deny);
+            is_open || glob_match(&check.pattern, &deed.pattern)
+        }
+        Subject::Branch => {
+            check.deny == Deny::ForcePush && (is_case_of(FORCE) || is_case_of(LEASE))
+        }
+        Subject::Command => {
+            command == check.pattern
+                || is_case_of(&check.pattern)
+                || (deed.deny == Deny::ForcePush && check.pattern == LEASE)
+        }
+        Subject::Path if is_same_kind => {
+            let banned = check.pattern.trim_end_matches(['/', '*']);
+            let name = deed.pattern.rsplit('/').next().unwrap_or_default();
+            let mut tails = deed.pattern.match_indices('/').map(|(at, _)| &deed.pattern[at + 1..]);
+            Path::new(&deed.pattern).starts_with(banned)
+                || tails.any(|tail| Path::new(tail).starts_with(banned))
+                || glob_match(banned, name)
+                || (check.pattern == crate::paths::TESTS && crate::paths::is_test(&deed.pattern))
+        }
+        _ => is_same_kind && deed.pattern.eq_ignore_ascii_case(&check.pattern),
+    }
+}

@@ -1,0 +1,113 @@
+//! The holds of one conversation, which its subagents share and its handoffs leave in place.
+
+use anyhow::Result;
+use throughline_base::Origin;
+use throughline_base::text::{clip, quotable};
+use throughline_checks::{Check, Hold, Plan, Release, World, describe};
+use throughline_rules::{Rule, RuleId, Turn, capture};
+use throughline_store::log::{LogEntry, LogKind};
+
+use super::exchange::question_answered;
+use super::objection::{Ground, Objection};
+use crate::Project;
+use crate::rulebook::{Notice, Notices, checks_from, is_stated_in};
+
+/// Past this many, the oldest hold ends.
+const MOST: usize = 16;
+const QUOTE_BYTES: usize = 120;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Holds<'a> {
+    project: &'a Project,
+    session: &'a str,
+}
+
+impl<'a> Holds<'a> {
+    pub(crate) fn new(project: &'a Project, session: &'a str) -> Self {
+        Self { project, session }
+    }
+
+    pub(super) fn all(&self) -> Result<Vec<Hold>> {
+        self.project.store.holds(&self.project.id, self.session)
+    }
+
+    /// Lifts and sets holds as a stored turn says, and posts a notice of each. What the
+    /// turn's own `rules` enforce needs no hold.
+    pub(crate) fn hear(&self, turn: &Turn, rules: &[Rule]) -> Result<()> {
+        if turn.origin != Origin::Typed {
+            return Ok(());
+        }
+        let (project, sentences) = (self.project, capture::sentences(&turn.text));
+        let (before, mut new) = (self.all()?, Hold::read(&sentences));
+        if before.is_empty() && new.is_empty() {
+            return Ok(());
+        }
+        let stated = rules.iter().filter(|rule| is_stated_in(rule, turn));
+        let enforced: Vec<Check> = stated.flat_map(|it| checks_from(it, None).1).collect();
+        let is_same =
+            |one: &Check, other: &Check| (one.deny, &one.pattern) == (other.deny, &other.pattern);
+        for hold in &mut new {
+            hold.checks.retain(|check| !enforced.iter().any(|it| is_same(it, check)));
+        }
+        new.retain(|hold| !hold.checks.is_empty());
+
+        let release =
+            Release::read(&sentences, question_answered(project, self.session)?.as_deref());
+        let (mut holds, mut events) = (Vec::new(), Vec::new());
+        for (age, hold) in before.iter().enumerate() {
+            let is_restated =
+                |check: &Check| new.iter().flat_map(|it| &it.checks).any(|it| is_same(it, check));
+            if hold.checks.iter().all(is_restated) {
+                continue;
+            }
+            let has_room = before.len() - age + new.len() <= MOST;
+            let left = if has_room { release.apply(hold) } else { None };
+            match &left {
+                None => events.push((LogKind::Lifted, format!("lifted the hold {}", quote(hold)))),
+                Some(left) if left != hold => {
+                    events.push((LogKind::Lifted, line("narrowed the hold", left)))
+                }
+                Some(_) => {}
+            }
+            holds.extend(left);
+        }
+        events.extend(new.iter().map(|hold| (LogKind::Captured, line("holding", hold))));
+        holds.extend(new);
+        if holds != before {
+            project.store.set_holds(&project.id, self.session, &holds, project.now())?;
+        }
+        for (kind, summary) in events {
+            let (session, turn) = (Some(self.session.to_owned()), Some(turn.id.clone()));
+            let entry = LogEntry { session, turn, ..LogEntry::new(project.now(), kind, &summary) };
+            project.store.add_to_log(&project.id, &entry)?;
+            let rule = RuleId::derive(["hold", &summary]);
+            Notices::new(project).post(&[Notice {
+                rule,
+                message: summary,
+                undo: String::new(),
+            }])?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn objections(holds: &[Hold], plan: &Plan, world: &dyn World) -> Vec<Objection> {
+    let checks = holds.iter().flat_map(|hold| hold.checks.iter().map(move |check| (hold, check)));
+    let objections = checks.flat_map(|(hold, check)| {
+        let objection = |breach| Objection {
+            ground: Ground::Hold(hold.text.clone()),
+            check: check.clone(),
+            breach,
+        };
+        plan.breaches(check, world).into_iter().map(objection)
+    });
+    objections.collect()
+}
+
+fn quote(hold: &Hold) -> String {
+    format!("\"{}\"", clip(&quotable(&hold.text), QUOTE_BYTES))
+}
+
+fn line(verb: &str, hold: &Hold) -> String {
+    format!("{verb} {} in this conversation: {}", quote(hold), quotable(&describe(&hold.checks)))
+}

@@ -1,0 +1,138 @@
+//! What each rule's checks do here and now. Whatever is called enforced stops a call.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use throughline_checks::{Check, Deny};
+use throughline_rules::{Force, Place, Registry, Rule, RuleId, Scope, Status};
+use throughline_store::checks::StoredCheck;
+
+use super::checks::{as_checked, may_block};
+use super::rivalry::{depth, outlasts, outranks, overrider};
+use super::{Rulebook, original_of};
+
+/// What becomes of a call that breaks a rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CheckState {
+    Blocks,
+    Asks,
+    /// It has no check that can be evaluated.
+    Reminds,
+    Waived,
+    /// Another rule has its way.
+    Overridden,
+    NotStarted,
+    /// It holds on another branch, or in one job or conversation.
+    Elsewhere,
+    /// Breaches are only recorded.
+    Observes,
+}
+
+/// The checks of all rules, as they stand at one moment.
+pub struct Enforcement {
+    checks: BTreeMap<RuleId, Vec<StoredCheck>>,
+    /// The rules that have checks, and their neighbours.
+    registry: Registry,
+    waivers: BTreeMap<RuleId, Timestamp>,
+    place: Place,
+    only_observes: bool,
+}
+
+impl Rulebook<'_> {
+    pub fn enforcement(&self) -> Result<Enforcement> {
+        let project = self.project;
+        let mut checks = BTreeMap::<_, Vec<_>>::new();
+        for stored in project.store.checks(project.view())? {
+            checks.entry(stored.rule.clone()).or_default().push(stored);
+        }
+        Ok(Enforcement {
+            registry: self.registry_around(&Vec::from_iter(checks.keys().cloned()))?,
+            checks,
+            waivers: project.store.waivers(&project.id, project.now())?,
+            place: project.place(),
+            only_observes: project.settings.checks.observe,
+        })
+    }
+}
+
+impl Enforcement {
+    pub fn checks_of(&self, rule: &Rule) -> Vec<Check> {
+        self.stored(rule).iter().map(|stored| stored.check.clone()).collect()
+    }
+
+    /// Whether a call that breaks the rule is blocked or asked about.
+    pub fn is_enforced(&self, rule: &Rule) -> bool {
+        matches!(self.state(rule), CheckState::Blocks | CheckState::Asks)
+    }
+
+    pub fn state(&self, rule: &Rule) -> CheckState {
+        let states = self.states(rule);
+        let strongest =
+            [CheckState::Blocks, CheckState::Asks].into_iter().find(|it| states.contains(it));
+        let is_overridden = overrider(rule, &self.registry, &self.place).is_some();
+        let otherwise = if is_overridden { CheckState::Overridden } else { CheckState::Reminds };
+        strongest.or(states.into_iter().find(|it| *it != CheckState::Reminds)).unwrap_or(otherwise)
+    }
+
+    fn stored(&self, rule: &Rule) -> &[StoredCheck] {
+        self.checks.get(&rule.id).map_or(&[], Vec::as_slice)
+    }
+
+    fn states(&self, rule: &Rule) -> Vec<CheckState> {
+        let rule = original_of(rule, &self.registry).unwrap_or(rule);
+        self.stored(rule).iter().map(|stored| self.state_of(rule, stored)).collect()
+    }
+
+    fn state_of(&self, rule: &Rule, stored: &StoredCheck) -> CheckState {
+        let (mut checked, check) = (as_checked(rule, stored), &stored.check);
+        if !may_block(rule) || !can_tell(&checked.scope, check) {
+            return CheckState::Reminds;
+        }
+        // Wherever its files are, it is enforced there.
+        let Scope { branch, job, session, .. } = checked.scope;
+        checked.scope = Scope { branch, job, session, ..Scope::default() };
+        let alone = Registry::default().force(&checked, &self.place);
+        let force = match overrider(rule, &self.registry, &self.place) {
+            Some(remark) if outlasts(check, remark) => alone,
+            _ => self.registry.force(&checked, &self.place),
+        };
+        match force {
+            Force::None if rule.starts.is_some_and(|start| self.place.now < start) => {
+                CheckState::NotStarted
+            }
+            Force::None if rule.status_at(self.place.now) != Status::Active => CheckState::Reminds,
+            Force::None if alone == Force::None => CheckState::Elsewhere,
+            Force::None => CheckState::Overridden,
+            _ if self.is_outranked(rule, check) => CheckState::Overridden,
+            _ if self.waivers.contains_key(&rule.id) => CheckState::Waived,
+            _ if self.only_observes => CheckState::Observes,
+            Force::Binds if !check.asks => CheckState::Blocks,
+            _ => CheckState::Asks,
+        }
+    }
+
+    /// Whether a stronger rule says to use what the check forbids, wherever the check holds.
+    fn is_outranked(&self, rule: &Rule, check: &Check) -> bool {
+        let offers = self.checks.values().flatten().filter(|it| check.forbids_offer_of(&it.check));
+        offers.filter_map(|offer| self.registry.get(&offer.rule)).any(|other| {
+            (other.scope.paths == rule.scope.paths || depth(other) == 0)
+                && outranks(other, rule)
+                && self.registry.holds(other, &self.place)
+        })
+    }
+}
+
+/// Whether a call can show that it lies in a scope. A command has a folder, but no file.
+fn can_tell(scope: &Scope, check: &Check) -> bool {
+    let is_file = |glob: &String| {
+        glob.rsplit('/').next().is_some_and(|name| name.get(1..).is_some_and(|it| it.contains('.')))
+    };
+    let has_folder = check.deny != Deny::Output && !scope.paths.iter().all(is_file);
+    check.deny.is_about_files()
+        || (scope.languages.is_empty()
+            && scope.environment.is_none()
+            && (scope.paths.is_empty() || has_folder))
+}
