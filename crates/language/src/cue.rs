@@ -27,7 +27,7 @@ pub enum Cue {
     /// Recalls an earlier instruction: "I told you".
     Rebuke,
     /// Withdraws a rule: "forget that".
-    Revoke,
+    Retracts,
     /// Forbids, at the start of a clause: "don't".
     Ban,
     /// Forbids, wherever it stands: "is off limits", "-지 마".
@@ -191,7 +191,7 @@ pub enum Cue {
     /// Any other word of grammar.
     Function,
 
-    // What a word says about earlier rules. `data/en/cues.txt` explains each.
+    // These only compare a sentence with earlier rules. `data/en/cues.txt` explains each.
     Filler,
     DropsNext,
     DropsPrevious,
@@ -200,15 +200,11 @@ pub enum Cue {
     Toward,
     Change,
     Revokes,
-    Permits,
     Excepts,
     Returns,
     Repeats,
     Adds,
-    Once,
-    Muses,
     Depends,
-    Refers,
     Prefix,
     Suffix,
     Floor,
@@ -216,7 +212,6 @@ pub enum Cue {
     Purpose,
     Joins,
     Instead,
-    Retracts,
     Obliges,
     Asks,
     Excuses,
@@ -225,15 +220,9 @@ pub enum Cue {
     Habit,
     Stops,
     Invites,
-    Faults,
-    Steps,
-    Reminds,
     Relents,
     Beats,
     Leaves,
-    Decides,
-    Sweeps,
-    Norm,
     Lapses,
     Final,
     Neglects,

@@ -139,7 +139,7 @@ impl Registry {
         }
         // A permission leaves the rest of the rule standing, where another choice leaves nothing.
         let mut exceptions = self.exceptions_covering(rule, place);
-        if let Some(exception) = exceptions.find(|&slot| !self.reading(slot).has(Cue::Permits)) {
+        if let Some(exception) = exceptions.find(|&slot| !self.reading(slot).has(Cue::Permit)) {
             return Err(Reason::Excepted(id(exception)));
         }
         match self

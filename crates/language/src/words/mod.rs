@@ -88,7 +88,7 @@ pub fn words(text: &str) -> Vec<Word> {
             words[index].entry.cues = Cues::NONE;
         }
         // "The freeze is over" retracts a rule, where "the job is over" does not.
-        if words[index - 1].has(Cue::Norm)
+        if words[index - 1].has(Cue::Norms)
             && words[index].has(Cue::Lapses)
             && words[index].pause == Pause::None
         {

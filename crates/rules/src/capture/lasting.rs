@@ -51,7 +51,7 @@ impl Reach {
 pub(super) fn is_doubtful(clause: Clause) -> bool {
     let cues = clause.cues();
     let muses = cues.has(Hedge) && !cues.has_any(&[Absolute, Convention]);
-    (muses || cues.has_any(&[OneTurn, Revoke])) && !cues.has(Standing)
+    (muses || cues.has_any(&[OneTurn, Retracts])) && !cues.has(Standing)
 }
 
 /// Whether the clause is about how the agent works, and not about what the product does.
@@ -61,7 +61,7 @@ pub(super) fn concerns_the_work(clause: Clause) -> bool {
 
 fn is_plain(clause: Clause, form: Form) -> bool {
     let cues = clause.cues();
-    if form == Form::Report || cues.has_any(&[Hedge, Speech, Revoke, OneTurn, Asking, Session]) {
+    if form == Form::Report || cues.has_any(&[Hedge, Speech, Retracts, OneTurn, Asking, Session]) {
         return false;
     }
     if cues.has(Standing) {

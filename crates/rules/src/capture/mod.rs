@@ -37,26 +37,48 @@ pub struct Statement<'a> {
     pub firm: Option<Firmness>,
 }
 
-/// The rules that `message` states, in order.
-pub fn statements(message: &str) -> Vec<Statement<'_>> {
-    let rules = assemble::rules(message, &message::lines(message)).into_iter();
-    rules
-        .map(|rule| Statement {
-            text: &message[rule.span],
-            likelihood: rule.likelihood,
-            firm: rule.firm,
-        })
-        .collect()
+/// A message that has been split into sentences and tagged.
+pub struct Message<'a> {
+    text: &'a str,
+    lines: Vec<message::Line>,
 }
 
-/// The writer's own sentences, without code, logs, quotations, text that is only handed over, or
-/// anything too long for a rule.
+impl<'a> Message<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, lines: message::lines(text) }
+    }
+
+    /// The rules that it states, in order.
+    pub fn statements(&self) -> Vec<Statement<'a>> {
+        let rules = assemble::rules(self.text, &self.lines).into_iter();
+        rules
+            .map(|rule| Statement {
+                text: &self.text[rule.span],
+                likelihood: rule.likelihood,
+                firm: rule.firm,
+            })
+            .collect()
+    }
+
+    /// The writer's own sentences, without code, logs, quotations, text that is only handed over,
+    /// or anything too long for a rule.
+    pub fn sentences(&self) -> Vec<&'a str> {
+        let sentences = self.lines.iter().flat_map(|line| &line.sentences);
+        sentences
+            .filter(|sentence| !grammar::reports_speech(sentence.clause()))
+            .map(|sentence| &self.text[sentence.span.clone()])
+            .collect()
+    }
+}
+
+/// See [`Message::statements`].
+pub fn statements(message: &str) -> Vec<Statement<'_>> {
+    Message::new(message).statements()
+}
+
+/// See [`Message::sentences`].
 pub fn sentences(message: &str) -> Vec<&str> {
-    let sentences = message::lines(message).into_iter().flat_map(|line| line.sentences);
-    sentences
-        .filter(|sentence| !grammar::reports_speech(sentence.clause()))
-        .map(|sentence| &message[sentence.span])
-        .collect()
+    Message::new(message).sentences()
 }
 
 /// Whether `message` makes a firm rule of `rule`, which an earlier release took from it and may

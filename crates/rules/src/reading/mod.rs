@@ -163,7 +163,7 @@ impl Reading {
     /// Whether it may withdraw a rule, or lift a ban.
     pub(crate) fn releases(&self) -> bool {
         self.cues.release()
-            || self.has(Cue::Permits)
+            || self.has(Cue::Permit)
             || (self.has(Cue::Lately) && self.has(Cue::Banned))
     }
 
@@ -174,7 +174,7 @@ impl Reading {
 
     /// Whether it says that this was said before.
     pub(crate) fn complains(&self) -> bool {
-        self.has_near(Cue::Reminds) || (self.has_near(Cue::Repeats) && self.turns_down())
+        self.has_near(Cue::Rebuke) || (self.has_near(Cue::Repeats) && self.turns_down())
     }
 
     /// Whether it forbids or gives up anything.
@@ -205,7 +205,7 @@ pub(crate) fn are_apart(one: Set, other: Set) -> bool {
 }
 
 fn is_complaint(clause: Cues) -> bool {
-    clause.has(Cue::Faults) && !clause.has(Cue::Change)
+    clause.has(Cue::Trouble) && !clause.has(Cue::Change)
 }
 
 fn words_of(text: &str) -> Vec<Word> {

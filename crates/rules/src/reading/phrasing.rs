@@ -5,7 +5,7 @@ use crate::words::{Cue, Cues, Pause, Shape, Word, is_hangul, key, lexicon};
 
 /// What a denial just before a word takes from it: "don't *drop the* rule", "it is not *lifted*".
 const DENIABLE: [Cue; 6] =
-    [Cue::Retracts, Cue::Revokes, Cue::Permits, Cue::Returns, Cue::DropsPrevious, Cue::Concludes];
+    [Cue::Retracts, Cue::Revokes, Cue::Permit, Cue::Returns, Cue::DropsPrevious, Cue::Concludes];
 
 pub(super) fn complete(text: &str, words: &mut [Word]) {
     let mut speaks_of_a_rule = false;
@@ -18,7 +18,7 @@ pub(super) fn complete(text: &str, words: &mut [Word]) {
         }
         excuse_the_denied(text, &mut words[..=index]);
         let word = &words[index];
-        speaks_of_a_rule = word.has(Cue::Norm) || (speaks_of_a_rule && word.pause == Pause::None);
+        speaks_of_a_rule = word.has(Cue::Norms) || (speaks_of_a_rule && word.pause == Pause::None);
         let spelled = |word: &Word| &text[word.span.clone()];
         let next = words.get(index + 1).filter(|next| next.pause == Pause::None);
         let is_denied = || {
@@ -27,7 +27,7 @@ pub(super) fn complete(text: &str, words: &mut [Word]) {
         };
         let cues = word.entry.cues;
         words[index].entry.cues = if is_denied() {
-            Cues::NONE.with(Cue::Muses)
+            Cues::NONE.with(Cue::Hedge)
         } else if word.has(Cue::DropsPrevious) && is_progressive(spelled(word)) {
             // Phrases are found by their stems, so "is replacing" passes for "is replaced".
             Cues::NONE.with(Cue::DropsNext)
@@ -36,9 +36,9 @@ pub(super) fn complete(text: &str, words: &mut [Word]) {
         } else if word.has(Cue::DropsPrevious) && speaks_of_a_rule {
             cues.with(Cue::Retracts)
         } else if word.has(Cue::Stops) && next.is_none() && index > 0 {
-            cues.with(Cue::Revokes).with(Cue::Refers)
+            cues.with(Cue::Revokes).with(Cue::Pronoun)
         } else if word.has(Cue::Starts)
-            && next.is_some_and(|next| next.has(Cue::Refers) || spelled(next).ends_with("ing"))
+            && next.is_some_and(|next| next.has(Cue::Pronoun) || spelled(next).ends_with("ing"))
         {
             cues.with(Cue::Resumes)
         } else if word.has(Cue::Negation) && gives_up_a_practice(text, &words[index..]) {
@@ -58,7 +58,7 @@ fn excuse_the_denied(text: &str, words: &mut [Word]) {
         let before = text[..last.span.end].trim_end_matches(is_hangul).trim_end();
         grammar::CONCESSIVE.strip_suffix(before).is_some()
     };
-    if !last.has(Cue::Permits) || !is_concessive() {
+    if !last.has(Cue::Permit) || !is_concessive() {
         return;
     }
     let clause = earlier.iter().rposition(|word| word.pause != Pause::None).unwrap_or(0);
@@ -78,7 +78,7 @@ fn gives_up_a_practice(text: &str, words: &[Word]) -> bool {
     let is_order = || {
         words[0].pause != Pause::None
             && words[0].has(Cue::Denies)
-            && words[1..].iter().take(2).any(|word| word.has(Cue::Refers))
+            && words[1..].iter().take(2).any(|word| word.has(Cue::Pronoun))
     };
     clause.clone().any(|word| word.has(Cue::Revokes) && grammar::ANY_MORE.is_inside(spelled(word)))
         && (is_order() || is_wish())
@@ -102,7 +102,7 @@ fn is_told_of_another(text: &str, words: &[Word], verb: usize) -> bool {
 fn is_lifted(words: &[Word], ban: usize) -> bool {
     let is_denied = |word: &Word| word.has(Cue::Denies) || word.has(Cue::Revokes);
     let next = words.get(ban + 1).filter(|next| next.pause == Pause::None);
-    words[ban].has(Cue::Norm)
+    words[ban].has(Cue::Norms)
         && (before_adverbs(words, ban).is_some_and(|before| is_denied(&words[before]))
             || next.is_some_and(|next| next.entry.cues.release()))
 }

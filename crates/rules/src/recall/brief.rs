@@ -155,7 +155,7 @@ impl<'a> Brief<'a> {
             return None;
         }
         let reading = self.registry.reading(slot);
-        if !reading.has(Cue::Refers) || reading.main_terms().count() > FEW {
+        if !reading.has(Cue::Pronoun) || reading.main_terms().count() > FEW {
             return None;
         }
         match rule.context.lines().next() {

@@ -262,13 +262,13 @@ impl Registry {
         match fit {
             _ if is_feedback(rule) => false,
             Fit::Unknown => {
-                !rule.scope.paths.is_empty() || is_exception || self.reading(slot).has(Cue::Permits)
+                !rule.scope.paths.is_empty() || is_exception || self.reading(slot).has(Cue::Permit)
             }
             _ => {
                 is_exception
                     && rule.firm.is_none()
                     && rule.scope.narrowness() <= 1
-                    && self.reading(slot).has(Cue::Permits)
+                    && self.reading(slot).has(Cue::Permit)
             }
         }
     }

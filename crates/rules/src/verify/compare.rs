@@ -82,7 +82,7 @@ impl Pair<'_> {
         let is_a_foil =
             |term: &Term| new.claims.iter().any(|claim| claim.value == term.id && is_foil(claim));
         let lets_off = |reading: &Reading| {
-            [Cue::Excuses, Cue::Permits, Cue::Retracts, Cue::Returns, Cue::Resumes]
+            [Cue::Excuses, Cue::Permit, Cue::Retracts, Cue::Returns, Cue::Resumes]
                 .into_iter()
                 .any(|cue| reading.has(cue))
                 || (reading.has(Cue::Revokes) && !reading.turns_down())
@@ -167,7 +167,7 @@ impl Pair<'_> {
             || (is_a_move(new) && !new.is_request && self.is_likely());
         if !(is_outright || (new.announces_change() && self.is_likely()))
             || new.has(Cue::Adds)
-            || new.has(Cue::Permits)
+            || new.has(Cue::Permit)
             || old.forbids()
             || old.claims.iter().chain(&new.claims).any(|claim| claim.matter.is_in_a_name())
         {

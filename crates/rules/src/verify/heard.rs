@@ -62,8 +62,8 @@ impl<'a> Heard<'a> {
 
     /// Whether it is for the moment only, or no decision at all.
     pub(super) fn is_passing(&self) -> bool {
-        self.reading.has_near(Cue::Once)
-            || self.reading.has(Cue::Muses)
+        self.reading.has_near(Cue::OneTurn)
+            || self.reading.has(Cue::Hedge)
             || self.rule.text.ends_with('?')
     }
 
@@ -135,9 +135,9 @@ impl<'a> Heard<'a> {
 
 /// Whether it says how work is to be done, as opposed to asking for some or telling of it.
 pub(crate) fn sets_a_standard(reading: &Reading) -> bool {
-    let is_routine = reading.is_request && reading.has(Cue::Steps);
+    let is_routine = reading.is_request && reading.has(Cue::Step);
     reading.turns_down()
         || reading.has(Cue::Obliges)
         || (!is_routine && reading.wanted().any(Claim::is_a_standard))
-        || (!reading.is_request && reading.has_near(Cue::Reminds))
+        || (!reading.is_request && reading.has_near(Cue::Rebuke))
 }

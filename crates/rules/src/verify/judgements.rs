@@ -150,14 +150,14 @@ impl Registry {
         let is_outright = match finding.verdict {
             Verdict::Replaces(_) => {
                 new.announces_change()
-                    || new.has_near(Cue::Decides)
+                    || new.has_near(Cue::Decision)
                     || new.has(Cue::Moves)
                     || new.wanted().any(|claim| claim.matter.is_in_a_name())
                     || !heard.rule.scope.contains(&old.scope)
             }
             Verdict::Excepts | Verdict::Withdraws | Verdict::MayWithdraw => {
                 !heard.rule.scope.contains(&old.scope) && heard.rule.scope.session.is_none()
-                    || (new.has(Cue::Permits) && new.forbids())
+                    || (new.has(Cue::Permit) && new.forbids())
             }
             _ => false,
         };
@@ -249,7 +249,10 @@ fn relation(new: &Rule, reading: &Reading, old: &Rule, verdict: &Verdict) -> Opt
         Verdict::Replaces(_) if !is_as_wide => Some(Relation::Excepts),
         Verdict::Replaces(_) if is_a_case_of(old, new, reading) => None,
         Verdict::Replaces(_)
-            if is_local || is_rival || reading.has_near(Cue::Once) || reading.has(Cue::Muses) =>
+            if is_local
+                || is_rival
+                || reading.has_near(Cue::OneTurn)
+                || reading.has(Cue::Hedge) =>
         {
             Some(Relation::ConflictsWith)
         }

@@ -138,7 +138,7 @@ impl Registry {
     fn admit_all(&mut self, mut sentences: Vec<Heard>, is_short: bool) {
         if is_short && let [first, rest @ ..] = &mut sentences[..] {
             // A turn that opens with a branch goes on about that branch.
-            for heard in rest.iter_mut().filter(|heard| !heard.reading.has(Cue::Sweeps)) {
+            for heard in rest.iter_mut().filter(|heard| !heard.reading.has(Cue::Universal)) {
                 let scope = &mut heard.rule.scope;
                 scope.branch = scope.branch.take().or_else(|| first.rule.scope.branch.clone());
             }
@@ -178,7 +178,8 @@ impl Registry {
 }
 
 fn passages(text: &str) -> Vec<Passage<'_>> {
-    let stated = capture::statements(text).into_iter();
+    let message = capture::Message::new(text);
+    let stated = message.statements().into_iter();
     let mut passages: Vec<_> = stated
         .map(|statement| Passage {
             span: span_in(text, statement.text),
@@ -186,7 +187,7 @@ fn passages(text: &str) -> Vec<Passage<'_>> {
         })
         .collect();
     let statements = passages.len();
-    for mut span in capture::sentences(text).into_iter().map(|own| span_in(text, own)) {
+    for mut span in message.sentences().into_iter().map(|own| span_in(text, own)) {
         // What comes before a statement in its sentence is a remark too.
         let overlaps =
             |passage: &&Passage| passage.span.start < span.end && span.start < passage.span.end;
@@ -230,8 +231,8 @@ fn may_change_a_rule(text: &str) -> bool {
         return false;
     }
     let reading = Reading::of(text, "");
-    !reading.has(Cue::Once)
-        && !reading.has(Cue::Muses)
+    !reading.has(Cue::OneTurn)
+        && !reading.has(Cue::Hedge)
         && (!reading.claims.is_empty()
             || reading.releases()
             || CUES.into_iter().any(|cue| reading.has(cue)))

@@ -57,9 +57,9 @@ impl Registry {
         let nearest = self.nearest(new, is_wider).into_iter();
         let named = nearest.map(|slot| (mention(new, self.reading(slot)), &self.rules[slot]));
         let best = named
-            .filter(|(evidence, _)| *evidence >= MAY_NAME && new.has(Cue::Norm))
+            .filter(|(evidence, _)| *evidence >= MAY_NAME && new.has(Cue::Norms))
             .max_by(|one, other| one.0.total_cmp(&other.0));
-        let points = new.has(Cue::Refers) && new.main_terms().all(|term| term.role != Role::Plain);
+        let points = new.has(Cue::Pronoun) && new.main_terms().all(|term| term.role != Role::Plain);
         let last = self.just_said(heard).filter(|rule| points && is_wider(rule));
         let rule = best.map(|(_, rule)| rule).or(last)?.id.clone();
         Some(Act::Amend {

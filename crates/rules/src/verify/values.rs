@@ -82,10 +82,11 @@ fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
         || (theirs.is_empty() && matches!(known.matter, Matter::Family(_)))
         || (own.is_empty() && is_exclusive);
     let is_announced = new.announces_change()
-        || new.has_near(Cue::Decides)
+        || new.has_near(Cue::Decision)
         || is_a_move(new)
         || said.starts.or(said.expires).is_some();
-    let is_meant = pair.is_likely() || (is_announced && !new.has(Cue::Refers) && !claim.is_faulted);
+    let is_meant =
+        pair.is_likely() || (is_announced && !new.has(Cue::Pronoun) && !claim.is_faulted);
     let is_the_same_thing = match (is_announced, is_exclusive) {
         (true, true) => {
             own.is_empty() || ((shared >= NAMES || theirs.is_empty()) && !pair.is_errand())
@@ -137,7 +138,7 @@ fn is_a_value(reading: &Reading, claim: &Claim, term: &Term) -> bool {
 }
 
 pub(super) fn is_a_move(reading: &Reading) -> bool {
-    reading.has(Cue::Moves) && reading.has(Cue::Toward) && !reading.has(Cue::Steps)
+    reading.has(Cue::Moves) && reading.has(Cue::Toward) && !reading.has(Cue::Step)
 }
 
 fn replaces(old: &Reading, known: &Claim) -> Verdict {

@@ -15,7 +15,7 @@ pub(super) fn withdraws(pair: Pair) -> Option<Verdict> {
         return Some(Verdict::Withdraws);
     }
     // To let the agent off a second time takes nothing back.
-    let agree = (old.has(Cue::Excuses) || old.has(Cue::Permits)) && !new.has(Cue::Retracts);
+    let agree = (old.has(Cue::Excuses) || old.has(Cue::Permit)) && !new.has(Cue::Retracts);
     if !new.releases() || agree || are_contrasted(new, old) {
         return None;
     }
@@ -38,7 +38,7 @@ fn reports_the_awaited(new: &Reading, old: &Reading) -> bool {
 
 /// A permission ends a ban only if it is for all of it, and for good. Most are for the next step.
 fn lifts_a_ban(Pair { new, old, .. }: Pair) -> Option<Verdict> {
-    let is_allowed = |term: &Term| term.clause.has(Cue::Permits) && is_wanted(term);
+    let is_allowed = |term: &Term| term.clause.has(Cue::Permit) && is_wanted(term);
     if !old.turns_down() || !opposed(new, old).any(|term| is_allowed(term) && term.is_telling()) {
         return None;
     }
@@ -46,7 +46,7 @@ fn lifts_a_ban(Pair { new, old, .. }: Pair) -> Option<Verdict> {
     let is_for_all = banned()
         .all(|term| new.term(term.id).is_some() || term.role != Role::Plain && !term.is_purpose)
         && !own_terms(new, old).any(is_allowed);
-    let is_for_good = if new.has(Cue::Invites) || new.has(Cue::Refers) {
+    let is_for_good = if new.has(Cue::Invites) || new.has(Cue::Pronoun) {
         new.has_near(Cue::Retracts) || (new.has_near(Cue::Habit) && !new.has(Cue::Lately))
     } else {
         [Cue::Retracts, Cue::Habit, Cue::Change].into_iter().any(|cue| new.has_near(cue))
@@ -64,7 +64,7 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
     let is_plain = new.has(Cue::Retracts) || new.has(Cue::Excuses);
     let is_lasting = new.has(Cue::Retracts)
         || new.has(Cue::Relents)
-        || [Cue::Habit, Cue::Change, Cue::Faults].into_iter().any(|cue| new.has_near(cue));
+        || [Cue::Habit, Cue::Change, Cue::Trouble].into_iter().any(|cue| new.has_near(cue));
     if !is_plain && !(is_lasting && new.has(Cue::Revokes)) {
         return None;
     }
@@ -74,7 +74,7 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
             found.is_telling() && !is_wanted(found) && found.role != Role::Occasion
         })
     };
-    let names_the_rule = new.has(Cue::Retracts) || (new.has(Cue::Norm) && !new.forbids());
+    let names_the_rule = new.has(Cue::Retracts) || (new.has(Cue::Norms) && !new.forbids());
     let mut terms = new.terms.iter().chain(&new.around);
     if !names_the_rule && terms.any(is_banned) {
         return None;
@@ -82,7 +82,8 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
 
     // A release that names nothing leaves that to the words around it.
     let released = || new.main_terms().filter(|term| term.is_released());
-    let points = released().next().is_none() || released().any(|term| term.clause.has(Cue::Refers));
+    let points =
+        released().next().is_none() || released().any(|term| term.clause.has(Cue::Pronoun));
     let is_named = |term: &Term| points || (term.is_released() && new.term(term.id).is_some());
     let named =
         overlap(new, old, is_named) / if new.main_terms().next().is_none() { AROUND } else { 1.0 };
