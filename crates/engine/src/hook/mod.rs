@@ -1,5 +1,6 @@
 //! Answering one hook.
 
+mod arrival;
 mod gate;
 mod run;
 
@@ -15,6 +16,7 @@ use throughline_checks::Action;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
 use throughline_rules::RuleError;
 use throughline_runs::CurrentRun;
+use throughline_store::is_busy;
 use throughline_store::sessions::Compaction;
 use throughline_store::upkeep::Firing;
 
@@ -25,7 +27,9 @@ use crate::hosts::log_fault;
 use crate::project::Checkout;
 use crate::rulebook::{FollowUps, Notices};
 use crate::session::{Prompt, Session};
+use crate::state::prune;
 use crate::{Access, Environment, Project, explain};
+use arrival::Arrival;
 
 /// Set to `off` for an agent that throughline itself starts.
 pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
@@ -37,7 +41,7 @@ pub struct Hook<'a> {
     pub environment: &'a Environment,
     pub host: Host,
     pub event: &'a Event,
-    /// Called before a handoff is built, which may take longer than anything else that a hook does.
+    /// Called before a handoff or a migration, which take longer than anything else that a hook does.
     pub before_handoff: &'a dyn Fn(),
 }
 
@@ -48,6 +52,7 @@ struct Flow<'a> {
     event: &'a Event,
     conversation: String,
     run: Option<&'a CurrentRun>,
+    arrival: &'a Arrival,
 }
 
 impl Hook<'_> {
@@ -72,10 +77,21 @@ impl Hook<'_> {
             let order = format!("{BRIEF_MARK} Carry on with the task at hand.{BRIEF_END}");
             reply.decision = Some(Decision::Correct(order));
         }
-        let project = self.tolerate(self.open(run.is_some())).flatten();
+        let mut arrival = Arrival::default();
+        let project = match self.open(run.as_ref(), &mut arrival) {
+            Err(error) if is_busy(&error) && arrival.leave() => None,
+            opened => self.tolerate(opened).flatten(),
+        };
         if let Some(project) = &project {
             let (event, conversation) = (self.event, self.event.conversation());
-            let flow = Flow { hook: self, project, event, conversation, run: run.as_ref() };
+            let flow = Flow {
+                hook: self,
+                project,
+                event,
+                conversation,
+                run: run.as_ref(),
+                arrival: &arrival,
+            };
             if let Some(run_brief) = &reply.brief {
                 self.tolerate(FollowUps::new(project).count_brief(run_brief));
             }
@@ -83,6 +99,10 @@ impl Hook<'_> {
         }
         // Closing the store may take a while, so the host is answered first.
         respond(reply);
+        drop(arrival);
+        if let (Some(project), Moment::Prompt { .. }) = (&project, &self.event.moment) {
+            self.tolerate(prune(project));
+        }
     }
 
     fn tolerate<T>(&self, outcome: Result<T>) -> Option<T> {
@@ -94,15 +114,17 @@ impl Hook<'_> {
 
     /// `None` in a project that the user did not connect, since most hosts have one set of hooks
     /// for all projects. Hooks that `init` did not install run everywhere.
-    fn open(&self, is_in_run: bool) -> Result<Option<Project>> {
+    fn open(&self, run: Option<&CurrentRun>, arrival: &mut Arrival) -> Result<Option<Project>> {
+        self.allow_for_migration();
         let checkout = self.checkout()?;
         let open = || Project::open(self.environment.clone(), &checkout.worktree, Access::Hook);
         let mut connections = Connections::<IgnoredAny>::load(self.environment)?.connections;
         connections.retain(|connection| connection.host == self.host);
-        if is_in_run
+        if run.is_some()
             || connections.is_empty()
             || connections.iter().any(|it| it.covers(&checkout, None))
         {
+            *arrival = self.arrive(&checkout, run);
             return open().map(Some);
         }
         // Only the store can tell whether this is a connected project that has moved, or its clone.
@@ -114,7 +136,11 @@ impl Hook<'_> {
         }
         let project = open()?;
         let is_covered = |id| connections.iter().any(|it| it.covers(&checkout, Some(id)));
-        Ok((is_covered(&project.id) || is_covered(&project.own_id)).then_some(project))
+        if !is_covered(&project.id) && !is_covered(&project.own_id) {
+            return Ok(None);
+        }
+        *arrival = self.arrive(&checkout, run);
+        Ok(Some(project))
     }
 
     /// An agent may move between the worktrees of its project, but it takes the project's rules
@@ -182,16 +208,26 @@ impl Flow<'_> {
             return Ok(());
         }
         let (project, tokens) = (self.project, self.tokens());
+        let mut remind = || {
+            add_brief(reply, self.with_session(tokens, |it| it.remind(text))?);
+            Ok(())
+        };
+        if self.arrival.is_behind && self.arrival.leave() {
+            return remind();
+        }
         let heard = project.store.write(|| {
             self.note_firing(Firing::Prompt)?;
             let owed = self.owed_rules()?;
             let answer = self.with_session(tokens, |it| it.answer(&Prompt { id, origin, text }))?;
             Ok((owed, answer, Notices::new(project).take()?))
         });
+        if heard.as_ref().is_err_and(is_busy) && self.arrival.leave() {
+            return remind();
+        }
         let Some((owed, answer, notices)) = self.hook.tolerate(heard) else {
+            let reminded = remind();
             add_notices(reply, [UNHEARD]);
-            add_brief(reply, self.with_session(tokens, |it| it.remind(text))?);
-            return Ok(());
+            return reminded;
         };
         if notices.is_empty() {
             self.hook.tolerate(check_remembered_length(text));

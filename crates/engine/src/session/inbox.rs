@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use throughline_base::text::{normalize, without_briefs};
-use throughline_base::{Origin, files};
-use throughline_store::{is_busy, is_database_fault};
+use throughline_base::{Digest, Origin, files};
+use throughline_store::is_database_fault;
 
 use super::{Prompt, Session};
 use crate::hosts::log_fault;
@@ -88,7 +88,8 @@ pub(crate) fn file(
     let folder = environment.home.join(INBOX_FOLDER);
     files::create_private_folder(&folder)?;
     let arrival = SystemTime::UNIX_EPOCH.elapsed()?.as_nanos();
-    let path = folder.join(format!("{arrival:020}-{}", std::process::id()));
+    let path =
+        folder.join(format!("{arrival:020}-{}.{}", std::process::id(), tag(speaker.session)));
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
     let written = file.lock().and_then(|()| file.write_all(&line));
     let receipt = Receipt { path, _lock: file };
@@ -101,20 +102,19 @@ pub(crate) fn file(
     }
 }
 
-/// Hears the prompts that wait, oldest first, unless the store is busy. Whether that is done, so
-/// that a newer prompt would not overtake them.
-pub fn hear_waiting(environment: &Environment, access: Access) -> bool {
+/// Hears the prompts that wait, oldest first, unless the store is busy.
+pub fn hear_waiting(environment: &Environment, access: Access) {
     let mut paths: Vec<PathBuf> = entries(&environment.home.join(INBOX_FOLDER)).collect();
     paths.sort();
     let (start, is_hook) = (Instant::now(), access == Access::Hook);
     for path in paths {
         let Some(file) = take(&path, is_hook) else { continue };
         if is_hook && start.elapsed() > HOOK_TIME {
-            return false;
+            return;
         }
-        match attempt(environment, &file) {
+        match attempt(environment, access, &file) {
             // The store's own faults are reported by the caller, which opens it next.
-            Err(error) if is_database_fault(&error) => return !is_busy(&error),
+            Err(error) if is_database_fault(&error) => return,
             Err(error) => {
                 let error = error.context("a prompt that waited for the store was not saved");
                 log_fault(environment, "", &error);
@@ -123,7 +123,19 @@ pub fn hear_waiting(environment: &Environment, access: Access) -> bool {
         }
         Receipt { path, _lock: file }.withdraw();
     }
-    true
+}
+
+/// Whether a prompt of this conversation still waits, which a newer one must not overtake.
+pub(crate) fn has_waiting(environment: &Environment, session: &str) -> bool {
+    let tag = tag(session);
+    entries(&environment.home.join(INBOX_FOLDER))
+        .filter(|path| path.extension().is_some_and(|extension| *extension == *tag))
+        .any(|path| take(&path, true).is_some())
+}
+
+/// Ends the names of a conversation's files.
+fn tag(session: &str) -> String {
+    Digest::of([session]).id(8)
 }
 
 /// Locks a file that nobody holds. An empty one has yet to be locked by the hook that made it.
@@ -139,20 +151,20 @@ fn take(path: &Path, is_hook: bool) -> Option<File> {
 }
 
 /// Each attempt adds a line end to the file, and takes it back if the process lives.
-fn attempt(environment: &Environment, mut file: &File) -> Result<()> {
+fn attempt(environment: &Environment, access: Access, mut file: &File) -> Result<()> {
     let contents = std::io::read_to_string(file)?;
     let attempts = contents.len() - contents.trim_end().len();
     anyhow::ensure!(attempts < MAX_ATTEMPTS, "it could not be read in {attempts} attempts");
     let filed = serde_json::from_str(&contents).context("its file was cut short")?;
     // On a full disk it goes uncounted.
     let _ = file.write_all(b"\n");
-    let heard = hear(environment, filed);
+    let heard = hear(environment, access, filed);
     file.set_len(contents.len() as u64)?;
     heard
 }
 
 /// Hears a prompt as of the time and the branch at which it was said.
-fn hear(environment: &Environment, filed: Filed) -> Result<()> {
+fn hear(environment: &Environment, access: Access, filed: Filed) -> Result<()> {
     let environment = Environment {
         project: filed.project,
         attended: filed.attended,
@@ -160,6 +172,8 @@ fn hear(environment: &Environment, filed: Filed) -> Result<()> {
         ..environment.clone()
     };
     let mut project = Project::open(environment, &filed.worktree, Access::Aside)?;
+    // A hook's limits on its work still hold.
+    project.access = access;
     project.checkout.branch = filed.branch;
     let (agent, job) = (filed.agent.as_deref(), filed.job.as_deref());
     let session = Session { agent, job, ..Session::new(&project, &filed.session) };

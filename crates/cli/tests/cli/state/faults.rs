@@ -66,9 +66,10 @@ fn with_a_stale_rule() -> Sandbox {
 }
 
 #[track_caller]
-fn assert_hooks_decide_by_what_they_can_read(sandbox: &Sandbox) {
+fn assert_hooks_decide_by_what_they_can_read(sandbox: &Sandbox, is_prompt_kept: bool) {
     let reply = answer(sandbox, prompt(sandbox, "s", "remember: use tabs"));
-    assert!(reply.contains(RULE) && reply.contains("nothing in this prompt was saved"), "{reply}");
+    assert!(reply.contains(RULE), "{reply}");
+    assert_eq!(reply.contains("nothing in this prompt was saved"), !is_prompt_kept, "{reply}");
     assert!(!reply.contains("terraform") && !reply.contains("remembered"), "{reply}");
     assert!(answer(sandbox, shell(sandbox, "git push -f")).contains(RULE));
     assert!(answer(sandbox, shell(sandbox, "npm install")).contains("deny"));
@@ -80,7 +81,7 @@ fn a_locked_store_can_still_be_read_and_stops_no_hook() {
     let sandbox = with_a_stale_rule();
     let writer = store(&sandbox);
     writer.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert_hooks_decide_by_what_they_can_read(&sandbox);
+    assert_hooks_decide_by_what_they_can_read(&sandbox, true);
     assert!(
         log(&sandbox).contains("another process is writing") && !log(&sandbox).contains("gave up")
     );
@@ -99,7 +100,7 @@ fn a_read_only_store_is_read_explained_and_left_as_it_is() {
     frozen[WRITE_VERSION] = 3;
     fs_err::write(&path, &frozen).unwrap();
 
-    assert_hooks_decide_by_what_they_can_read(&sandbox);
+    assert_hooks_decide_by_what_they_can_read(&sandbox, false);
     assert!(log(&sandbox).contains("readonly"));
     for arguments in WRITERS.into_iter().chain([&["doctor"][..]]) {
         sandbox.run(arguments).exits(1).says("readonly").says("make its folder writable");

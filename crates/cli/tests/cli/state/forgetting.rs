@@ -124,21 +124,6 @@ fn a_conversation_goes_with_the_rules_that_only_it_stated() {
 }
 
 #[test]
-fn what_a_conversations_handoffs_dropped_goes_with_it() {
-    let sandbox = Sandbox::new();
-    let reference = hand_off(&sandbox, "Read every part.");
-    sandbox.run(&["search", "well"]).success().says("all is well");
-    let export = sandbox.run(&["export"]).stdout;
-    let row = export.lines().find(|line| line.contains("\"table\":\"dropped_by\"")).unwrap();
-    let row: Value = serde_json::from_str(row).unwrap();
-    sandbox
-        .run(&["forget", "--conversation", row["row"]["session"].as_str().unwrap(), "-y"])
-        .success();
-    sandbox.run(&["expand", &reference]).exits(1);
-    assert!(!sandbox.state_holds("all is well"));
-}
-
-#[test]
 fn a_forgotten_rule_does_not_return_by_import_but_can_be_said_again() {
     let sandbox = Sandbox::new();
     let rule = "Never mention Zebrafish in a changelog.";

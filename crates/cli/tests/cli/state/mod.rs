@@ -1,5 +1,6 @@
 //! Projects, settings, and the store on bad days.
 
+mod busy;
 mod clock;
 mod faults;
 mod forgetting;

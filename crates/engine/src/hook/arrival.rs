@@ -1,0 +1,63 @@
+//! Keeping a hook's prompt safe until the store has it.
+
+use std::cell::Cell;
+
+use throughline_hosts::Moment;
+use throughline_runs::CurrentRun;
+use throughline_store::Store;
+
+use super::Hook;
+use crate::Access;
+use crate::project::Checkout;
+use crate::session::Prompt;
+use crate::session::inbox::{self, Receipt, Speaker};
+
+/// The prompt's place in the inbox, which it gives up when this is dropped.
+#[derive(Default)]
+pub(super) struct Arrival {
+    receipt: Cell<Option<Receipt>>,
+    /// Older prompts of the conversation are still waiting for the store.
+    pub(super) is_behind: bool,
+}
+
+impl Arrival {
+    /// Leaves the prompt for a later process to hear. False if it could not be filed.
+    pub(super) fn leave(&self) -> bool {
+        self.receipt.take().is_some()
+    }
+}
+
+impl Drop for Arrival {
+    fn drop(&mut self) {
+        if let Some(receipt) = self.receipt.take() {
+            receipt.withdraw();
+        }
+    }
+}
+
+impl Hook<'_> {
+    /// A migration that was cut off would start again with every hook.
+    pub(super) fn allow_for_migration(&self) {
+        if Store::seems_outdated(&self.environment.home) {
+            (self.before_handoff)();
+        }
+    }
+
+    /// Files this event's prompt, and hears those that wait.
+    pub(super) fn arrive(&self, checkout: &Checkout, run: Option<&CurrentRun>) -> Arrival {
+        let receipt = match &self.event.moment {
+            Moment::Prompt { id, text, origin, .. } if !text.is_empty() => {
+                let (session, agent) = (&*self.event.session, self.event.subagent.as_deref());
+                let speaker = Speaker { checkout, session, agent, job: run.map(CurrentRun::job) };
+                let prompt = Prompt { id: id.as_deref(), origin: *origin, text };
+                // What stops this stops the store too, and is reported from there.
+                inbox::file(self.environment, &speaker, &prompt).ok()
+            }
+            _ => None,
+        };
+        inbox::hear_waiting(self.environment, Access::Hook);
+        let is_behind =
+            receipt.is_some() && inbox::has_waiting(self.environment, &self.event.session);
+        Arrival { receipt: Cell::new(receipt), is_behind }
+    }
+}
