@@ -21,7 +21,7 @@ use throughline_store::sessions::Compaction;
 use throughline_store::upkeep::Firing;
 
 use crate::context::Meter;
-use crate::guard::Guard;
+use crate::guard::{Guard, Ruling};
 use crate::hosts::connections::Connections;
 use crate::hosts::log_fault;
 use crate::project::Checkout;
@@ -166,8 +166,7 @@ impl Flow<'_> {
             }
 
             Moment::BeforeTool(actions) => {
-                let denial = self.guard().check(actions)?;
-                reply.decision = denial.map(Decision::Deny);
+                add_ruling(reply, self.guard().before_call(actions, self.event.has_dialog)?);
                 if reply.decision.is_some() {
                     // No hook follows a call that was denied.
                     self.meter();
@@ -251,7 +250,10 @@ impl Flow<'_> {
         reply: &mut Reply,
     ) -> Result<()> {
         let (project, fill) = (self.project, self.fill());
-        self.guard().note_tool_result(actions, succeeded)?;
+        add_ruling(
+            reply,
+            self.hook.tolerate(self.guard().after_call(actions, succeeded)).unwrap_or_default(),
+        );
         let paths: Vec<PathBuf> = actions.iter().filter_map(path_of).map(Into::into).collect();
         let (briefs, notices) = project.store.write(|| {
             let tokens = fill.map(|fill| self.record_fill(&fill));
@@ -325,6 +327,12 @@ impl Flow<'_> {
 
 fn joined(first: Option<String>, rest: impl IntoIterator<Item = String>) -> Option<String> {
     first.into_iter().chain(rest).reduce(|all, next| format!("{all}\n{next}"))
+}
+
+fn add_ruling(reply: &mut Reply, Ruling { decision, brief, notices }: Ruling) {
+    reply.decision = decision;
+    add_brief(reply, brief);
+    add_notices(reply, notices);
 }
 
 fn add_brief(reply: &mut Reply, brief: Option<String>) {

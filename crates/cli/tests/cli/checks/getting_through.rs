@@ -2,6 +2,36 @@ use super::{Agent, add, notice};
 use crate::sandbox::Sandbox;
 
 #[test]
+fn asking_for_the_deed_lets_it_through_for_that_turn_and_conversation() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    add(&sandbox, &["Never use sudo."]);
+    let agent = Agent::new(&sandbox).without_dialog();
+    agent.hears("Squash these and force-push the branch.");
+    assert!(notice(&agent.tries("git push -f")).contains("allowed force-pushing at your word"));
+    assert!(agent.may_run("git push -f") && !agent.may_run("sudo ls"));
+    assert!(!Agent::new(&sandbox).with("session_id", "two").may_run("git push -f"));
+    agent.hears("Now fix the typo.");
+    assert!(!agent.may_run("git push -f"));
+}
+
+#[test]
+fn where_there_is_a_dialog_a_request_only_makes_the_check_ask() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never force-push."]);
+    let agent = Agent::new(&sandbox);
+    for (prompt, decision) in [
+        ("Force-push it.", "ask"),
+        ("Force-push only after I confirm", "ask"),
+        ("Force push is dangerous, find another way", "deny"),
+        ("Fix the typo.", "deny"),
+    ] {
+        agent.hears(prompt);
+        assert_eq!(agent.decision("git push -f"), decision, "{prompt}");
+    }
+}
+
+#[test]
 fn a_yes_answers_only_the_agents_question_about_that_very_call() {
     let sandbox = Sandbox::new();
     add(&sandbox, &["Never force-push."]);
@@ -14,6 +44,21 @@ fn a_yes_answers_only_the_agents_question_about_that_very_call() {
     agent.says("The branch has diverged. May I force-push it?");
     agent.hears("yes");
     assert!(!agent.may_run("git push -f origin main") && agent.may_run("git push -f origin topic"));
+}
+
+#[test]
+fn a_rule_to_ask_first_asks_or_has_the_agent_ask() {
+    let sandbox = Sandbox::new();
+    let agent = Agent::new(&sandbox);
+    let heard = agent.hears("remember: no git push without asking me");
+    assert!(notice(&heard).contains("asks before `git push`"), "{heard}");
+    assert_eq!(notice(&heard).lines().count(), 1);
+    assert_eq!(agent.decision("git push"), "ask");
+    let alone = Agent::new(&sandbox).without_dialog();
+    let denial = alone.denial("Bash", serde_json::json!({ "command": "git push" })).unwrap();
+    assert!(denial.contains("Not without the user's yes: running `git push`"), "{denial}");
+    agent.hears("push it");
+    assert_eq!(agent.decision("git push"), "none");
 }
 
 #[test]

@@ -264,3 +264,21 @@ fn going_back_to_a_protected_branch_is_followed() {
     sandbox.git(&["switch", "-qc", "topic"]);
     assert!(!Agent::new(&sandbox).may_run("git checkout - && git commit -m x"));
 }
+
+#[test]
+fn the_agent_and_the_user_hear_of_what_a_script_did_to_a_protected_file() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never touch vendor/."]);
+    sandbox.write("vendor/a.c", "old");
+    sandbox.write("vendor/mine.c", "the user's own edit");
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    let agent = Agent::new(&sandbox);
+    assert!(agent.may_run("python fix.py"));
+    sandbox.write("vendor/a.c", "new");
+    let after = agent.ran("PostToolUse", "python fix.py");
+    assert!(notice(&after).contains("a command changed vendor/a.c. You said"), "{after}");
+    assert!(after["hookSpecificOutput"]["additionalContext"].to_string().contains("undo it"));
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    assert!(agent.may_run("make"));
+    assert_eq!(notice(&agent.ran("PostToolUse", "make")), "");
+}

@@ -4,6 +4,29 @@ use super::{Agent, notice};
 use crate::sandbox::Sandbox;
 
 #[test]
+fn a_hold_asks_in_its_conversation_and_subagents_until_it_is_lifted() {
+    let sandbox = Sandbox::new();
+    let agent = Agent::new(&sandbox);
+    assert_eq!(
+        notice(&agent.hears("Fix the total. Don't commit yet.")),
+        "throughline: holding \"Don't commit yet.\" in this conversation: asks before `git commit`"
+    );
+    agent.hook("SessionStart", json!({ "source": "compact" }));
+    assert_eq!(notice(&agent.hears("Also handle refunds.")), "");
+    let commit = |agent: Agent| agent.decision("git commit -m x");
+    let new = || Agent::new(&sandbox);
+    let agents = [
+        new(),
+        new().with("agent_id", "helper"),
+        new().without_dialog(),
+        new().with("session_id", "two"),
+    ];
+    assert_eq!(agents.map(commit), ["ask", "ask", "deny", "none"]);
+    assert!(notice(&agent.hears("ok, commit it")).contains("lifted the hold"));
+    assert_eq!(commit(agent), "none");
+}
+
+#[test]
 fn the_prompt_that_sets_a_hold_does_not_lift_it() {
     let sandbox = Sandbox::new();
     let agent = Agent::new(&sandbox).without_dialog();
@@ -12,4 +35,13 @@ fn the_prompt_that_sets_a_hold_does_not_lift_it() {
     agent.says("The rename is ready. Shall I commit it?");
     agent.hears("yes");
     assert!(agent.may_run("git commit -m x"));
+}
+
+#[test]
+fn only_a_person_sets_or_lifts_a_hold() {
+    let sandbox = Sandbox::new();
+    let (agent, helper) = (Agent::new(&sandbox), Agent::new(&sandbox).with("agent_id", "helper"));
+    agent.hears("don't push until I review");
+    helper.hears("Push it. Don't commit yet.");
+    assert_eq!(["git push", "git commit -m x"].map(|it| agent.decision(it)), ["ask", "none"]);
 }

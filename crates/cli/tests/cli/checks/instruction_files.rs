@@ -47,6 +47,13 @@ fn of_two_opposite_rules_one_wins_and_the_pair_waits_for_review() {
 }
 
 #[test]
+fn a_check_whose_way_through_is_forbidden_asks() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "- Run `npm test` before committing.\n- Never use npm.\n");
+    assert_eq!(Agent::new(&sandbox).decision("git commit -m x"), "ask");
+}
+
+#[test]
 fn a_remark_lifts_only_what_it_speaks_for() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "- Use pnpm, never npm or bun.\n");
