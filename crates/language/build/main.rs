@@ -1,6 +1,7 @@
 //! Compiles the files under `data/` into static tables. `data/README.md` describes their notation.
 
 mod forms;
+mod grammar;
 #[allow(unreachable_pub)]
 #[path = "../src/key.rs"]
 mod key;
@@ -22,8 +23,10 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed={DATA}");
     let folders = Folder::all(Path::new(DATA))?;
     let graph = fs::read_to_string(Path::new(DATA).join("graph.txt"))?;
+    let common = fs::read_to_string(Path::new(DATA).join("common.grammar"))?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     for (name, code) in [
+        ("grammars.rs", grammar::code(&folders, &common)?),
         ("languages.rs", forms::code(&folders)?),
         ("lexicon.rs", lexicon::code(&folders, &graph)?),
         ("lists.rs", lists::code(&folders)?),

@@ -2,6 +2,7 @@
 //! from each language's folder in `data/`. Nothing is built or loaded at start-up.
 
 mod cue;
+pub mod grammar;
 pub mod key;
 mod language;
 pub mod lexicon;

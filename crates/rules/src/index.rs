@@ -2,12 +2,12 @@
 
 use foldhash::{HashMap, HashSet};
 use throughline_base::text::normalize;
+use throughline_language::key::{chain, hash};
+use throughline_language::lexicon::{self, NEIGHBOURS};
+use throughline_language::{Cue, Set};
 
 use crate::reading::{Reading, Term};
 use crate::scope::language_of;
-use crate::words::key::{chain, hash};
-use crate::words::lexicon::{self, NEIGHBOURS};
-use crate::words::{Cue, Set};
 use crate::{Relation, Rule, keywords};
 
 /// Changes whenever the keys of a rule may, so that a store knows to index its rules again.

@@ -1,6 +1,6 @@
 //! Capture, lineage, scope and ranking of a user's rules. No I/O, no clock.
 //!
-//! A [`Registry`] hears turns and recalls rules. Both rest on `words`, which looks text up in the
+//! A [`Registry`] hears turns and recalls rules. Both rest on `throughline_language`, which looks text up in the
 //! lexicon, and `reading`, which works out what a sentence wants and refuses.
 
 pub mod capture;
@@ -20,8 +20,6 @@ mod standing;
 mod turn;
 mod verify;
 mod wording;
-
-use throughline_language as words;
 
 pub use change::{Change, ChangeKind};
 pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};

@@ -4,9 +4,9 @@ use std::fmt;
 
 use jiff::SignedDuration;
 use serde::Serialize;
+use throughline_language::Cue;
 
 use crate::scope::Fit;
-use crate::words::Cue;
 use crate::{Place, Registry, Relation, Rule, RuleId, Status};
 
 /// Two conversations that each stated a rule within this time are taken to run side by side.

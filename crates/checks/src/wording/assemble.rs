@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::grammar::Slot;
+use throughline_language::grammar::Slot;
+
 use super::terms::{is_marker, is_path};
 use crate::check::Subject;
 use crate::paths::TESTS;

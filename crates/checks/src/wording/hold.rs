@@ -1,9 +1,9 @@
 //! Holds: limits such as "don't commit yet", which last until the user lifts them or moves on.
 
 use serde::{Deserialize, Serialize};
+use throughline_language::grammar::{Slot, Start};
 
 use super::assemble::{IT, only_path, paths_in};
-use super::grammar::{Slot, Start};
 use super::permission::{Permission, question_in};
 use super::stance::{Stance, overlaps};
 use super::{assemble, plain, read};

@@ -4,14 +4,12 @@
 //! rule as advice, and cannot be overlooked.
 
 mod assemble;
-mod grammar;
 mod hold;
 mod permission;
 mod reader;
 mod stance;
 mod terms;
 
-use grammar::{GRAMMARS, Slot, Start};
 pub use hold::{Hold, Release};
 pub use permission::{Before, Leave, Permission, closing_question};
 use reader::{Reader, Reading};
@@ -20,11 +18,13 @@ use serde::de::value::{Error, StrDeserializer};
 pub use stance::Stance;
 pub(crate) use stance::{covers, overlaps};
 use throughline_base::text::normalize;
+use throughline_language::grammar::{self, GRAMMARS, Slot, Start};
 
 use crate::{Check, Deny};
 
 /// Changes whenever the checks of a wording may, so that stored ones are compiled again.
-pub const WORDING_VERSION: u32 = include!(concat!(env!("OUT_DIR"), "/version.rs"));
+pub const WORDING_VERSION: u32 =
+    grammar::VERSION ^ include!(concat!(env!("OUT_DIR"), "/version.rs"));
 
 /// Longer texts are explanations, and reading them takes time that grows with the square.
 const WORDING_CHARS: usize = 600;

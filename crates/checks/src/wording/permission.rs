@@ -1,6 +1,7 @@
 //! What a prompt lets the agent do although a check forbids it.
 
-use super::grammar::{Slot, Start};
+use throughline_language::grammar::{Slot, Start};
+
 use super::stance::{Stance, covers};
 use super::{assemble, plain, read};
 use crate::{Check, Offence};

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use throughline_language::grammar::{Grammar, Pattern, Slot, Start};
 
-use super::grammar::{Grammar, Pattern, Slot, Start};
+use super::terms;
 use crate::text::is_word_part;
 
 /// The longest ending that a stem takes, as in "commit-ting".
@@ -119,7 +120,7 @@ impl<'a> Reader<'a> {
                     Some(slot) => Reading::of(start + length, *slot, &value),
                     None => Reading::bare(start + length),
                 };
-                term.read(&self.text[..start], &self.text[start..])
+                terms::read(*term, &self.text[..start], &self.text[start..])
                     .into_iter()
                     .map(reading)
                     .collect()

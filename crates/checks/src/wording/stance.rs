@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use fast_glob::glob_match;
+use throughline_language::grammar::{Slot, Start};
 
-use super::grammar::{Slot, Start};
 use super::reader::Reading;
 use super::{assemble, plain, read};
 use crate::check::Subject;

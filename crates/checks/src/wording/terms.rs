@@ -1,56 +1,24 @@
 //! The names that a rule mentions, which look the same in every language.
 
+use throughline_language::grammar::Term;
+use throughline_language::{Kind, enclosed_tokens, tokens};
+
 use crate::shell::{assignment, is_resource};
 use crate::table::{PROGRAMS, SOURCES};
 use crate::text::is_word_part;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Term {
-    /// What looks like a command after "use".
-    Command,
-    /// What looks like a command with no verb before it, which "make" and "find" do not.
-    SureCommand,
-    Subcommand,
-    /// A file that an interpreter runs.
-    Script,
-    /// A program, a service or a kind of thing that commands work on.
-    Resource,
-    Flag,
-    Path,
-    Branch,
-    Code,
-    Library,
-    Language,
-    /// Anything between quotes or backticks.
-    Quoted,
-    /// A quoted text or one plain word.
-    Name,
-    /// A plain name in lower case, which could be a program.
-    Unknown,
-    /// What marks a message without quotes, like `[skip ci]` or `Reviewed-by`.
-    Tag,
-    /// A name with a capital letter.
-    Proper,
-    /// A name that a text begins with.
-    Opening,
-    /// A verb that gives no order, such as "pushed" or "pushes".
-    Inflected,
-    /// The smallest step through any text.
-    Piece,
-}
-
-/// A quoted text, or else a run of ASCII without the punctuation of the sentence.
-struct Token<'a> {
+/// A quoted text, or else the ASCII tokens up to a space, without the punctuation of the sentence.
+struct Mention<'a> {
     text: &'a str,
     length: usize,
     quote: Option<char>,
 }
 
-impl<'a> Token<'a> {
+impl<'a> Mention<'a> {
     fn at(text: &'a str) -> Option<Self> {
         let first = text.chars().next()?;
         if matches!(first, '`' | '"' | '\'') {
-            let inner = text[1..].split_once(first)?.0;
+            let inner = text.get(1..enclosed_tokens(text).next()?.span.end - 1)?;
             let token = Self { text: inner.trim(), length: inner.len() + 2, quote: Some(first) };
             return Some(token).filter(|token| !token.text.is_empty());
         }
@@ -59,8 +27,15 @@ impl<'a> Token<'a> {
         {
             return Some(Self { text: &text[..=end], length: end + 1, quote: None });
         }
-        let run = text.split(|c: char| !c.is_ascii_graphic() || ",;`\"".contains(c)).next()?;
-        let mut word = run.trim_end_matches(['.', ':', '?']);
+        let mut end = 0;
+        for token in tokens(text) {
+            let parts = matches!(token.kind, Kind::Mark(',' | ';' | '`' | '"'));
+            if parts || token.span.start > end || !text[token.span.clone()].is_ascii() {
+                break;
+            }
+            end = token.span.end;
+        }
+        let mut word = text[..end].trim_end_matches(['.', ':', '?']);
         // `dbg!` keeps its mark, and "not npm!" does not.
         let name = word.trim_end_matches('!');
         if name != word && !SOURCES.about("words").lists("macro", name) {
@@ -76,112 +51,106 @@ impl<'a> Token<'a> {
     }
 }
 
-impl Term {
-    /// Each way in which `text` begins with this term: its length and its value.
-    pub(super) fn read(self, before: &str, text: &str) -> Vec<(usize, String)> {
-        if self == Self::Piece {
-            return piece(text).map(|length| (length, String::new())).into_iter().collect();
-        }
-        let Some(token) = Token::at(text).filter(|_| !before.ends_with(is_word_part)) else {
-            return Vec::new();
-        };
-        let (word, is_quoted) = (token.text, token.quote.is_some());
-        let words = || SOURCES.about("words");
-        // "Main is protected" has its capital from the sentence.
-        let opening_branch = || {
-            let is_capitalised = before.is_empty() && !is_quoted && !is_shouted(word);
-            Some(word.to_lowercase()).filter(|name| is_capitalised && words().lists("branch", name))
-        };
-        let fits = match self {
-            Self::Command | Self::SureCommand if !is_quoted => return self.bare_command(text),
-            Self::Command | Self::SureCommand => is_command(word),
-            Self::Flag => {
-                is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name))
-            }
-            Self::Path => is_path(word),
-            Self::Script => {
-                is_path(word)
-                    && [".py", ".js", ".mjs", ".ts", ".rb", ".php"]
-                        .iter()
-                        .any(|it| word.ends_with(it))
-            }
-            Self::Resource => is_resource(&word.to_lowercase()),
-            Self::Subcommand => is_subcommand(word),
-            Self::Branch => is_branch(word) || opening_branch().is_some(),
-            Self::Code
-                if token.quote == Some('`')
-                    || (is_quoted && word.contains(['(', '#', '@', '_', '='])) =>
-            {
-                !(is_flag(word) || is_path(word) || word.contains(' ') && is_command(word))
-            }
-            Self::Code => {
-                is_bare_code(word)
-                    || words().lists("code", word)
-                    || (is_quoted && words().lists("global", word))
-                    || is_marker(word)
-            }
-            Self::Library => words().lists("library", &word.to_lowercase()),
-            Self::Language => SOURCES.about(&word.to_lowercase()).has("files"),
-            Self::Quoted => is_quoted,
-            Self::Unknown => {
-                !is_quoted
-                    && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-'))
-                    && !is_flag(word)
-            }
-            Self::Tag => is_tag(word),
-            Self::Proper => word.contains(char::is_uppercase),
-            Self::Name | Self::Opening => {
-                is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@')
-            }
-            Self::Inflected => {
-                let has_ending = ["ed", "ing", "s"].iter().any(|ending| word.ends_with(ending));
-                !is_quoted && has_ending && !word.ends_with("ss") && !is_program(word)
-            }
-            Self::Piece => false,
-        };
-        let value = match self {
-            Self::Library => word.to_lowercase().trim_end_matches(".js").to_owned(),
-            Self::Opening => format!("^{word}"),
-            Self::Branch => opening_branch().unwrap_or_else(|| word.to_owned()),
-            // "No console.logs".
-            Self::Code if !is_quoted => word
-                .strip_suffix('s')
-                .filter(|one| words().lists("code", one))
-                .unwrap_or(word)
-                .to_owned(),
-            Self::Command | Self::SureCommand => with_program(word),
-            _ => word.to_owned(),
-        };
-        fits.then_some((token.length, value)).into_iter().collect()
+/// Each way in which `text` begins with `term`: its length and its value.
+pub(super) fn read(term: Term, before: &str, text: &str) -> Vec<(usize, String)> {
+    if term == Term::Piece {
+        return piece(text).map(|length| (length, String::new())).into_iter().collect();
     }
-
-    /// A program that we know, with as many of the next words as can only be its arguments.
-    fn bare_command(self, text: &str) -> Vec<(usize, String)> {
-        let Some(first) = Token::at(text) else { return Vec::new() };
-        let program =
-            if is_script(first.text) { first.text.to_owned() } else { first.text.to_lowercase() };
-        let is_word = PROGRAMS.about(&program).has("word");
-        // "Python" is a language and "MySQL" a database.
-        if !is_program(&program) || (is_word && program != first.text) {
-            return Vec::new();
+    let Some(token) = Mention::at(text).filter(|_| !before.ends_with(is_word_part)) else {
+        return Vec::new();
+    };
+    let (word, is_quoted) = (token.text, token.quote.is_some());
+    let words = || SOURCES.about("words");
+    // "Main is protected" has its capital from the sentence.
+    let opening_branch = || {
+        let is_capitalised = before.is_empty() && !is_quoted && !is_shouted(word);
+        Some(word.to_lowercase()).filter(|name| is_capitalised && words().lists("branch", name))
+    };
+    let fits = match term {
+        Term::Command | Term::SureCommand if !is_quoted => return bare_command(term, text),
+        Term::Command | Term::SureCommand => is_command(word),
+        Term::Flag => is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name)),
+        Term::Path => is_path(word),
+        Term::Script => {
+            is_path(word)
+                && [".py", ".js", ".mjs", ".ts", ".rb", ".php"].iter().any(|it| word.ends_with(it))
         }
-        let is_doubtful = self == Self::SureCommand && is_word;
-
-        let mut readings = vec![(first.length, program)];
-        while let Some((length, command)) = readings.last()
-            && let Some(next) = text[*length..].strip_prefix(' ').and_then(Token::at)
-            && next.quote.is_none()
-            && (is_subcommand(next.text) || is_argument(next.text))
+        Term::Resource => is_resource(&word.to_lowercase()),
+        Term::Subcommand => is_subcommand(word),
+        Term::Branch => is_branch(word) || opening_branch().is_some(),
+        Term::Code
+            if token.quote == Some('`')
+                || (is_quoted && word.contains(['(', '#', '@', '_', '='])) =>
         {
-            readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
+            !(is_flag(word) || is_path(word) || word.contains(' ') && is_command(word))
         }
-        readings.split_off(usize::from(is_doubtful))
+        Term::Code => {
+            is_bare_code(word)
+                || words().lists("code", word)
+                || (is_quoted && words().lists("global", word))
+                || is_marker(word)
+        }
+        Term::Library => words().lists("library", &word.to_lowercase()),
+        Term::Language => SOURCES.about(&word.to_lowercase()).has("files"),
+        Term::Quoted => is_quoted,
+        Term::Unknown => {
+            !is_quoted
+                && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-'))
+                && !is_flag(word)
+        }
+        Term::Tag => is_tag(word),
+        Term::Proper => word.contains(char::is_uppercase),
+        Term::Name | Term::Opening => {
+            is_quoted || word.starts_with(|c: char| is_word_part(c) || c == '@')
+        }
+        Term::Inflected => {
+            let has_ending = ["ed", "ing", "s"].iter().any(|ending| word.ends_with(ending));
+            !is_quoted && has_ending && !word.ends_with("ss") && !is_program(word)
+        }
+        Term::Piece => false,
+    };
+    let value = match term {
+        Term::Library => word.to_lowercase().trim_end_matches(".js").to_owned(),
+        Term::Opening => format!("^{word}"),
+        Term::Branch => opening_branch().unwrap_or_else(|| word.to_owned()),
+        // "No console.logs".
+        Term::Code if !is_quoted => word
+            .strip_suffix('s')
+            .filter(|one| words().lists("code", one))
+            .unwrap_or(word)
+            .to_owned(),
+        Term::Command | Term::SureCommand => with_program(word),
+        _ => word.to_owned(),
+    };
+    fits.then_some((token.length, value)).into_iter().collect()
+}
+
+/// A program that we know, with as many of the next words as can only be its arguments.
+fn bare_command(term: Term, text: &str) -> Vec<(usize, String)> {
+    let Some(first) = Mention::at(text) else { return Vec::new() };
+    let program =
+        if is_script(first.text) { first.text.to_owned() } else { first.text.to_lowercase() };
+    let is_word = PROGRAMS.about(&program).has("word");
+    // "Python" is a language and "MySQL" a database.
+    if !is_program(&program) || (is_word && program != first.text) {
+        return Vec::new();
     }
+    let is_doubtful = term == Term::SureCommand && is_word;
+
+    let mut readings = vec![(first.length, program)];
+    while let Some((length, command)) = readings.last()
+        && let Some(next) = text[*length..].strip_prefix(' ').and_then(Mention::at)
+        && next.quote.is_none()
+        && (is_subcommand(next.text) || is_argument(next.text))
+    {
+        readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
+    }
+    readings.split_off(usize::from(is_doubtful))
 }
 
 fn piece(text: &str) -> Option<usize> {
     let first = text.chars().next()?;
-    Some(match Token::at(text) {
+    Some(match Mention::at(text) {
         Some(token) if token.quote == Some('`') => token.length,
         Some(token) if token.quote.is_none() && first != '(' && token.text != "." => token.length,
         _ => first.len_utf8(),

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-
 use throughline_language::Language;
 use throughline_language::{Cue, Cues};
 use throughline_language::{Kind, enclosed_tokens};
+use unicode_normalization::UnicodeNormalization;
 
 pub(super) struct Word {
     pub(super) kind: Kind,

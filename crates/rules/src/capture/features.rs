@@ -1,11 +1,12 @@
 //! What the model sees of a clause: its grammar, its skeleton of word classes, and its n-grams.
 
+use throughline_language::Kind;
+use throughline_language::{Cue, Set};
+
 use super::clause::{Clause, Word};
 use super::form::Form;
 use super::grammar;
 use super::lasting::Reach;
-use throughline_language::Kind;
-use throughline_language::{Cue, Set};
 
 /// One property of a clause.
 #[derive(Clone, Copy, Debug)]

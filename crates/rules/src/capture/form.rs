@@ -1,9 +1,10 @@
 //! What a clause does: order, forbid, decide, ask or report.
 
-use super::clause::{Clause, Word};
-use super::grammar::{head, main_clause, opens_with_absolute};
 use throughline_language::Cue::*;
 use throughline_language::Kind;
+
+use super::clause::{Clause, Word};
+use super::grammar::{head, main_clause, opens_with_absolute};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {

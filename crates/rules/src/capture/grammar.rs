@@ -1,10 +1,11 @@
 //! The parts of a directive: its preamble, its condition, its verb, and what it leans on.
 
-use super::clause::{Clause, Word};
-use super::form::Form;
 use throughline_language::Cue::{self, *};
 use throughline_language::Cues;
 use throughline_language::Kind;
+
+use super::clause::{Clause, Word};
+use super::form::Form;
 
 /// What may stand before the verb of an order.
 const PREAMBLE: &[Cue] =

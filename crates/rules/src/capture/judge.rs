@@ -4,6 +4,9 @@
 
 use std::ops::Range;
 
+use throughline_language::Cue::*;
+use throughline_language::Kind;
+
 use super::clause::{Clause, Tagged};
 use super::form::Form;
 use super::grammar;
@@ -12,8 +15,6 @@ use super::message::{Line, Setting};
 use super::model::{log_odds, probability};
 use super::trim;
 use crate::{Firmness, wording};
-use throughline_language::Cue::*;
-use throughline_language::Kind;
 
 /// The least likelihood of a firm rule, and of a tentative one by its reach.
 const FIRM: f32 = 0.7;

@@ -3,11 +3,12 @@
 //! Nearly all that people type is about that work, so a clause needs a reason to count as more:
 //! a word that says it lasts, or a kind of thing where a task would name one thing.
 
+use throughline_language::Cue::*;
+use throughline_language::Kind;
+
 use super::clause::{Clause, Word};
 use super::form::Form;
 use super::grammar::{head, main_clause, opens_with_absolute};
-use throughline_language::Cue::*;
-use throughline_language::Kind;
 
 /// In words, up to and with its head: "public API responses".
 const LONGEST_NOUN: usize = 3;

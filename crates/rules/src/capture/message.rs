@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use throughline_base::limits::RULE_CHARS;
+use throughline_language::Cue::*;
 
 use super::clause::{Clause, Tagged};
 use super::form::Form;
 use super::grammar;
 use super::lasting::Reach;
 use super::prose::{Passage, Role, passages};
-use throughline_language::Cue::*;
 
 /// A message with this many headings is a document: a plan, a spec or a report.
 const HEADINGS_OF_A_DOCUMENT: usize = 2;

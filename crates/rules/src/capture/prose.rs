@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use throughline_language::{Kind, enclosed_tokens};
+
 use super::clause::Tagged;
 use super::grammar;
 use super::machine::is_machine_line;
-use throughline_language::{Kind, enclosed_tokens};
 
 /// A line this long, in bytes, that stops without a mark may have been wrapped by an editor.
 const WRAPPED_LINE: usize = 60;

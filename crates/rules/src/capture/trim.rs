@@ -1,11 +1,12 @@
 //! Cuts a sentence down to the clause that states the rule.
 
+use throughline_language::Cue::*;
+use throughline_language::Kind;
+
 use super::clause::Clause;
 use super::form::Form;
 use super::grammar;
 use super::lasting::{self, Reach};
-use throughline_language::Cue::*;
-use throughline_language::Kind;
 
 /// Only so many joints are tried, which keeps the work linear in the length of the sentence.
 const MOST_JOINTS: usize = 6;

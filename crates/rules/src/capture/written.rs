@@ -6,10 +6,11 @@ use super::clause::{Clause, Tagged};
 use super::form::Form;
 use super::grammar;
 pub(crate) use super::message::fits_a_rule;
-use super::model::log_odds;
-use super::prose;
 use throughline_language::Cue::*;
 use throughline_language::Kind;
+
+use super::model::log_odds;
+use super::prose;
 
 /// The log-odds at which the model alone makes a plain statement a rule: "Dates are stored in UTC".
 const CONVINCING: f32 = 1.5;

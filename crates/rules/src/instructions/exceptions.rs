@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use throughline_language::list::sections::{BANS, KOREAN_BANS};
+
 use super::blocks::{Block, Shape};
 use super::setting;
-use throughline_language::list::sections::{BANS, KOREAN_BANS};
 
 /// How far below a ban its exceptions are looked for.
 const MOST_BLOCKS: usize = 16;

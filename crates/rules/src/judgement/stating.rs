@@ -1,9 +1,10 @@
 //! Judgements that make a rule, or say more about one.
 
+use throughline_language::Cue;
+
 use super::{Citation, Details, Reader, Refusal};
 use crate::reading::Reading;
 use crate::verify::{Heard, says_as_much};
-use crate::words::Cue;
 use crate::{ChangeKind, Firmness, Link, Registry, Relation, Rule, RuleId, Scope, Status, capture};
 
 /// A rule keeps its first source and its latest, up to this many.

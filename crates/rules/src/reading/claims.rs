@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
+use throughline_language::lexicon::{Class, FAMILIES, TOPICS};
+use throughline_language::list::{List, grammar};
+use throughline_language::{CURRENCY_SIGNS, Cue, Pause, Set, Shape, Word, key};
+
 use super::{Stance, is_complaint};
-use crate::wording::{List, date_spans, grammar};
-use crate::words::lexicon::{Class, FAMILIES, TOPICS};
-use crate::words::{CURRENCY_SIGNS, Cue, Pause, Set, Shape, Word, key};
+use crate::wording::date_spans;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Claim {

@@ -9,10 +9,11 @@ pub(crate) use claims::{Claim, Matter};
 pub(crate) use role::Role;
 pub(crate) use stance::Stance;
 
+use throughline_language::lexicon::SUBJECT_GROUPS;
+use throughline_language::list::grammar;
+use throughline_language::{Cue, Cues, Pause, Set, Shape, Word, key, words};
+
 use crate::Rule;
-use crate::wording::grammar;
-use crate::words::lexicon::SUBJECT_GROUPS;
-use crate::words::{Cue, Cues, Pause, Set, Shape, Word, key, words};
 
 /// The weight from which a word is more than an everyday one.
 const TELLING: f32 = 0.5;

@@ -1,7 +1,7 @@
 //! Cues that no list of phrases can give, since they depend on the words around them.
 
-use crate::wording::grammar;
-use crate::words::{Cue, Cues, Pause, Shape, Word, is_hangul, key, lexicon};
+use throughline_language::list::grammar;
+use throughline_language::{Cue, Cues, Pause, Shape, Word, is_hangul, key, lexicon};
 
 /// What a denial just before a word takes from it: "don't *drop the* rule", "it is not *lifted*".
 const DENIABLE: [Cue; 6] =

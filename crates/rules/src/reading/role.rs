@@ -1,7 +1,7 @@
 //! The part that a word plays in its sentence, as far as the small words around it tell.
 
-use crate::wording::grammar;
-use crate::words::{Cue, Pause, Shape, Word, is_hangul};
+use throughline_language::list::grammar;
+use throughline_language::{Cue, Pause, Shape, Word, is_hangul};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

@@ -1,8 +1,8 @@
 //! Which words of a sentence the speaker wants, forbids or gives up.
 
-use crate::wording::grammar;
-use crate::words::lexicon::FAMILIES;
-use crate::words::{Cue, Pause, Shape, Word, is_hangul};
+use throughline_language::lexicon::FAMILIES;
+use throughline_language::list::grammar;
+use throughline_language::{Cue, Pause, Shape, Word, is_hangul};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stance {

@@ -6,9 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::{clip, counted, quotable};
 use throughline_base::tokens::estimate;
 use throughline_base::{BRIEF_END, BRIEF_MARK};
+use throughline_language::Cue;
 
 use super::{Occasion, Task};
-use crate::words::Cue;
 use crate::{Registry, Relation, Rule};
 
 /// Enough of a lapsed rule for the agent to know which is meant.

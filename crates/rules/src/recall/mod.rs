@@ -8,9 +8,9 @@ use std::collections::{HashMap, HashSet};
 
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
+use throughline_language::Cue;
 
 use crate::scope::Fit;
-use crate::words::Cue;
 use crate::{Place, Reason, Registry, Relation, Rule, RuleId, Status};
 use brief::Brief;
 use relevance::{Query, Relevance};

@@ -1,13 +1,14 @@
 //! How much a rule bears on a task, by words, topics, paths and the project's history.
 
-use foldhash::{HashMap, HashSet};
 use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+use throughline_language::Set;
+use throughline_language::lexicon::{NEIGHBOURS, TOPICS};
 
 use super::{Task, Topic, gist};
 use crate::reading::{Reading, Term};
 use crate::scope::{Fit, language_of};
-use crate::words::Set;
-use crate::words::lexicon::{NEIGHBOURS, TOPICS};
 use crate::{Rule, keywords};
 
 /// What a topic passes on to those that it brings in.

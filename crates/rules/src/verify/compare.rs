@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use throughline_language::Cue;
+
 use super::evidence::{
     are_contrasted, covered, is_special_case, is_wanted, opposed, overlap, own_terms,
 };
@@ -10,7 +12,6 @@ use super::weights::{LIKELY, MOST, NAMES, NEARLY_ALL, SOME};
 use super::withdrawal::withdraws;
 use crate::Rule;
 use crate::reading::{Claim, Reading, Role, Stance, Term, are_apart};
-use crate::words::Cue;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Verdict {

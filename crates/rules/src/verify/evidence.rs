@@ -1,9 +1,10 @@
 //! Measures of how much two sentences have in common.
 
+use throughline_language::Set;
+use throughline_language::lexicon::TOPICS;
+
 use super::weights::{AROUND, USUAL_WEIGHT};
 use crate::reading::{Reading, Stance, Term};
-use crate::words::Set;
-use crate::words::lexicon::TOPICS;
 
 /// The weight of the terms that both have and that `count`, with those around them.
 pub(super) fn overlap(one: &Reading, other: &Reading, counts: impl Fn(&Term) -> bool) -> f32 {

@@ -1,11 +1,11 @@
 //! A sentence on its way to becoming a judgement.
 
 use jiff::{SignedDuration, Timestamp};
+use throughline_language::Cue;
 
 use super::weights::{LIKELY, SURE};
 use crate::judgement::Impression;
 use crate::reading::{Claim, Reading};
-use crate::words::Cue;
 use crate::{Act, Judgement, Reader, Rule, RuleId, Source, Status, Turn, Zone};
 
 pub(crate) struct Heard<'a> {

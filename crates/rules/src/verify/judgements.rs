@@ -3,13 +3,14 @@
 
 use std::ops::Range;
 
+use throughline_language::Cue;
+
 use super::Heard;
 use super::compare::{Pair, Verdict};
 use super::weights::{CHANGES_A_RULE, LIKELY};
 use super::withdrawal::mention;
 use crate::reading::Reading;
 use crate::standing::are_side_by_side;
-use crate::words::Cue;
 use crate::{Act, Details, Firmness, Link, Refusal, Registry, Relation, Rule, RuleId, Status};
 
 /// A sentence that seems to clash with more rules than this has only the project's vocabulary.

@@ -19,11 +19,11 @@ use std::ops::Range;
 use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::clip;
+use throughline_language::Cue;
 
 use crate::capture::{self, Statement};
 use crate::judgement::span_in;
 use crate::reading::Reading;
-use crate::words::Cue;
 use crate::{Change, Link, Refusal, Registry, Relation, Rule, Turn, Zone};
 pub(crate) use evidence::says_as_much;
 pub(crate) use heard::Heard;

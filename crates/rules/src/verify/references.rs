@@ -1,12 +1,12 @@
 //! Sentences that speak of a rule and state none: they take it back, return to it, or confine it.
 
 use jiff::SignedDuration;
+use throughline_language::Cue;
 
 use super::Heard;
 use super::weights::{MAY_NAME, NAMES};
 use super::withdrawal::mention;
 use crate::reading::{Reading, Role};
-use crate::words::Cue;
 use crate::{Act, Details, Registry, Relation, Rule, Scope, Status, Turn};
 
 /// How long a rule counts as just said.

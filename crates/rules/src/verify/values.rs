@@ -1,13 +1,14 @@
 //! Finds that a newer sentence gives another value for something that an older rule had settled.
 
+use throughline_language::lexicon::FAMILIES;
+use throughline_language::{Cue, Set};
+
 use super::compare::{Pair, Verdict};
 use super::evidence::{
     are_contrasted, covered, is_special_case, is_wanted, overlap, own_terms, share_a_field,
 };
 use super::weights::{MAY_NAME, NAMES, SOME};
 use crate::reading::{Claim, Matter, Reading, Term, are_apart};
-use crate::words::lexicon::FAMILIES;
-use crate::words::{Cue, Set};
 
 /// Another member of a family, another quantity, or another affix for the same kind of name.
 pub(super) fn sets_another_value(pair: Pair) -> Option<Verdict> {

@@ -1,5 +1,7 @@
 //! Sentences that end a rule without stating another.
 
+use throughline_language::Cue;
+
 use super::compare::{Pair, Verdict};
 use super::evidence::{
     are_contrasted, covered, focus, is_special_case, is_wanted, opposed, overlap, own_terms,
@@ -7,7 +9,6 @@ use super::evidence::{
 };
 use super::weights::{AROUND, MAY_NAME, MOST, NAMES, SOME, TOPICAL};
 use crate::reading::{Reading, Role, Stance, Term};
-use crate::words::Cue;
 
 pub(super) fn withdraws(pair: Pair) -> Option<Verdict> {
     let Pair { new, old, .. } = pair;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use throughline_language::list::dates::{FOR_GOOD, FROM_THEN, IN, KOREAN_DAY, UNTIL_THEN};
 
 use super::calendar::When;
 use super::{english, korean, texts, tokens};
-use throughline_language::list::dates::{FOR_GOOD, FROM_THEN, IN, KOREAN_DAY, UNTIL_THEN};
 
 /// Gives the user's time zone. That is slow to load, so it is asked for only when a day is named.
 pub type Zone<'a> = &'a dyn Fn() -> TimeZone;

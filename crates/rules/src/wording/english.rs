@@ -1,10 +1,11 @@
 //! Dates in English. Each reader takes words and gives back those that it leaves.
 
+use throughline_language::list::List;
+use throughline_language::list::dates::*;
+
 use super::calendar::{Stretch, Unit, When, numeric, weekday};
 use super::dates::{Edge, Moment, Phrase};
 use super::{Token, is_about_keeping};
-use throughline_language::list::List;
-use throughline_language::list::dates::*;
 
 type Words<'a, 'b> = &'a [&'b str];
 type Read<'a, 'b, T = When> = Option<(T, Words<'a, 'b>)>;

@@ -1,11 +1,12 @@
 //! Dates in Korean. People space them freely, so each reader takes text without its spaces, reads
 //! the end of it, and gives back what comes before.
 
+use throughline_language::list::List;
+use throughline_language::list::dates::*;
+
 use super::calendar::{Stretch, Unit, When, numeric, weekday};
 use super::dates::{Edge, Moment, Phrase};
 use super::{Token, is_about_keeping};
-use throughline_language::list::List;
-use throughline_language::list::dates::*;
 
 /// How many words before its particle a date may begin.
 const MOST_WORDS: usize = 9;

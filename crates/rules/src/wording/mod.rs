@@ -9,7 +9,6 @@ mod scope;
 pub use dates::{DateError, Edge, Zone, parse_date};
 pub(crate) use dates::{date_spans, period};
 pub(crate) use scope::{Here, environments_in, names_a_session, scope};
-pub(crate) use throughline_language::list::{List, grammar};
 
 use std::ops::Range;
 

@@ -4,12 +4,13 @@
 //! a place counts only where the wording makes it a condition: "put tests in tests/" and "never
 //! edit migrations/" name a path, and hold everywhere.
 
+use throughline_language::language_named;
+use throughline_language::list::List;
+use throughline_language::list::places::*;
+
 use super::{Token, texts, tokens};
 use crate::Scope;
 use crate::scope::language_with_extension;
-use crate::words::language_named;
-use throughline_language::list::List;
-use throughline_language::list::places::*;
 
 /// What "this branch", "this job" and "this session" refer to.
 #[derive(Clone, Copy, Default)]

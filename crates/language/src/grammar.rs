@@ -1,22 +1,18 @@
-//! The grammars that `build/grammar.rs` compiles from `data/wording`, one for each language.
+//! The grammars of rules that can be checked, one from each language's `checks.grammar`. The
+//! `checks` crate matches them against a text. `VERSION` changes whenever they do.
 
 use std::ops::RangeInclusive;
 
-use super::terms::Term;
+include!(concat!(env!("OUT_DIR"), "/grammars.rs"));
 
-pub(super) static GRAMMARS: &[Grammar] = {
-    use Pattern::*;
-    include!(concat!(env!("OUT_DIR"), "/grammars.rs"))
-};
-
-pub(super) struct Grammar {
+pub struct Grammar {
     letters: RangeInclusive<char>,
-    pub(super) rules: &'static [Pattern],
+    pub rules: &'static [Pattern],
 }
 
 impl Grammar {
     /// Whether a text has letters of this language, and none of a third, outside its quotations.
-    pub(super) fn may_read(&self, text: &str) -> bool {
+    pub fn may_read(&self, text: &str) -> bool {
         let prose = || text.split(['`', '"']).step_by(2).flat_map(str::chars);
         let is_own = |c: char| self.letters.contains(&c.to_ascii_lowercase());
         prose().any(is_own) && prose().all(|c| c.is_ascii() || !c.is_alphabetic() || is_own(c))
@@ -25,7 +21,7 @@ impl Grammar {
 
 /// What a whole text can be read as. These are the first of each grammar's rules.
 #[derive(Clone, Copy)]
-pub(super) enum Start {
+pub enum Start {
     Rule,
     ByHand,
     Order,
@@ -38,7 +34,7 @@ pub(super) enum Start {
     Moves,
 }
 
-pub(super) enum Pattern {
+pub enum Pattern {
     Word(&'static str),
     /// A word with any short ending.
     Stem(&'static str),
@@ -58,7 +54,7 @@ pub(super) enum Pattern {
 
 /// What a part of a sentence is to the check that it becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Slot {
+pub enum Slot {
     Clause,
     Deed,
     Deny,
@@ -95,4 +91,40 @@ pub(super) enum Slot {
     Aside,
     /// Marks a name that is taken for something only because of where it stands.
     Guess,
+}
+
+/// A kind of name that a rule mentions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// What looks like a command after "use".
+    Command,
+    /// What looks like a command with no verb before it, which "make" and "find" do not.
+    SureCommand,
+    Subcommand,
+    /// A file that an interpreter runs.
+    Script,
+    /// A program, a service or a kind of thing that commands work on.
+    Resource,
+    Flag,
+    Path,
+    Branch,
+    Code,
+    Library,
+    Language,
+    /// Anything between quotes or backticks.
+    Quoted,
+    /// A quoted text or one plain word.
+    Name,
+    /// A plain name in lower case, which could be a program.
+    Unknown,
+    /// What marks a message without quotes, like `[skip ci]` or `Reviewed-by`.
+    Tag,
+    /// A name with a capital letter.
+    Proper,
+    /// A name that a text begins with.
+    Opening,
+    /// A verb that gives no order, such as "pushed" or "pushes".
+    Inflected,
+    /// The smallest step through any text.
+    Piece,
 }

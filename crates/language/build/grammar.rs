@@ -1,8 +1,12 @@
 //! Reads the notation that `data/common.grammar` describes, and writes it as the `Grammar` of
-//! `src/wording/grammar.rs`. The compiler then checks the names of slots and terms.
+//! `src/grammar.rs`. The compiler then checks the names of slots and terms.
 
+use std::fs;
 use std::iter::Peekable;
 use std::vec::IntoIter;
+
+use crate::notation::Folder;
+use crate::{key, variant};
 
 /// The definitions that every language has, in the order of `Start`'s variants.
 const STARTS: [&str; 10] = [
@@ -22,7 +26,22 @@ type Tokens<'a> = Peekable<IntoIter<&'a str>>;
 /// Rust code, or what could not be read.
 type Code = Result<String, String>;
 
-pub(crate) fn compile(common: &str, language: &str) -> Code {
+pub(crate) fn code(folders: &[Folder], common: &str) -> crate::Result<String> {
+    let mut grammars = Vec::new();
+    let paths = folders.iter().map(|folder| folder.path.join("checks.grammar"));
+    for path in paths.filter(|path| path.exists()) {
+        let grammar = compile(common, &fs::read_to_string(&path)?);
+        grammars.push(grammar.map_err(|fault| format!("{}: {fault}", path.display()))?);
+    }
+    let grammars = grammars.join(",\n");
+    let version = key::hash(&grammars) as u32;
+    Ok(format!(
+        "pub const VERSION: u32 = {version};
+         pub static GRAMMARS: &[Grammar] = {{ use Pattern::*; &[{grammars}] }};"
+    ))
+}
+
+fn compile(common: &str, language: &str) -> Code {
     let letters = language.lines().next().and_then(|line| line.strip_prefix("# letters: "));
     let [first, '-', last] = Vec::from_iter(letters.unwrap_or_default().chars())[..] else {
         return Err("it does not open with a line such as `# letters: a-z`".to_owned());
@@ -130,15 +149,6 @@ fn group(kind: &str, mut members: Vec<String>) -> String {
     } else {
         format!("{kind}(&[{}])", members.join(", "))
     }
-}
-
-/// `Term::SureCommand` for `sure-command`.
-fn variant(enumeration: &str, name: &str) -> String {
-    let capitalized = |word: &str| {
-        let (first, rest) = word.split_at_checked(1).unwrap_or_default();
-        first.to_uppercase() + rest
-    };
-    format!("{enumeration}::{}", name.split('-').map(capitalized).collect::<String>())
 }
 
 fn tokenize(mut line: &str) -> impl Iterator<Item = &str> {
