@@ -10,6 +10,10 @@ use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, warn};
 
 /// Read transcripts, chat logs and instruction files. Learning twice changes nothing
+///
+/// A chat log is JSON Lines or a JSON array of messages. Each has a `role`, its words in `content`,
+/// `text` or `parts`, and may have an `id`, a `session`, and a time in `at`, `timestamp`,
+/// `created_at` or `create_time`.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// What to read; `-` is standard input [default: this project's transcripts and instruction files]
