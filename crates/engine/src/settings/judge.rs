@@ -41,7 +41,7 @@ impl JudgeSettings {
     /// Writes the user's answer into their settings, and leaves the rest of the file as it is.
     pub fn switch(&mut self, environment: &Environment, on: bool) -> Result<()> {
         let path = environment.config.join(FILE_NAME);
-        let text = files::read_optional_text(&path)?.unwrap_or_default();
+        let text = files::read_text_to_edit(&path)?.unwrap_or_default();
         let mut file: DocumentMut =
             text.parse().with_context(|| format!("cannot read {}", path.display()))?;
         let section = file.entry("judge").or_insert_with(toml_edit::table).as_table_like_mut();

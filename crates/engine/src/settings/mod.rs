@@ -96,6 +96,10 @@ impl Settings {
             // The mistake may be in a longer time that the user meant to give.
             settings.privacy.keep_turns_days = DAYS_KEPT_IN_DOUBT;
             settings.privacy.keep_output_days = DAYS_KEPT_IN_DOUBT;
+            // Or in a command that was to keep their prompts from the host's model.
+            if settings.judge.is_on() && settings.judge.command.is_none() {
+                settings.judge.enabled = Some(false);
+            }
         }
         settings.mistakes = [user.mistakes, project.mistakes].concat();
         if let Err(error) = settings.context.validate() {
