@@ -71,6 +71,11 @@ impl<'a> WorkingSet<'a> {
     /// rules that only the conversation holds.
     pub fn load(project: &'a Project, need: &Need, memory: &Memory, own: &[Rule]) -> Result<Self> {
         let (place, is_due) = (&need.place, |id: &_| !memory.is_fresh(id));
+        let mut shown = memory.shown();
+        if need.occasion == Occasion::Prompt {
+            // Hearing a prompt reads every loaded rule, and a long conversation has been shown hundreds.
+            shown = project.store.rules_that_may_have_lapsed(project.view(), &shown, place.now)?;
+        }
         let lookup = match need.occasion {
             // A tool call must be quick, and the next prompt will tell of any rule that has lapsed.
             Occasion::Touch => {
@@ -79,7 +84,7 @@ impl<'a> WorkingSet<'a> {
             Occasion::Prompt | Occasion::Start => Lookup {
                 keys: &lookup_keys(&need.text, &place.paths),
                 place,
-                ids: &memory.shown(),
+                ids: &shown,
                 best: Some(&is_due),
             },
         };

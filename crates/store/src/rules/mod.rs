@@ -2,6 +2,7 @@
 
 mod events;
 mod index;
+mod lapses;
 
 use std::path::Path;
 
