@@ -7,6 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Serialize;
 use throughline_base::{BRIEF_MARK, Digest, files};
 
 use crate::mailbox::Client;
@@ -27,6 +28,8 @@ pub(crate) mod file {
     pub(crate) const LAST_STEP: &str = "last-step";
     /// One JSON object a line, oldest first.
     pub(crate) const CONVERSATIONS: &str = "conversations";
+    /// The same, with one for each start of an agent.
+    pub(crate) const REDIRECTS: &str = "redirects";
     /// Starts the name of a file for each call that a check has blocked.
     pub(crate) const BLOCKED: &str = "blocked-";
     pub(crate) const MANIFEST: &str = "manifest.json";
@@ -94,11 +97,12 @@ impl CurrentRun {
 
     /// Tells the wrapper of a transcript to read, since the agent's output may go elsewhere.
     pub fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
-        let line = serde_json::to_string(conversation)? + "\n";
-        let file = fs_err::OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(self.path(file::CONVERSATIONS));
+        self.append(file::CONVERSATIONS, conversation)
+    }
+
+    pub(crate) fn append(&self, name: &str, note: &impl Serialize) -> Result<()> {
+        let line = serde_json::to_string(note)? + "\n";
+        let file = fs_err::OpenOptions::new().create(true).append(true).open(self.path(name));
         unless_gone(file.and_then(|mut file| file.write_all(line.as_bytes())))
     }
 

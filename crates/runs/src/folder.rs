@@ -12,12 +12,13 @@ use crate::ledger::{Id, NewRun};
 use anyhow::{Context, Result};
 use fs_err::File;
 use rustix::fs::{Mode, OFlags};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use throughline_base::Hint;
 
 use crate::brief::own_calls;
 use crate::current::{FOLDER_VARIABLE, JOB_VARIABLE, file};
-use crate::report::{Conversation, OwnCalls};
+use crate::report::OwnCalls;
 use crate::{CurrentRun, DeclaredEffect, RunPlan};
 
 /// What `once` and `checkpoint` need to know of their run.
@@ -94,9 +95,9 @@ impl RunFolder {
         replace(&self.path(name), contents.as_ref()).map(drop)
     }
 
-    /// Those that hooks and launchers have noted, oldest first.
-    pub(crate) fn conversations(&self) -> Vec<Conversation> {
-        let lines = read_note(&self.path(file::CONVERSATIONS)).unwrap_or_default();
+    /// What hooks and launchers have added to a file, oldest first.
+    pub(crate) fn notes<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let lines = read_note(&self.path(name)).unwrap_or_default();
         lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
@@ -159,7 +160,7 @@ pub(crate) fn read_plain(path: &Path, limit: u64) -> Option<(fs::File, Vec<u8>)>
 }
 
 /// What a hook has written.
-pub(crate) fn read_note(path: &Path) -> Option<String> {
+fn read_note(path: &Path) -> Option<String> {
     const MAX_BYTES: u64 = 1 << 20;
     Some(String::from_utf8_lossy(&read_plain(path, MAX_BYTES)?.1).into_owned())
 }

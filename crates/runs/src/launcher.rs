@@ -1,8 +1,8 @@
-//! What a job finds first on its `PATH`: throughline itself, and a launcher for each host whose
-//! arguments need adapting.
+//! What a job finds first on its `PATH`: throughline itself, and a launcher for each host.
 //!
 //! A launcher is a link to this binary under the host's name, so it is reached from any script. It
-//! takes itself off the `PATH` and becomes the real program.
+//! notes where its output goes, adapts its arguments, takes itself off the `PATH` and becomes the
+//! real program.
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -15,7 +15,9 @@ use anyhow::{Context, Result};
 use throughline_base::{Digest, files};
 
 use crate::CurrentRun;
+use crate::current::file;
 use crate::mailbox::Client;
+use crate::redirect::Redirects;
 use crate::report::{AgentCli, Conversation};
 
 /// Where in the state folder the links are kept.
@@ -38,7 +40,7 @@ pub(crate) fn search_path(folder: &Path, hosts: &[&dyn AgentCli]) -> Result<OsSt
     };
     let inherited = inherited_path();
     let mut path = vec![link("throughline")?];
-    for host in hosts.iter().filter(|host| host.needs_adapting()) {
+    for host in hosts {
         // A script that asks whether the host is installed must get the true answer.
         if inherited.iter().any(|folder| folder.join(host.program()).is_file()) {
             path.push(link(host.program())?);
@@ -58,11 +60,14 @@ pub fn launch_if_host(hosts: &[&dyn AgentCli]) -> Result<()> {
     let mut arguments = arguments.collect();
     // What has outlived its run starts the host as it is.
     if let Some(run) = CurrentRun::from_environment() {
+        let _ = run.append(file::REDIRECTS, &Redirects::of_this_process());
         let _ = adapt(*host, &mut arguments, &run);
     }
     let own = own_binary()?;
     let mut path = inherited_path();
-    path.retain(|folder| !fs::canonicalize(folder.join(host.program())).is_ok_and(|it| it == own));
+    // An agent that this one starts is its own affair, so all the launchers go.
+    let is_launcher = |program: PathBuf| fs::canonicalize(program).is_ok_and(|it| it == own);
+    path.retain(|folder| !hosts.iter().any(|host| is_launcher(folder.join(host.program()))));
     let error =
         Command::new(host.program()).args(arguments).env("PATH", env::join_paths(path)?).exec();
     Err(error).with_context(|| format!("cannot start {}", host.program()))

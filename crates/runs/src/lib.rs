@@ -18,6 +18,7 @@ mod once;
 mod output;
 mod process;
 mod recorder;
+mod redirect;
 pub mod report;
 mod schedule;
 mod secrets;

@@ -105,10 +105,6 @@ impl AgentCli for Unattended {
         report
     }
 
-    fn needs_adapting(&self) -> bool {
-        true
-    }
-
     fn adapt(&self, arguments: &mut Vec<OsString>, calls: &OwnCalls) -> Option<String> {
         let end = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
         let has = |long: &[&str], short: &[char]| {
@@ -155,6 +151,7 @@ fn find(id: &str) -> Option<PathBuf> {
 
 fn read_records(path: &Path, since: Timestamp) -> Report {
     let (mut calls, mut refusals, mut stopped_by) = (HashMap::new(), Refusals::default(), None);
+    let mut speech = String::new();
     each_record_since(path, since, |record| {
         let blocks = record["message"]["content"].as_array().into_iter().flatten();
         match text(&record["type"]) {
@@ -164,6 +161,7 @@ fn read_records(path: &Path, since: Timestamp) -> Report {
             }
             "assistant" => {
                 stopped_by = None;
+                speech = blocks.clone().map(|block| text(&block["text"])).collect();
                 for call in blocks.filter(|block| block["type"] == "tool_use") {
                     calls.insert(text(&call["id"]).to_owned(), step(&call["name"], &call["input"]));
                 }
@@ -191,7 +189,7 @@ fn read_records(path: &Path, since: Timestamp) -> Report {
             _ => {}
         }
     });
-    Report { stopped_by, denial: refusals.first(), ..Report::default() }
+    Report { stopped_by, denial: refusals.first(), speech, ..Report::default() }
 }
 
 fn stopped_by_hook() -> Obstacle {

@@ -49,11 +49,6 @@ pub trait AgentCli: Debug + Sync {
         Report::default()
     }
 
-    /// Whether [`Self::adapt`] has anything to do.
-    fn needs_adapting(&self) -> bool {
-        false
-    }
-
     /// Changes its arguments so that the agent can make the run's `calls`. Returns the id that the
     /// conversation will have, where that can be chosen.
     fn adapt(&self, _arguments: &mut Vec<OsString>, _calls: &OwnCalls) -> Option<String> {
@@ -128,6 +123,13 @@ pub struct Report {
 }
 
 impl Report {
+    /// A host may pass its own error off as the agent's answer.
+    pub(crate) fn read_signs_in_speech(&mut self, host: &dyn AgentCli) {
+        let speech = std::mem::take(&mut self.speech);
+        host.signs().iter().for_each(|sign| sign.read(&speech, true, self));
+        self.speech = speech;
+    }
+
     pub fn add_cost(&mut self, dollars: Option<f64>) {
         if let Some(dollars) = dollars {
             *self.cost_usd.get_or_insert(0.0) += dollars;

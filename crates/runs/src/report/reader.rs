@@ -39,9 +39,8 @@ impl Reader {
             host.read_tail(tail, &mut report);
             for sign in host.signs() {
                 sign.read(tail, self.has_spoken, &mut report);
-                // A host may pass its own error off as the agent's answer.
-                sign.read(&self.events.speech, self.has_spoken, &mut report);
             }
+            report.read_signs_in_speech(*host);
         }
         report
     }

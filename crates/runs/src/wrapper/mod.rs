@@ -154,10 +154,10 @@ impl Wrapper<'_> {
         loop {
             let run = self.new_run(&job, slot.as_ref(), number)?;
             let start = self.recorder.ledger.start_run(&run, |history| briefing.write(history));
-            if let (Err(error), Some(previous)) = (&start, previous) {
+            if let (Err(error), Some(previous)) = (&start, &previous) {
                 let failure = previous.message.as_deref().unwrap_or_default();
                 let message = Some(format!("{failure}; the retry could not be started: {error:#}"));
-                return Ok(Conclusion { message, ..previous });
+                return Ok(Conclusion { message, ..previous.clone() });
             }
             let (brief, history) =
                 match start.context("nothing was run, because the start could not be recorded")? {
@@ -170,7 +170,10 @@ impl Wrapper<'_> {
                     Start::OtherZone => return self.attempts(),
                     Start::JobTaken { reason } => return Ok(self.skipped(UNSETTLED, &reason)),
                 };
-            let (conclusion, is_worth_retrying) = self.attempt(&run, &brief, &history);
+            let (mut conclusion, is_worth_retrying) = self.attempt(&run, &brief, &history);
+            if let (Some((_, Outcome::Skipped)), Some(previous)) = (&conclusion.run, previous) {
+                conclusion.run = previous.run;
+            }
             if !is_worth_retrying || number > plan.retries {
                 return Ok(conclusion);
             }

@@ -31,12 +31,33 @@ fn what_only_the_transcript_shows_is_not_published_or_retried() {
     let recipe = format!("claude -p go > digest.md && {SEND}");
     run("1", &recipe).exits(1).says("exit code 1: Invalid API key; a retry would not help");
     run("0", &recipe).exits(75).says("refused `send`");
-    run("0", "./bin/claude -p go; true").success();
     assert!(!sandbox.project.join("sent").exists());
-    assert_eq!(sandbox.outcomes(), ["succeeded", "unconfirmed", "failed"]);
+    assert_eq!(sandbox.outcomes(), ["unconfirmed", "failed"]);
 
     run("1", "claude -p go || throughline once --anyway alert -- touch alerted").exits(75);
     assert!(sandbox.project.join("alerted").exists());
+}
+
+#[test]
+fn output_that_a_script_sends_to_a_file_is_read_there() {
+    let sandbox = Sandbox::new();
+    let path = install_agent(&sandbox, r#"cat "$2""#);
+    fs_err::copy(sandbox.project.join("bin/claude"), sandbox.project.join("bin/gemini")).unwrap();
+    sandbox.write("limit", "You've hit your session limit · resets 3pm (UTC)\n");
+    sandbox.write("loop", json!({ "session_id": "s", "warnings": ["Loop detected"], "stats": { "models": { "m": 1 } } }).to_string());
+    sandbox.write(
+        "good",
+        json!({ "type": "result", "is_error": false, "total_cost_usd": 0.5 }).to_string(),
+    );
+    let run =
+        |agents: &str| sandbox.job(&[], &format!("{agents} && {SEND}")).env("PATH", &path).finish();
+
+    run("claude -p limit > digest").exits(75).says("refused `send`");
+    run("gemini -p loop > other 2>&1").exits(75).says("Loop detected");
+    assert!(!sandbox.project.join("sent").exists());
+    run("claude -p good >> digest").success();
+    assert_eq!(sandbox.last_run()["cost_usd"], 0.5);
+    run("claude -p limit > first; claude -p good > second").success();
 }
 
 #[test]

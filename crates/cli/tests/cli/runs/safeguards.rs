@@ -162,6 +162,24 @@ fn a_job_is_not_started_while_an_unknown_effect_stands_in_its_way() {
 }
 
 #[test]
+fn a_retry_that_is_not_started_leaves_the_failure_to_be_told() {
+    let sandbox = Sandbox::new();
+    let flags = [
+        "--slot",
+        "a",
+        "--retries",
+        "3",
+        "--retry-delay",
+        "0",
+        "--on-failure",
+        "echo $THROUGHLINE_OUTCOME > told",
+    ];
+    sandbox.job(&flags, "throughline once pay -- false").finish().exits(75);
+    assert_eq!(sandbox.outcomes(), ["skipped", "failed"]);
+    assert_eq!(sandbox.read("told"), "failed\n");
+}
+
+#[test]
 fn a_scripts_refusal_is_written_for_the_person_who_gets_it() {
     let sandbox = Sandbox::new();
     let twice =
