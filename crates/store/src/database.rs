@@ -314,8 +314,12 @@ fn sqlite_error(error: &anyhow::Error) -> Option<&ffi::Error> {
     error.chain().find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error())
 }
 
-/// What a user can do about an error that comes from a database's file or its disk.
-pub fn advice_for(error: &anyhow::Error) -> Option<&'static str> {
+/// What a user can do about an error: its own hint, or what is known of a database's file or disk.
+pub fn advice_for(error: &anyhow::Error) -> Option<&str> {
+    throughline_base::hint_of(error).or_else(|| database_advice(error))
+}
+
+fn database_advice(error: &anyhow::Error) -> Option<&'static str> {
     let code = error
         .chain()
         .find_map(|cause| cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code());

@@ -128,7 +128,7 @@ impl Store {
     }
 
     /// The projects that share a mark with this one and were not declared to be different.
-    pub fn kin(&self, project: &ProjectId) -> Result<Vec<Project>> {
+    pub fn lookalikes(&self, project: &ProjectId) -> Result<Vec<Project>> {
         let mut select = self.database.prepare(
             "SELECT DISTINCT id, name FROM project_marks ours
              JOIN project_marks theirs ON theirs.mark = ours.mark AND theirs.project != ?1

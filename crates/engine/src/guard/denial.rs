@@ -83,8 +83,8 @@ pub(super) fn of_habit(violation: &Violation) -> String {
 
 pub(super) fn of_tampering(what: &str) -> String {
     format!(
-        "{BRIEF_MARK} Blocked: {} could create, weaken or remove a check, and only the user may do \
-         that. Keep to the rules as they are, or ask the user to do it in their own terminal.{BRIEF_END}",
+        "{BRIEF_MARK} Blocked: {} could change the user's rules, checks or records, and only they \
+         may do that. Keep to the rules as they are, or ask the user to do it in their own terminal.{BRIEF_END}",
         brief(what)
     )
 }

@@ -51,7 +51,7 @@ pub(super) fn original_of(store: &Store, project: &ProjectId) -> Result<Option<P
     let remotes = |project: &ProjectId| -> Result<Vec<String>> {
         Ok(store.marks(project)?.into_iter().filter(|origin| origin.starts_with(REMOTE)).collect())
     };
-    for other in store.kin(project)? {
+    for other in store.lookalikes(project)? {
         let (ours, theirs) = (remotes(project)?, remotes(&other.id)?);
         let is_same =
             ours.is_empty() || theirs.is_empty() || ours.iter().any(|it| theirs.contains(it));
@@ -79,7 +79,7 @@ impl<'a> Projects<'a> {
             return Ok(Vec::new());
         }
         self.note_origins()?;
-        self.project.store.kin(&self.project.own_id)
+        self.project.store.lookalikes(&self.project.own_id)
     }
 
     /// What identifies the project on every machine, if anything does: its name, else its remote,
