@@ -3,10 +3,11 @@
 mod keywords;
 mod scenario;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
+use serde::Deserialize;
 use throughline_base::tokens::estimate;
 use throughline_rules::{DEFAULT_BUDGET, Place, Registry, Task};
 
@@ -18,6 +19,9 @@ pub(crate) struct Args {
     /// The size of each brief, in tokens
     #[arg(long, default_value_t = DEFAULT_BUDGET)]
     budget: usize,
+    /// Fail if verified recall does worse than xtask/scenarios/figures.json records
+    #[arg(long, conflicts_with = "budget")]
+    check: bool,
 }
 
 /// The turns behind each entry of a brief, best first, and its size in tokens.
@@ -29,16 +33,20 @@ struct Brief {
 
 type Method = fn(&Scenario, usize) -> Vec<Brief>;
 
+const VERIFIED: &str = "verified";
 const METHODS: [(&str, Method); 3] =
-    [("no history", no_history), ("keywords", keywords::briefs), ("verified", verified)];
+    [("no history", no_history), ("keywords", keywords::briefs), (VERIFIED, verified)];
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let folder = workspace::root().join("xtask/scenarios");
+    let recorded: HashMap<String, Figures> =
+        serde_json::from_slice(&fs_err::read(folder.join("figures.json"))?)?;
     println!(
         "| Scenarios | Method | Needed rules | In the top five | Stale rules | Non-rules | Tasks passed | Tokens |"
     );
     println!("|---|---|---|---|---|---|---|---|");
     for set in ["held-out", "tuning"] {
-        let scenarios = Scenario::read_all(&workspace::root().join("xtask/scenarios").join(set))?;
+        let scenarios = Scenario::read_all(&folder.join(set))?;
         for (name, method) in METHODS {
             let mut tally = Tally::default();
             for scenario in &scenarios {
@@ -47,6 +55,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
                 }
             }
             println!("| {} {set} | {name} | {} |", scenarios.len(), tally.row());
+            if args.check && name == VERIFIED {
+                let recorded =
+                    recorded.get(set).with_context(|| format!("`{set}` has no figures"))?;
+                let found = tally.figures();
+                ensure!(found.reach(recorded), "{set} gives {found:?}, short of {recorded:?}");
+            }
         }
     }
     Ok(())
@@ -75,6 +89,24 @@ fn verified(scenario: &Scenario, budget: usize) -> Vec<Brief> {
         Brief { entries: entries.collect(), tokens: estimate(&recall.text) }
     };
     scenario.tasks.iter().map(brief).collect()
+}
+
+/// In whole percent.
+#[derive(Debug, Deserialize)]
+struct Figures {
+    needed: usize,
+    stale: usize,
+    non_rules: usize,
+    passed: usize,
+}
+
+impl Figures {
+    fn reach(&self, recorded: &Self) -> bool {
+        self.needed >= recorded.needed
+            && self.passed >= recorded.passed
+            && self.stale <= recorded.stale
+            && self.non_rules <= recorded.non_rules
+    }
 }
 
 #[derive(Default)]
@@ -111,13 +143,23 @@ impl Tally {
         self.tokens.push(brief.tokens);
     }
 
+    fn figures(&self) -> Figures {
+        Figures {
+            needed: percent(&self.needed),
+            stale: percent(&self.stale),
+            non_rules: percent(&self.non_rules),
+            passed: percent(&self.passed),
+        }
+    }
+
     fn row(&self) -> String {
-        let percent = |values: &Vec<bool>| {
-            let count = values.iter().filter(|value| **value).count();
-            format!("{:.0}%", 100.0 * count as f64 / values.len().max(1) as f64)
-        };
         let shares = [&self.needed, &self.in_top_five, &self.stale, &self.non_rules, &self.passed];
         let tokens = self.tokens.iter().sum::<usize>() / self.tokens.len().max(1);
-        format!("{} | {tokens}", shares.map(percent).join(" | "))
+        format!("{} | {tokens}", shares.map(|values| format!("{}%", percent(values))).join(" | "))
     }
+}
+
+fn percent(values: &[bool]) -> usize {
+    let count = values.iter().filter(|value| **value).count();
+    (100 * count + values.len() / 2) / values.len().max(1)
 }
