@@ -18,6 +18,7 @@ mod rule;
 mod scope;
 mod standing;
 mod turn;
+mod upgrade;
 mod verify;
 mod wording;
 

@@ -6,8 +6,8 @@ use throughline_base::limits::RULE_CHARS;
 use crate::verify::Heard;
 use crate::wording::{self, Here};
 use crate::{
-    Change, ChangeKind, Ending, Firmness, Refusal, Registry, Relation, Rule, RuleId, Scope, Source,
-    Status, Turn, Zone,
+    Change, ChangeKind, Ending, Firmness, Link, Place, Refusal, Registry, Relation, Rule, RuleId,
+    Scope, Source, Status, Turn, Zone,
 };
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -108,8 +108,8 @@ impl Registry {
             ..Rule::new(text, new.source)
         };
         let ending = rule.as_ending();
-        let slot =
-            self.take_in(Heard { replaces: new.replaces, ..Heard::new(rule, &turn, true, zone) })?;
+        let slot = self
+            .take_in(Heard { apart_from: new.replaces, ..Heard::new(rule, &turn, true, zone) })?;
         if let Some(replaced) = replaced {
             self.unlink(slot, Relation::ConflictsWith, replaced);
             self.supersede(slot, replaced, ending);
@@ -129,12 +129,22 @@ impl Registry {
         Ok(self.changes())
     }
 
-    /// Changes a rule in place, keeping its id and sources.
-    pub fn edit(&mut self, id: &RuleId, edit: Edit) -> Result<Vec<Change>, RuleError> {
+    /// Changes a rule in place, keeping its id and sources. New words are the user's own, and are
+    /// read as if said `here`: for their scope and dates, and against the other rules.
+    pub fn edit(
+        &mut self,
+        id: &RuleId,
+        edit: Edit,
+        here: &Place,
+        zone: Zone,
+    ) -> Result<Vec<Change>, RuleError> {
         let slot = self.personal(self.known(id)?)?;
-        let old = self.rules[slot].clone();
+        let mut old = self.rules[slot].clone();
+        let text = edit.text.as_deref().map(checked).transpose()?.filter(|text| *text != old.text);
+        if let Some(text) = text {
+            old = reworded(old, text, here, zone);
+        }
         let rule = Rule {
-            text: edit.text.as_deref().map(checked).transpose()?.map_or(old.text, str::to_owned),
             scope: edit.scope.unwrap_or(old.scope),
             starts: edit.starts.unwrap_or(old.starts),
             expires: edit.expires.unwrap_or(old.expires),
@@ -152,9 +162,12 @@ impl Registry {
             return Err(RuleError::Cycle(id.clone()));
         }
         self.update(slot, ChangeKind::Edited, |old| {
-            *old = Rule { links: old.links.clone(), ..rule }
+            *old = Rule { links: old.links.clone(), ..rule };
         });
-        Ok(self.changes())
+        if text.is_some() {
+            self.compare_again(slot, here.now, zone);
+        }
+        Ok(self.changes_to(slot))
     }
 
     /// Retiring a guess says that it was no rule, so what it had replaced comes back.
@@ -177,6 +190,7 @@ impl Registry {
             rule.ended = None;
             rule.dismissed = false;
             rule.doubted = None;
+            rule.is_current = true;
             if let Some(bounds) = rule.overruled.take() {
                 rule.scope = bounds.scope;
                 rule.starts = bounds.starts;
@@ -238,6 +252,30 @@ impl Registry {
         }
     }
 
+    /// Finds anew what a reworded rule contradicts. That ends nothing: the user settles it.
+    fn compare_again(&mut self, slot: usize, now: Timestamp, zone: Zone) {
+        let rule = self.rules[slot].clone();
+        let (Status::Active, Some(source)) = (rule.status, rule.sources.last()) else {
+            return;
+        };
+        for rival in self.rivals(&rule).collect::<Vec<_>>() {
+            self.unlink(slot, Relation::ConflictsWith, rival);
+        }
+        for general in self.targets(&rule, Relation::Excepts).collect::<Vec<_>>() {
+            self.unlink(slot, Relation::Excepts, general);
+        }
+        let turn = Turn { at: now, ..Turn::of(source, &rule.text) };
+        let words = Rule { links: Vec::new(), ..rule.clone() };
+        let heard = Heard { apart_from: Some(rule.id), ..Heard::new(words, &turn, true, zone) };
+        for Link { relation, rule } in self.suggested_links(&heard) {
+            let relation =
+                if relation == Relation::Replaces { Relation::ConflictsWith } else { relation };
+            if let Some(other) = self.slot(&rule) {
+                self.link(slot, relation, other);
+            }
+        }
+    }
+
     fn changes_to(&mut self, slot: usize) -> Vec<Change> {
         let mut changes = self.changes();
         changes.sort_by_key(|change| change.rule.id != self.rules[slot].id);
@@ -262,6 +300,44 @@ impl Registry {
         rule.file().map_or(Ok(slot), |path| {
             Err(RuleError::InFile { id: rule.id.clone(), path: path.to_owned() })
         })
+    }
+}
+
+/// `rule` in other words. Each bound follows the wording if that has changed it, and otherwise stays,
+/// since it may have come from a flag.
+fn reworded(rule: Rule, text: &str, here: &Place, zone: Zone) -> Rule {
+    fn follow<T: PartialEq>(bound: T, was: &T, is: T) -> T {
+        if *was == is { bound } else { is }
+    }
+    let Scope { user, paths, languages, branch, environment, job, session } = rule.scope;
+    let context = Here {
+        branch: branch.as_deref().or(here.branch.as_deref()),
+        job: job.as_deref(),
+        session: session.as_deref(),
+    };
+    let [was, is] = [rule.text.as_str(), text].map(|text| wording::scope(text, context));
+    let scope = Scope {
+        user: follow(user, &was.user, is.user),
+        paths: follow(paths, &was.paths, is.paths),
+        languages: follow(languages, &was.languages, is.languages),
+        branch: follow(branch, &was.branch, is.branch),
+        environment: follow(environment, &was.environment, is.environment),
+        job: follow(job, &was.job, is.job),
+        session: follow(session, &was.session, is.session),
+    };
+    // Both are read as of now, so that a "Friday" which stays is not taken for a new date.
+    let [was, is] =
+        [rule.text.as_str(), text].map(|text| wording::period(text, "", here.now, zone));
+    Rule {
+        text: text.to_owned(),
+        firm: Some(Firmness::User),
+        scope,
+        starts: follow(rule.starts, &was.starts, is.starts),
+        expires: follow(rule.expires, &was.expires, is.expires),
+        context: String::new(),
+        gloss: None,
+        doubted: None,
+        ..rule
     }
 }
 

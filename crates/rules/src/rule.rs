@@ -75,6 +75,9 @@ pub struct Rule {
     /// When it was superseded or retired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ended: Option<Ending>,
+    /// False for a rule of format 1, until it has been read again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_current: bool,
     /// The turn that may have withdrawn this guess, which keeps it out of briefs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubted: Option<Source>,
@@ -132,6 +135,7 @@ impl Rule {
             touched: Vec::new(),
             context: String::new(),
             ended: None,
+            is_current: true,
             doubted: None,
             dismissed: false,
             gloss: None,

@@ -70,6 +70,7 @@ pub fn learn(
         let known: BTreeSet<RuleId> = before.collect();
         InstructionFiles::new(project).follow_also(gathered.instruction_files)?;
         let mut registry = Rulebook::new(project).registry()?;
+        registry.set_guessing(project.settings.rules.guess);
         hear_history(project, &mut registry, turns, &mut learned)?;
         let is_new = |rule: &&Rule| {
             !known.contains(&rule.id)

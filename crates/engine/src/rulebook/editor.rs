@@ -75,7 +75,10 @@ impl<'a> Editor<'a> {
 
     pub fn edit(&self, id: &RuleId, mut edit: Edit) -> Result<Applied> {
         edit.text = edit.text.map(|text| self.project.clean(&text));
-        self.change(|rule| rule.id == *id, |registry| registry.edit(id, edit))
+        self.change(
+            |rule| rule.id == *id,
+            |registry| registry.edit(id, edit, &self.project.place(), LOCAL_ZONE),
+        )
     }
 
     pub fn retire(&self, id: &RuleId) -> Result<Applied> {

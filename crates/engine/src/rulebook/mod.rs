@@ -11,6 +11,7 @@ pub(crate) mod pin;
 mod renewal;
 pub(crate) mod rivalry;
 mod summary;
+mod upgrade;
 
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;

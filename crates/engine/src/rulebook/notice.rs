@@ -12,7 +12,7 @@ use crate::Project;
 
 const QUOTE_BYTES: usize = 200;
 
-/// One line that tells the user of a change to a firm rule, with the command that undoes it.
+/// One line that tells the user of a change to a rule, with the command that undoes it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Notice {
     pub rule: RuleId,
@@ -31,24 +31,28 @@ impl Notice {
         }
     }
 
-    /// What the user should hear of one batch of changes. A guess that moves no firm rule passes in silence.
+    /// What the user should hear of one batch of changes: each rule that ends, and whatever else
+    /// happens to a firm one.
     pub(crate) fn all_of(changes: &[Change]) -> Vec<Self> {
         let notice = |change: &Change| {
             let rule = &change.rule;
+            let had_an_end = change.before.as_ref().is_some_and(|before| before.expires.is_some());
             let verb = match change.kind {
-                _ if rule.scope.session.is_some() => return None,
-                _ if change.became_firm() => "remembered",
-                _ if rule.firm.is_none() => return None,
                 ChangeKind::Superseded => "replaced",
                 ChangeKind::Retired => "retired",
+                ChangeKind::Restored if had_an_end && rule.expires.is_none() => {
+                    "restored, with no end date,"
+                }
                 ChangeKind::Restored => "restored",
+                _ if rule.scope.session.is_some() || rule.firm.is_none() => return None,
+                _ if change.became_firm() => "remembered",
                 ChangeKind::Edited => "changed",
                 _ => return None,
             };
             // `undo` would also take back the other rules of the same turn.
             let stands_alone = change.before.is_none() && rule.links.is_empty();
             let mut notice = Self::new(verb, rule, if stands_alone { "retire" } else { "undo" });
-            if change.became_firm() {
+            if verb == "remembered" {
                 let mut checks = checks_from(rule, None).1;
                 checks.iter_mut().for_each(|check| check.asks |= rule.is_firm_by_model());
                 notice.message += &format!(": {}", quotable(&describe(&checks)));

@@ -12,6 +12,7 @@ const AT_ONCE: u32 = 250;
 impl Rulebook<'_> {
     /// Takes the next step, if any is left. The rules of instruction files are read anew instead.
     pub(crate) fn renew_checks(&self) -> Result<()> {
+        self.reread_rules()?;
         match self.project.store.progress(Derived::Checks)? {
             Some(Progress { version: WORDING_VERSION, after: None }) => Ok(()),
             Some(Progress { version: WORDING_VERSION, after: Some(rule) }) => {

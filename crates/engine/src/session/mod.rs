@@ -85,7 +85,11 @@ impl<'a> Session<'a> {
             let was_told = std::mem::replace(&mut memory.knows_of_unread, is_amiss);
             let (rules, heard) = self.take_in(prompt, &need, &mut memory)?;
             let brief = self.deliver(&rules, &need, memory)?;
-            let request = request_to_settle(rules.registry(), &heard.changes);
+            let request = if self.project.settings.judge.is_on() {
+                None
+            } else {
+                request_to_settle(rules.registry(), &heard.changes)
+            };
             let lines = brief.into_iter().chain(request.map(|line| format!("{BRIEF_MARK} {line}")));
             Ok(Answer {
                 brief: lines.reduce(|rules, request| format!("{rules}\n{request}")),

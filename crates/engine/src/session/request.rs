@@ -15,7 +15,9 @@ pub(super) fn request_to_settle(registry: &Registry, changes: &[Change]) -> Opti
     let added = changes.iter().filter(|change| change.before.is_none()).map(|change| &change.rule);
     added.filter(|rule| rule.scope.session.is_none()).find_map(|rule| {
         let rival = rule.links.iter().find(|link| link.relation == Relation::ConflictsWith);
-        if let Some(old) = rival.and_then(|link| registry.get(&link.rule)) {
+        if let Some(old) =
+            rival.and_then(|link| registry.get(&link.rule)).filter(|old| old.firm.is_some())
+        {
             let (quote, id) = (short_quote(old), &old.id);
             return Some(format!(
                 "If this prompt replaces the rule {quote}, {HOW} and replaces={id}."

@@ -59,12 +59,9 @@ pub struct WorkingSet<'a> {
 impl<'a> WorkingSet<'a> {
     /// These rules and no others.
     pub fn of(project: &'a Project, rules: Vec<Rule>) -> Self {
-        Self {
-            project,
-            registry: Registry::new(rules),
-            unloaded: Unloaded::default(),
-            speaker: None,
-        }
+        let mut registry = Registry::new(rules);
+        registry.set_guessing(project.settings.rules.guess);
+        Self { project, registry, unloaded: Unloaded::default(), speaker: None }
     }
 
     /// The stored rules that bear on a need, and those in context, which may have lapsed. `own` are
@@ -161,7 +158,7 @@ impl<'a> WorkingSet<'a> {
     /// Whether tentative rules may be delivered: a person is there, and no judge is to settle them.
     fn takes_guesses(&self, need: &Need) -> Result<bool> {
         let Project { store, id, settings, .. } = self.project;
-        if settings.judge.is_on() || self.guesses().next().is_none() {
+        if !settings.rules.guess || settings.judge.is_on() || self.guesses().next().is_none() {
             return Ok(false);
         }
         let speaker = match (self.speaker, &need.place.session) {

@@ -10,6 +10,7 @@ use std::path::Path;
 use serde::Deserialize;
 use throughline_base::Redactor;
 use throughline_rules::{DEFAULT_BUDGET, Topic};
+use toml::{Table, Value};
 
 use crate::Environment;
 pub use context::{ContextSettings, HandoffMode};
@@ -17,6 +18,8 @@ use file::SettingsFile;
 pub use judge::JudgeSettings;
 
 const FILE_NAME: &str = "throughline.toml";
+/// The default budget with the judge on, which finds more rules and leaves no guess among them.
+const JUDGED_BUDGET: i64 = 1_200;
 const DAYS_KEPT_IN_DOUBT: u32 = 36_500;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -37,13 +40,15 @@ pub struct Settings {
 pub struct RuleSettings {
     /// The size of a brief, in tokens.
     pub budget: usize,
+    /// Whether to keep and deliver tentative rules.
+    pub guess: bool,
     /// Additions to the graph of topics.
     pub topics: Vec<Topic>,
 }
 
 impl Default for RuleSettings {
     fn default() -> Self {
-        Self { budget: DEFAULT_BUDGET, topics: Vec::new() }
+        Self { budget: DEFAULT_BUDGET, guess: true, topics: Vec::new() }
     }
 }
 
@@ -90,6 +95,12 @@ impl Settings {
 
     fn of(environment: &Environment, project: SettingsFile) -> Self {
         let mut user = SettingsFile::read(&environment.config.join(FILE_NAME), |_| None);
+        let is_judged = user.table.get("judge").and_then(|judge| judge.get("enabled")?.as_bool());
+        if is_judged == Some(true)
+            && let Value::Table(rules) = user.table.entry("rules").or_insert(Table::new().into())
+        {
+            rules.entry("budget").or_insert(JUDGED_BUDGET.into());
+        }
         trust::apply(&mut user.table, project.table);
         let mut settings: Self = user.table.try_into().expect("each key was found valid");
         if !user.mistakes.is_empty() {

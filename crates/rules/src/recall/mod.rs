@@ -25,7 +25,7 @@ const CLOSE: f32 = 0.2;
 const MOST_GUESSES: usize = 8;
 /// What a guess needs more, of its relevance times its likelihood, for each conversation that it
 /// has reached unconfirmed. So one that is no rule does its harm only a few times.
-const WEAR: f32 = 0.3;
+const WEAR: f32 = 0.4;
 /// After this long, a guess that was neither confirmed nor said again is no longer delivered.
 const FADES: SignedDuration = SignedDuration::from_hours(24 * 120);
 
@@ -299,7 +299,11 @@ fn worth(rule: &Rule, relevance: f32, fit: Fit) -> f32 {
 fn doubt_about(rule: &Rule, task: &Task) -> Option<Reason> {
     if rule.firm.is_some() {
         None
-    } else if !task.guesses || task.place.job.is_some() || rule.doubted.is_some() {
+    } else if !task.guesses
+        || task.place.job.is_some()
+        || rule.doubted.is_some()
+        || rule.likelihood <= 0.0
+    {
         Some(Reason::Doubtful)
     } else {
         (task.place.now.duration_since(rule.said_at()) > FADES).then_some(Reason::Faded)

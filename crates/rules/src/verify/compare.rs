@@ -165,7 +165,10 @@ impl Pair<'_> {
         let Self { new, old, .. } = self;
         let is_outright = new.has(Cue::Instead)
             || new.drops_any()
-            || (is_a_move(new) && !new.is_request && self.is_likely());
+            || (is_a_move(new)
+                && !new.is_request
+                && self.is_likely()
+                && own_terms(new, old).any(|term| term.is_name));
         if !(is_outright || (new.announces_change() && self.is_likely()))
             || new.has(Cue::Adds)
             || new.has(Cue::Permit)

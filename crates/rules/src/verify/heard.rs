@@ -15,14 +15,14 @@ pub(crate) struct Heard<'a> {
     pub reading: Reading,
     /// It is being said now, which is later than every rule even if the clock has gone back.
     pub is_live: bool,
-    /// A rule that it is known to replace, and is not compared with.
-    pub replaces: Option<RuleId>,
+    /// A rule that it is not compared with, since it replaces or rewords it.
+    pub apart_from: Option<RuleId>,
     pub zone: Zone<'a>,
 }
 
 impl<'a> Heard<'a> {
     pub(crate) fn new(rule: Rule, turn: &'a Turn, is_live: bool, zone: Zone<'a>) -> Self {
-        Self { turn, reading: Reading::of_rule(&rule), rule, is_live, replaces: None, zone }
+        Self { turn, reading: Reading::of_rule(&rule), rule, is_live, apart_from: None, zone }
     }
 
     pub(super) fn reader(&self) -> Reader {
@@ -49,7 +49,7 @@ impl<'a> Heard<'a> {
         let is_elsewhere = rule.scope.session.as_ref().is_some_and(|own| *own != self.turn.session);
         !had_ended
             && !is_elsewhere
-            && self.replaces.as_ref() != Some(&rule.id)
+            && self.apart_from.as_ref() != Some(&rule.id)
             && rule.expires.is_none_or(|end| self.turn.at < end)
     }
 

@@ -26,7 +26,7 @@ use crate::judgement::span_in;
 use crate::reading::Reading;
 use crate::{Change, Link, Refusal, Registry, Relation, Rule, Turn, Zone};
 pub(crate) use evidence::says_as_much;
-pub(crate) use heard::Heard;
+pub(crate) use heard::{Heard, sets_a_standard};
 
 /// How much of each neighbouring sentence a rule keeps.
 const CONTEXT_BYTES: usize = 160;
@@ -66,9 +66,9 @@ impl Registry {
         self.rules.iter().any(|rule| references::is_fresh(rule, turn))
     }
 
-    /// From now on, keeps only what is firm by its wording.
-    pub fn stop_guessing(&mut self) {
-        self.keeps_no_guess = true;
+    /// Without guessing, it keeps only what is firm by its wording.
+    pub fn set_guessing(&mut self, guesses: bool) {
+        self.keeps_no_guess = !guesses;
     }
 
     fn hear_as(&mut self, turn: &Turn, is_live: bool, zone: Zone) -> Vec<Change> {

@@ -82,13 +82,14 @@ fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
     let is_tied = shared >= MAY_NAME
         || (theirs.is_empty() && matches!(known.matter, Matter::Family(_)))
         || (own.is_empty() && is_exclusive);
-    let is_announced = new.announces_change()
-        || new.has_near(Cue::Decision)
-        || is_a_move(new)
-        || said.starts.or(said.expires).is_some();
+    let is_dated = said.starts.or(said.expires).is_some();
+    let is_announced =
+        new.announces_change() || new.has_near(Cue::Decision) || is_a_move(new) || is_dated;
     let is_meant =
         pair.is_likely() || (is_announced && !new.has(Cue::Pronoun) && !claim.is_faulted);
+    let names_its_own = own.iter().any(|term| term.is_name);
     let is_the_same_thing = match (is_announced, is_exclusive) {
+        _ if names_its_own && !is_dated => false,
         (true, true) => {
             own.is_empty() || ((shared >= NAMES || theirs.is_empty()) && !pair.is_errand())
         }
@@ -106,7 +107,6 @@ fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
         (is_alike || shared > 0.0 || share_a_field(new.topics, old.topics))
             .then_some(Verdict::MayReplace)
     } else {
-        let names_its_own = own.iter().any(|term| term.is_name);
         (is_tied && is_meant && !names_its_own).then_some(Verdict::MayReplace)
     }
 }

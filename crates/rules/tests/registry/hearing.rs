@@ -263,6 +263,7 @@ fn two_wordings_of_one_correction_are_one_firm_rule() {
             "don't write \"leverage\" in the digest",
             "you wrote \"leverage\" again. stop using \"leverage\"",
         ),
+        ("don't add trailers to commits", "you added a trailer again. stop adding trailers"),
         ("don't put emojis in commit messages", "emojis again! no more emojis"),
         ("don't use semicolons in the summaries", "I told you not to use semicolons"),
     ] {
@@ -311,7 +312,7 @@ fn a_choice_for_one_branch_or_environment_takes_the_general_rules_place_there() 
 #[test]
 fn with_guessing_off_only_what_is_firm_is_kept() {
     let mut registry = Registry::default();
-    registry.stop_guessing();
+    registry.set_guessing(false);
     registry.hear(&turn(0, "packages get installed with pnpm"), &utc);
     registry.hear(&turn(1, "Never force-push."), &utc);
     assert_eq!(active(&registry), ["Never force-push."]);

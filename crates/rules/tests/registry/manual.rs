@@ -1,10 +1,75 @@
 use throughline_rules::{
-    ChangeKind, Edit, Firmness, NewRule, Registry, Review, RuleError, Settlement, Status,
+    ChangeKind, Edit, Firmness, NewRule, Place, Registry, Review, Rule, RuleError, Settlement,
+    Status,
 };
 
 use crate::support::{
-    active, add, add_with, day, delivered, source, task, team_rule, tentative, turn, utc,
+    active, add, add_with, day, delivered, firm, place, source, task, team_rule, tentative, turn,
+    utc,
 };
+
+fn reword(registry: &mut Registry, rule: &Rule, number: i64, text: &str) -> Rule {
+    let edit = Edit { text: Some(text.to_owned()), ..Edit::default() };
+    let changes = registry.edit(&rule.id, edit, &Place::at(day(number)), &utc);
+    changes.expect("the words are valid").remove(0).rule
+}
+
+#[test]
+fn rewording_a_rule_reads_its_scope_and_dates_again() {
+    let mut registry = Registry::default();
+    let rule = add(&mut registry, 0, "In scripts/, no deploys until Friday.");
+    assert_eq!(
+        reword(&mut registry, &rule, 9, "In scripts/, no releases until Friday.").expires,
+        rule.expires
+    );
+    let text = "In tools/, no releases until 1 April.";
+    let (moved, fresh) = (reword(&mut registry, &rule, 9, text), firm(9, text));
+    assert_eq!((moved.scope, moved.expires), (fresh.scope, fresh.expires));
+    let plain = reword(&mut registry, &rule, 9, "No releases.");
+    assert_eq!((plain.scope.to_string().as_str(), plain.expires), ("project", None));
+}
+
+#[test]
+fn rewording_a_rule_keeps_what_flags_set() {
+    let mut registry = Registry::default();
+    let changes = add_with(&mut registry, 0, "No panics.", |new| {
+        new.scope.paths = vec!["lib/**".to_owned()];
+        new.expires = Some(day(9));
+    });
+    let rule = reword(&mut registry, &changes[0].rule, 1, "No unwraps.");
+    assert_eq!((rule.scope, rule.expires), (changes[0].rule.scope.clone(), Some(day(9))));
+}
+
+#[test]
+fn rewording_a_rule_raises_and_closes_conflicts() {
+    let mut registry = Registry::default();
+    let rule = add(&mut registry, 0, "Be brief.");
+    add(&mut registry, 1, "Use pnpm.");
+    reword(&mut registry, &rule, 2, "Use npm.");
+    assert!(matches!(registry.review_queue(day(3))[..], [Review::Conflict { .. }]));
+    reword(&mut registry, &rule, 3, "Be terse.");
+    assert_eq!(registry.review_queue(day(4)), []);
+}
+
+#[test]
+fn an_upgrade_leaves_firm_only_what_still_qualifies() {
+    let reread = |firmness, text: &str, turn| {
+        Rule { firm: Some(firmness), is_current: false, ..firm(0, text) }.reread(turn).firm
+    };
+    let (ban, limit) = ("Never force-push.", "Do not touch anything else.");
+    assert_eq!(reread(Firmness::Wording, ban, None), Some(Firmness::Wording));
+    assert_eq!(reread(Firmness::Wording, limit, None), None);
+    assert_eq!(reread(Firmness::Repeated, "merge into main and push", None), None);
+    assert_eq!(
+        reread(Firmness::Wording, ban, Some("Translate this into French:\n\nNever force-push.")),
+        None
+    );
+    assert_eq!(reread(Firmness::User, limit, None), Some(Firmness::User));
+    assert_eq!(
+        reread(Firmness::Wording, limit, Some("words since edited")),
+        Some(Firmness::Wording)
+    );
+}
 
 #[test]
 fn flags_take_the_place_of_what_the_wording_says() {
@@ -95,7 +160,7 @@ fn the_likeliest_guess_is_reviewed_first_and_leaves_the_queue_once_confirmed() {
 fn an_edited_rule_is_compared_by_its_new_words() {
     let mut registry = Registry::default();
     let rule = add(&mut registry, 0, "Be brief.");
-    registry.edit(&rule.id, Edit { text: Some("Use npm.".to_owned()), ..Edit::default() }).unwrap();
+    reword(&mut registry, &rule, 0, "Use npm.");
     add(&mut registry, 1, "Use pnpm.");
     assert_eq!(active(&registry), ["Use pnpm."]);
 }
@@ -105,8 +170,11 @@ fn rules_cannot_depend_on_each_other() {
     let mut registry = Registry::default();
     let (one, other) = (add(&mut registry, 0, "Be brief."), add(&mut registry, 1, "Sign commits."));
     let on = |premise| Edit { depends_on: Some(premise), ..Edit::default() };
-    registry.edit(&one.id, on(other.id.clone())).unwrap();
-    assert_eq!(registry.edit(&other.id, on(one.id)), Err(RuleError::Cycle(other.id)));
+    registry.edit(&one.id, on(other.id.clone()), &place(&[]), &utc).unwrap();
+    assert_eq!(
+        registry.edit(&other.id, on(one.id), &place(&[]), &utc),
+        Err(RuleError::Cycle(other.id))
+    );
 }
 
 #[test]

@@ -95,6 +95,15 @@ impl Store {
             .collect()
     }
 
+    /// Up to `most` of the active rules that only format 1's grammar has read, the firm ones first.
+    pub fn rules_to_reread(&self, project: &ProjectId, most: u32) -> Result<Vec<StoredRule>> {
+        let sql = "SELECT number, body FROM rules INDEXED BY rules_to_reread
+            WHERE project IN (?1, '') AND worktree = ''
+            AND body ->> 'is_current' IS NULL AND body ->> 'status' = 'active'
+            ORDER BY standing DESC LIMIT ?2";
+        self.select(sql, params![project.as_str(), most], StoredRule::from_row)
+    }
+
     fn rules_on(&self, shelf: Shelf) -> Result<Vec<StoredRule>> {
         let sql = "SELECT number, body FROM rules WHERE project = ?1 AND worktree = ?2";
         self.database.prepare_cached(sql)?.query_and_then(shelf, StoredRule::from_row)?.collect()

@@ -1,5 +1,6 @@
 mod conversation;
 mod doctor;
+mod guesses;
 mod hook;
 mod install;
 mod many_rules;

@@ -92,3 +92,21 @@ fn a_migration_that_is_killed_at_any_moment_loses_nothing() {
     assert_eq!(query("SELECT count(*) FROM unjudged_turns"), 20_004);
     assert_whole(&sandbox);
 }
+
+#[test]
+fn what_only_the_wide_grammar_made_firm_becomes_tentative_and_the_user_is_told() {
+    let (sandbox, limit) = (Sandbox::new(), "Do not touch anything else.");
+    let export = fs_err::read_to_string(format!("{FORMAT_1}/export.jsonl")).unwrap();
+    let export =
+        sandbox.write("../old.jsonl", export.replace("Use pnpm from now on, not npm.", limit));
+    sandbox.run(&["import", export.to_str().unwrap()]).success();
+    let run = |arguments: &[&str], input: String| {
+        sandbox.command(arguments).env("THROUGHLINE_PROJECT", "shop").finish_with_input(input)
+    };
+    let prompt = json!({
+        "session_id": "s1", "cwd": sandbox.project, "hook_event_name": "UserPromptSubmit", "prompt": "go on",
+    });
+    let answer = run(&["hook", "claude-code"], prompt.to_string()).says("1 earlier rule");
+    assert!(!answer.stdout.contains(limit));
+    run(&["review", "--json"], String::new()).says(limit);
+}
