@@ -65,7 +65,8 @@ pub fn stream_text(source: impl Read) -> impl BufRead {
     BufReader::with_capacity(1 << 16, decoded)
 }
 
-/// Replaces a file in one step, through any symbolic link and keeping its permissions.
+/// Replaces a file in one step, through any symbolic link and keeping its permissions. On a full
+/// disk, a file that does not grow is overwritten where it is.
 pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
         let target = fs_err::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -79,10 +80,23 @@ pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         }
         draft.write_all(contents.as_ref())?;
         draft.as_file().sync_all()?;
-        draft.persist(&target)?;
+        draft.persist(&target).map_err(|failure| failure.error)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let written = write().or_else(|error| {
+        let is_full = error.downcast_ref().is_some_and(|error: &io::Error| {
+            matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+        });
+        let length = contents.as_ref().len() as u64;
+        if !is_full || !path.metadata().is_ok_and(|file| file.len() >= length) {
+            return Err(error);
+        }
+        let mut file = fs_err::OpenOptions::new().write(true).open(path)?;
+        file.write_all(contents.as_ref())?;
+        file.set_len(length)?;
+        Ok(file.sync_all()?)
+    });
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Creates a folder, and any missing parents, that only this user can enter.

@@ -20,7 +20,7 @@ pub(super) enum Look {
     Random,
 }
 
-const JOINERS: [char; 6] = ['_', '-', '.', '/', ':', ' '];
+const JOINERS: [char; 7] = ['_', '-', '.', '/', ':', ' ', '|'];
 const ENDINGS: [&str; 10] =
     ["ed", "ing", "able", "ible", "ly", "ive", "less", "tion", "ment", "ous"];
 
@@ -42,7 +42,9 @@ impl Look {
             Self::Ordinary
         } else if parts().all(is_word) {
             Self::Words
-        } else if parts().all(|part| is_word(part) || is_number(part) || is_technical(part)) {
+        } else if parts().all(|part| {
+            is_word(part) || is_number(part) || is_technical(part) || is_type_name(part)
+        }) {
             Self::Name
         } else {
             Self::Mixed
@@ -65,7 +67,8 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || value.chars().all(|it| matches!(it, 'x' | 'X' | '*' | '.' | '…'));
     let is_named_so = || {
         value.split(JOINERS).all(|part| is_word(part) || is_number(part))
-            && words_of(value).iter().any(|word| PLACEHOLDERS.has(word))
+            && (value.starts_with("your")
+                || words_of(value).iter().any(|word| PLACEHOLDERS.has(word)))
     };
     is_variable || is_enclosed || is_template || is_masked || is_named_so()
 }
@@ -145,7 +148,8 @@ fn is_location(value: &str) -> bool {
     let has_scheme = value.split_once("://").is_some_and(|(scheme, _)| is_identifier(scheme));
     has_scheme
         || ["arn:", "unix:", "vault:", "file:"].iter().any(|scheme| value.starts_with(scheme))
-        || (value.starts_with(['/', '~', '.']) || has_extension) && is_path(value)
+        || (value.starts_with(['/', '~', '.']) || has_extension || value.matches('/').count() >= 2)
+            && is_path(value)
 }
 
 fn is_word(part: &str) -> bool {
@@ -167,6 +171,16 @@ fn is_technical(part: &str) -> bool {
         && part.len() <= stem.len() + 5
         && changes(part) <= if stem.len() == 1 { 1 } else { 2 }
         && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
+/// Capitalised words with a number among them, and none at the end.
+fn is_type_name(part: &str) -> bool {
+    let last = part.rsplit(|digit: char| digit.is_ascii_digit()).next().unwrap_or(part);
+    changes(part) <= 2
+        && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && last.starts_with(char::is_uppercase)
+        && last.len() >= 6
+        && is_pronounceable(last)
 }
 
 /// Generated text changes between digits, small letters and capitals far more often than words do.

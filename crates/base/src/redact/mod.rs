@@ -18,6 +18,9 @@ use anyhow::{Context, Result};
 use daachorse::DoubleArrayAhoCorasick;
 use regex_lite::Regex;
 
+use labels::Name;
+use nearby::Talk;
+
 /// What stands in the place of a secret.
 pub const REDACTED: &str = "[redacted]";
 
@@ -71,7 +74,7 @@ impl Redactor {
 
 fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
     let mut secrets: Vec<Range<usize>> = Vec::new();
-    let (mut last_name, mut searched_to) = (0..0, 0);
+    let mut last_name = 0..0;
     let lower = text.bytes().map(|byte| byte.to_ascii_lowercase());
     for found in FINDER.find_overlapping_iter_from_iter(lower) {
         if secrets.last().is_some_and(|last| last.contains(&found.start())) {
@@ -83,11 +86,11 @@ fn built_in_secrets(text: &str) -> Vec<Range<usize>> {
         }
         if trigger.is_label && found.end() > last_name.end {
             last_name = labels::name_around(text, found.start()..found.end());
-            secrets.extend(labels::secret_after(text, last_name.clone()));
-            if nearby::is_about_signing_in(&text[last_name.clone()]) {
-                let start = text.floor_char_boundary(last_name.end.max(searched_to));
-                searched_to = last_name.end + nearby::REACH_BYTES;
-                secrets.extend(nearby::passwords_in(text, start..searched_to));
+            let name = Name::at(text, last_name.clone());
+            secrets
+                .extend(name.as_ref().and_then(Name::secret).map(|secret| range_in(text, secret)));
+            if let Some(talk) = Talk::of(&text[last_name.clone()], name.map(|name| name.label)) {
+                secrets.extend(talk.secrets_around(text, last_name.clone()));
             }
         }
     }

@@ -6,11 +6,13 @@ use std::sync::OnceLock;
 use regex_lite::Regex;
 
 use super::look::{Look, is_numbered_word, is_placeholder};
-use super::words::{PASSWORDS, SHORT_PASSWORDS, TOKENS, is_constant, words_of};
+use super::words::{ORDINARY, PASSWORDS, SHORT_PASSWORDS, TOKENS, is_constant, words_of};
 use super::{head, range_in, tail};
 
 /// Enough for the longest private key, and a bound on the work that one trigger causes.
 const REACH_BYTES: usize = 16 << 10;
+/// The same for a command or an address.
+const COMMAND_BYTES: usize = 600;
 /// How far to each side a shape is sought that does not start at its trigger.
 const AROUND_BYTES: usize = 200;
 
@@ -45,6 +47,7 @@ impl Shape {
                 let start = trigger - tail(before, AROUND_BYTES).len();
                 &text[start..trigger + head(rest, AROUND_BYTES).len()]
             }
+            Kind::Any => head(rest, COMMAND_BYTES),
             _ => head(rest, REACH_BYTES),
         };
         let expression =
@@ -63,7 +66,9 @@ impl Shape {
             Kind::Token => Look::of(value) >= Look::Mixed,
             Kind::Mixed => Look::of(value) >= Look::Mixed || is_numbered_word(value),
             Kind::Random => Look::of(value) == Look::Random,
-            Kind::Any | Kind::Around => !is_placeholder(value) && !is_label(value),
+            Kind::Any | Kind::Around => {
+                !is_placeholder(value) && !is_label(value) && !ORDINARY.has(value)
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where a value ends, and whether it is text or code.
 
+use super::head;
 use super::look::{Look, is_chosen, is_identifier};
 use super::words::ORDINARY;
 
@@ -48,6 +49,8 @@ impl<'a> Value<'a> {
             match letter {
                 '"' | '\'' | '`' => index == 0 || !after.starts_with(char::is_alphanumeric),
                 '\\' => after.starts_with(['n', 'r', 't', '"', '\\']),
+                '&' if index == 0 => false,
+                '%' => after.starts_with("26") && head(after, 40).contains("%3D"),
                 '&' | ';' | ',' => starts_with_field(after) || after.starts_with('"'),
                 ')' => after.starts_with(']'),
                 '<' => after.starts_with('/'),
@@ -83,7 +86,8 @@ impl<'a> Value<'a> {
 
     /// Whether it is a call, a member, a generic type or the like.
     pub(super) fn is_expression(self) -> bool {
-        let text = self.text.trim_start_matches(['&', '*', '!', '@', ':', '$', '(', '[', '{', '<']);
+        let text =
+            self.text.trim_start_matches(['&', '*', '!', '@', ':', '$', '(', '[', ']', '{', '<']);
         let end = text.find(['(', '[', '<']).unwrap_or(text.len());
         let names: Vec<&str> = text[..end]
             .split(['.', ':', '?', '!', '-', '>', '|'])
@@ -95,9 +99,10 @@ impl<'a> Value<'a> {
             || ["::", "->", "."].iter().any(|operator| text.contains(operator))
             || text.len() < self.text.len();
         let ends_as_code = end < text.len() || !text.ends_with(|last: char| last.is_ascii_digit());
-        let is_attribute = text.contains("=\"") || text.contains("='");
+        let opens_a_string =
+            ["=\"", "='", "(\"", "('"].iter().any(|opening| text.contains(opening));
         !self.is_quoted
-            && (is_attribute || has_operator && ends_as_code && names.iter().all(is_plain))
+            && (opens_a_string || has_operator && ends_as_code && names.iter().all(is_plain))
     }
 
     /// Whether nothing but a comment follows it on its line.
