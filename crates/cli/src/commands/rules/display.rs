@@ -94,6 +94,15 @@ pub(super) fn day(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).date().to_string()
 }
 
+/// The last day of a rule that expires at `end`, with the time if it does not hold for all of it.
+fn last_day(end: Timestamp) -> String {
+    let local = TimeZone::system().to_datetime(end);
+    match local.date().yesterday() {
+        Ok(last) if local == local.start_of_day() => last.to_string(),
+        _ => local.strftime("%F %H:%M").to_string(),
+    }
+}
+
 /// Where and when the rule holds, if not everywhere in the project and for good.
 pub(super) fn limits(
     scope: &Scope,
@@ -114,7 +123,7 @@ pub(super) fn limits(
         one("job", &scope.job),
         one("conversation", &scope.session),
         one("from", &starts.map(day)),
-        one("ends", &expires.map(day)),
+        one("ends", &expires.map(last_day)),
     ];
     limits.into_iter().flatten().map(|limit| printable(&squeeze(&limit)).into_owned()).collect()
 }

@@ -74,6 +74,18 @@ fn showing_a_rule_gives_its_lineage_and_sources() {
 }
 
 #[test]
+fn an_end_is_listed_as_it_was_given_and_an_ambiguous_one_is_refused() {
+    let sandbox = Sandbox::new();
+    for (rule, end) in [("No deploys.", "2027-06-05"), ("Keep views thin.", "2027-05-06 17:00")] {
+        sandbox.run(&["rule", "add", rule, "--expires", end]).success();
+        let listed = sandbox.run(&["rules"]).success().stdout;
+        assert!(listed.contains(&format!("ends {end}")), "{listed}");
+    }
+    let ambiguous = sandbox.run(&["rule", "add", "Sign commits.", "--expires", "5/6"]);
+    ambiguous.exits(1).says("the month or the day first");
+}
+
+#[test]
 fn editing_keeps_the_id_and_can_lift_limits() {
     let sandbox = Sandbox::new();
     sandbox

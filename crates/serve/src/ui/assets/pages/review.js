@@ -83,7 +83,7 @@ function suggestion({ proposal, why, scope, replaces }) {
   const limits = [
     scope,
     proposal.starts && `from ${day(proposal.starts)}`,
-    proposal.expires && `until ${day(proposal.expires)}`,
+    proposal.expires && `until ${day(new Date(Date.parse(proposal.expires) - 1).toISOString())}`,
   ];
   const offered = h(
     "div",
