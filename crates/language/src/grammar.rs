@@ -101,6 +101,8 @@ pub enum Term {
     /// What looks like a command with no verb before it, which "make" and "find" do not.
     SureCommand,
     Subcommand,
+    /// A name in lower case whose parts are joined by underscores.
+    Compound,
     /// A file that an interpreter runs.
     Script,
     /// A program, a service or a kind of thing that commands work on.

@@ -34,7 +34,9 @@ impl Operation {
         let depth = if command.program == "git" { 1 } else { VERB_DEPTH };
         let plain = command.texts().take(depth).filter(|text| !text.contains([' ', '/', '.']));
         let verbs = parts(plain.chain([&*command.program]));
-        let has_verb = |verb: &&str| has(&verbs, verb) || command.has_flag(&format!("--{verb}"));
+        let has_verb = |verb: &&str| {
+            *verb == "*" || has(&verbs, verb) || command.has_flag(&format!("--{verb}"))
+        };
         let values = command.flags.iter().filter_map(|flag| flag.value.as_deref());
         let names = command.texts().chain(values).filter(|text| !text.contains(' '));
         let names = parts(names.chain([&*command.program]));

@@ -68,7 +68,14 @@ fn includes(wide: &Check, narrow: &Check) -> bool {
 fn with_paths(mut check: Check, sentence: &str, all: &[String]) -> Option<Check> {
     if check.pattern == IT {
         let before = all.iter().position(|it| it == sentence).map_or(all, |at| &all[..=at]);
-        check.pattern = only_path(before.iter().map(String::as_str)).unwrap_or("*".to_owned());
+        let path = only_path(before.iter().map(String::as_str));
+        check.pattern = match check.deny {
+            Deny::Command if before.iter().any(|it| it.contains("migration")) => {
+                "<migrating>".to_owned()
+            }
+            Deny::Command => path?,
+            _ => path.unwrap_or("*".to_owned()),
+        };
     } else if check.except.iter().any(|it| it == NAMED) {
         check.except = all.iter().flat_map(|it| paths_in(it)).collect();
         check.except.first()?;

@@ -44,8 +44,14 @@ impl<'a> Mention<'a> {
         while word.ends_with(['.', ')']) && word.matches(')').count() > word.matches('(').count() {
             word = word[..word.len() - 1].trim_end_matches('.');
         }
-        if word.is_empty() && text.starts_with(". ") {
+        if word.is_empty() && (text.starts_with(". ") || text.starts_with(".,")) {
             word = ".";
+        }
+        // "npm/yarn" is a list, and no path.
+        if let Some((first, _)) = word.split_once('/')
+            && word.split('/').all(is_only_a_program)
+        {
+            word = first;
         }
         Some(Self { text: word, length: word.len(), quote: None }).filter(|_| !word.is_empty())
     }
@@ -76,6 +82,9 @@ pub(super) fn read(term: Term, before: &str, text: &str) -> Vec<(usize, String)>
                 && [".py", ".js", ".mjs", ".ts", ".rb", ".php"].iter().any(|it| word.ends_with(it))
         }
         Term::Resource => is_resource(&word.to_lowercase()),
+        Term::Compound => {
+            word.contains('_') && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
+        }
         Term::Subcommand => is_subcommand(word),
         Term::Branch => is_branch(word) || opening_branch().is_some(),
         Term::Code
@@ -162,6 +171,11 @@ fn is_program(word: &str) -> bool {
     is_script(word)
         || (!word.starts_with(['<', '.', '-']) && !PROGRAMS.about(word).is_empty())
         || PROGRAMS.about(unversioned).has("versioned")
+}
+
+fn is_only_a_program(word: &str) -> bool {
+    let facts = PROGRAMS.about(word);
+    word != "." && !facts.is_empty() && !facts.has("word")
 }
 
 fn is_script(word: &str) -> bool {
