@@ -31,8 +31,10 @@ enum Task {
     },
     /// Drive the MCP server with the official client
     Mcp,
-    /// Build the release archive
-    Dist,
+    /// Build this platform's archive, npm package and wheel in target/dist
+    Dist(dist::Build),
+    /// Add the installer, the formula and npm's main package to the packages in target/dist
+    Release(dist::release::Args),
     /// Check each way to install
     Install(install::Args),
     /// Train the capture model
@@ -47,7 +49,8 @@ fn main() -> Result<()> {
         Task::Ui(args) => ui::run(args),
         Task::Bench { suite } => suite.unwrap_or_default().run(),
         Task::Mcp => mcp::run(),
-        Task::Dist => dist::archive().map(|path| println!("{}", path.display())),
+        Task::Dist(args) => dist::run(&args),
+        Task::Release(args) => dist::release::run(&args),
         Task::Install(args) => install::check(&args),
         Task::Train(args) => train::run(args),
     }
