@@ -5,6 +5,7 @@
 
 pub mod capture;
 mod change;
+mod echo;
 mod index;
 pub mod instructions;
 mod judgement;
@@ -23,6 +24,7 @@ mod verify;
 mod wording;
 
 pub use change::{Change, ChangeKind};
+pub use echo::Echo;
 pub use index::{INDEX_VERSION, Key, index_keys, lookup_keys, place_keys};
 pub use judgement::{Act, Details, Impression, Judgement, Outcome, Reader, Refusal, quotation};
 pub use manual::{Edit, NewRule, RuleError, Settlement};
