@@ -68,6 +68,16 @@ class ChatCompletions(Api):
         return "subagent" if "x-parent-session-id" in request.headers else "main"
 
 
+class CopilotCompletions(Api):
+    def lane(self, request):
+        messages = request.body["messages"]
+        if "The history is being compacted" in json.dumps(messages[-1]):
+            return "summary"
+        if not request.body.get("tools"):
+            return "side"
+        return "subagent" if "As a sub-agent" in json.dumps(messages[0])[:200] else "main"
+
+
 def strings(value):
     if isinstance(value, str):
         yield value

@@ -125,6 +125,11 @@ wire_api = "responses"
             prompt,
         ]
 
+    def terminal(self, *flags):
+        terminal = Terminal(self.lab, "codex", "--sandbox", self.sandbox, *flags)
+        terminal.expect("gpt-5.5")
+        return terminal
+
     def shell(self, command, **step):
         return Step(calls=[("exec_command", {"cmd": command})], **step)
 
@@ -217,6 +222,41 @@ class OpenCode(Cli):
         return Step(
             calls=[("task", {"description": "Help", "prompt": task, "subagent_type": "general"})]
         )
+
+
+class Copilot(Cli):
+    name, program, api_type, trigger = "copilot", "copilot", apis.CopilotCompletions, 134_400
+    executable = "@github/copilot/npm-loader.js"
+
+    def configure(self):
+        self.lab.env.update(
+            COPILOT_PROVIDER_BASE_URL=f"{self.api.url}/v1",
+            COPILOT_PROVIDER_API_KEY="dummy-key",
+            COPILOT_MODEL="claude-sonnet-4.5",  # takes 168,000 tokens of input
+            COPILOT_OFFLINE="true",
+            # It unpacks itself there, which need not be done for each case.
+            COPILOT_CACHE_HOME=f"{os.environ['LAB_FOLDER']}/copilot",
+        )
+        self.lab.write("../.copilot/config.json", {"trustedFolders": [str(self.lab.project)]})
+
+    def command(self, prompt, resume=False):
+        return ["copilot", "--allow-all-tools", *["--continue"] * resume, "-p", prompt]
+
+    def terminal(self, *flags):
+        terminal = Terminal(self.lab, "copilot", *flags)
+        terminal.expect("? help")
+        return terminal
+
+    def shell(self, command, **step):
+        return Step(calls=[("bash", {"command": command, "description": "Step"})], **step)
+
+    def create(self, path, text, **step):
+        call = {"path": str(self.lab.project / path), "file_text": text}
+        return Step(calls=[("create", call)], **step)
+
+    def delegate(self, task):
+        call = {"name": "help", "description": "Help", "prompt": task}
+        return Step(calls=[("task", {**call, "agent_type": "general-purpose", "mode": "sync"})])
 
 
 def patch(files):

@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::workspace::{self, Profile};
 
-const HOSTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+/// `plugins` has the cases of every host for its plugin and for a team's files.
+const HOSTS: [&str; 6] = ["claude-code", "codex", "copilot", "gemini-cli", "opencode", "plugins"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -6,8 +6,8 @@ use throughline_base::Origin;
 use throughline_checks::Action;
 use throughline_context::{Block, Message, user_blocks};
 
-use crate::Stored;
 use crate::transcript::Fill;
+use crate::{Host, Stored};
 
 pub struct Event {
     /// The host's own name for it.
@@ -19,6 +19,12 @@ pub struct Event {
     pub is_guest: bool,
     /// Whether the host would put a [`Decision::Ask`] to a person.
     pub has_dialog: bool,
+    /// The host whose form the answer takes, if that is not the hook's own.
+    pub(crate) dialect: Option<Host>,
+    /// Whether a mod sent it. A host loads one copy of ours, however many sets of hooks it has.
+    pub is_from_mod: bool,
+    /// How many bytes of handoff the answer can take, in a host with no event after its summary.
+    pub handoff_room: Option<usize>,
     /// Where the agent is now.
     pub folder: PathBuf,
     /// Where the host was started, if it says.
@@ -141,6 +147,9 @@ impl Event {
             session,
             subagent: None,
             is_guest: false,
+            dialect: None,
+            is_from_mod: false,
+            handoff_room: None,
             has_dialog: false,
             folder,
             started_in: None,

@@ -12,7 +12,8 @@ use crate::codex::Codex;
 use crate::copilot::Copilot;
 use crate::cursor::Cursor;
 use crate::gemini_cli::GeminiCli;
-use crate::install::{Draft, Part, Site};
+use crate::install::{Addition, Draft, Launcher, Part, Route, Site, read_settings};
+use crate::machine::json_settings;
 use crate::model::SmallModel;
 use crate::opencode::OpenCode;
 use crate::stored::Head;
@@ -48,6 +49,25 @@ pub struct Fault {
     pub fix: String,
 }
 
+impl Fault {
+    /// The first of `settings` that has `disableAllHooks` decides.
+    pub(crate) fn hooks_disabled_in(
+        settings: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<Vec<Self>> {
+        for path in settings {
+            match json_settings(&path)?["disableAllHooks"].as_bool() {
+                Some(true) => {
+                    let fix = format!("remove `disableAllHooks` from {}", path.display());
+                    return Ok(vec![Self { message: "all hooks are switched off".into(), fix }]);
+                }
+                Some(false) => break,
+                None => {}
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
 /// All that differs between hosts. `home` is the user's home folder.
 pub(crate) trait Adapter {
     fn about(&self) -> About;
@@ -57,6 +77,31 @@ pub(crate) trait Adapter {
 
     /// What connecting it adds to which files.
     fn parts(&self, site: &Site) -> Result<Vec<Part>>;
+
+    /// Its hooks, if they have the shape that most hosts share.
+    fn hooks(&self, _launcher: Launcher) -> Result<Vec<Addition>> {
+        Ok(Vec::new())
+    }
+
+    /// The hooks that a team can commit, if it loads any from a repository.
+    fn team_part(&self, _worktree: &Path) -> Result<Option<Part>> {
+        Ok(None)
+    }
+
+    /// Whether the user has our plugin switched on in a project.
+    fn has_plugin(&self, _home: &Path, _root: &Path) -> bool {
+        false
+    }
+
+    /// The notes that it keeps by itself and gives to the model in a project.
+    fn memory_files(&self, _home: &Path, _root: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// When it compacts, in words, if `init` cannot move that to the gate.
+    fn fixed_compaction(&self) -> Option<String> {
+        None
+    }
 
     /// Repairs what taking our parts out has disturbed.
     fn after_removal(&self, _home: &Path, _draft: &mut Draft) -> Result<()> {
@@ -98,6 +143,11 @@ pub(crate) trait Adapter {
     }
 
     fn answer(&self, _event: &Event, _reply: Reply) -> Option<Value> {
+        None
+    }
+
+    /// A line to print ahead of the answer, in a host whose answers have no place for a notice.
+    fn notice_line(&self, _notice: &str) -> Option<Value> {
         None
     }
 
@@ -190,9 +240,47 @@ impl Host {
         self.adapter().event(home, payload)
     }
 
-    /// A hook's output, if there is anything to say.
-    pub fn answer(self, event: &Event, reply: Reply) -> Option<Value> {
-        if reply == Reply::default() { None } else { self.adapter().answer(event, reply) }
+    /// A hook's output, which is empty if there is nothing to say.
+    pub fn answer(self, event: &Event, reply: Reply) -> String {
+        if reply == Reply::default() {
+            return String::new();
+        }
+        let adapter = event.dialect.unwrap_or(self).adapter();
+        let notice = reply.notice.as_deref().and_then(|notice| adapter.notice_line(notice));
+        let lines = notice.into_iter().chain(adapter.answer(event, reply));
+        lines.map(|line| line.to_string() + "\n").collect()
+    }
+
+    pub fn has_plugin(self, home: &Path, root: &Path) -> bool {
+        self.adapter().has_plugin(home, root)
+    }
+
+    /// Whether it loads hooks that a team has committed.
+    pub fn has_team_files(self) -> bool {
+        self.adapter().team_part(Path::new("")).is_ok_and(|part| part.is_some())
+    }
+
+    /// How its hooks reach a project that `init` has not connected, if they do.
+    pub fn other_route(self, home: &Path, root: &Path) -> Result<Option<Route>> {
+        if self.has_plugin(home, root) {
+            return Ok(Some(Route::Plugin));
+        }
+        let Some(part) = self.adapter().team_part(root)? else { return Ok(None) };
+        let command = Launcher::Team.command(self, false)?;
+        Ok(read_settings(&part.path)?.contains(&command).then_some(Route::Team))
+    }
+
+    /// Its own notes, and the user's instruction file for all projects. Some may not exist.
+    pub fn memory_files(self, home: &Path, root: &Path) -> Vec<PathBuf> {
+        self.user_instructions(home)
+            .into_iter()
+            .chain(self.adapter().memory_files(home, root))
+            .collect()
+    }
+
+    /// When it compacts, in words, if `init` cannot move that to the gate.
+    pub fn fixed_compaction(self) -> Option<String> {
+        self.adapter().fixed_compaction()
     }
 
     /// The windows that its models have, as far as is known outside a conversation.

@@ -14,6 +14,8 @@ pub mod install;
 mod machine;
 pub mod model;
 mod opencode;
+#[cfg(test)]
+mod plugins;
 mod stored;
 pub mod transcript;
 mod unattended;

@@ -26,6 +26,7 @@ fn each_prompt_is_read_once_and_nothing_else_is_a_prompt() {
     for (name, host, origin, expected) in [
         ("codex/compaction.jsonl", Host::Codex, Headless, &resumed[..2]),
         ("codex/opaque-compaction.jsonl", Host::Codex, Headless, &resumed[..2]),
+        ("copilot/compaction.jsonl", Host::Copilot, Headless, &resumed[..2]),
         ("gemini-cli/compaction.jsonl", Host::GeminiCli, Typed, &resumed[..3]),
         ("opencode/compaction.json", Host::OpenCode, Headless, &resumed[..2]),
         ("opencode/tools.json", Host::OpenCode, Headless, &single[..]),
@@ -48,6 +49,7 @@ fn context_glued_to_a_prompt_is_not_part_of_it() {
 fn each_step_has_its_own_usage_and_summary_requests_have_none() {
     for (name, expected) in [
         ("codex/compaction.jsonl", &[1, 185, 191, 9][..]),
+        ("copilot/compaction.jsonl", &[20, 21, 22, 140, 141, 9, 10]),
         ("gemini-cli/compaction.jsonl", &[20, 30, 730, 740, 9, 1]),
         ("opencode/compaction.json", &[20, 30, 139, 141, 9]),
     ] {
@@ -64,7 +66,12 @@ fn each_step_has_its_own_usage_and_summary_requests_have_none() {
 
 #[test]
 fn every_call_has_its_result_and_denials_are_failures() {
-    for name in ["codex/code-mode.jsonl", "gemini-cli/tools.jsonl", "opencode/tools.json"] {
+    for name in [
+        "codex/code-mode.jsonl",
+        "copilot/compaction.jsonl",
+        "gemini-cli/tools.jsonl",
+        "opencode/tools.json",
+    ] {
         let messages = capture(name).transcript.conversation().unwrap().messages;
         let calls: Vec<_> = messages.iter().flat_map(Message::calls).collect();
         let results: Vec<_> = messages.iter().flat_map(Message::results).collect();

@@ -13,6 +13,7 @@ use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::printable;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use throughline_checks::Action;
+use throughline_hosts::install::Route;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
 use throughline_rules::RuleError;
 use throughline_runs::CurrentRun;
@@ -24,7 +25,7 @@ use crate::context::Meter;
 use crate::guard::{Guard, Ruling};
 use crate::hosts::connections::Connections;
 use crate::hosts::log_fault;
-use crate::project::Checkout;
+use crate::project::{Checkout, ProjectId};
 use crate::rulebook::{FollowUps, Notices};
 use crate::session::{Prompt, Session};
 use crate::state::prune;
@@ -40,6 +41,7 @@ const UNHEARD: &str = "nothing in this prompt was saved; `throughline doctor` sa
 pub struct Hook<'a> {
     pub environment: &'a Environment,
     pub host: Host,
+    pub route: Route,
     pub event: &'a Event,
     /// Called before a handoff or a migration, which take longer than anything else that a hook does.
     pub before_handoff: &'a dyn Fn(),
@@ -62,6 +64,11 @@ impl Hook<'_> {
             return respond(Reply::default());
         }
         let run = CurrentRun::from_environment();
+        let mut arrival = Arrival::default();
+        let opened = self.open(run.as_ref(), &mut arrival);
+        if matches!(opened, Ok(None)) {
+            return respond(Reply::default());
+        }
         let mut reply = Reply::default();
         // A run's brief needs no store, so it arrives even if the store fails.
         if let (Some(run), Moment::Prompt { sent, .. }, None) =
@@ -77,8 +84,7 @@ impl Hook<'_> {
             let order = format!("{BRIEF_MARK} Carry on with the task at hand.{BRIEF_END}");
             reply.decision = Some(Decision::Correct(order));
         }
-        let mut arrival = Arrival::default();
-        let project = match self.open(run.as_ref(), &mut arrival) {
+        let project = match opened {
             Err(error) if is_busy(&error) && arrival.leave() => None,
             opened => self.tolerate(opened).flatten(),
         };
@@ -112,35 +118,38 @@ impl Hook<'_> {
         outcome.map_err(log).ok()
     }
 
-    /// `None` in a project that the user did not connect, since most hosts have one set of hooks
-    /// for all projects. Hooks that `init` did not install run everywhere.
+    /// `None` if the event is not for this hook. Most hosts have one set of `init`'s hooks for all
+    /// projects, which act only in the connected ones; hooks that were added by hand act everywhere.
     fn open(&self, run: Option<&CurrentRun>, arrival: &mut Arrival) -> Result<Option<Project>> {
         self.allow_for_migration();
         let checkout = self.checkout()?;
         let open = || Project::open(self.environment.clone(), &checkout.worktree, Access::Hook);
         let mut connections = Connections::<IgnoredAny>::load(self.environment)?.connections;
         connections.retain(|connection| connection.host == self.host);
-        if run.is_some()
-            || connections.is_empty()
-            || connections.iter().any(|it| it.covers(&checkout, None))
-        {
-            *arrival = self.arrive(&checkout, run);
-            return open().map(Some);
-        }
+        let covers = |id: Option<&ProjectId>| connections.iter().any(|it| it.covers(&checkout, id));
         // Only the store can tell whether this is a connected project that has moved, or its clone.
         let may_be_this =
             |root: &Path| Checkout::discover(root).map_or(true, |it| checkout.is_clone_of(&it));
-        if !connections.iter().filter_map(|it| it.project.as_ref()).any(|it| may_be_this(&it.root))
-        {
-            return Ok(None);
-        }
-        let project = open()?;
-        let is_covered = |id| connections.iter().any(|it| it.covers(&checkout, Some(id)));
-        if !is_covered(&project.id) && !is_covered(&project.own_id) {
+        let mut roots = connections.iter().filter_map(|it| it.project.as_ref()).map(|it| &it.root);
+        let is_unsure = !covers(None) && roots.any(|root| may_be_this(root));
+        let project = is_unsure.then(open).transpose()?;
+        let is_connected = match &project {
+            Some(project) => covers(Some(&project.id)) || covers(Some(&project.own_id)),
+            None => covers(None),
+        };
+        let has_plugin = || self.host.has_plugin(&self.environment.user_home, &checkout.root);
+        let is_ours = match self.route {
+            Route::Init if is_connected => true,
+            Route::Init if has_plugin() => self.event.is_from_mod,
+            Route::Init => run.is_some() || connections.is_empty(),
+            Route::Plugin => !is_connected,
+            Route::Team => !is_connected && !has_plugin(),
+        };
+        if !is_ours {
             return Ok(None);
         }
         *arrival = self.arrive(&checkout, run);
-        Ok(Some(project))
+        project.map_or_else(open, Ok).map(Some)
     }
 
     /// An agent may move between the worktrees of its project, but it takes the project's rules
@@ -159,6 +168,7 @@ impl Hook<'_> {
 impl Flow<'_> {
     fn fill_in(&self, reply: &mut Reply) -> Result<()> {
         let project = self.project;
+        add_brief(reply, self.hook.tolerate(self.owed_handoff()).flatten());
         match &self.event.moment {
             Moment::SubagentStart => reply.brief = self.standing_rules()?,
             Moment::Prompt { id, text, origin, .. } => {
@@ -267,6 +277,13 @@ impl Flow<'_> {
 
     fn standing_rules(&self) -> Result<Option<String>> {
         self.with_session(None, |session| session.open())
+    }
+
+    fn owed_handoff(&self) -> Result<Option<String>> {
+        match self.event.handoff_room {
+            Some(room) if self.compaction()?.owes_brief => self.after_compaction(Some(room)),
+            _ => Ok(None),
+        }
     }
 
     fn owed_rules(&self) -> Result<Option<String>> {

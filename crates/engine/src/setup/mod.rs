@@ -1,23 +1,27 @@
 //! `init`, `uninstall` and `doctor`.
 
 mod doctor;
+mod program;
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
-use throughline_hosts::install::{Change, Draft, NAME, ProjectSite, Removal, Site};
-use throughline_hosts::{Host, find_program};
+use anyhow::{Result, ensure};
+use throughline_hosts::Host;
+use throughline_hosts::install::{Change, Draft, ProjectSite, Receipts, Removal, Site};
 
 use crate::context::Meter;
 use crate::hosts::connections::{ConnectedProject, Connection, Connections};
 use crate::{Environment, Project};
 pub use doctor::{Depth, Doctor, Finding, Level, Topic, diagnose};
+pub use program::{Installation, own_program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     Project,
     /// Every project of this user.
     User,
+    /// Everyone who has this repository, through files that are committed.
+    Team,
 }
 
 /// Changes that have been worked out and not yet made.
@@ -26,6 +30,7 @@ pub struct Plan {
     connections: Vec<Connection>,
     /// Each host concerned, and how far the change reaches.
     pub hosts: Vec<(Host, Reach)>,
+    pub installation: Option<Installation>,
 }
 
 impl Plan {
@@ -34,8 +39,12 @@ impl Plan {
     }
 
     pub fn apply(self, environment: &Environment) -> Result<()> {
+        if self.hosts.iter().any(|(_, reach)| *reach == Reach::Team) {
+            return self.draft.apply();
+        }
         // Saving the old record first proves that the new one can be saved.
         Connections::load(environment)?.save(environment)?;
+        self.installation.iter().try_for_each(Installation::apply)?;
         self.draft.apply()?;
         Connections { connections: self.connections, receipts: self.draft.receipts() }
             .save(environment)
@@ -55,7 +64,12 @@ impl<'a> Setup<'a> {
 
     /// A host that is connected to every project stays so.
     pub fn plan_connection(&self, hosts: &[Host], reach: Reach, program: &str) -> Result<Plan> {
-        let mut plan = self.empty_plan()?;
+        if reach == Reach::Team {
+            return self.plan_team(hosts, Draft::share);
+        }
+        let (program, installation) =
+            Installation::plan(program, &self.project.environment.user_home)?;
+        let (program, mut plan) = (&*program, Plan { installation, ..self.empty_plan()? });
         for &host in hosts {
             let reach = if is_everywhere(&plan.connections, host) { Reach::User } else { reach };
             let changes_before = plan.draft.changes().len();
@@ -81,6 +95,12 @@ impl<'a> Setup<'a> {
 
     /// A host that is connected to every project is disconnected from every project.
     pub fn plan_disconnection(&self, hosts: &[Host], reach: Reach, program: &str) -> Result<Plan> {
+        if reach == Reach::Team {
+            let mut plan = self.plan_team(hosts, Draft::unshare)?;
+            let changes = plan.changes();
+            plan.hosts.retain(|(host, _)| changes.iter().any(|change| change.host == *host));
+            return Ok(plan);
+        }
         let mut plan = self.empty_plan()?;
         for &host in hosts {
             let reach = if is_everywhere(&plan.connections, host) { Reach::User } else { reach };
@@ -104,9 +124,22 @@ impl<'a> Setup<'a> {
         Ok(plan)
     }
 
+    fn plan_team(
+        &self,
+        hosts: &[Host],
+        edit: fn(&mut Draft, Host, &Path) -> Result<()>,
+    ) -> Result<Plan> {
+        let checkout = &self.project.checkout;
+        ensure!(checkout.git_folder.is_some(), "a team's set-up belongs in a git repository");
+        let mut draft = Draft::new(Receipts::default());
+        hosts.iter().try_for_each(|host| edit(&mut draft, *host, &checkout.worktree))?;
+        let hosts = hosts.iter().map(|host| (*host, Reach::Team)).collect();
+        Ok(Plan { draft, connections: Vec::new(), hosts, installation: None })
+    }
+
     fn empty_plan(&self) -> Result<Plan> {
         let Connections { connections, receipts } = Connections::load(&self.project.environment)?;
-        Ok(Plan { draft: Draft::new(receipts), connections, hosts: Vec::new() })
+        Ok(Plan { draft: Draft::new(receipts), connections, hosts: Vec::new(), installation: None })
     }
 
     fn is_covered_by(&self, connection: &Connection) -> bool {
@@ -128,13 +161,4 @@ impl<'a> Setup<'a> {
 
 fn is_everywhere(connections: &[Connection], host: Host) -> bool {
     connections.iter().any(|it| it.host == host && it.project.is_none())
-}
-
-/// The path by which hosts should start this program. Package managers keep a link on `PATH` and
-/// move its target with each release, so the link is preferred.
-pub fn own_program() -> Result<String> {
-    let running = std::env::current_exe().context("cannot tell where throughline is installed")?;
-    let is_this = |path: &PathBuf| path.canonicalize().ok() == running.canonicalize().ok();
-    let path = find_program(NAME).filter(is_this).unwrap_or(running);
-    path.into_os_string().into_string().map_err(|path| anyhow!("{} is not UTF-8", path.display()))
 }

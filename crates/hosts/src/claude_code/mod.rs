@@ -17,8 +17,9 @@ use throughline_runs::report::AgentCli;
 
 use self::compaction::OwnChoice;
 use self::transcript::ClaudeCodeTranscript;
+use crate::copilot::{self, Copilot};
 use crate::host::{About, Adapter};
-use crate::install::{Part, Site};
+use crate::install::{Addition, Launcher, Part, Site};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
@@ -26,6 +27,7 @@ use crate::{Event, Fault, Host, Reply, Sizing, Stored};
 
 /// The settings of one user in one project. Claude Code reads the main worktree's in every worktree.
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const TEAM_SETTINGS: &str = ".claude/settings.json";
 
 pub(crate) struct ClaudeCode;
 
@@ -48,23 +50,37 @@ impl Adapter for ClaudeCode {
         setup::parts(site)
     }
 
+    fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {
+        setup::hooks(launcher)
+    }
+
+    fn team_part(&self, worktree: &Path) -> Result<Option<Part>> {
+        Ok(Some(Part::shared(worktree.join(TEAM_SETTINGS), "hooks", self.hooks(Launcher::Team)?)))
+    }
+
+    fn has_plugin(&self, home: &Path, root: &Path) -> bool {
+        setting(home, root, "/enabledPlugins/throughline@throughline") == true
+    }
+
+    fn memory_files(&self, home: &Path, root: &Path) -> Vec<PathBuf> {
+        let folder = match setting(home, root, "/autoMemoryDirectory").as_str() {
+            Some(chosen) => home.join(chosen.trim_start_matches("~/")),
+            None => {
+                let name =
+                    root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+                self.folder(home).join("projects").join(name).join("memory")
+            }
+        };
+        entries(&folder).into_iter().filter(|path| has_extension(path, "md")).collect()
+    }
+
     fn hands_off_through_mod(&self) -> bool {
         true
     }
 
     fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
         let root = site.project.as_ref().map(|project| &*project.root);
-        for path in settings_files(&site.home, root) {
-            match json_settings(&path)?["disableAllHooks"].as_bool() {
-                Some(true) => {
-                    let fix = format!("remove `disableAllHooks` from {}", path.display());
-                    return Ok(vec![Fault { message: "all hooks are switched off".into(), fix }]);
-                }
-                Some(false) => break,
-                None => {}
-            }
-        }
-        Ok(Vec::new())
+        Fault::hooks_disabled_in(settings_files(&site.home, root))
     }
 
     fn sizings(&self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
@@ -106,6 +122,9 @@ impl Adapter for ClaudeCode {
     }
 
     fn event(&self, home: &Path, payload: &str) -> Result<Option<Event>> {
+        if copilot::is_sender(payload) {
+            return Copilot.borrowed_event(home, payload);
+        }
         wire::event(home, payload)
     }
 
@@ -141,6 +160,12 @@ fn stored(path: PathBuf) -> Stored {
 
 /// The settings files that apply in a project, the one that wins first.
 fn settings_files(home: &Path, root: Option<&Path>) -> Vec<PathBuf> {
-    let project = root.map(|root| [root.join(LOCAL_SETTINGS), root.join(".claude/settings.json")]);
+    let project = root.map(|root| [root.join(LOCAL_SETTINGS), root.join(TEAM_SETTINGS)]);
     project.into_iter().flatten().chain([ClaudeCode.folder(home).join("settings.json")]).collect()
+}
+
+/// The value that applies in a project, or null. Settings that cannot be read are for `doctor` to report.
+fn setting(home: &Path, root: &Path, pointer: &str) -> Value {
+    let value_in = |path: PathBuf| json_settings(&path).ok()?.pointer_mut(pointer).map(Value::take);
+    settings_files(home, Some(root)).into_iter().find_map(value_in).unwrap_or_default()
 }

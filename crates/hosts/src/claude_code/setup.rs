@@ -10,7 +10,7 @@ use super::compaction::{OwnChoice, Variables};
 use super::{ClaudeCode, LOCAL_SETTINGS};
 use crate::Host;
 use crate::host::Adapter;
-use crate::install::{Addition, NAME, Part, Site};
+use crate::install::{Addition, Launcher, NAME, Part, Site};
 
 const TOOLS: &str =
     "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|CronCreate|ScheduleWakeup";
@@ -43,11 +43,18 @@ pub(super) fn parts(site: &Site) -> Result<Vec<Part>> {
     Ok(parts)
 }
 
+pub(super) fn hooks(launcher: Launcher) -> Result<Vec<Addition>> {
+    let hook = |(event, matcher)| {
+        let command = launcher.command(Host::ClaudeCode, event == "UserPromptSubmit")?;
+        let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
+        Ok(Addition::hook(event, matcher, handler))
+    };
+    EVENTS.into_iter().map(hook).collect()
+}
+
 fn settings(site: &Site, folder: &Path) -> Result<Part> {
-    let command = site.hook_command(Host::ClaudeCode)?;
-    let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
-    let hooks = EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone()));
-    let mut part = Part::shared(folder.join("settings.json"), "hooks", hooks.into());
+    let hooks = hooks(Launcher::Init(&site.program))?;
+    let mut part = Part::shared(folder.join("settings.json"), "hooks", hooks);
 
     // The mod places the gate for each turn. These values are for when it cannot load.
     let root = site.project.as_ref().map(|project| &*project.root);
@@ -62,12 +69,13 @@ fn settings(site: &Site, folder: &Path) -> Result<Part> {
     Ok(part)
 }
 
-/// A plugin in the user's `skills` folder loads with no entry in any settings file.
+/// A plugin in the user's `skills` folder loads with no entry in any settings file. One that is
+/// installed from the marketplace has the same name, and loads instead.
 fn plugin(site: &Site, folder: &Path) -> Vec<Part> {
     let manifest = json!({ "name": NAME, "description": "Hands off before the context fills" });
     let modules = json!({ "modules": ["./register.js"] });
     let text = |value: Value| format!("{value:#}\n");
-    let script = site.script(include_str!("register.js"));
+    let script = site.script(include_str!("../../plugins/claude-code/hooks/register.js"));
     vec![
         Part::own_file(folder.join(".claude-plugin/plugin.json"), "plugin", text(manifest)),
         Part::own_file(folder.join("hooks/hooks.json"), "plugin", text(modules)),

@@ -14,7 +14,7 @@ use throughline_runs::report::{
 use super::ClaudeCode;
 use crate::host::Adapter;
 use crate::machine::{entries, has_extension};
-use crate::unattended::{Refusals, each_record_since, step, text};
+use crate::unattended::{Refusals, each_record_since, random_uuid, step, text};
 
 const PROMPT_BLOCKED: &str = "UserPromptSubmit operation blocked by hook";
 const SIGNS: &[Sign] = &[
@@ -130,18 +130,6 @@ impl AgentCli for Unattended {
         arguments.splice(end..end, added.map(OsString::from));
         id
     }
-}
-
-fn random_uuid() -> String {
-    let digits = format!("{:032x}", fastrand::u128(..));
-    format!(
-        "{}-{}-4{}-8{}-{}",
-        &digits[..8],
-        &digits[8..12],
-        &digits[13..16],
-        &digits[17..20],
-        &digits[20..]
-    )
 }
 
 fn find(id: &str) -> Option<PathBuf> {

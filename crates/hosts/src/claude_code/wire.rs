@@ -42,7 +42,7 @@ struct Payload {
     #[serde(default)]
     session_crons: Vec<Value>,
 
-    // Cursor and Copilot run Claude Code's hooks too, and only they send these.
+    // Cursor and VS Code run Claude Code's hooks too, and only they send these.
     conversation_id: Option<String>,
     #[serde(default)]
     workspace_roots: Vec<PathBuf>,
@@ -72,6 +72,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let cwd = payload.cwd.take().filter(|cwd| cwd.is_absolute());
     let folder = cwd.or(payload.workspace_roots.first().cloned());
     let folder = folder.map_or_else(std::env::current_dir, Ok)?;
+    let is_from_mod = payload.project_dir.is_some();
     let started_in = payload.project_dir.take().or_else(|| path_variable("CLAUDE_PROJECT_DIR"));
     let window = payload.context_window.as_ref().and_then(|it| it.context_window_size);
     let own_choice = || -> Result<OwnChoice> {
@@ -148,6 +149,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     Ok(Some(Event {
         subagent: payload.agent_id,
         is_guest,
+        is_from_mod,
         has_dialog,
         started_in,
         model: payload.model,

@@ -15,7 +15,7 @@ use throughline_runs::report::AgentCli;
 use self::transcript::Rollout;
 use crate::host::{About, Adapter};
 use crate::install::toml::{self, field};
-use crate::install::{self, Addition, Draft, NAME, Part, Site};
+use crate::install::{self, Addition, Draft, Launcher, NAME, Part, Site};
 use crate::machine::{entries, has_extension, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
@@ -65,7 +65,8 @@ impl Adapter for Codex {
 
     fn parts(&self, site: &Site) -> Result<Vec<Part>> {
         let folder = self.folder(&site.home);
-        let hooks = Part::shared(folder.join(HOOKS), "hooks", hooks(site)?);
+        let hooks =
+            Part::shared(folder.join(HOOKS), "hooks", self.hooks(Launcher::Init(&site.program))?);
         let server = Addition::TomlTable {
             path: vec!["mcp_servers".into(), NAME.into()],
             fields: vec![
@@ -85,13 +86,48 @@ impl Adapter for Codex {
         Ok(vec![hooks, Part::shared(folder.join(CONFIG), purpose, config)])
     }
 
+    fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {
+        let hook = |(event, matcher)| {
+            let command = launcher.command(Host::Codex, event == "UserPromptSubmit")?;
+            let handler =
+                json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
+            Ok(Addition::hook(event, matcher, handler))
+        };
+        EVENTS.into_iter().map(hook).collect()
+    }
+
+    fn team_part(&self, worktree: &Path) -> Result<Option<Part>> {
+        let purpose = "hooks, which Codex asks each teammate to trust";
+        Ok(Some(Part::shared(
+            worktree.join(".codex").join(HOOKS),
+            purpose,
+            self.hooks(Launcher::Team)?,
+        )))
+    }
+
+    fn has_plugin(&self, home: &Path, _root: &Path) -> bool {
+        let text = install::read_settings(&self.folder(home).join(CONFIG)).unwrap_or_default();
+        let switch = ["plugins", "throughline@throughline", "enabled"].map(String::from);
+        toml::parse(&text).is_ok_and(|config| {
+            toml::item_at(config.as_item(), &switch).and_then(|it| it.as_bool()) == Some(true)
+        })
+    }
+
+    fn memory_files(&self, home: &Path, _root: &Path) -> Vec<PathBuf> {
+        let folder = self.folder(home).join("memories");
+        ["memory_summary.md", "MEMORY.md"].map(|name| folder.join(name)).into()
+    }
+
     fn after_removal(&self, home: &Path, draft: &mut Draft) -> Result<()> {
         trust::follow_moves(&self.folder(home), draft)
     }
 
     fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
         let folder = self.folder(&site.home);
-        trust::faults(&folder, &Part::shared(folder.join(HOOKS), "hooks", hooks(site)?))
+        trust::faults(
+            &folder,
+            &Part::shared(folder.join(HOOKS), "hooks", self.hooks(Launcher::Init(&site.program))?),
+        )
     }
 
     fn sizings(&self, home: &Path, _root: &Path) -> Result<Vec<Sizing>> {
@@ -154,12 +190,6 @@ impl Adapter for Codex {
         paths.retain(|path| has_extension(path, "jsonl") && is_wanted(path));
         Ok(paths.into_iter().map(stored).collect())
     }
-}
-
-fn hooks(site: &Site) -> Result<Vec<Addition>> {
-    let command = site.hook_command(Host::Codex)?;
-    let handler = json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
-    Ok(EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone())).into())
 }
 
 fn instruction_file(folder: &Path) -> PathBuf {

@@ -16,7 +16,7 @@ use throughline_runs::report::AgentCli;
 
 use self::transcript::{Chat, project_of};
 use crate::host::{About, Adapter};
-use crate::install::{Addition, NAME, Part, Site, VARIABLES};
+use crate::install::{Addition, Launcher, NAME, Part, Site, VARIABLES};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
@@ -60,10 +60,7 @@ impl Adapter for GeminiCli {
     }
 
     fn parts(&self, site: &Site) -> Result<Vec<Part>> {
-        // Gemini CLI blocks a tool on the exit code of a missing program.
-        let command = format!("{} || true", site.hook_command(Host::GeminiCli)?);
-        let handler = json!({ "type": "command", "name": NAME, "command": command, "timeout": TIMEOUT_MILLISECONDS });
-        let hooks = EVENTS.map(|(event, matcher)| Addition::hook(event, matcher, handler.clone()));
+        let hooks = self.hooks(Launcher::Init(&site.program))?;
         let backstop =
             Addition::JsonSetting { pointer: THRESHOLD.into(), value: BACKSTOP_THRESHOLD.into() };
         // In GitHub Actions it withholds every variable that is not listed.
@@ -73,6 +70,40 @@ impl Adapter for GeminiCli {
             hooks.into_iter().chain([site.mcp_server(json!({})), variables, backstop]).collect();
         let purpose = "hooks, the variables that they may see, MCP server, and its own compression moved to 80% in every project";
         Ok(vec![Part::shared(self.folder(&site.home).join("settings.json"), purpose, additions)])
+    }
+
+    fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {
+        let hook = |(event, matcher)| {
+            let command = launcher.command(Host::GeminiCli, event == "BeforeAgent")?;
+            let handler = json!({ "type": "command", "name": NAME, "command": command, "timeout": TIMEOUT_MILLISECONDS });
+            Ok(Addition::hook(event, matcher, handler))
+        };
+        EVENTS.into_iter().map(hook).collect()
+    }
+
+    fn team_part(&self, worktree: &Path) -> Result<Option<Part>> {
+        let path = worktree.join(".gemini/settings.json");
+        Ok(Some(Part::shared(path, "hooks", self.hooks(Launcher::Team)?)))
+    }
+
+    fn has_plugin(&self, home: &Path, root: &Path) -> bool {
+        let folder = self.folder(home).join("extensions");
+        let is_switched_off = || {
+            let switches = json_settings(&folder.join("extension-enablement.json")).ok()?;
+            // Each is a folder, with `!` before one where the extension is off. The last that fits decides.
+            let mut switches =
+                switches[NAME]["overrides"].as_array()?.iter().filter_map(Value::as_str);
+            let last = switches.rfind(|it| root.starts_with(it.trim_matches(['!', '*'])))?;
+            Some(last.starts_with('!'))
+        };
+        folder.join(NAME).is_dir() && is_switched_off() != Some(true)
+    }
+
+    fn memory_files(&self, home: &Path, root: &Path) -> Vec<PathBuf> {
+        let mut projects = entries(&self.folder(home).join("tmp"));
+        projects.retain(|folder| project_of(folder).is_some_and(|it| it.starts_with(root)));
+        let paths = projects.iter().flat_map(|folder| entries(&folder.join("memory")));
+        paths.filter(|path| has_extension(path, "md")).collect()
     }
 
     fn faults(&self, site: &Site) -> Result<Vec<Fault>> {

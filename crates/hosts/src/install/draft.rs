@@ -81,17 +81,40 @@ impl Draft {
     pub fn connect(&mut self, host: Host, site: &Site) -> Result<()> {
         for part in host.adapter().parts(site)? {
             let path = part.path.clone();
-            self.add(host, site, part).map_err(|error| locate(error, &path))?;
+            let root = site.project.as_ref().filter(|_| part.is_local).map(|it| it.root.clone());
+            self.add(host, root, part).map_err(|error| locate(error, &path))?;
         }
         Ok(())
     }
 
-    fn add(&mut self, host: Host, site: &Site, part: Part) -> Result<()> {
+    /// Adds the hooks that a team commits. Their receipts are of no use, since anyone may edit them.
+    pub fn share(&mut self, host: Host, worktree: &Path) -> Result<()> {
+        let part = host.adapter().team_part(worktree)?;
+        let part = part
+            .with_context(|| format!("{} has no set-up that a team can commit", host.title()))
+            .hint("each teammate runs `throughline init` for it")?;
+        let path = part.path.clone();
+        self.add(host, None, part).map_err(|error| locate(error, &path))
+    }
+
+    pub fn unshare(&mut self, host: Host, worktree: &Path) -> Result<()> {
+        let Some(part) = host.adapter().team_part(worktree)? else { return Ok(()) };
+        if self.holds_any(host, &part.path, &part.additions)? {
+            let file = open(&mut self.files, host, &part.path)?;
+            file.delete_if_empty = true;
+            for addition in part.additions.iter().rev() {
+                addition.remove(&mut file.text, &BTreeSet::new())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, host: Host, root: Option<PathBuf>, part: Part) -> Result<()> {
         let file = open(&mut self.files, host, &part.path)?;
         file.purpose = part.purpose;
         let receipt = self.receipts.files.entry(part.path.clone()).or_insert_with(|| Receipt {
             host,
-            root: site.project.as_ref().filter(|_| part.is_local).map(|it| it.root.clone()),
+            root,
             existed: file.before.is_some(),
             kept: BTreeSet::new(),
             additions: Vec::new(),

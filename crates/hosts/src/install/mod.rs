@@ -6,6 +6,7 @@
 pub(crate) mod addition;
 mod draft;
 pub(crate) mod json;
+mod launcher;
 pub(crate) mod toml;
 
 use std::path::{Path, PathBuf};
@@ -14,9 +15,10 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use throughline_base::{Hint, files};
 
-use crate::Host;
 pub(crate) use addition::Addition;
 pub use draft::{Change, ChangeKind, Draft, Receipts, Removal};
+pub(crate) use launcher::Launcher;
+pub use launcher::Route;
 
 /// What our program, our MCP server and our plugins are called.
 pub const NAME: &str = "throughline";
@@ -74,11 +76,6 @@ impl Part {
 }
 
 impl Site {
-    /// The shell command of every hook. It names no version, so that trust in it outlasts an upgrade.
-    pub(crate) fn hook_command(&self, host: Host) -> Result<String> {
-        Ok(format!("{} hook {host}", shlex::try_quote(&self.program)?))
-    }
-
     /// A script of ours, set to start this copy of throughline.
     pub(crate) fn script(&self, source: &str) -> String {
         let declaration = |program: &str| format!("const PROGRAM = {};", json!(program));

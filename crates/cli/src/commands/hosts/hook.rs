@@ -14,6 +14,7 @@ use throughline_engine::Environment;
 use throughline_engine::hook::{HOOKS_VARIABLE, Hook};
 use throughline_engine::hosts::log_fault;
 use throughline_hosts::Host;
+use throughline_hosts::install::Route;
 
 use super::deadline::Deadline;
 use crate::terminal::{note, warn};
@@ -41,15 +42,17 @@ pub(crate) fn run_if_hook() -> Option<ExitCode> {
         return None;
     }
     // Further arguments may come from the settings of a later release.
-    Some(run(&rest.first().cloned().unwrap_or_default().to_string_lossy()))
+    let route = rest.iter().find_map(|argument| Route::of_flag(argument.to_str()?));
+    let host = rest.first().cloned().unwrap_or_default();
+    Some(run(&host.to_string_lossy(), route.unwrap_or_default()))
 }
 
-pub(super) fn run(host: &str) -> ExitCode {
+pub(super) fn run(host: &str, route: Route) -> ExitCode {
     if std::env::var_os(HOOKS_VARIABLE).is_some_and(|value| value == "off") {
         return ExitCode::SUCCESS;
     }
     match Environment::from_process() {
-        Ok(environment) => guarded(&environment, host, || answer(&environment, host)),
+        Ok(environment) => guarded(&environment, host, || answer(&environment, host, route)),
         // With no state folder there is no log.
         Err(error) => warn(format_args!("{error:#}")),
     }
@@ -66,7 +69,7 @@ fn guarded(environment: &Environment, host: &str, work: impl FnOnce() -> Result<
     work().unwrap_or_else(|error| log_fault(environment, host, &error));
 }
 
-fn answer(environment: &Environment, host: &str) -> Result<()> {
+fn answer(environment: &Environment, host: &str, route: Route) -> Result<()> {
     if io::stdin().is_terminal() {
         note("`throughline hook` is for hosts to call; `throughline init` sets that up");
         return Ok(());
@@ -80,10 +83,8 @@ fn answer(environment: &Environment, host: &str) -> Result<()> {
     let event = host.event(&environment.user_home, payload.get());
     let Some(event) = event.context("cannot read the event")? else { return Ok(()) };
     let mut written = Ok(());
-    Hook { environment, host, event: &event, before_handoff }.answer(|reply| {
-        if let Some(answer) = host.answer(&event, reply) {
-            written = io::stdout().write_all(format!("{answer}\n").as_bytes());
-        }
+    Hook { environment, host, route, event: &event, before_handoff }.answer(|reply| {
+        written = io::stdout().write_all(host.answer(&event, reply).as_bytes());
     });
     written.context("cannot answer")
 }

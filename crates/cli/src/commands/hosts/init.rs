@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Connect every project, not only this one
     #[arg(long)]
     user: bool,
+    /// Only write hooks to commit. They do nothing for a teammate who has no throughline
+    #[arg(long, conflicts_with_all = ["user", "judge", "no_judge"])]
+    team: bool,
     /// Leave earlier conversations unread
     #[arg(long)]
     no_learn: bool,
@@ -42,7 +45,11 @@ pub(crate) struct Args {
 pub(super) fn run(args: Args) -> Result<ExitCode> {
     let mut project =
         if args.flags.dry_run { super::throwaway_project()? } else { open_project()? };
-    let reach = if args.user { Reach::User } else { Reach::Project };
+    let reach = match (args.team, args.user) {
+        (true, _) => Reach::Team,
+        (_, true) => Reach::User,
+        _ => Reach::Project,
+    };
     let plan =
         Setup::new(&project).plan_connection(&hosts(&project, &args)?, reach, &own_program()?)?;
     if !args.flags.json {
@@ -56,6 +63,13 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let changes_files = !plan.changes().is_empty();
     args.flags.carry_out(plan::to_json(&plan), changes_files, |report| {
         plan.apply(&project.environment)?;
+        if args.team {
+            note("commit these files; they act for each teammate who has `throughline` on PATH");
+            hint(
+                "`throughline init` adds the handoff at the gate and the MCP server, for you alone",
+            );
+            return Ok(());
+        }
         let restart =
             if changes_files { "; a host that is already running needs a restart" } else { "" };
         note(format_args!("connected{restart}"));
@@ -82,6 +96,7 @@ fn hosts(project: &Project, args: &Args) -> Result<Vec<Host>> {
     if hosts.is_empty() {
         let home = &project.environment.user_home;
         hosts.extend(Host::ALL.into_iter().filter(|host| host.is_installed(home)));
+        hosts.retain(|host| !args.team || host.has_team_files());
     }
     if hosts.is_empty() {
         let names = Host::ALL.map(Host::name).join(", ");

@@ -12,6 +12,7 @@ use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use throughline_engine::{Environment, Project};
 use throughline_hosts::Host;
+use throughline_hosts::install::Route;
 
 pub(crate) use hook::run_if_hook;
 
@@ -29,7 +30,7 @@ impl Command {
             Self::Init(args) => init::run(args),
             Self::Uninstall(args) => uninstall::run(args),
             Self::Doctor(args) => doctor::run(args),
-            Self::Hook(args) => Ok(hook::run(args.host.name())),
+            Self::Hook(args) => Ok(hook::run(args.host.name(), Route::Init)),
         }
     }
 }

@@ -49,9 +49,17 @@ impl Flags {
 }
 
 pub(super) fn show(project: &Project, plan: &Plan) -> Result<()> {
+    if let Some(installation) = &plan.installation {
+        say!("throughline, so that hooks outlast the package manager's cache")?;
+        say!("  copy to {} (put that folder on your PATH)", short(project, &installation.to))?;
+    }
     let changes = plan.changes();
     for (host, reach) in &plan.hosts {
-        let place = if *reach == Reach::User { "every project" } else { "this project" };
+        let place = match reach {
+            Reach::Project => "this project",
+            Reach::User => "every project",
+            Reach::Team => "everyone who has this repository",
+        };
         say!("{}, for {place}", host.title())?;
         let mut own = changes.iter().filter(|change| change.host == *host).peekable();
         if own.peek().is_none() {
@@ -73,8 +81,9 @@ pub(super) fn to_json(plan: &Plan) -> Value {
     let hosts = plan
         .hosts
         .iter()
-        .map(|(host, reach)| json!({ "host": host, "user": *reach == Reach::User }));
-    json!({ "hosts": hosts.collect::<Vec<_>>(), "changes": plan.changes() })
+        .map(|(host, reach)| json!({ "host": host, "user": *reach == Reach::User, "team": *reach == Reach::Team }));
+    let copied_to = plan.installation.as_ref().map(|installation| &installation.to);
+    json!({ "hosts": hosts.collect::<Vec<_>>(), "changes": plan.changes(), "copied_to": copied_to })
 }
 
 /// From the top of the worktree or from `~`, where the path lies in either.

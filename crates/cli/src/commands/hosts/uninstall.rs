@@ -18,6 +18,9 @@ pub(crate) struct Args {
     /// Disconnect every project, not only this one
     #[arg(long)]
     user: bool,
+    /// Only take out the hooks that `init --team` wrote
+    #[arg(long, conflicts_with_all = ["user", "purge"])]
+    team: bool,
     /// Disconnect every project, and delete the rules, turns and runs of all of them
     #[arg(long, conflicts_with = "hosts")]
     purge: bool,
@@ -34,7 +37,11 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         project = open_project().unwrap_or(project);
     }
     let hosts = if args.hosts.is_empty() { Host::ALL.into() } else { super::in_order(&args.hosts) };
-    let reach = if args.user || args.purge { Reach::User } else { Reach::Project };
+    let reach = match (args.team, args.user || args.purge) {
+        (true, _) => Reach::Team,
+        (_, true) => Reach::User,
+        _ => Reach::Project,
+    };
     let plan = Setup::new(&project).plan_disconnection(&hosts, reach, &own_program()?)?;
     let doomed = if args.purge { &state[..] } else { &[] };
     let mut report = plan::to_json(&plan);

@@ -214,7 +214,7 @@ fn an_upgrade_leaves_the_hook_command_unchanged() {
     init.env("PATH", link.parent().unwrap()).finish().success();
     let settings: Value = serde_json::from_str(&sandbox.read(CLAUDE)).unwrap();
     let command = settings["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"].as_str().unwrap();
-    assert_eq!(command, format!("'{}' hook claude-code", link.display()));
+    assert!(command.starts_with(&format!("'{}' hook claude-code ||", link.display())));
     let answer =
         answer_of(sandbox.program("sh").args(["-c", command]), &prompt(&sandbox, "s1", RULE));
     assert_ne!(answer, Value::Null);

@@ -4,6 +4,7 @@ mod guesses;
 mod hook;
 mod install;
 mod many_rules;
+mod routes;
 
 use std::process::Command;
 

@@ -22,6 +22,7 @@ pub enum Topic {
     Fired,
     Handoff,
     Version,
+    Memory,
     Settings,
     Store,
     Judge,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::grouped;
-use throughline_hosts::install::Draft;
+use throughline_hosts::install::{Draft, NAME, Route};
 use throughline_hosts::{Host, Sizing, find_program};
 use throughline_store::upkeep::Firing;
 
@@ -60,18 +60,42 @@ impl Doctor<'_> {
         findings.extend(
             faults.into_iter().map(|it| Finding::fault(Topic::Trusted, it.message, it.fix)),
         );
-        findings.push(self.examine_firing(connection, depth)?);
+        findings.push(self.examine_firing(host, connection.since, depth)?);
         findings.push(self.examine_handoff(host)?);
         findings.extend((depth == Depth::Thorough).then(|| examine_version(host)));
         Ok(findings)
     }
 
-    fn examine_firing(&self, connection: &Connection, depth: Depth) -> Result<Finding> {
-        let (host, title) = (connection.host, connection.host.title());
+    /// A host that `init` has not connected to this project.
+    pub(super) fn examine_other(&self, host: Host, depth: Depth) -> Result<Vec<Finding>> {
+        let home = &self.project.environment.user_home;
+        let source = match host.other_route(home, &self.project.checkout.root)? {
+            _ if !host.is_installed(home) => return Ok(Vec::new()),
+            Some(Route::Plugin) => "the plugin",
+            Some(_) => "the team's files",
+            None => {
+                let message = "not connected to this project";
+                return Ok(vec![Finding::warning(Topic::Installed, message, init(host))]);
+            }
+        };
+        let installed = if find_program(NAME).is_some() {
+            Finding::ok(Topic::Installed, format!("hooks come from {source}"))
+        } else {
+            let message = format!("hooks come from {source}, and find no {NAME} on PATH");
+            Finding::fault(Topic::Installed, message, "add its folder to PATH")
+        };
+        // Nothing says since when these hooks are there, so no earlier prompt counts against them.
+        let mut findings = vec![installed, self.examine_firing(host, Timestamp::MAX, depth)?];
+        findings.extend((depth == Depth::Thorough).then(|| examine_version(host)));
+        Ok(findings)
+    }
+
+    fn examine_firing(&self, host: Host, since: Timestamp, depth: Depth) -> Result<Finding> {
+        let title = host.title();
         let fired =
             self.project.store.last_firing(&self.project.id, host.name(), Firing::Prompt)?;
         let heard_until = fired.and_then(|at| at.checked_add(RECORDING_LAG).ok());
-        let heard_until = heard_until.unwrap_or(Timestamp::MIN).max(connection.since);
+        let heard_until = heard_until.unwrap_or(Timestamp::MIN).max(since);
         let prompted = if depth == Depth::Thorough { self.last_prompt(host) } else { None };
         Ok(match (prompted.filter(|at| *at > heard_until), fired) {
             (Some(at), _) => Finding::fault(
@@ -128,6 +152,8 @@ impl Doctor<'_> {
                 .is_none();
         Ok(if self.project.settings.context.handoff == HandoffMode::Host {
             Finding::ok(Topic::Handoff, "the host writes its own summary, as the settings ask")
+        } else if let Some(when) = host.fixed_compaction() {
+            Finding::ok(Topic::Handoff, format!("the handoff follows the host's summary, {when}"))
         } else if is_unsupplied {
             let message =
                 format!("the mod has never loaded, so the host's own summary comes {when}");
@@ -184,5 +210,5 @@ fn version_of(program: &Path) -> Option<String> {
     let output = String::from_utf8(child.wait_with_output().ok()?.stdout).ok()?;
     let is_version =
         |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
-    output.split_whitespace().find(is_version).map(str::to_owned)
+    output.split_whitespace().find(is_version).map(|word| word.trim_end_matches('.').to_owned())
 }

@@ -3,6 +3,7 @@
 mod finding;
 mod host;
 mod judge;
+mod memory;
 
 use std::path::Path;
 
@@ -60,19 +61,17 @@ impl<'a> Doctor<'a> {
         let connections: Connections = Connections::load(&self.project.environment)?;
         let mut findings = Vec::new();
         for host in Host::ALL {
-            let of_host =
-                match connections.find(host, &self.project.checkout, Some(&self.project.own_id)) {
-                    Some(connection) => (self.examine(connection, &connections, depth))
-                        .unwrap_or_else(|error| vec![Finding::of_error(Topic::Installed, &error)]),
-                    None if host.is_installed(&self.project.environment.user_home) => {
-                        vec![Finding::warning(
-                            Topic::Installed,
-                            "not connected to this project",
-                            init(host),
-                        )]
-                    }
-                    None => Vec::new(),
+            let examined =
+                match connections.find(host, &self.project.checkout, Some(&self.project.id)) {
+                    Some(connection) => self.examine(connection, &connections, depth),
+                    None => self.examine_other(host, depth),
                 };
+            let mut of_host =
+                examined.unwrap_or_else(|error| vec![Finding::of_error(Topic::Installed, &error)]);
+            if depth == Depth::Thorough && !of_host.is_empty() {
+                // A store that cannot be read has a finding of its own.
+                of_host.extend(memory::findings(self.project, host).unwrap_or_default());
+            }
             findings.extend(of_host.into_iter().map(|it| Finding { host: Some(host), ..it }));
         }
         if findings.is_empty() {

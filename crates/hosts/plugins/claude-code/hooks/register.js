@@ -1,4 +1,4 @@
-// throughline's mod for Claude Code, written by `throughline init`.
+// throughline's mod for Claude Code.
 // It moves compaction to the gate and supplies the handoff. On any failure the host's summary runs.
 
 const PROGRAM = "throughline";
