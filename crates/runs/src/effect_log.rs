@@ -11,7 +11,7 @@ use crate::process::Family;
 const COMMAND_BYTES: usize = 500;
 
 #[derive(Serialize, Deserialize)]
-#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 pub(crate) enum Answer {
     Claim(Claim),
     /// The ledger was not asked, because the run's agent was kept from its work in this way.

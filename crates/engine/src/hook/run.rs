@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use throughline_checks::Action;
-use throughline_hosts::{Moment, Reply};
+use throughline_hosts::{Decision, Moment, Reply};
 use throughline_runs::CurrentRun;
 use throughline_runs::report::Conversation;
 
@@ -29,7 +29,7 @@ impl Flow<'_> {
         let Some(run) = self.run else { return Ok(()) };
         let redacted = |step: &str| self.project.redactor.redact(step).into_owned();
         let step = describe(actions);
-        if reply.decision.is_none() {
+        if !matches!(reply.decision, Some(Decision::Deny(_))) {
             return step.map_or(Ok(()), |step| run.note_step(&redacted(&step)));
         }
         let read = || Some(format!("read {}", path_of(actions.first()?)?.display()));

@@ -53,7 +53,6 @@ pub(crate) enum Access<'a> {
 pub(crate) enum Presence {
     Present,
     /// Its lease has run out but its connection is open or cannot be seen, so it may be frozen and wake up.
-    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
     Silent,
     Gone,
 }
