@@ -131,10 +131,10 @@ impl Registry {
             {
                 return Err(Reason::Lapsed(id(ended)));
             }
-            if rule.file().is_some() {
-                if let Some(personal) = self.successors(slot).into_iter().find(applies) {
-                    return Err(Reason::Overridden(id(personal)));
-                }
+            if rule.file().is_some()
+                && let Some(personal) = self.successors(slot).into_iter().find(applies)
+            {
+                return Err(Reason::Overridden(id(personal)));
             }
         }
         // A permission leaves the rest of the rule standing, where another choice leaves nothing.

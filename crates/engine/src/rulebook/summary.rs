@@ -7,6 +7,8 @@ use throughline_rules::{Firmness, Link, Rule, RuleId, Scope, Source, Status};
 pub struct RuleSummary {
     pub id: RuleId,
     pub text: String,
+    /// A model's reading of the text.
+    pub gloss: Option<String>,
     pub status: Status,
     pub firm: bool,
     pub firm_by: Option<Firmness>,
@@ -24,6 +26,7 @@ impl RuleSummary {
         Self {
             id: rule.id.clone(),
             text: rule.text.clone(),
+            gloss: rule.gloss.clone(),
             status: rule.status_at(now),
             firm: rule.firm.is_some(),
             firm_by: rule.firm,

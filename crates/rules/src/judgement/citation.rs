@@ -67,11 +67,6 @@ impl<'a> Citation<'a> {
         }
     }
 
-    /// Whether `rule` is beyond this reader's reach.
-    pub(super) fn must_spare(&self, rule: &Rule) -> bool {
-        *self.reader == Reader::Judge && rule.is_protected()
-    }
-
     /// Whether `rule` was captured from these words, or had them merged into it.
     pub(super) fn gave(&self, rule: &Rule) -> bool {
         let restatements = rule.context.lines().filter(|_| rule.sources.len() > 1);
@@ -102,7 +97,7 @@ impl<'a> Citation<'a> {
                 rule.keywords.push(keyword);
             }
         }
-        if self.must_spare(&rule) {
+        if self.reader.must_spare(&rule) {
             return Ok(rule);
         }
         rule.scope = details.scope.clone().unwrap_or(rule.scope);

@@ -19,7 +19,7 @@ impl Registry {
             let words = Rule { firm: Some(Firmness::Wording), ..cited.rule.clone() };
             let personal = self.insert(words);
             self.relate_as(cited.reader, personal, Relation::Replaces, slot);
-        } else if rule.file().is_some() || cited.must_spare(rule) {
+        } else if rule.file().is_some() || cited.reader.must_spare(rule) {
             let known =
                 self.rules.iter().position(|known| known.id != rule.id && cited.gave(known));
             let objection =

@@ -15,12 +15,13 @@ impl Registry {
         to: usize,
     ) {
         let (new, old) = (&self.rules[from], &self.rules[to]);
-        let is_spared = |rule: &Rule| *reader == Reader::Judge && rule.is_protected();
         let is_linked = self.targets(new, relation).any(|slot| slot == to);
         let relation = match relation {
             _ if is_linked || old.status != Status::Active => return,
-            Relation::DependsOn if is_spared(new) => return,
-            Relation::Replaces | Relation::Excepts if is_spared(old) => Relation::ConflictsWith,
+            Relation::DependsOn if reader.must_spare(new) => return,
+            Relation::Replaces | Relation::Excepts if reader.must_spare(old) => {
+                Relation::ConflictsWith
+            }
             Relation::Replaces if is_passing(new, old) => Relation::Excepts,
             Relation::Replaces if !may_displace(new, old) => Relation::ConflictsWith,
             relation => relation,
@@ -69,21 +70,64 @@ impl Registry {
         }
     }
 
-    /// Notes how each rule stood that a model has just ended or bounded anew.
-    pub(super) fn keep_overruled_bounds(&mut self) {
+    /// Sees to it that what a model has just done lifts no check by itself, even through the links
+    /// that the grammar had made.
+    pub(super) fn safeguard_checks(&mut self, reader: &Reader) {
         for (slot, before) in self.touched() {
-            let rule = &self.rules[slot];
-            let is_changed = rule.status != Status::Active || rule.bounds() != before.bounds();
+            let rule = self.rules[slot].clone();
+            let is_changed = rule.status != before.status || rule.bounds() != before.bounds();
             if before.status == Status::Active && is_changed && has_a_persons_word(&before) {
                 let bounds = before.overruled.clone().unwrap_or_else(|| before.bounds());
                 self.update(slot, ChangeKind::Linked, |rule| rule.overruled = Some(bounds));
+            }
+            if is_changed && before.status == Status::Active {
+                self.safeguard_dependants(reader, slot);
+            }
+            if rule.status == Status::Active && (is_changed || rule.firm != before.firm) {
+                self.safeguard_excepted(reader, slot);
+            }
+        }
+    }
+
+    fn safeguard_dependants(&mut self, reader: &Reader, slot: usize) {
+        for dependant in
+            self.reach(slot, |slot| self.linkers(&self.rules[slot], Relation::DependsOn))
+        {
+            let rule = &self.rules[dependant];
+            if !reader.must_spare(rule) {
+                self.overrule(dependant);
+                continue;
+            }
+            for premise in self.targets(rule, Relation::DependsOn).collect::<Vec<_>>() {
+                self.unlink(dependant, Relation::DependsOn, premise);
+            }
+        }
+    }
+
+    fn safeguard_excepted(&mut self, reader: &Reader, slot: usize) {
+        for relation in [Relation::Excepts, Relation::Replaces] {
+            for other in self.targets(&self.rules[slot], relation).collect::<Vec<_>>() {
+                let rule = &self.rules[other];
+                if rule.status != Status::Active {
+                    continue;
+                }
+                if reader.must_spare(rule) {
+                    self.unlink(slot, relation, other);
+                    self.link(slot, Relation::ConflictsWith, other);
+                } else {
+                    self.overrule(other);
+                }
             }
         }
     }
 
     fn overrule(&mut self, slot: usize) {
         let rule = &self.rules[slot];
-        if has_a_persons_word(rule) && rule.file().is_none() && rule.overruled.is_none() {
+        if rule.status == Status::Active
+            && has_a_persons_word(rule)
+            && rule.file().is_none()
+            && rule.overruled.is_none()
+        {
             self.update(slot, ChangeKind::Linked, |rule| rule.overruled = Some(rule.bounds()));
         }
     }

@@ -128,7 +128,7 @@ impl Registry {
     ) -> Result<Outcome, Refusal> {
         let slot = self.enact(judgement, turn, zone)?;
         if judgement.reader.is_model() {
-            self.keep_overruled_bounds();
+            self.safeguard_checks(&judgement.reader);
         }
         Ok(Outcome { rule: self.rules[slot].id.clone(), changes: self.changes() })
     }
@@ -158,6 +158,11 @@ impl Registry {
 }
 
 impl Reader {
+    /// Whether `rule` is beyond this reader's reach.
+    fn must_spare(&self, rule: &Rule) -> bool {
+        *self == Self::Judge && rule.is_protected()
+    }
+
     fn is_model(&self) -> bool {
         !matches!(self, Self::Grammar(_))
     }

@@ -75,7 +75,7 @@ impl Registry {
         if known.ended.as_ref().is_some_and(|ending| cited.is_after(ending.at)) {
             return Err(Refusal::Ended(known.id.clone()));
         }
-        let is_latest = cited.is_after(known.said_at());
+        let is_latest = cited.is_after(known.said_at()) && !cited.reader.must_spare(known);
         self.merge(slot, &cited.rule, is_latest);
         if cited.reader.is_model() {
             self.absorb_guesses(cited, slot);
@@ -94,7 +94,7 @@ impl Registry {
         let sets_bounds = details.scope.is_some()
             || details.starts.or(details.expires).is_some()
             || details.for_this_task;
-        if known.file().is_some() || (sets_bounds && cited.must_spare(known)) {
+        if known.file().is_some() || (sets_bounds && cited.reader.must_spare(known)) {
             return Err(Refusal::Protected(known.id.clone()));
         }
         if known.status != Status::Active {

@@ -8,7 +8,7 @@ use super::evidence::{
     are_contrasted, covered, is_special_case, is_wanted, opposed, overlap, own_terms,
 };
 use super::values::{is_a_move, sets_another_value};
-use super::weights::{LIKELY, MOST, NAMES, NEARLY_ALL, SOME};
+use super::weights::{FEW_TERMS, LIKELY, MOST, NAMES, NEARLY_ALL, SOME};
 use super::withdrawal::withdraws;
 use crate::Rule;
 use crate::reading::{Claim, Reading, Role, Stance, Term, are_apart};
@@ -233,7 +233,7 @@ impl Pair<'_> {
                 .term(term.id)
                 .is_some_and(|found| found.stance == term.stance && !found.is_premise)
         };
-        self.old.main_terms().count() <= 3
+        self.old.main_terms().count() <= FEW_TERMS
             && self
                 .new
                 .main_terms()

@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 use throughline_language::Cue;
 
 use super::Heard;
-use super::weights::{MAY_NAME, NAMES};
+use super::weights::{FEW_TERMS, MAY_NAME, NAMES, NAMES_IN_AN_ORDER};
 use super::withdrawal::mention;
 use crate::reading::{Reading, Role};
 use crate::{Act, Details, Registry, Relation, Rule, Scope, Status, Turn};
@@ -100,8 +100,11 @@ impl Registry {
             }
         }
         // An order to revert some code names more than a rule does.
-        let needed =
-            if new.is_request && new.main_terms().count() > 2 { 2.0 * NAMES } else { NAMES };
+        let needed = if new.is_request && new.main_terms().count() >= FEW_TERMS {
+            NAMES_IN_AN_ORDER
+        } else {
+            NAMES
+        };
         let (evidence, slot) =
             choices.into_iter().rev().max_by(|one, other| one.0.total_cmp(&other.0))?;
         (evidence >= needed).then(|| Act::Revive { rule: self.rules[slot].id.clone() })

@@ -15,6 +15,10 @@ pub(super) const TOPICAL: f32 = 0.65;
 /// The evidence at which a sentence names a rule, and at which it may.
 pub(super) const NAMES: f32 = 1.0;
 pub(super) const MAY_NAME: f32 = 0.5;
+/// The same for an order to revert something, which is mostly about code.
+pub(super) const NAMES_IN_AN_ORDER: f32 = 2.0;
+/// A sentence with no more telling words than this is about one thing.
+pub(super) const FEW_TERMS: usize = 3;
 /// A rule that weighs more shares words with any sentence by chance, and its evidence is scaled down.
 pub(super) const USUAL_WEIGHT: f32 = 6.0;
 

@@ -6,8 +6,8 @@ use proptest::test_runner::RngSeed;
 use throughline_base::Origin;
 use throughline_base::tokens::estimate;
 use throughline_rules::{
-    Change, Edge, NewRule, Place, Registry, Relation, Rule, RuleId, Settlement, Status, Task, Turn,
-    index_keys, lookup_keys, parse_date,
+    Act, Change, Details, Edge, Force, Judgement, Link, NewRule, Place, Reader, Registry, Relation,
+    Rule, RuleId, Scope, Settlement, Status, Task, Turn, index_keys, lookup_keys, parse_date,
 };
 
 use crate::support::{day, source, turn, utc};
@@ -72,6 +72,24 @@ fn live(registry: &mut Registry, turns: &[Turn], commands: &[(u8, usize, usize)]
 
 fn commands() -> impl Strategy<Value = Vec<(u8, usize, usize)>> {
     prop::collection::vec((0..8_u8, 0..12_usize, 0..12_usize), 12)
+}
+
+fn act(kind: u8, rule: RuleId) -> Act {
+    let linked = |relation| vec![Link { relation, rule: rule.clone() }];
+    let in_web = Some(Scope { paths: vec!["web/**".to_owned()], ..Scope::default() });
+    let narrow = Details { scope: in_web, ..Details::default() };
+    match kind {
+        0 => Act::State { details: Details::default(), links: Vec::new() },
+        1 => Act::State { details: Details::default(), links: linked(Relation::Replaces) },
+        2 => Act::State { details: narrow, links: linked(Relation::Excepts) },
+        3 => Act::State { details: Details::default(), links: linked(Relation::DependsOn) },
+        4 => Act::Amend { rule, details: narrow },
+        5 => Act::Amend { rule, details: Details { for_this_task: true, ..Details::default() } },
+        6 => Act::Restate { rule },
+        7 => Act::End { rule },
+        8 => Act::Revive { rule },
+        _ => Act::Dismiss { rule },
+    }
 }
 
 fn by_id(rules: impl IntoIterator<Item = Rule>) -> BTreeMap<RuleId, Rule> {
@@ -143,6 +161,40 @@ proptest! {
             prop_assert_eq!(saved.insert(change.rule.id.clone(), change.rule), change.before);
         }
         prop_assert_eq!(saved, by_id(registry.rules().to_vec()));
+    }
+
+    #[test]
+    fn no_judgement_lifts_a_check_or_touches_what_the_user_set(
+        turns in history(),
+        by_hand in prop::collection::vec(0..12_usize, 0..3),
+        acts in prop::collection::vec((0..10_u8, 0..12_usize, 0..12_usize), 1..10),
+    ) {
+        let mut registry = Registry::default();
+        for turn in &turns {
+            registry.hear(turn, &utc);
+        }
+        let pick = |registry: &Registry, index| registry.rules().iter().cycle().nth(index).map(|rule| rule.id.clone());
+        for id in by_hand.into_iter().filter_map(|index| pick(&registry, index)).collect::<Vec<_>>() {
+            _ = registry.confirm(&id, throughline_rules::Firmness::User);
+        }
+        let places = ["web/a.js", "src/a.js"].map(|path| Place { paths: vec![path.to_owned()], ..Place::at(day(30)) });
+        let start = Registry::new(registry.rules().to_vec());
+        for (kind, rule, turn) in acts {
+            let Some(rule) = pick(&registry, rule) else { continue };
+            let turn = &turns[turn % turns.len()];
+            let judgement = Judgement { reader: Reader::Judge, quote: turn.text.clone(), act: act(kind, rule) };
+            let before = registry.rules().to_vec();
+            if registry.apply(&judgement, turn, &utc).is_err() {
+                prop_assert_eq!(registry.rules(), before);
+            }
+        }
+        for (old, place) in start.rules().iter().flat_map(|rule| places.iter().map(move |place| (rule, place))) {
+            if old.firm.is_some() && start.force(old, place) == Force::Binds {
+                let least = if old.is_protected() { Force::Binds } else { Force::Asks };
+                let force = registry.force(registry.get(&old.id).unwrap(), place);
+                prop_assert!(force >= least, "{} is {force:?}", old.text);
+            }
+        }
     }
 
     #[test]

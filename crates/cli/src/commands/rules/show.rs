@@ -71,6 +71,10 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
         Some(firmness) => field("firm", why_firm(firmness))?,
         None => field("likelihood", format_args!("{:.0}%", rule.likelihood * 100.0))?,
     }
+    if let Some(source) = rule.doubted.as_ref().filter(|_| rule.firm.is_none()) {
+        let cause = "a later prompt may have withdrawn it, so it is not delivered";
+        field("in doubt", format_args!("{}  {cause}", day(source.at)))?;
+    }
     if let Some(gloss) = &rule.gloss {
         field("model reads it", printable(gloss))?;
     }
