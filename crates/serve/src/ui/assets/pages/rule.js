@@ -13,6 +13,7 @@ const WHY_FIRM = {
   user: "You added or confirmed it",
   file: "It is in an instruction file",
   agent: "An agent confirmed it by quoting you",
+  judge: "The judge confirmed it by quoting you",
 };
 
 /** @param {Rule} rule */
