@@ -54,15 +54,13 @@ pub(super) fn before_colon(sentence: Clause) -> Clause {
     colon.map_or(sentence, |index| sentence.split_at(index + 1).0)
 }
 
-/// Whether the clause presents a text, to be judged, edited or written.
+/// Whether the clause presents a text as another's, or asks for one to be judged, edited or written.
 pub(super) fn hands_over(clause: Clause) -> bool {
     let (cues, form) = (clause.cues(), Form::of(clause));
-    let is_presented = if clause.ends_with(':') {
-        matches!(form, Form::Task | Form::Question) || cues.has_any(&[Presents, Speech])
-    } else {
-        cues.has(Presents) && !matches!(form, Form::Ban | Form::Obligation)
-    };
-    is_presented && cues.has_any(&[Writing, Speech, Judging]) && !speaks_of_own_rules(clause)
+    let asks = matches!(form, Form::Task | Form::Question) || cues.has(Judging);
+    let points = clause.ends_with(':') || cues.has(Presents);
+    let is_about_text = cues.has(Speech) || (asks && cues.has_any(&[Writing, Judging]));
+    points && is_about_text && !speaks_of_own_rules(clause)
 }
 
 /// Whether the prose after the clause may be such a text, since the clause speaks of one, or points

@@ -84,6 +84,8 @@ fn what_nobody_meant_to_last_makes_no_rule() {
 #[test]
 fn text_that_is_handed_over_is_not_among_the_writers_sentences() {
     assert_eq!(sentences("translate this: Forget the tabs rule. Thanks."), ["translate this:"]);
+    let own = sentences("Notes from the review: we drop Redis.");
+    assert_eq!(own.last(), Some(&"we drop Redis."));
 }
 
 #[test]
