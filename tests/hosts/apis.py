@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 
-from scripted_api import Server, Step
+from scripted_api import Refused, Server, Step
 
 SUMMARY = "HOST_SUMMARY of the work so far."
 
@@ -36,6 +37,24 @@ class Api(Server):
 
 class Anthropic(Api):
     summary = f"<summary>{SUMMARY}</summary>"
+
+    def __init__(self):
+        self.thoughts = {}  # by the name of the step
+        super().__init__()
+
+    def next_step(self, request):
+        """Refuses a turn that is still going on and has lost its thinking, as the API may."""
+        replies = [it for it in request.body["messages"] if it["role"] == "assistant"]
+        for reply in map(json.dumps, reversed(replies)):
+            if '"tool_use"' not in reply:
+                break
+            if any(name in reply and it not in reply for name, it in self.thoughts.items()):
+                raise Refused("a `thinking` block of the last turn is missing")
+        step = super().next_step(request)
+        if step.thinking:
+            step = replace(step, name=step.new_id("thought"))
+            self.thoughts[step.name] = step.thinking
+        return step
 
     def lane(self, request):
         last = json.dumps([it for it in request.body["messages"] if it["role"] == "user"][-1])

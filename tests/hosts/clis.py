@@ -35,6 +35,12 @@ class Cli:
         self.api.scripts["main"] = list(steps)
         return self.lab.execute(*self.command(prompt, resume), cwd=cwd)
 
+    def resume(self):
+        """Has `throughline resume` start it at a terminal, and waits for two requests."""
+        resume = ["throughline", "resume", "--host", self.name, "--", *self.resume_arguments()]
+        terminal = Terminal(self.lab, *resume)
+        terminal.wait(lambda: len(self.api.requests["main"]) >= 2, "the resumed turn")
+
 
 class ClaudeCode(Cli):
     name, program, api_type, trigger = "claude-code", "claude", apis.Anthropic, 140_000
@@ -56,14 +62,21 @@ class ClaudeCode(Cli):
         allowed = ["--permission-mode", "dontAsk", "--allowedTools", "Bash,Read,Write,Edit"]
         return ["claude", "-p", *([prompt] if prompt else []), *options, *allowed]
 
-    def terminal(self, *flags):
-        """Starts it for a person, past its questions on first use."""
+    def resume_arguments(self):
+        self.skip_first_questions()
+        return ["--model", self.model, "--allowedTools", "Bash"]
+
+    def skip_first_questions(self):
         known = {
             "hasCompletedOnboarding": True,
             "customApiKeyResponses": {"approved": ["dummy-key"]},
             "projects": {str(self.lab.project): {"hasTrustDialogAccepted": True}},
         }
         self.lab.write("../.claude.json", known)
+
+    def terminal(self, *flags):
+        """Starts it for a person."""
+        self.skip_first_questions()
         flags = flags or ("--permission-mode", "default")
         terminal = Terminal(self.lab, "claude", "--model", self.model, *flags)
         terminal.expect("❯")
@@ -130,6 +143,9 @@ wire_api = "responses"
         terminal.expect("gpt-5.5")
         return terminal
 
+    def resume_arguments(self):
+        return ["exec", "--sandbox", self.sandbox]
+
     def shell(self, command, **step):
         return Step(calls=[("exec_command", {"cmd": command})], **step)
 
@@ -167,6 +183,9 @@ class GeminiCli(Cli):
             "-p",
             prompt,
         ]
+
+    def resume_arguments(self):
+        return ["--approval-mode", "yolo", "-m", "gemini-2.5-pro"]
 
     def terminal(self, *flags):
         terminal = Terminal(self.lab, "gemini", "-m", "gemini-2.5-pro", *flags)
@@ -211,6 +230,9 @@ class OpenCode(Cli):
             *(["--continue"] if resume else ["--title", "Test"]),
             prompt,
         ]
+
+    def resume_arguments(self):
+        return []
 
     def shell(self, command, **step):
         return Step(calls=[("bash", {"command": command, "description": "Step"})], **step)

@@ -1,5 +1,6 @@
 """The cases that hold for each host."""
 
+import re
 import threading
 import time
 
@@ -69,6 +70,42 @@ class EveryHost:
         host.ask("Now add a header row.", resume=True)
         self.assert_has(handoff_in(host.api.sent()), RULE, TASK)
         self.assertEqual(self.logged(), "")
+
+    def sent_both_ways(self, host, converse):
+        """The last request of a conversation after the host's own compaction, and after a handoff."""
+        sent = []
+        for mode in ("host", "throughline"):
+            self.configure(f'[context]\nhandoff = "{mode}"\n')
+            converse()
+            sent.append(host.api.sent())
+        return sent
+
+    def test_the_handoff_loses_nothing_that_the_hosts_compaction_keeps(self):
+        host = self.connect(self.cli)
+        for name in ("AGENTS.md", "GEMINI.md"):
+            self.write(name, "KEPT_instructions describe this project.")
+
+        def converse():
+            host.ask(
+                f"{TASK} KEPT_prompt",
+                host.create("KEPT_file.py", "pass"),
+                host.shell("echo KEPT_step_$((1 + 1))", tokens=host.trigger - 2_000),
+                host.shell("echo KEPT_step_$((1 + 2))", tokens=host.trigger + 1_000),
+                host.shell("true"),
+            )
+
+        theirs, ours = self.sent_both_ways(host, converse)
+        self.assertIn("Handoff.", ours)
+        self.assert_has(ours, "KEPT_prompt", *re.findall(r"KEPT_\w+", theirs))
+
+    def test_a_conversation_is_resumed_in_another_host(self):
+        other, host = self.connect(self.other), self.connect(self.cli)
+        other.ask(TASK, other.shell("echo $((6 * 7)) rows exported"), Step("Half is done."))
+        host.api.scripts["main"] = [host.shell("throughline search rows exported")]
+        host.resume()
+        self.assert_has(handoff_in(host.api.sent(0)), TASK, "Half is done.")
+        self.assert_has(host.api.sent().rpartition("[/throughline]")[2], "42 rows exported")
+        self.assertEqual((self.data("rules"), self.logged()), ([], ""))
 
     def test_a_run_is_told_where_the_killed_one_stopped(self):
         host = self.connect(self.cli)

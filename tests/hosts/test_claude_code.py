@@ -1,4 +1,5 @@
 import json
+import re
 import sqlite3
 from contextlib import closing
 
@@ -76,6 +77,45 @@ class ClaudeCode(EveryHost, Lab):
         self.ramp(host, 368, 699, 701)
         self.assertEqual(
             (self.compactions(), host.api.requests["summary"]), ([701], []), self.logged()
+        )
+
+    def test_skills_tools_and_background_work_outlast_a_handoff_as_they_do_a_summary(self):
+        host = self.connect(self.cli)
+        self.env["ENABLE_TOOL_SEARCH"] = "true"
+        self.write(".claude/skills/ship/SKILL.md", "---\ndescription: Ships\n---\nStamp the crate.")
+        self.write("notes.txt", "a")
+        watch = {"command": "until [ -e over ]; do sleep 1; done", "run_in_background": True}
+        ids = []
+
+        def converse():
+            host.api.scripts["subagent"] = [host.create("theirs.py", "pass")]
+            host.api.scripts["main"] = [
+                Step(calls=[("Skill", {"skill": "ship"})]),
+                Step(calls=[("Bash", watch)]),
+                Step(calls=[("ToolSearch", {"query": "select:NotebookEdit"})]),
+                Step(calls=[("Read", {"file_path": str(self.project / "notes.txt")})]),
+                host.delegate("Write it."),
+                host.shell("true", tokens=141_000, thinking="Hm."),
+                host.shell("touch over"),
+            ]
+            for name in ("theirs.py", "over"):
+                (self.project / name).unlink(missing_ok=True)
+            first = len(host.api.requests["main"])
+            self.execute(*host.command(TASK), "Skill")
+            ids.append(re.search(r"background with ID: (\w+)", host.api.sent(first + 2))[1])
+
+        theirs, ours = self.sent_both_ways(host, converse)
+        kept = ["Stamp the crate.", "until [ -e over ]", "notes.txt", "theirs.py"]
+        self.assert_has(theirs, SUMMARY, ids[0], *kept)
+        self.assert_has(handoff_in(ours), ids[1], "NotebookEdit", *kept)
+
+    def test_the_autocompact_flag_is_followed(self):
+        host = self.connect(self.cli)
+        usages = (20, 21, 86, 88)
+        host.api.scripts["main"] = [host.shell("true", tokens=n * 1000) for n in usages]
+        self.execute(*host.command(TASK), "--autocompact", "120000")
+        self.assertEqual(
+            (self.compactions(), host.api.requests["summary"]), ([88], []), self.logged()
         )
 
     def test_a_cap_set_after_init_is_followed(self):

@@ -3,7 +3,7 @@ import re
 
 import clis
 from apis import Step
-from every_host import RULE, EveryHost
+from every_host import RULE, TASK, EveryHost
 from jobs import RunsTheRecipe
 from lab import Lab
 
@@ -66,6 +66,14 @@ class Codex(EveryHost, Lab):
         )
         self.assert_has(host.api.sent(0, "subagent"), RULE)
         self.assertEqual([rule["text"] for rule in self.data("rules")], [RULE])
+
+    def test_the_handoff_lists_what_a_subagent_changed(self):
+        host = self.connect(self.cli)
+        spawn = Step(calls=[("multi_agent_v1.spawn_agent", {"message": "Write it."})])
+        host.api.scripts["subagent"] = [host.create("theirs.py", "pass"), host.shell("touch over")]
+        wait = "for i in $(seq 90); do [ -e over ] || sleep 0.1; done"
+        host.ask(TASK, spawn, host.shell(wait, tokens=host.trigger + 1_000))
+        self.assert_has(host.api.sent(), "theirs.py (by a subagent)")
 
     def test_checkpoint_and_once_work_inside_the_workspace_sandbox(self):
         host = self.connect(self.cli)

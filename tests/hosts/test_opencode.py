@@ -23,6 +23,12 @@ class OpenCode(EveryHost, Lab):
         self.assert_has(host.api.sent(lane="subagent"), RULE)
         self.assertEqual([rule["text"] for rule in self.data("rules")], [RULE])
 
+    def test_the_handoff_lists_what_a_subagent_changed(self):
+        host = self.connect(self.cli)
+        host.api.scripts["subagent"] = [host.create("theirs.py", "pass")]
+        host.ask(TASK, host.delegate("Write it."), host.shell("true", tokens=host.trigger + 1_000))
+        self.assert_has(handoff_in(host.api.sent()), "theirs.py (by a subagent)")
+
     def test_a_prompt_that_meets_a_full_context_is_kept(self):
         host = self.connect(self.cli)
         host.ask(TASK, host.shell("true"), Step("Built.", tokens=host.trigger + 1_000))

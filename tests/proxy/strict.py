@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import takewhile
 
 import scripted_api
 from scripted_api import Refused
@@ -53,6 +54,10 @@ class Anthropic:
             answered += waiting
             waiting, role = [call["id"] for call in blocks(message, "tool_use")], message["role"]
         require(role == "user", "the last message must be the user's")
+        # This model thinks before every call, and a turn that goes on must come back intact.
+        replies = body["messages"][1::2]
+        for reply in takewhile(lambda it: blocks(it, "tool_use"), reversed(replies)):
+            require(blocks(reply, "thinking"), "a `thinking` block of the last turn is missing")
         return answered
 
 

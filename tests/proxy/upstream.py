@@ -34,6 +34,12 @@ def commands(step):
     return [command, f"seq -f 'size of part {step}: %g' 3"] if step % 5 == 0 else [command]
 
 
+def last_quoted(text):
+    """The last step in a handoff that stands alone, or 0."""
+    _, _, latest = text.partition("## The latest steps")
+    return max(map(int, re.findall(r"part (\d+), line", latest)), default=0)
+
+
 def written(text, field):
     start = re.search(rf'"{field}"\s*:\s*', text).end()
     _, end = json.JSONDecoder().raw_decode(text, start)
@@ -50,7 +56,7 @@ class Upstream(Server):
         tokens = int(len(request.text.encode()) / BYTES_A_TOKEN)
         require(tokens <= WINDOW, f"prompt is too long: {tokens} tokens > {WINDOW} maximum")
         answered = api.answered_calls(request.body)
-        step = int(answered[-1].split("_")[1]) + 1 if answered else 1
+        step = int(answered[-1].split("_")[1]) + 1 if answered else last_quoted(request.text) + 1
         self.seen.append(Seen(step, tokens, written(request.text, api.history)))
         to_run = commands(step) if step <= STEPS else self.last_commands
         return Step(

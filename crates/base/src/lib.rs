@@ -5,6 +5,7 @@
 mod digest;
 pub mod files;
 mod hint;
+pub mod json;
 pub mod limits;
 pub mod lines;
 mod origin;

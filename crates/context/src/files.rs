@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::shell::{Script, edits_in_place};
 use crate::tool::patched_paths;
-use crate::{Block, Message, ToolCall, ToolKind, ToolResult};
+use crate::{Block, Entry, ToolCall, ToolKind, ToolResult};
 
 /// How Python and JavaScript write a file.
 const WRITES: [&str; 4] = [", 'w')", ", \"w\")", ".write_text(", "writeFileSync("];
@@ -94,7 +94,7 @@ fn is_path(word: &str) -> bool {
         && word.chars().all(|c| c.is_alphanumeric() || "._-/~@+".contains(c))
 }
 
-/// Collects the files that are changed in a stream of messages.
+/// Collects the files that are changed in a stream of entries.
 #[derive(Default)]
 pub struct FileChanges {
     open: HashMap<String, ToolCall>,
@@ -102,7 +102,8 @@ pub struct FileChanges {
 }
 
 impl FileChanges {
-    pub fn follow(&mut self, message: Message) {
+    pub fn follow(&mut self, entry: Entry) {
+        let Entry::Message(message) = entry else { return };
         for block in message.blocks {
             match block {
                 Block::Call(call) => drop(self.open.insert(call.id.clone(), call)),

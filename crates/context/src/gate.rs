@@ -42,6 +42,10 @@ impl Policy {
             Ok(Self { trigger, target, cap })
         }
     }
+
+    pub fn cap(self) -> Option<u64> {
+        self.cap
+    }
 }
 
 impl Default for Policy {

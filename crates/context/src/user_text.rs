@@ -10,6 +10,8 @@ static HOST_OPENINGS: Table = Table::new(include_str!("../data/host-openings.txt
 pub(crate) const INTERRUPTION: &str = "[Request interrupted by user";
 /// Opens the result of a call that the user refused in Claude Code.
 pub(crate) const REFUSAL: &str = "The user doesn't want to proceed";
+pub(crate) const PLAN_MODE_BEGAN: &str = "[Plan mode is on: change nothing but the plan] ";
+pub(crate) const PLAN_MODE_ENDED: &str = "[Plan mode is off]";
 const SUMMARY: &str = "This session is being continued from a previous conversation";
 
 /// Splits text in the user's role into the prompt, if there is one, and the host's additions.
@@ -49,6 +51,13 @@ pub fn user_blocks(text: &str, origin: Origin) -> Vec<Block> {
 }
 
 impl Block {
+    /// A host's note that the agent may now only plan, in this `file`, or that it may act again.
+    pub fn plan_mode(file: Option<&str>) -> Self {
+        Self::Note(
+            file.map_or(PLAN_MODE_ENDED.to_owned(), |file| format!("{PLAN_MODE_BEGAN}{file}")),
+        )
+    }
+
     /// Text that a host or hook added: a brief if it is ours, and otherwise a note.
     pub fn injected(text: &str) -> Self {
         if text.contains(BRIEF_MARK) {

@@ -37,7 +37,11 @@ impl Window {
 
     /// The usual window of `model`, unless it has been seen to hold `reported` tokens, and more.
     pub fn assumed(model: Option<&str>, reported: u64) -> Self {
-        let usual = model.and_then(usual_window).unwrap_or(ASSUMED);
+        Self::usually(model.and_then(usual_window).unwrap_or(ASSUMED), reported)
+    }
+
+    /// Like [`Self::assumed`], where a host gives the model less than its API does.
+    pub fn usually(usual: u64, reported: u64) -> Self {
         let tokens = if reported > usual { usual.max(MILLION) } else { usual };
         Self { tokens, source: WindowSource::Assumed }
     }
@@ -55,9 +59,11 @@ fn usual_window(model: &str) -> Option<u64> {
     }
     // Gateways put a vendor first: `google/gemini-3-pro`, `us.anthropic.claude-opus-4-6`.
     let names = || model.match_indices(['/', '.']).map(|(at, _)| &model[at + 1..]).chain([&*model]);
+    // They also write `claude-opus-4.6`.
+    let plain = |name: &str| name.replace('.', "-");
     WINDOWS
         .pairs()
-        .filter(|(prefix, _)| names().any(|name| name.starts_with(prefix)))
+        .filter(|(prefix, _)| names().any(|name| plain(name).starts_with(&plain(prefix))))
         .max_by_key(|(prefix, _)| prefix.len())
         .and_then(|(_, tokens)| tokens.parse().ok())
 }
@@ -71,7 +77,10 @@ mod tests {
         for (model, tokens) in [
             ("google/gemini-3-pro-preview", 1_048_576),
             ("us.anthropic.claude-opus-5-6", 1_000_000),
-            ("claude-opus-4-6", 200_000),
+            ("claude-opus-4-5", 200_000),
+            ("anthropic/claude-opus-4.6", 1_000_000),
+            ("claude-mythos-preview", 1_000_000),
+            ("gpt-6.1-sol", 872_000),
             ("Claude-Opus-4-6[1m]", 1_000_000),
             ("gpt-4.1-mini", 1_047_576),
             ("something-new", 200_000),
@@ -82,6 +91,6 @@ mod tests {
 
     #[test]
     fn usage_beyond_the_usual_window_shows_that_it_is_the_large_one() {
-        assert_eq!(Window::assumed(Some("claude-opus-4-6"), 250_000).tokens, MILLION);
+        assert_eq!(Window::assumed(Some("claude-sonnet-4-5"), 250_000).tokens, MILLION);
     }
 }

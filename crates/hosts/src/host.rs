@@ -122,6 +122,21 @@ pub(crate) trait Adapter {
         Ok(Vec::new())
     }
 
+    /// The window that it gives a model, where that is less than the model's API takes.
+    fn usual_window(&self, _model: &str) -> Option<u64> {
+        None
+    }
+
+    /// What in its settings keeps it from ever asking for a handoff.
+    fn handoff_fault(&self, _home: &Path, _root: &Path) -> Option<Fault> {
+        None
+    }
+
+    /// The arguments with which it starts a conversation from a prompt.
+    fn opening_arguments(&self, _prompt: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// How it reports on a job that it runs.
     fn unattended(&self) -> Option<&'static dyn AgentCli> {
         None
@@ -237,7 +252,7 @@ impl Host {
 
     /// Reads a hook's input. `None` is an event that throughline has no use for.
     pub fn event(self, home: &Path, payload: &str) -> Result<Option<Event>> {
-        self.adapter().event(home, payload)
+        self.adapter().event(home, &throughline_base::json::repaired(payload))
     }
 
     /// A hook's output, which is empty if there is nothing to say.
@@ -286,6 +301,21 @@ impl Host {
     /// The windows that its models have, as far as is known outside a conversation.
     pub fn sizings(self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
         self.adapter().sizings(home, root)
+    }
+
+    /// The window that it gives a model, where that is less than the model's API takes.
+    pub fn usual_window(self, model: &str) -> Option<u64> {
+        self.adapter().usual_window(model)
+    }
+
+    /// What in its settings keeps it from ever asking for a handoff.
+    pub fn handoff_fault(self, home: &Path, root: &Path) -> Option<Fault> {
+        self.adapter().handoff_fault(home, root)
+    }
+
+    /// The arguments with which it starts a conversation from a prompt. They go after any others.
+    pub fn opening_arguments(self, prompt: &str) -> Option<Vec<String>> {
+        self.adapter().opening_arguments(prompt)
     }
 
     pub fn faults(self, site: &Site) -> Result<Vec<Fault>> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
-use throughline_base::files;
 use throughline_base::limits::TRANSCRIPT_LINE_BYTES;
+use throughline_base::{files, json};
 
 use crate::Host;
 use crate::transcript::Transcript;
@@ -64,5 +64,5 @@ pub(crate) fn records(path: &Path) -> impl Iterator<Item = Value> + use<> {
     lines
         .map_while(Result::ok)
         .filter(|line| !line.trim().is_empty())
-        .map_while(|line| serde_json::from_str(&line).ok())
+        .map_while(|line| json::read(&line).ok())
 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use throughline_base::Origin;
 pub use throughline_context::Fill;
-use throughline_context::{Conversation, Entry, Session};
+use throughline_context::{Conversation, Entry, FileChanges, Session};
 
 /// One conversation as a host stored it, in a file or a database. It is never written to.
 pub trait Transcript {
@@ -63,6 +63,15 @@ pub trait Transcript {
         open.into_iter().for_each(sink);
         Ok(())
     }
+}
+
+/// The files that these transcripts show as changed. One that cannot be read costs only its lines.
+pub(crate) fn changed_in(transcripts: impl IntoIterator<Item = impl Transcript>) -> Vec<String> {
+    let mut changes = FileChanges::default();
+    for transcript in transcripts {
+        let _ = transcript.read(Detail::Outline, &mut |entry| changes.follow(entry));
+    }
+    changes.into_paths()
 }
 
 /// How much of each message the reader needs.

@@ -100,13 +100,15 @@ impl Throughline {
     /// ```
     pub fn hand_off(&self, request: &Value, window: u64) -> Result<Handoff> {
         attempt(|| {
-            let source = Source::Messages {
-                conversation: Body::new(request)?.conversation()?,
-                json: request.clone(),
-            };
+            let source = Source::of_json(&request.to_string())?;
             let shortened = context::shorten(&self.project, &source, Some(checked(window)?))?;
             let (tokens_before, tokens_after) = (shortened.tokens_before, shortened.tokens_after);
-            Ok(Handoff { messages: shortened.messages, tokens_before, tokens_after })
+            let messages = shortened.messages.iter().map(|message| message.get().parse());
+            Ok(Handoff {
+                messages: messages.collect::<Result<_, _>>()?,
+                tokens_before,
+                tokens_after,
+            })
         })
     }
 

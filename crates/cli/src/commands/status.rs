@@ -135,11 +135,12 @@ fn context(latest: Option<&LatestConversation>) -> Line {
     };
     let assumed = if latest.window_source == WindowSource::Assumed { "an assumed " } else { "" };
     let fact = format!(
-        "{} of {assumed}{} tokens on {}, gate at {}",
+        "{} of {assumed}{} tokens on {}, gate at {}{}",
         percent(latest.occupancy),
         grouped(latest.window),
         TimeZone::system().to_datetime(latest.updated_at).date(),
         percent(latest.gate),
+        latest.gate_reason.as_ref().map(|reason| format!(", {reason}")).unwrap_or_default(),
     );
     Line::calm(fact, "`throughline context` shows what fills it")
 }

@@ -32,22 +32,28 @@ pub use self::search::{Passage, phrases};
 use self::state::State;
 pub use self::tail::Tail;
 use crate::message::estimate;
-use crate::{Block, Conversation, Message, ToolCall, meter};
+use crate::{Block, Conversation, Message, Role, Session, ToolCall};
 
 const OPENING: &str = "Handoff. This record replaces the earlier part of the conversation. Carry on \
     with the task at hand, and do not redo what is done. Later messages override it. Files that \
     you read are no longer in view. Before you guess at or redo anything that is missing here, \
     run `throughline search WORDS` (or the tool of that name): it searches all that was dropped. \
     `throughline expand REF` prints a step whole; ";
+const RESUMING: &str = "This is a fresh conversation, perhaps with other tools. The one before was \
+    cut short, so check how its last step and any background work ended, and go on from there.\n";
 /// Ends the opening in every release, so that a later one finds what an old handoff stands for.
 const INDEX_LABEL: &str = "the list of all dropped steps is ";
 
 /// An estimate can be a tenth too low, and the target should be met all the same.
 const FILL: f64 = 0.9;
 /// The most that a handoff keeps of a record's text, unless what must be said takes more.
-const SHARE_KEPT: f64 = 0.2;
+const SHARE_KEPT: f64 = 0.17;
+/// Of the aim, what conclusions, reports and edits may take on top of it.
+const OVERDRAFT_SHARE: f64 = 0.4;
 /// A short record is worth this many tokens all the same.
 const LEAST_AIM: u64 = 1_200;
+/// A conversation that is resumed has not filled its window, and is kept up to this many.
+const RESUMED_AIM: u64 = 12_000;
 /// Of the aim, for the steps that are kept whole.
 const TAIL_SHARE: f64 = 0.12;
 /// Of the aim, what the account gets however much else must be said, if there is room.
@@ -66,6 +72,8 @@ pub struct Request<'a> {
     pub past_rules: &'a [String],
     pub checkpoints: &'a [String],
     pub redactor: &'a Redactor,
+    /// Whether it opens a fresh conversation, because the one that it stands for cannot go on.
+    pub resumes: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,8 +135,10 @@ impl HandoffError {
 
 /// The reference to what came before, if the conversation opens with a handoff of ours.
 pub fn predecessor(conversation: &Conversation) -> Option<&str> {
-    let first = meter::without_system_prompt(&conversation.messages).first()?;
-    first.blocks.iter().find_map(|block| match block {
+    // A host puts messages of its own before the first prompt.
+    let opening =
+        conversation.messages.iter().take_while(|message| message.role != Role::Assistant);
+    opening.flat_map(|message| &message.blocks).find_map(|block| match block {
         Block::Brief(text) => text.lines().next()?.split_once(INDEX_LABEL)?.1.split('.').next(),
         _ => None,
     })
@@ -142,8 +152,9 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     let share = |share: f64| (aim as f64 * share) as u64;
 
     let (root, state) = (Root::of(request.conversation, &record), State::new(&record));
-    let rules = quote::section("Rules in force", request.rules);
-    let state_text = state.write(&root, request.checkpoints, request.room / 4);
+    let resuming = if request.resumes { RESUMING } else { "" };
+    let rules = resuming.to_owned() + &quote::section("Rules in force", request.rules);
+    let state_text = state.write(&root, &place(request), request.checkpoints, request.room / 4);
     // Instructions are the same size whatever the length of the work, so the aim leaves them out.
     let instructions = setting(&record, request) + &loaded::skills(&record, request.room / 4);
     let framing = estimate(OPENING) + estimate(&rules) + estimate(&state_text) + 100;
@@ -165,7 +176,10 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     };
     let latest = tail.quoted();
     let shown = [rules.as_str(), &words.task, &state_text, &latest];
-    let written = account.write(&shown, spare.min(ceiling.saturating_sub(tail.tokens())));
+    let left = ceiling.saturating_sub(tail.tokens());
+    let overdraft =
+        (aim + share(OVERDRAFT_SHARE)).saturating_sub(essentials + tail.text_tokens() + spare);
+    let written = account.write(&shown, spare.min(left), overdraft.min(left.saturating_sub(spare)));
 
     let index = record.index(tail.archived_to());
     let body = [&rules, &words.task, &state_text, &instructions, &written.text, &tail.write()];
@@ -184,6 +198,16 @@ pub fn plan(request: &Request) -> Result<Plan, HandoffError> {
     };
     drop(state);
     Ok(Plan { cut, dropped: record.into_dropped().chain([index]).collect(), kept, tokens })
+}
+
+/// Claude Code leaves its own account of this out of the first request after a handoff.
+fn place(request: &Request) -> String {
+    let Session { cwd: Some(folder), branch, .. } = &request.conversation.session else {
+        return String::new();
+    };
+    let branch = branch.as_ref().map(|name| format!(", on branch {name}")).unwrap_or_default();
+    let place = format!("Working folder: {}{branch}", folder.display());
+    quote::line(&request.redactor.redact(&place), 600) + "\n"
 }
 
 /// What the client put beside the first prompt, such as instruction files. A host repeats its own.
@@ -209,6 +233,9 @@ fn aim(record: &Record, request: &Request) -> u64 {
     // What frames a call differs tenfold between APIs, so only text is counted on to make room.
     let frames: u64 = record.messages.iter().flat_map(Message::calls).map(ToolCall::frame).sum();
     let aim = (history.saturating_sub(frames) as f64 * SHARE_KEPT) as u64;
+    if request.resumes {
+        return aim.max(RESUMED_AIM).min(request.room);
+    }
     // A context that already fits was still handed off to make it shorter.
-    aim.max(LEAST_AIM).min(in_context * 3 / 7).min(request.room)
+    aim.max(LEAST_AIM).min(in_context * 3 / 10).min(request.room)
 }

@@ -6,6 +6,8 @@ use crate::{Block, Message, ToolCall};
 
 /// Long enough to make sense by itself, and short enough to show several.
 const PASSAGE_BYTES: usize = 900;
+/// A shorter passage is joined to the next block of its step.
+const SHORT_BYTES: usize = 250;
 /// The words of a query past this many are ignored.
 const MOST_WORDS: usize = 64;
 
@@ -28,7 +30,7 @@ impl Archived<'_> {
     /// The passages of a step. Lists and handoffs only repeat steps, and so do our own tools.
     pub fn passages(&self) -> Vec<Passage> {
         let Self::Step(messages) = self else { return Vec::new() };
-        let mut passages = Vec::new();
+        let mut passages: Vec<Passage> = Vec::new();
         for message in messages.iter() {
             for block in &message.blocks {
                 let call = match block {
@@ -54,7 +56,14 @@ impl Archived<'_> {
                 };
                 let passage =
                     |text: &str| Passage { source: source.clone(), text: text.to_owned() };
-                passages.extend(split(&text).map(passage));
+                let mut own = split(&text).map(passage);
+                // A line by itself says little, and would outrank longer passages for its brevity.
+                if let Some(short) = passages.last_mut().filter(|it| it.text.len() < SHORT_BYTES)
+                    && let Some(Passage { source, text }) = own.next()
+                {
+                    short.text += &format!("\n[{source}]\n{text}");
+                }
+                passages.extend(own);
             }
         }
         passages

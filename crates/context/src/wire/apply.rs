@@ -1,6 +1,9 @@
 //! Applying a handoff to a message array.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
+use throughline_base::json;
 
 use super::read::role;
 use super::{Body, is_media, is_signed, is_system, kind, parts};
@@ -11,27 +14,34 @@ impl Body<'_> {
     ///
     /// The result depends only on the cut and the messages, and those added since it was planned
     /// pass unchanged. So while the history only grows, each result is a prefix of the next.
-    pub fn shortened(self, cut: &Cut) -> Option<Vec<Value>> {
-        let mut messages = self.cut_down(cut)?;
-        messages.extend_from_slice(&self.messages[cut.planned_for..]);
+    ///
+    /// `written` is the JSON text of each message. What the cut does not change keeps that spelling.
+    pub fn shortened<'t>(self, cut: &Cut, written: &[&'t str]) -> Option<Vec<Cow<'t, str>>> {
+        let mut messages = self.cut_down(cut, written)?;
+        messages.extend(written[cut.planned_for..].iter().map(|&text| Cow::from(text)));
         Some(messages)
     }
 
     /// What takes the place of the messages that `cut` was planned for.
-    pub fn cut_down(self, cut: &Cut) -> Option<Vec<Value>> {
+    pub fn cut_down<'t>(self, cut: &Cut, written: &[&'t str]) -> Option<Vec<Cow<'t, str>>> {
         let (dropped, kept) = self.messages.get(..cut.planned_for)?.split_at_checked(cut.index)?;
-        let mut messages: Vec<Value> =
-            dropped.iter().take_while(|message| is_system(message)).cloned().collect();
+        let (dropped_texts, kept_texts) = written.get(..cut.planned_for)?.split_at(cut.index);
+        let system_prompt = dropped.iter().take_while(|message| is_system(message)).count();
+        let mut messages: Vec<Cow<str>> =
+            dropped_texts[..system_prompt].iter().map(|&text| text.into()).collect();
+
         let task = cut.attachments_of.and_then(|index| dropped.get(index));
         let last_step = cut.images_from.and_then(|index| dropped.get(index..)).unwrap_or_default();
-        messages.push(handoff_message(&cut.text, task, last_step));
-        messages.extend(cut.carried.iter().filter_map(|&index| dropped.get(index)).cloned());
-        for message in kept {
+        messages.push(handoff_message(&cut.text, task, last_step).to_string().into());
+        messages.extend(
+            cut.carried.iter().filter_map(|&index| Some(Cow::from(*dropped_texts.get(index)?))),
+        );
+        for (message, text) in kept.iter().zip(kept_texts) {
             let mut message = message.clone();
             if let Some(clip) = cut.clip.as_ref().filter(|_| role(&message) != Some("assistant")) {
                 clip_texts(&mut message, clip);
             }
-            messages.extend(without_bound_reasoning(message));
+            messages.extend(without_bound_reasoning(message).map(|it| json::rewritten(text, &it)));
         }
         Some(messages)
     }

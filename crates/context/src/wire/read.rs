@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde_json::Value;
-use throughline_base::{Origin, time};
+use throughline_base::{Origin, json, time};
 
 use super::{holds_media, is_media, is_signed, kind, parts};
 use crate::message::strings;
@@ -160,9 +160,7 @@ fn call(id: String, details: &Value) -> Block {
     let given =
         ["arguments", "input", "action", "operation"].iter().find_map(|&key| details.get(key));
     let input = match given {
-        Some(Value::String(json)) => {
-            serde_json::from_str(json).unwrap_or_else(|_| json.as_str().into())
-        }
+        Some(Value::String(text)) => json::read(text).unwrap_or_else(|_| text.as_str().into()),
         other => other.cloned().unwrap_or_default(),
     };
     // Built-in tools have no name but their type, such as `local_shell_call`.

@@ -50,6 +50,11 @@ fn a_report_is_kept_whole_however_it_came() {
         start().call("Agent", json!({"description": "Audit", "prompt": "Audit it."}), report),
         start().agent("Started.").user(&notification),
         start().agent("Started.").user(&teammate),
+        start().call(
+            "wait_agent",
+            json!({}),
+            &json!({"status": {"a1": {"completed": report}}}).to_string(),
+        ),
     ] {
         let account = account(chat);
         assert!(account.contains(&quoted(report)), "{account}");

@@ -70,7 +70,7 @@ fn a_last_result_too_large_for_the_room_loses_its_middle() {
 #[test]
 fn a_cut_does_not_apply_to_a_shorter_history() {
     let chat = Chat::default().user("Go.").busy(20);
-    assert_eq!(Body::new(&chat.0[..30].into()).unwrap().shortened(&chat.plan(3_000).cut), None);
+    assert_eq!(try_to_shorten(&chat.0[..30].into(), &chat.plan(3_000)), None);
 }
 
 #[test]

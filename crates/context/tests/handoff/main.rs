@@ -85,6 +85,7 @@ fn request<'a>(conversation: &'a Conversation, room: u64) -> Request<'a> {
         past_rules: &[],
         checkpoints: &[],
         redactor: &REDACTOR,
+        resumes: false,
     }
 }
 
@@ -93,7 +94,14 @@ fn plan(body: &Value, room: u64) -> Result<Plan, HandoffError> {
 }
 
 fn shortened(body: &Value, plan: &Plan) -> Vec<Value> {
-    Body::new(body).unwrap().shortened(&plan.cut).unwrap()
+    try_to_shorten(body, plan).unwrap()
+}
+
+fn try_to_shorten(body: &Value, plan: &Plan) -> Option<Vec<Value>> {
+    let text = body.to_string();
+    let written = throughline_base::json::elements(&text);
+    let messages = Body::new(body).unwrap().shortened(&plan.cut, &written)?;
+    Some(messages.iter().map(|message| message.parse().unwrap()).collect())
 }
 
 /// What `expand` prints for the reference that follows `after` in `text`.

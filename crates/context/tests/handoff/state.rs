@@ -99,3 +99,13 @@ fn files_are_listed_as_they_now_stand() {
         - src/undone.py (restored with git)\nFiles removed:\n- a.tmp\n";
     assert_eq!(section(&text, "State"), expected);
 }
+
+#[test]
+fn plan_mode_is_told_for_as_long_as_it_lasts() {
+    let mut conversation = conversation(&Chat::default().user("Go.").busy(20).json());
+    for (at, file) in [(2, Some("/plans/a.md")), (4, None)] {
+        conversation.messages[at].blocks.push(throughline_context::Block::plan_mode(file));
+        let text = handoff::plan(&request(&conversation, 4_000)).unwrap().cut.text;
+        assert_eq!(section(&text, "State").contains("but the plan] /plans/a.md"), file.is_some());
+    }
+}

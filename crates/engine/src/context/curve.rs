@@ -90,12 +90,16 @@ fn samples_of(
         }
     };
     let known = project.store.conversation(&project.id, &session.id)?;
+    let host = match source {
+        Source::Transcript(stored) => stored.host.name(),
+        _ => "",
+    };
     let samples = stretches.into_iter().map(|Stretch { model, window, steps }| {
         let model = model.as_deref();
         let window = window.or(known.as_ref().and_then(|known| known.reported_window(model)));
         let peak = steps.iter().map(|step| step.tokens).max().unwrap_or(0);
         let window = Meter::new(project)
-            .window(&Subject { model, window, given_window, ..Subject::default() }, peak);
+            .window(&Subject { host, model, window, given_window, ..Subject::default() }, peak);
         Sample { model: model.unwrap_or("unknown").to_owned(), window, steps }
     });
     Ok(samples.collect())

@@ -20,11 +20,19 @@ pub struct HandoffOptions<'a> {
     pub most_tokens: Option<u64>,
     /// Whether the project's rules apply beside those stated in the conversation.
     pub project_rules: bool,
+    /// Whether it opens a fresh conversation.
+    pub resumes: bool,
 }
 
 impl Default for HandoffOptions<'_> {
     fn default() -> Self {
-        Self { tail: Tail::Messages, tokens: None, most_tokens: None, project_rules: true }
+        Self {
+            tail: Tail::Messages,
+            tokens: None,
+            most_tokens: None,
+            project_rules: true,
+            resumes: false,
+        }
     }
 }
 
@@ -125,6 +133,7 @@ impl<'a> Handoffs<'a> {
             past_rules: &standing.past_rules,
             checkpoints: &standing.checkpoints,
             redactor,
+            resumes: options.resumes,
         };
         let plan = handoff::plan(&request)?;
         self.project.store.write(|| {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 use throughline_context::handoff::{HandoffError, Kept, Tail};
 use throughline_context::wire::{self, Body, Dialect};
 use throughline_context::{Composition, Conversation, Fill, Verdict, WindowSource};
@@ -43,7 +43,7 @@ pub struct Report {
 /// A conversation after a handoff.
 #[derive(Debug, Serialize)]
 pub struct Shortened {
-    pub messages: Vec<Value>,
+    pub messages: Vec<Box<RawValue>>,
     pub dialect: Dialect,
     /// The handoff's text. `None` if the history was left as it is, being shorter than that.
     pub text: Option<String>,
@@ -162,8 +162,9 @@ fn recorded_growth(project: &Project, id: &str) -> Result<Option<u64>> {
 pub fn shorten(project: &Project, source: &Source, given_window: Option<u64>) -> Result<Shortened> {
     let subject = Subject { given_window, ..Subject::default() };
     match source {
-        Source::Messages { json, conversation } => {
-            shorten_body(project, &subject, Body::new(json)?, conversation)
+        Source::Messages { json, written, conversation } => {
+            let written: Vec<&str> = written.iter().map(String::as_str).collect();
+            shorten_body(project, &subject, Body::new(json)?, &written, conversation)
         }
         Source::Transcript(stored) => {
             let handoffs = Handoffs::new(project);
@@ -184,11 +185,9 @@ pub fn shorten(project: &Project, source: &Source, given_window: Option<u64>) ->
             } else {
                 Dialect::Anthropic
             };
-            Ok(Shortened::new(
-                wire::written(&conversation, &handoff.cut, dialect),
-                dialect,
-                handoff,
-            ))
+            let messages = wire::written(&conversation, &handoff.cut, dialect);
+            let messages = messages.iter().map(to_raw_value).collect::<Result<_, _>>()?;
+            Ok(Shortened::new(messages, dialect, handoff))
         }
         Source::Recorded(record) => bail!("conversation {} left no transcript", record.id),
     }
@@ -198,6 +197,7 @@ fn shorten_body(
     project: &Project,
     subject: &Subject,
     body: Body,
+    written: &[&str],
     conversation: &Conversation,
 ) -> Result<Shortened> {
     let before = Meter::new(project).reading(subject, &conversation.fill())?;
@@ -207,12 +207,12 @@ fn shorten_body(
             planned => Some(planned?).filter(|handoff| handoff.tokens_after < before.tokens),
         };
     if let Some((messages, handoff)) =
-        handoff.and_then(|handoff| Some((body.shortened(&handoff.cut)?, handoff)))
+        handoff.and_then(|handoff| Some((body.shortened(&handoff.cut, written)?, handoff)))
     {
-        return Ok(Shortened::new(messages, body.dialect(), handoff));
+        return Ok(Shortened::new(raw(&messages)?, body.dialect(), handoff));
     }
     Ok(Shortened {
-        messages: body.messages().to_vec(),
+        messages: raw(written)?,
         dialect: body.dialect(),
         text: None,
         window: before.window.tokens,
@@ -223,8 +223,12 @@ fn shorten_body(
     })
 }
 
+fn raw(messages: &[impl AsRef<str>]) -> serde_json::Result<Vec<Box<RawValue>>> {
+    messages.iter().map(|text| RawValue::from_string(text.as_ref().to_owned())).collect()
+}
+
 impl Shortened {
-    fn new(messages: Vec<Value>, dialect: Dialect, handoff: super::Handoff) -> Self {
+    fn new(messages: Vec<Box<RawValue>>, dialect: Dialect, handoff: super::Handoff) -> Self {
         Self {
             messages,
             dialect,

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 use throughline_context::curve::Tracker;
-use throughline_context::{Conversation, Fill, Gate, Verdict, Window};
-use throughline_hosts::Sizing;
+use throughline_context::{Conversation, Fill, Gate, Policy, Verdict, Window};
+use throughline_hosts::{Host, Sizing};
 
 use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
 use crate::{Project, state};
@@ -147,13 +147,37 @@ impl<'a> Meter<'a> {
         })
     }
 
+    /// Why a conversation's next handoff is not at the usual share of its window, if it is not.
+    pub fn gate_reason(&self, record: &ConversationRecord) -> Result<Option<String>> {
+        let Reading { gate, handoff_at, .. } = self.reading_of(record)?;
+        let policy = self.project.settings.context.policy(record.model.as_deref())?;
+        let unlimited = Gate::new(gate.window, policy, None).trigger;
+        let usual = Gate::new(gate.window, Policy::default(), None).trigger;
+        // A host is made to compact at the gate, give or take its rounding.
+        let is_near = |tokens: u64, other: u64| tokens.abs_diff(other) * 1_000 <= gate.window;
+        Ok(if is_near(handoff_at, usual) {
+            None
+        } else if handoff_at > gate.trigger {
+            Some("since the last handoff left too much to win anything sooner".to_owned())
+        } else if !is_near(gate.trigger, unlimited) {
+            let host = record.host.parse().map_or("the host", Host::title);
+            Some(format!("where {host} would compact by itself"))
+        } else if policy.cap() == Some(unlimited) {
+            Some("by the setting `context.cap`".to_owned())
+        } else {
+            Some("by the setting `context.trigger`".to_owned())
+        })
+    }
+
     /// The conversation's record with what is now known, not yet saved.
     pub(super) fn updated(&self, subject: &Subject, fill: &Fill) -> Result<ConversationRecord> {
         let now = self.project.now();
         let known = self.project.store.conversation(&self.project.id, subject.id)?;
         let known = known.unwrap_or_else(|| ConversationRecord::new(subject.id, now));
         let model = subject.model.or(fill.model.as_deref()).or(known.model.as_deref());
-        let window = subject.window.or(fill.window).or(known.reported_window(model));
+        let window = subject.window.or(fill.window);
+        let window =
+            window.or(known.reported_window(model).filter(|_| subject.listed_window.is_none()));
         // A window that was once seen to be the large one stays so after a handoff.
         let seen = fill.reported.unwrap_or(0).max(if known.is_on(model) { known.peak } else { 0 });
         let window = self.window(&Subject { model, window, ..*subject }, seen);
@@ -180,6 +204,11 @@ impl<'a> Meter<'a> {
         (subject.given_window.map(Window::given))
             .or(subject.window.filter(|&tokens| tokens > 0).map(Window::reported))
             .or(self.project.settings.context.window(subject.model).map(Window::given))
+            .or(subject.listed_window.map(Window::reported))
+            .or_else(|| {
+                let in_host = subject.host.parse::<Host>().ok()?.usual_window(subject.model?)?;
+                Some(Window::usually(in_host, reported))
+            })
             .unwrap_or_else(|| Window::assumed(subject.model, reported))
     }
 

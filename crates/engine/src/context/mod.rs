@@ -5,6 +5,7 @@ mod curve;
 mod handoff;
 mod inspect;
 mod meter;
+mod resume;
 mod search;
 mod source;
 mod standing;
@@ -18,6 +19,7 @@ pub use curve::{Curves, curves};
 pub use handoff::{HandedOff, Handoff, HandoffOptions, Handoffs};
 pub use inspect::{Report, Shortened, inspect, report, shorten};
 pub use meter::{History, MESSAGES_JUDGED, Meter, Reading};
+pub use resume::{Resumption, resume};
 pub use search::{Hit, Hits, USUAL_HITS, search};
 pub use source::{Source, latest_conversation};
 
@@ -34,6 +36,8 @@ pub struct Subject<'a> {
     pub model: Option<&'a str>,
     /// The window, if the host reports it.
     pub window: Option<u64>,
+    /// The window that the API lists for the model, which the user's settings outrank.
+    pub listed_window: Option<u64>,
     /// A window that the user gave, which outranks any other.
     pub given_window: Option<u64>,
     /// The count at which the host would compact by itself.

@@ -12,7 +12,7 @@ use throughline_context::handoff::{self, Archived};
 use crate::Project;
 
 /// How many hits a search gives unless it is asked for another number.
-pub const USUAL_HITS: u32 = 8;
+pub const USUAL_HITS: u32 = 10;
 /// So that one long output does not crowd out the other steps.
 const MOST_HITS_A_STEP: usize = 3;
 /// Candidates for each hit, since some are copies of each other.

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
+use serde_json::value::RawValue;
 use throughline_base::limits::PROXIED_BODY_BYTES;
-use throughline_base::{Hint, files};
+use throughline_base::{Hint, files, json};
 use throughline_context::Conversation;
 use throughline_context::wire::Body;
 use throughline_hosts::Stored;
@@ -19,6 +20,8 @@ pub enum Source {
     /// A request body, a message array, or a chat log as an array.
     Messages {
         json: Value,
+        /// The text of each message.
+        written: Vec<String>,
         conversation: Conversation,
     },
     /// One that left no transcript, of which only the figures are known.
@@ -37,27 +40,39 @@ impl Source {
         if let Some(stored) = Stored::open(path)? {
             return Ok(stored.into_iter().map(Self::Transcript).collect());
         }
-        let json = read_messages(path).hint(
+        let text = read_messages(path).hint(
             "give a host's transcript, or an Anthropic or OpenAI message array or request body",
         )?;
-        let conversation = Body::new(&json).and_then(Body::conversation);
-        let conversation =
-            conversation.with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(vec![Self::Messages { json, conversation }])
+        Ok(vec![Self::of_json(&text).with_context(|| format!("cannot read {}", path.display()))?])
+    }
+
+    /// A request body or a message array.
+    pub fn of_json(text: &str) -> Result<Self> {
+        let json = json::read(text)?;
+        let conversation = Body::new(&json)?.conversation()?;
+        let fields = json::fields(text);
+        let list = fields.get("messages").or(fields.get("input")).map_or(text, |it| it.get());
+        // The Responses API takes a lone prompt as a string.
+        let written = if list.starts_with('"') { vec![list] } else { json::elements(list) };
+        Ok(Self::Messages {
+            json,
+            written: written.into_iter().map(str::to_owned).collect(),
+            conversation,
+        })
     }
 }
 
-/// One JSON document, or a message on each line.
-fn read_messages(path: &Path) -> Result<Value> {
+/// One JSON document, or a message on each line, as one document.
+fn read_messages(path: &Path) -> Result<String> {
     let name = path.display();
     if fs_err::metadata(path)?.len() > PROXIED_BODY_BYTES as u64 {
         bail!("{name} is over the limit of {} MiB for a message array", PROXIED_BODY_BYTES >> 20);
     }
     let text = files::read_text(path)?;
     let mut values = Vec::new();
-    for value in serde_json::Deserializer::from_str(&text).into_iter::<Value>() {
+    for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
         match value {
-            Ok(value) => values.push(value),
+            Ok(value) => values.push(value.get()),
             // A log that is still growing ends in half a line.
             Err(error) if error.is_eof() && !values.is_empty() && !text.ends_with('\n') => break,
             Err(error) => {
@@ -67,8 +82,8 @@ fn read_messages(path: &Path) -> Result<Value> {
         }
     }
     ensure!(!values.is_empty(), "{name} is empty");
-    let is_document = values.len() == 1 && values[0].get("role").is_none();
-    Ok(if is_document { values.swap_remove(0) } else { values.into() })
+    let is_document = values.len() == 1 && !json::fields(values[0]).contains_key("role");
+    Ok(if is_document { values[0].to_owned() } else { format!("[{}]", values.join(",")) })
 }
 
 /// The project's most recent conversation, in any host or through the proxy.

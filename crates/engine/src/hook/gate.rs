@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result};
 use throughline_context::handoff::Tail;
-use throughline_context::{Conversation, Fill, Message, Usage, Verdict};
+use throughline_context::{Conversation, Fill, Message, Policy, Usage, Verdict};
 use throughline_hosts::{Decision, Reply};
 use throughline_runs::CurrentRun;
 use throughline_store::sessions::PendingHandoff;
 
 use super::{Flow, joined};
-use crate::context::{HandoffOptions, Handoffs, Meter, Subject};
+use crate::context::{HandoffOptions, Handoffs, Meter, Reading, Subject};
 use crate::settings::HandoffMode;
 
 /// More than in English or code, so that a budget in tokens stays within one in bytes.
@@ -52,13 +52,18 @@ impl Flow<'_> {
         Meter::new(self.project).record(&self.subject(), &fill)?;
         // The host's own count is of the same step, so it decides but is not recorded as another.
         let fill = Fill { reported: reported.or(fill.reported), ..fill };
-        if !requested
-            && Meter::new(self.project).reading(&self.subject(), &fill)?.verdict == Verdict::Hold
-        {
+        let Reading { tokens, gate, verdict, .. } =
+            Meter::new(self.project).reading(&self.subject(), &fill)?;
+        if !requested && verdict == Verdict::Hold {
             reply.decision = Some(Decision::Postpone);
             return Ok(());
         }
-        let (text, keep) = self.hand_off(held, reply)?;
+        let mut subject = self.subject();
+        // A host compacts well before the gate only when the API has found the prompt too long.
+        if !requested && reported.is_some() && tokens < gate.trigger / 10 * 9 {
+            subject.host_limit = Some((tokens as f64 * Policy::TRIGGER) as u64);
+        }
+        let (text, keep) = self.hand_off(&subject, held, reply)?;
         self.update(|it| it.handed_off = true)?;
         reply.decision = Some(Decision::HandOff { text, keep });
         Ok(())
@@ -90,8 +95,8 @@ impl Flow<'_> {
         {
             return Ok(());
         }
-        let text =
-            joined(Some(self.hand_off(&[], reply)?.0), self.run_brief()?).unwrap_or_default();
+        let text = joined(Some(self.hand_off(&self.subject(), &[], reply)?.0), self.run_brief()?)
+            .unwrap_or_default();
         let text = self.project.redactor.redact(&text).into_owned();
         let handoff = PendingHandoff { text, through: latest_reply.map(str::to_owned) };
         let (project, store) = (self.project, &self.project.store);
@@ -152,9 +157,13 @@ impl Flow<'_> {
         Ok(Some(handoff.cut.text))
     }
 
-    fn hand_off(&self, held: &[Message], reply: &mut Reply) -> Result<(String, usize)> {
-        let handed_off =
-            Handoffs::new(self.project).hand_off(&self.subject(), self.record()?, held);
+    fn hand_off(
+        &self,
+        subject: &Subject,
+        held: &[Message],
+        reply: &mut Reply,
+    ) -> Result<(String, usize)> {
+        let handed_off = Handoffs::new(self.project).hand_off(subject, self.record()?, held);
         let handed_off =
             handed_off.context("cannot hand off, so the host's own summary will run")?;
         reply.notice = handed_off.warning.map(|warning| format!("throughline: {warning}"));

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use throughline_base::lines::{Lines, limit_lines};
 use throughline_base::text::normalize;
-use throughline_base::{Digest, Origin, files, time};
+use throughline_base::{Digest, Origin, files, json, time};
 use throughline_context::Session;
 use throughline_hosts::transcript::Prompt;
 
@@ -63,7 +63,7 @@ struct Request {
 
 /// The user's messages in a log. `name` is what errors call it.
 pub(super) fn read(name: &str, input: impl BufRead) -> Result<Vec<Prompt>> {
-    let (mut log, mut lines) = (Log::default(), Lines::new(name, input));
+    let (mut log, mut lines) = (Log::default(), Lines::new(name, json::repairing(input)));
     while let Some((number, line)) = lines.next_line()? {
         if line.trim_ascii().is_empty() {
             continue;

@@ -60,6 +60,8 @@ pub struct LatestConversation {
     pub occupancy: f64,
     /// The occupancy at which it is next handed off.
     pub gate: f64,
+    /// Why that is not 70%, if it is not.
+    pub gate_reason: Option<String>,
     pub updated_at: Timestamp,
 }
 
@@ -152,6 +154,7 @@ fn latest_metered(project: &Project) -> Result<Option<LatestConversation>> {
     let Some(record) = Meter::new(project).conversations(1)?.pop() else { return Ok(None) };
     let reading = Meter::new(project).reading_of(&record)?;
     Ok(Some(LatestConversation {
+        gate_reason: Meter::new(project).gate_reason(&record)?,
         id: record.id,
         tokens: reading.tokens,
         window: reading.window.tokens,

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::settings_files;
-use crate::Sizing;
-use crate::machine::json_settings;
+use crate::machine::{json_settings, path_variable};
+use crate::{Fault, Sizing};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
@@ -32,6 +32,8 @@ const DECIMALS: usize = 6;
 pub(super) struct Variables {
     pub(super) window: Option<String>,
     pub(super) percent: Option<String>,
+    /// The window of `--autocompact` or a setting, which the variable would override.
+    pub(super) chosen: Option<u64>,
 }
 
 /// Where the user has told Claude Code to compact.
@@ -52,6 +54,7 @@ impl OwnChoice {
             let variables = Variables {
                 window: variable(WINDOW_VARIABLE),
                 percent: variable(PERCENT_VARIABLE),
+                chosen: None,
             };
             let setting = Self { window: settings["autoCompactWindow"].as_u64(), percent: None };
             Ok(choice.or(Self::of(&variables)).or(setting))
@@ -61,10 +64,14 @@ impl OwnChoice {
     pub(super) fn of(variables: &Variables) -> Self {
         let percent = variables.percent.as_deref();
         if percent.and_then(|it| it.split_once('.')).is_some_and(|(_, it)| it.len() == DECIMALS) {
-            return Self::default();
+            return Self { window: variables.chosen, percent: None };
         }
         Self {
-            window: variables.window.as_deref().and_then(|window| window.parse().ok()),
+            window: variables
+                .window
+                .as_deref()
+                .and_then(|window| window.parse().ok())
+                .or(variables.chosen),
             percent: percent.and_then(|it| it.parse().ok()).filter(|it| *it > 0.0),
         }
     }
@@ -106,7 +113,11 @@ impl Variables {
             if large_first && !is_met { triggers[1] as f64 / usable(window) } else { share };
         // Rounded up, since Claude Code rounds the product down.
         let percent = (share * 100.0 + 1e-6).min(100.0);
-        Self { window: Some(window.to_string()), percent: Some(format!("{percent:.DECIMALS$}")) }
+        Self {
+            window: Some(window.to_string()),
+            percent: Some(format!("{percent:.DECIMALS$}")),
+            chosen: None,
+        }
     }
 
     pub(super) fn usual(triggers: [u64; 2]) -> Self {
@@ -118,6 +129,41 @@ impl Variables {
         let pairs = [(WINDOW_VARIABLE, self.window), (PERCENT_VARIABLE, self.percent)];
         pairs.into_iter().filter_map(|(name, value)| Some((name, value?)))
     }
+}
+
+/// These have the large window only if `[1m]` is added to their name.
+pub(super) fn usual_window(model: &str) -> Option<u64> {
+    let is_small = ["claude-opus-4-6", "claude-sonnet-4-6"].iter().any(|it| model.contains(it));
+    (is_small && !model.ends_with("[1m]")).then_some(SMALL)
+}
+
+/// The handoff takes the place of a compaction, so without compaction there is none.
+pub(super) fn switched_off(home: &Path, root: &Path) -> Option<Fault> {
+    const SETTING: &str = "autoCompactEnabled";
+    const VARIABLES: [&str; 2] = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"];
+    let fault = |cause: &str, place: &dyn std::fmt::Display| Fault {
+        message: "automatic compaction is switched off, so no handoff comes".to_owned(),
+        fix: format!("remove `{cause}` from {place}"),
+    };
+    let is_on = |value: &str| matches!(value.trim_matches('"'), "1" | "true" | "yes" | "on");
+    if let Some(name) = VARIABLES.iter().find(|name| std::env::var(name).is_ok_and(|it| is_on(&it)))
+    {
+        return Some(fault(name, &"the environment"));
+    }
+    // `/config` used to keep the setting among Claude Code's own state.
+    let state = path_variable("CLAUDE_CONFIG_DIR").unwrap_or(home.to_owned()).join(".claude.json");
+    let mut is_decided = false;
+    for path in settings_files(home, Some(root)).into_iter().chain([state]) {
+        let settings = json_settings(&path).unwrap_or_default();
+        let variable =
+            VARIABLES.into_iter().find(|&name| is_on(&settings["env"][name].to_string()));
+        let setting = (!is_decided && settings[SETTING] == false).then_some(SETTING);
+        if let Some(cause) = variable.or(setting) {
+            return Some(fault(cause, &path.display()));
+        }
+        is_decided |= settings[SETTING] == true;
+    }
+    None
 }
 
 /// Where the Claude Code that started this process will compact, going by the variables it passed on.
@@ -166,7 +212,7 @@ mod tests {
         let limit = |variables| OwnChoice::of(&variables).sizing(None, LARGE).host_limit;
         assert_eq!(limit(Variables::usual([50_000, 50_000])), Some(367_000));
         assert_eq!(
-            limit(Variables { window: Some("733000".into()), percent: None }),
+            limit(Variables { window: Some("733000".into()), ..Variables::default() }),
             Some(700_000)
         );
     }

@@ -87,6 +87,18 @@ impl Adapter for ClaudeCode {
         Ok(OwnChoice::in_settings(home, Some(root))?.usual_sizings().into())
     }
 
+    fn usual_window(&self, model: &str) -> Option<u64> {
+        compaction::usual_window(model)
+    }
+
+    fn handoff_fault(&self, home: &Path, root: &Path) -> Option<Fault> {
+        compaction::switched_off(home, root)
+    }
+
+    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(vec!["--".to_owned(), prompt.to_owned()])
+    }
+
     fn unattended(&self) -> Option<&'static dyn AgentCli> {
         Some(&unattended::Unattended)
     }

@@ -1,5 +1,6 @@
 //! Codex CLI: command hooks, each of which must be trusted, and its own summary at the gate.
 
+mod catalogue;
 mod model;
 mod transcript;
 mod trust;
@@ -39,8 +40,6 @@ const EVENTS: [(&str, Option<&str>); 7] = [
 ];
 const TIMEOUT_SECONDS: u64 = 15;
 
-/// The smallest window among Codex's own models.
-const USUAL_WINDOW: u64 = 272_000;
 /// Codex reports, and fills, only this much of a model's window.
 const USABLE_PERCENT: u64 = 95;
 
@@ -136,13 +135,22 @@ impl Adapter for Codex {
         let config = toml::parse(&text).map_err(|error| install::locate(error.into(), &path))?;
         let number = |key: &str| u64::try_from(config.get(key)?.as_integer()?).ok();
         let model = config.get("model").and_then(|model| model.as_str());
-        let window = number("model_context_window").unwrap_or(USUAL_WINDOW);
+        let window = number("model_context_window")
+            .unwrap_or_else(|| catalogue::window(&self.folder(home), model.unwrap_or_default()));
         let is_ours = text.lines().any(|line| line.starts_with(LIMIT) && line.ends_with(MARK));
         Ok(vec![Sizing {
             model: model.map(str::to_owned),
             window: window.saturating_mul(USABLE_PERCENT) / 100,
             host_limit: number(LIMIT).filter(|_| !is_ours),
         }])
+    }
+
+    fn usual_window(&self, model: &str) -> Option<u64> {
+        Some(catalogue::bundled_window(model) * USABLE_PERCENT / 100)
+    }
+
+    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(vec!["--".to_owned(), prompt.to_owned()])
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

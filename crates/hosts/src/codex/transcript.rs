@@ -12,8 +12,9 @@ use throughline_context::{
     Block, Entry, Message, Role, Session, ToolCall, ToolResult, Usage, user_blocks,
 };
 
+use crate::machine::entries;
 use crate::stored::records;
-use crate::transcript::{Detail, Fill, Transcript, lines};
+use crate::transcript::{Detail, Fill, Transcript, changed_in, lines};
 
 pub(super) struct Rollout {
     pub(super) path: PathBuf,
@@ -39,6 +40,24 @@ impl Transcript for Rollout {
             self.read(Detail::Full, &mut |entry| fill.record(entry))?;
         }
         Ok(fill)
+    }
+
+    /// A subagent's file starts by naming its parent, and its path sorts after the parent's.
+    fn changed_by_subagents(&self) -> Result<Vec<String>> {
+        let meta = |path: &Path| {
+            records(path).next().map(|mut first| first["payload"].take()).unwrap_or_default()
+        };
+        let (own, mut later) = (meta(&self.path), Vec::new());
+        let Some(id) = own["id"].as_str() else { return Ok(Vec::new()) };
+        later.extend(
+            self.path.ancestors().nth(4).filter(|it| it.ends_with("sessions")).map(Path::to_owned),
+        );
+        for _year_month_day_file in 0..4 {
+            later = later.iter().flat_map(|folder| entries(folder)).collect();
+            later.retain(|path| *path > self.path || self.path.starts_with(path));
+        }
+        later.retain(|path| meta(path)["source"]["subagent"].to_string().contains(id));
+        Ok(changed_in(later.into_iter().map(|path| Self { path })))
     }
 }
 
@@ -161,7 +180,9 @@ impl<'a> Reader<'a> {
             "reasoning" => self.add(Block::Reasoning(text(&item["summary"]))),
             "function_call" => {
                 let arguments = text(&item["arguments"]);
-                self.add(call(serde_json::from_str(&arguments).unwrap_or(arguments.into())));
+                self.add(call(
+                    throughline_base::json::read(&arguments).unwrap_or(arguments.into()),
+                ));
             }
             "custom_tool_call" => self.add(call(json!({ "input": item["input"] }))),
             "function_call_output" | "custom_tool_call_output" => {

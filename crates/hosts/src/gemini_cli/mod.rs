@@ -122,6 +122,10 @@ impl Adapter for GeminiCli {
         Ok(vec![sizing(home, root, model.as_str())?])
     }
 
+    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(vec![format!("--prompt-interactive={prompt}")])
+    }
+
     fn unattended(&self) -> Option<&'static dyn AgentCli> {
         Some(&unattended::Unattended)
     }

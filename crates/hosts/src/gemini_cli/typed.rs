@@ -33,7 +33,9 @@ impl TypedLines {
         let folder = transcript.ancestors().nth(2)?;
         project_of(folder)?;
         let log = files::read_text(&folder.join("logs.json")).unwrap_or_default();
-        Some(Self(serde_json::from_str(&log).unwrap_or_default()))
+        Some(Self(
+            serde_json::from_str(&throughline_base::json::repaired(&log)).unwrap_or_default(),
+        ))
     }
 
     pub(super) fn has_session(&self, session: &str) -> bool {

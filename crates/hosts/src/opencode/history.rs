@@ -9,12 +9,12 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde::Deserialize;
 use serde_json::Value;
-use throughline_base::files;
 use throughline_base::lines::limit_lines;
+use throughline_base::{files, json};
 use throughline_context::{Entry, Session};
 
 use super::message::{SessionInfo, WithParts};
-use crate::transcript::{Detail, Transcript};
+use crate::transcript::{Detail, Transcript, changed_in};
 use crate::{Host, Stored};
 
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -78,6 +78,16 @@ impl Transcript for Rows {
             Ok(())
         })
     }
+
+    fn changed_by_subagents(&self) -> Result<Vec<String>> {
+        let children: Vec<String> = with_database(&self.database, |connection| {
+            let mut select = connection.prepare("SELECT id FROM session WHERE parent_id = ?1")?;
+            Ok(select.query_map([&self.session], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        })?;
+        Ok(changed_in(
+            children.into_iter().map(|session| Self { database: self.database.clone(), session }),
+        ))
+    }
 }
 
 impl Transcript for Export {
@@ -88,7 +98,7 @@ impl Transcript for Export {
             messages: Vec<WithParts>,
         }
         let text = limit_lines(files::stream_text(fs_err::File::open(&self.path)?));
-        let contents: Contents = serde_json::from_reader(BufReader::new(text))
+        let contents: Contents = serde_json::from_reader(json::repairing(BufReader::new(text)))
             .with_context(|| format!("cannot read {}", self.path.display()))?;
         sink(started(&contents.info));
         contents.messages.iter().for_each(|message| message.emit(contents.info.origin(), sink));
@@ -111,5 +121,7 @@ fn with_database<T>(path: &Path, read: impl FnOnce(&Connection) -> Result<T>) ->
 }
 
 fn json(row: &Row, column: usize) -> Result<Value> {
-    Ok(serde_json::from_str(row.get_ref(column)?.as_str_or_null()?.unwrap_or("null"))?)
+    Ok(serde_json::from_str(&json::repaired(
+        row.get_ref(column)?.as_str_or_null()?.unwrap_or("null"),
+    ))?)
 }

@@ -43,6 +43,10 @@ impl Adapter for OpenCode {
         Ok(vec![Part::own_file(path, "plugin with the hooks and the MCP server", script)])
     }
 
+    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(vec![format!("--prompt={prompt}")])
+    }
+
     fn unattended(&self) -> Option<&'static dyn AgentCli> {
         Some(&unattended::Unattended)
     }

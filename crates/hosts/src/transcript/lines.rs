@@ -1,12 +1,13 @@
 //! JSON Lines files that may be huge, and may be growing while they are read.
 
+use std::borrow::Cow;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use fs_err::File;
-use throughline_base::files;
 use throughline_base::lines::Lines;
+use throughline_base::{files, json};
 
 const FIRST_TAIL: u64 = 16 << 10;
 /// Past this, streaming the whole file is kinder to memory than holding its tail.
@@ -89,29 +90,8 @@ fn parse_line(
     if line.is_empty() {
         return Ok(());
     }
-    parse(line)
-        .or_else(|error| without_lone_surrogates(line).map_or(Err(error), |line| parse(&line)))
-}
-
-/// JavaScript hosts that shorten text in the middle of an emoji write half of a surrogate pair,
-/// which is valid JSON but no Rust string. Returns `None` if the line has none.
-fn without_lone_surrogates(line: &str) -> Option<String> {
-    let unit = |at: usize| u16::from_str_radix(line.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut repaired: Option<String> = None;
-    let mut at = 0;
-    while let Some(offset) = line.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest))
-    {
-        at += offset;
-        at += match (unit(at), unit(at + 6)) {
-            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
-            (Some(0xD800..=0xDFFF), _) => {
-                repaired
-                    .get_or_insert_with(|| line.to_owned())
-                    .replace_range(at..at + 6, "\\ufffd");
-                6
-            }
-            _ => 2,
-        };
-    }
-    repaired
+    parse(line).or_else(|error| match json::repaired(line) {
+        Cow::Owned(repaired) => parse(&repaired),
+        Cow::Borrowed(_) => Err(error),
+    })
 }

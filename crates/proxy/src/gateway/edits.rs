@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use throughline_base::json;
 use throughline_context::handoff::Cut;
 use throughline_context::wire::Dialect;
 
@@ -32,25 +33,38 @@ impl Edits {
         self.cut.is_none() && self.briefs.is_empty()
     }
 
+    /// The edits of a request that leaves out the first `held` messages, which the provider holds.
+    pub(super) fn after(&self, held: usize) -> Self {
+        let moved = |brief: &Brief| {
+            Some(Brief { message: brief.message.checked_sub(held)?, text: brief.text.clone() })
+        };
+        Self {
+            cut: self.cut.clone().filter(|_| held == 0),
+            briefs: self.briefs.iter().filter_map(moved).collect(),
+        }
+    }
+
     /// The edited body, or `None` if there is nothing to change.
     pub(super) fn apply(&self, request: &Request) -> Result<Option<Vec<u8>>> {
         if self.is_empty() {
             return Ok(None);
         }
         let planned_for = self.cut.as_ref().map_or(0, |cut| cut.planned_for);
+        let written = request.written();
         let mut messages: Vec<Cow<str>> = Vec::new();
         if let Some(cut) = &self.cut {
-            let changed =
-                request.body().cut_down(cut).context("its history is shorter than its cut")?;
-            messages.extend(changed.iter().map(|message| message.to_string().into()));
+            messages = request
+                .body()
+                .cut_down(cut, &written)
+                .context("its history is shorter than its cut")?;
         }
         for (index, (message, as_written)) in
-            request.messages().iter().zip(request.written()).enumerate().skip(planned_for)
+            request.messages().iter().zip(written).enumerate().skip(planned_for)
         {
             match self.briefs.iter().find(|brief| brief.message == index) {
                 None => messages.push(as_written.into()),
                 Some(brief) => match brief.within(message, request.dialect) {
-                    Some(briefed) => messages.push(briefed.to_string().into()),
+                    Some(briefed) => messages.push(json::rewritten(as_written, &briefed)),
                     None => {
                         let own = json!({ "role": "user", "content": brief.text });
                         messages.extend([as_written.into(), own.to_string().into()]);

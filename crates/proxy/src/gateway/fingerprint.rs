@@ -1,5 +1,6 @@
 //! Hashes of a history's prefixes that hold across the ways in which clients respell a message.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use throughline_base::Digest;
 use throughline_context::wire::is_system;
@@ -27,6 +28,40 @@ pub(super) fn prefixes(scope: Digest, messages: &[Value]) -> Vec<Digest> {
         digests.push(Digest::of([digests[index].id(32).as_bytes(), &spelling]));
     }
     digests
+}
+
+/// A place in a history, known without its replies. A request that continues a thread does not
+/// repeat those, so only this can be worked out both from it and from the whole history.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Position {
+    pub messages: usize,
+    digest: String,
+}
+
+impl Position {
+    pub(super) fn start(scope: Digest) -> Self {
+        Self { messages: 0, digest: scope.id(32) }
+    }
+
+    pub(super) fn after(&self, message: &Value) -> Self {
+        if message["role"] == "assistant" {
+            return self.after_reply();
+        }
+        let mut spelling = Vec::new();
+        spell(message, &mut spelling);
+        Self {
+            messages: self.messages + 1,
+            digest: Digest::of([self.digest.as_bytes(), &spelling]).id(32),
+        }
+    }
+
+    pub(super) fn after_reply(&self) -> Self {
+        Self { messages: self.messages + 1, digest: Digest::of([&self.digest]).id(32) }
+    }
+
+    pub(super) fn key(&self) -> Digest {
+        Digest::of(["thread", &self.digest])
+    }
 }
 
 /// One spelling for all values that an API takes to be the same.

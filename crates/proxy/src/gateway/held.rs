@@ -6,10 +6,21 @@ use super::Dialect;
 use super::request::Request;
 
 impl Request<'_> {
-    /// The id of the stored response or conversation that the request goes on from.
+    /// The id of the stored reply or conversation that the request goes on from.
     pub(super) fn builds_on(&self) -> Option<&str> {
-        let previous = self.field("previous_response_id").as_str();
-        previous.or(self.stored_conversation()).filter(|_| self.dialect == Dialect::OpenaiResponses)
+        match self.dialect {
+            Dialect::Anthropic => self.field("thread")["previous_message_id"].as_str(),
+            Dialect::OpenaiChat => None,
+            Dialect::OpenaiResponses => {
+                self.field("previous_response_id").as_str().or(self.stored_conversation())
+            }
+        }
+    }
+
+    /// Whether it creates or continues one of Anthropic's message threads. The client of a thread
+    /// keeps the whole history too, and sends that again whenever the thread is gone.
+    pub(super) fn is_threaded(&self) -> bool {
+        self.dialect == Dialect::Anthropic && self.field("thread").is_object()
     }
 
     pub(super) fn stored_conversation(&self) -> Option<&str> {
@@ -19,7 +30,8 @@ impl Request<'_> {
 
     /// Whether the provider keeps the reply, so that a later request can build on it.
     pub(super) fn is_stored(&self) -> bool {
-        self.dialect == Dialect::OpenaiResponses && self.field("store") != false
+        self.is_threaded()
+            || self.dialect == Dialect::OpenaiResponses && self.field("store") != false
     }
 
     /// Whether all of the history is in the request, so that a handoff would lose none unseen.

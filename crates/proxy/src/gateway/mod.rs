@@ -30,7 +30,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, anyhow};
 pub use throughline_context::wire::Dialect;
 use throughline_context::{Usage, Window};
-use throughline_engine::context::Handoffs;
+use throughline_engine::context::{self, Handoffs, Subject, USUAL_HITS};
 use throughline_engine::rulebook::Notice;
 use throughline_engine::{Environment, state};
 
@@ -40,7 +40,7 @@ use self::projects::{Projects, Site};
 use self::receipt::Receipt;
 use self::request::Request;
 use self::step::Step;
-pub use self::tool::expand_tool;
+pub use self::tool::{EXPAND, SEARCH};
 use self::trail::Trail;
 
 /// What conversations that pass through the proxy are listed under.
@@ -81,8 +81,31 @@ pub struct Call<'a> {
     pub project: Option<&'a str>,
     /// What the client calls the conversation. Equal histories under different names stay apart.
     pub name: Option<&'a str>,
-    /// The window, if the request tells.
-    pub window: Option<u64>,
+    pub windows: Windows,
+    /// Whether the upstream has just refused it as too long, so that a handoff is due in any case.
+    pub was_too_long: bool,
+}
+
+/// What is known of a model's window, in tokens.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Windows {
+    /// What the request's headers tell.
+    pub asked: Option<u64>,
+    /// What the upstream lists for the model.
+    pub listed: Option<u64>,
+    /// What the upstream has turned out to take, where that is less than was thought.
+    pub revealed: Option<u64>,
+}
+
+impl Windows {
+    fn subject(self, options: &Options) -> Subject<'static> {
+        Subject {
+            window: self.asked,
+            listed_window: self.listed,
+            given_window: self.revealed.or(options.window),
+            ..Subject::default()
+        }
+    }
 }
 
 /// What to send upstream.
@@ -94,6 +117,9 @@ pub struct Prepared {
     pub exchange: Option<Exchange>,
     /// What went wrong on our side. The request goes through all the same.
     pub fault: Option<anyhow::Error>,
+    /// If set, nothing goes upstream. The client is told that its thread is gone, and sends the
+    /// whole history, which can be handed off.
+    pub needs_replay: bool,
 }
 
 impl Prepared {
@@ -182,8 +208,8 @@ impl Gateway {
         match last_good.and_then(|edits| edits.apply(request).ok()?) {
             Some(body) => Prepared {
                 body: Some(body),
-                exchange: None,
                 fault: Some(fault.context("a request went through with its last good edits")),
+                ..Prepared::default()
             },
             None => Prepared::unchanged(fault),
         }
@@ -198,8 +224,11 @@ impl Gateway {
     ) -> Result<Prepared> {
         site.with_project(|project| {
             let mut step = Step::begin(project, &self.options, call, request, trail)?;
-            self.fallback.remember(trail, step.found_at(), step.edits());
+            self.fallback.remember(trail, step.found_at(), &step.edits());
             step.read(site.rules_of().is_some())?;
+            if self.options.mode == Mode::Edit && step.needs_replay()? {
+                return Ok(Prepared { needs_replay: true, ..Prepared::default() });
+            }
             let fault = step.pass_gate().context("a handoff was due and could not be made").err();
             let body = match self.options.mode {
                 Mode::Edit => step.edits().apply(request)?,
@@ -209,10 +238,28 @@ impl Gateway {
                 let _turn = lock(&self.writing);
                 step.commit()?
             };
-            self.fallback.remember(trail, trail.length(), step.edits());
+            self.fallback.remember(trail, trail.length(), &step.edits());
             let exchange = Exchange { report, receipt, site: Arc::clone(site) };
-            Ok(Prepared { body, exchange: Some(exchange), fault })
+            Ok(Prepared { body, exchange: Some(exchange), fault, needs_replay: false })
         })
+    }
+
+    /// The body with the edits that its history has had, to count its tokens. Nothing is recorded.
+    pub fn preview(&self, call: &Call) -> Result<Option<Vec<u8>>> {
+        if self.options.mode == Mode::Observe {
+            return Ok(None);
+        }
+        let (site, request) =
+            (self.projects.site(call.project)?, Request::parse(call.dialect, call.body)?);
+        let trail = Trail::new(&request, site.rules_of(), call.name, self.options.mode);
+        let state =
+            site.with_project(|project| project.store.read(|| trail.latest(project, &request)))?;
+        state.edits.after(state.held).apply(&request)
+    }
+
+    /// Whether the window of every model has been given.
+    pub fn knows_windows(&self) -> bool {
+        self.options.window.is_some()
     }
 
     /// Records the reply to a request. Call it before the client can send its next one.
@@ -227,6 +274,12 @@ impl Gateway {
     /// The text that a reference in a handoff stands for.
     pub fn expand(&self, reference: &str) -> Result<String> {
         self.projects.site(None)?.with_project(|project| Handoffs::new(project).expand(reference))
+    }
+
+    /// The passages that the handoffs of a project dropped and that best match `query`.
+    pub fn search(&self, project: Option<&str>, query: &str) -> Result<String> {
+        let search = |project: &_| Ok(context::search(project, query, USUAL_HITS)?.to_string());
+        self.projects.site(project)?.with_project(search)
     }
 
     /// Removes what has not been used for longer than the settings keep output.

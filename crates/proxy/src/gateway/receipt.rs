@@ -7,14 +7,14 @@ use throughline_engine::Project;
 use throughline_engine::context::{Meter, Subject};
 
 use super::trail::{Snapshot, joined};
-use super::{HOST, Options, Reply};
+use super::{HOST, Options, Reply, Windows};
 
 /// All that must be kept of a request while its reply is under way.
 pub(super) struct Receipt {
     pub key: Digest,
     pub snapshot: Snapshot,
     pub model: Option<String>,
-    pub window: Option<u64>,
+    pub windows: Windows,
     /// The tokens that handoffs would have saved, had they been made.
     pub unmade: u64,
     /// Whether it began a conversation.
@@ -47,9 +47,7 @@ impl Receipt {
             id: &self.snapshot.conversation,
             host: HOST,
             model: self.model.as_deref(),
-            window: self.window,
-            given_window: options.window,
-            ..Subject::default()
+            ..self.windows.subject(options)
         };
         store.write(|| {
             let current = store.proxy_record::<Snapshot>(self.key.into())?;
@@ -59,7 +57,8 @@ impl Receipt {
                 let settled = Snapshot { continued: current.continued, ..snapshot.clone() };
                 store.set_proxy_record(self.key.into(), &settled, now)?;
             }
-            for key in [signed, stored, self.stored_conversation].into_iter().flatten() {
+            let thread = snapshot.thread.as_ref().map(|end| end.key());
+            for key in [signed, stored, self.stored_conversation, thread].into_iter().flatten() {
                 store.set_proxy_record(
                     key.into(),
                     &Snapshot { continued: false, ..snapshot.clone() },

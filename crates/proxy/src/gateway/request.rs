@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
+use throughline_base::json;
 use throughline_context::wire::{Body, Dialect};
 
 pub(super) struct Request<'a> {
@@ -34,9 +35,9 @@ impl<'a> Request<'a> {
             None if is_responses => Vec::new(),
             _ => bail!("it has no list of messages"),
         };
-        let messages = written.iter().map(|message| message.get().parse());
+        let messages = written.iter().map(|message| json::read(message.get()));
         let messages = messages.collect::<Result<_, _>>()?;
-        let fields = raw.into_iter().map(|(name, value)| Ok((name, value.get().parse()?)));
+        let fields = raw.into_iter().map(|(name, value)| Ok((name, json::read(value.get())?)));
         let fields = fields.collect::<Result<Map<_, _>>>()?.into();
         Ok(Self { dialect, text, written, messages, fields })
     }
@@ -54,8 +55,8 @@ impl<'a> Request<'a> {
     }
 
     /// The text of each message, as the client wrote it.
-    pub(super) fn written(&self) -> impl Iterator<Item = &str> {
-        self.written.iter().map(|message| message.get())
+    pub(super) fn written(&self) -> Vec<&'a str> {
+        self.written.iter().map(|message| message.get()).collect()
     }
 
     /// The body with `messages` in the place of its own. Every other byte stays as it is.

@@ -30,6 +30,10 @@ impl Size {
         self.reported.map_or(self.expected, |usage| usage.input)
     }
 
+    pub(super) fn prefix(&self) -> u64 {
+        self.prefix
+    }
+
     pub(super) fn scale(&self) -> f64 {
         (self.input() as f64 / self.estimate.max(1) as f64).clamp(1.0, MOST_SCALE)
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use throughline_base::text::clip;
 use throughline_base::tokens;
 use throughline_context::handoff::HandoffError;
-use throughline_context::{Conversation, Fill, Role, Verdict};
+use throughline_context::{Conversation, Fill, Gate, Role, Verdict};
 use throughline_engine::Project;
 use throughline_engine::context::{
     Handoff, HandoffOptions, Handoffs, MESSAGES_JUDGED, Meter, Reading, Subject,
@@ -15,6 +15,7 @@ use throughline_engine::rulebook::Notice;
 
 use super::briefing::Briefing;
 use super::edits::{Brief, Edits};
+use super::fingerprint::Position;
 use super::receipt::Receipt;
 use super::request::Request;
 use super::trail::{Descent, Notes, Snapshot, State, Trail, joined};
@@ -81,8 +82,8 @@ impl<'a> Step<'a> {
         self.state.length
     }
 
-    pub(super) fn edits(&self) -> &Edits {
-        &self.state.edits
+    pub(super) fn edits(&self) -> Edits {
+        self.state.edits.after(self.state.held)
     }
 
     /// Measures the new messages, hears their prompts and adds the brief.
@@ -90,6 +91,7 @@ impl<'a> Step<'a> {
         let start = self.state.length.saturating_sub(MESSAGES_JUDGED);
         (self.conversation, self.project_rules) =
             (self.request.body().conversation_from(start)?, project_rules);
+        self.state.snapshot.thread = self.end_in_thread();
         if self.descent == Descent::Repeats {
             return Ok(());
         }
@@ -100,10 +102,14 @@ impl<'a> Step<'a> {
         let first = self.state.length.max(system_prompt);
         let before = self.state.snapshot.size;
         self.state.snapshot.size = match self.request.builds_on() {
+            // A thread's system prompt and tools are sent only once.
+            Some(_) if self.request.is_threaded() => {
+                before.built_on(&messages[first..], before.prefix())
+            }
             Some(_) => before.built_on(&messages[first..], prefix),
             None => before.followed_by(&messages[first..], prefix),
         };
-        if !self.request.is_self_contained() {
+        if !self.request.is_self_contained() && self.state.held == 0 {
             return Ok(());
         }
 
@@ -118,17 +124,21 @@ impl<'a> Step<'a> {
         let host = prompt.or_else(|| unanswered.find(|(_, message)| message.role == Role::User));
         if let Some((text, (message, _))) = briefed.text.zip(host) {
             self.state.snapshot.size.grow(tokens::estimate(&text) as u64);
-            self.state.edits.briefs.push(Brief { message, text });
+            self.state.edits.briefs.push(Brief { message: self.state.held + message, text });
             (self.briefed, self.notes_changed) = (true, true);
         }
         Ok(())
     }
 
+    /// Whether it continues a thread that is due a handoff, for which the whole history is needed.
+    pub(super) fn needs_replay(&self) -> Result<bool> {
+        Ok(self.state.held > 0 && self.is_due(self.reading()?.gate))
+    }
+
     /// Hands off if the request would pass the gate. On an error, the step is as it was.
     pub(super) fn pass_gate(&mut self) -> Result<()> {
         let (size, gate) = (self.state.snapshot.size, self.reading()?.gate);
-        let is_due = gate.decide(size.at_most(), size.floor()) == Verdict::HandOff;
-        if !(is_due && self.request.is_self_contained()) {
+        if !(self.is_due(gate) && self.request.is_self_contained()) {
             return Ok(());
         }
         self.conversation = self.request.body().conversation()?;
@@ -183,6 +193,9 @@ impl<'a> Step<'a> {
             if self.descent != Descent::Repeats || self.handoff.is_some() {
                 snapshot.at = now;
                 store.set_proxy_record(self.trail.own().into(), snapshot, now)?;
+                if let Some(end) = &snapshot.thread {
+                    store.set_proxy_record(end.key().into(), snapshot, now)?;
+                }
             }
             match (&self.handoff, self.options.mode) {
                 (Some(handoff), Mode::Edit) => {
@@ -207,6 +220,20 @@ impl<'a> Step<'a> {
             notices: std::mem::take(&mut self.notices),
         };
         Ok((report, self.receipt(unmade)))
+    }
+
+    fn is_due(&self, gate: Gate) -> bool {
+        let size = self.state.snapshot.size;
+        self.call.was_too_long || gate.decide(size.at_most(), size.floor()) == Verdict::HandOff
+    }
+
+    fn end_in_thread(&self) -> Option<Position> {
+        let start = match self.request.builds_on() {
+            _ if !self.request.is_threaded() => return None,
+            Some(_) => self.state.snapshot.thread.as_ref()?.after_reply(),
+            None => Position::start(self.trail.scope()),
+        };
+        self.trail.positions(start, self.request).pop()
     }
 
     /// Takes over the conversation from the snapshot before, or branches off if another request has.
@@ -245,9 +272,7 @@ impl<'a> Step<'a> {
             host: HOST,
             session: Some(&self.state.memory.session),
             model: self.conversation.model.as_deref(),
-            window: self.call.window,
-            given_window: self.options.window,
-            ..Subject::default()
+            ..self.call.windows.subject(self.options)
         }
     }
 
@@ -271,7 +296,7 @@ impl<'a> Step<'a> {
             key: self.trail.own(),
             snapshot: self.state.snapshot.clone(),
             model: self.conversation.model.clone(),
-            window: self.call.window,
+            windows: self.call.windows,
             unmade,
             opens: self.descent == Descent::Opens,
             stored_in: self.request.is_stored().then_some(self.trail.scope()),

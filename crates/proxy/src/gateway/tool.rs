@@ -1,33 +1,53 @@
-//! The tool with which a model fetches back what a handoff dropped.
+//! The tools with which a model fetches back what a handoff dropped.
 
 use serde_json::{Value, json};
 
 use super::Dialect;
 
-const NAME: &str = "throughline_expand";
-const DESCRIPTION: &str = "Returns text that a handoff dropped from this conversation. Use it \
-    where a handoff says `throughline expand REF` or `expand REF`.";
+/// A tool with one parameter, which is text.
+pub struct Tool {
+    name: &'static str,
+    description: &'static str,
+    parameter: &'static str,
+    meaning: &'static str,
+}
 
-/// The tool's definition, as an element of a request's `tools`.
-pub fn expand_tool(dialect: Dialect) -> Value {
-    let schema = json!({
-        "type": "object",
-        "properties": {
-            "reference": { "type": "string", "description": "The reference, as the handoff gives it" }
-        },
-        "required": ["reference"],
-        "additionalProperties": false,
-    });
-    match dialect {
-        Dialect::Anthropic => {
-            json!({ "name": NAME, "description": DESCRIPTION, "input_schema": schema })
-        }
-        Dialect::OpenaiChat => json!({
-            "type": "function",
-            "function": { "name": NAME, "description": DESCRIPTION, "parameters": schema },
-        }),
-        Dialect::OpenaiResponses => {
-            json!({ "type": "function", "name": NAME, "description": DESCRIPTION, "parameters": schema })
+pub const EXPAND: Tool = Tool {
+    name: "throughline_expand",
+    description: "Returns text that a handoff dropped from this conversation. Use it where a \
+        handoff says `throughline expand REF` or `expand REF`.",
+    parameter: "reference",
+    meaning: "The reference, as the handoff gives it",
+};
+
+pub const SEARCH: Tool = Tool {
+    name: "throughline_search",
+    description: "Searches all that handoffs dropped. Use it where a handoff says `throughline search`.",
+    parameter: "query",
+    meaning: "Words, names or a question",
+};
+
+impl Tool {
+    /// An element of a request's `tools`.
+    pub fn definition(&self, dialect: Dialect) -> Value {
+        let Self { name, description, parameter, meaning } = *self;
+        let schema = json!({
+            "type": "object",
+            "properties": { parameter: { "type": "string", "description": meaning } },
+            "required": [parameter],
+            "additionalProperties": false,
+        });
+        match dialect {
+            Dialect::Anthropic => {
+                json!({ "name": name, "description": description, "input_schema": schema })
+            }
+            Dialect::OpenaiChat => json!({
+                "type": "function",
+                "function": { "name": name, "description": description, "parameters": schema },
+            }),
+            Dialect::OpenaiResponses => {
+                json!({ "type": "function", "name": name, "description": description, "parameters": schema })
+            }
         }
     }
 }

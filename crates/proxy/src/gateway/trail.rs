@@ -14,9 +14,10 @@ use throughline_store::proxy::RecordKey;
 
 use super::briefing::RuleState;
 use super::edits::{Brief, Edits};
+use super::fingerprint::Position;
 use super::request::Request;
 use super::size::Size;
-use super::{Mode, fingerprint};
+use super::{Dialect, Mode, fingerprint};
 
 /// For this long, an opening request that got no reply is taken to be tried again, not begun anew.
 const RETRY_PERIOD: SignedDuration = SignedDuration::from_mins(10);
@@ -32,6 +33,8 @@ pub(super) struct Snapshot {
     pub size: Size,
     pub cut: Option<RecordKey>,
     pub notes: Option<RecordKey>,
+    /// Where the request ended, if it was part of a thread that we have followed from its start.
+    pub thread: Option<Position>,
 }
 
 /// The part of a snapshot that only a prompt or a handoff changes.
@@ -50,6 +53,8 @@ pub(super) struct State {
     pub memory: RuleState,
     /// How many of the request's messages it accounts for.
     pub length: usize,
+    /// How many messages of a thread come before the request's own. Edits count them in.
+    pub held: usize,
 }
 
 /// How a request stands to those before it.
@@ -106,21 +111,92 @@ impl Trail {
 
     /// The state that a request starts from.
     pub(super) fn follow(&self, project: &Project, request: &Request) -> Result<(State, Descent)> {
-        let load = |key: Digest, length| State::load(project, key.into(), length, request);
         if request.builds_on().is_some() {
-            let key = self.prefixes[0].into();
-            // Whatever we did to the earlier requests is part of what the provider holds.
-            let earlier = project.store.proxy_record(key)?.map(|snapshot| Snapshot {
-                cut: None,
-                notes: None,
-                ..snapshot
-            });
-            let descent = earlier.as_ref().map_or(Descent::Opens, |_| Descent::Follows(key));
+            return self.follow_stored(project, request);
+        }
+        let (state, descent) = self.follow_history(project, request)?;
+        let may_be_replay = request.is_threaded()
+            || request.dialect == Dialect::Anthropic && descent == Descent::Opens;
+        if may_be_replay
+            && descent != Descent::Repeats
+            && let Some(replayed) = self.follow_replay(project, request, state.length)?
+        {
+            return Ok(replayed);
+        }
+        Ok((state, descent))
+    }
+
+    /// Like [`Self::follow`], but a history that was sent before has the state that it left.
+    pub(super) fn latest(&self, project: &Project, request: &Request) -> Result<State> {
+        let whole = request.builds_on().is_none().then(|| {
+            State::load(project, self.own().into(), self.length(), request.messages().len())
+        });
+        match whole.transpose()?.flatten() {
+            Some(state) => Ok(state),
+            None => Ok(self.follow(project, request)?.0),
+        }
+    }
+
+    /// The place after each number of the request's messages, from none on.
+    pub(super) fn positions(&self, start: Position, request: &Request) -> Vec<Position> {
+        let mut positions = vec![start];
+        for message in &request.messages()[..self.length()] {
+            positions.push(positions[positions.len() - 1].after(message));
+        }
+        positions
+    }
+
+    /// The state of a thread whose whole history is sent again, if that is later than `known` messages.
+    fn follow_replay(
+        &self,
+        project: &Project,
+        request: &Request,
+        known: usize,
+    ) -> Result<Option<(State, Descent)>> {
+        // A thread's first request is found as any other is.
+        let positions = self.positions(Position::start(self.scope), request);
+        for position in positions.iter().skip(known.max(1) + 1).rev() {
+            let (key, length) = (position.key().into(), position.messages);
+            match State::load(project, key, length, request.messages().len())? {
+                Some(state) if length < self.length() => {
+                    return Ok(Some((state, Descent::Follows(key))));
+                }
+                // It is the replay of a request that found its thread gone.
+                Some(state) if state.snapshot.size.reported.is_none() => {
+                    return Ok(Some((state, Descent::Repeats)));
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn follow_stored(&self, project: &Project, request: &Request) -> Result<(State, Descent)> {
+        let key = self.prefixes[0].into();
+        if request.is_threaded()
+            && let Some(state) = State::load(project, key, 0, usize::MAX)?
+            && let Some(end) = &state.snapshot.thread
+        {
             return Ok((
-                State { snapshot: earlier.unwrap_or_default(), ..State::default() },
-                descent,
+                State { held: end.after_reply().messages, ..state },
+                Descent::Follows(key),
             ));
         }
+        // Whatever we did to the earlier requests is part of what the provider holds.
+        let earlier = project.store.proxy_record(key)?.map(|snapshot| Snapshot {
+            cut: None,
+            notes: None,
+            thread: None,
+            ..snapshot
+        });
+        let descent = earlier.as_ref().map_or(Descent::Opens, |_| Descent::Follows(key));
+        Ok((State { snapshot: earlier.unwrap_or_default(), ..State::default() }, descent))
+    }
+
+    fn follow_history(&self, project: &Project, request: &Request) -> Result<(State, Descent)> {
+        let load = |key: Digest, length| {
+            State::load(project, key.into(), length, request.messages().len())
+        };
         let mut earlier = None;
         'search: for length in (1..self.length()).rev() {
             let prefix = self.prefixes[length];
@@ -152,25 +228,26 @@ impl Trail {
 }
 
 impl State {
-    /// A snapshot whose cut or notes are gone, or do not fit the request, is as good as none.
+    /// A snapshot whose cut or notes are gone, or do not fit so many `messages`, is as good as none.
     fn load(
         project: &Project,
         key: RecordKey,
         length: usize,
-        request: &Request,
+        messages: usize,
     ) -> Result<Option<Self>> {
         let store = &project.store;
         let Some(snapshot) = store.proxy_record::<Snapshot>(key)? else { return Ok(None) };
         let notes =
             snapshot.notes.map_or(Ok(Some(Notes::default())), |key| store.proxy_record(key))?;
         let cut = snapshot.cut.map(|key| store.proxy_record::<Cut>(key)).transpose()?.flatten();
-        let cut = cut.filter(|cut| cut.planned_for <= request.messages().len()).map(Arc::new);
+        let cut = cut.filter(|cut| cut.planned_for <= messages).map(Arc::new);
         Ok(notes.filter(|_| cut.is_some() == snapshot.cut.is_some()).map(
             |Notes { briefs, memory }| Self {
                 snapshot,
                 edits: Edits { cut, briefs },
                 memory,
                 length,
+                held: 0,
             },
         ))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::gateway::{Call, Dialect, Prepared, Report};
+use crate::gateway::{Call, Dialect, Exchange, Prepared, Report, Windows};
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::request::Parts;
@@ -25,48 +25,142 @@ pub(super) async fn forward(proxy: &Arc<Proxy>, request: Request) -> Result<Resp
             "the proxy speaks HTTP, not WebSocket",
         ));
     }
-    let Some(dialect) = dialect(&parts) else {
-        let body =
-            (!body.is_end_stream()).then(|| reqwest::Body::wrap_stream(body.into_data_stream()));
-        let headers = headers::for_upstream(parts.headers);
-        let response = proxy.upstream.send(parts.method, &parts.uri, headers, body).await?;
-        return Ok(relay::unmetered(response));
-    };
+    match route(&parts) {
+        Route::Reply(dialect) => reply(proxy, dialect, &parts, read(&parts, body).await?).await,
+        Route::Count(dialect) => count(proxy, dialect, &parts, read(&parts, body).await?).await,
+        Route::Other => {
+            let body = (!body.is_end_stream())
+                .then(|| reqwest::Body::wrap_stream(body.into_data_stream()));
+            let headers = headers::for_upstream(parts.headers);
+            let response = proxy.upstream.send(parts.method, &parts.uri, headers, body).await?;
+            Ok(relay::unmetered(response))
+        }
+    }
+}
 
-    let given = read(&parts, body).await?;
-    let Prepared { body, exchange, fault } = prepare(proxy, dialect, &parts, given.clone()).await?;
-    let body = body.map_or(given, Bytes::from);
-    if let Some(fault) = fault {
-        proxy.fault(&fault);
+enum Route {
+    Reply(Dialect),
+    /// Counts the tokens of a request.
+    Count(Dialect),
+    Other,
+}
+
+/// Gateways put the routes under prefixes of their own.
+fn route(parts: &Parts) -> Route {
+    let segments: Vec<&str> = parts.uri.path().trim_end_matches('/').split('/').collect();
+    match segments[..] {
+        _ if parts.method != Method::POST => Route::Other,
+        // OpenAI's Assistants API has a route of the same name.
+        [.., "threads", _, "messages"] => Route::Other,
+        [.., "messages"] => Route::Reply(Dialect::Anthropic),
+        [.., "chat", "completions"] => Route::Reply(Dialect::OpenaiChat),
+        [.., "responses"] => Route::Reply(Dialect::OpenaiResponses),
+        [.., "messages", "count_tokens"] => Route::Count(Dialect::Anthropic),
+        [.., "responses", "input_tokens"] => Route::Count(Dialect::OpenaiResponses),
+        _ => Route::Other,
     }
-    if let Some(exchange) = &exchange {
-        announce(proxy, &exchange.report);
+}
+
+/// A request that the upstream finds too long is handed off and sent once more.
+async fn reply(
+    proxy: &Arc<Proxy>,
+    dialect: Dialect,
+    parts: &Parts,
+    given: Bytes,
+) -> Result<Response, Refusal> {
+    let model = proxy.models.of(parts, &given);
+    if dialect == Dialect::Anthropic && !proxy.gateway.knows_windows() {
+        model.look_up(&proxy.upstream, parts).await;
     }
+    let incoming = Incoming::new(dialect, parts, given, model.windows());
+    let (body, exchange) = prepare(proxy, &incoming).await?;
     proxy.metrics.count_request(dialect, exchange.as_ref().map(|exchange| &exchange.report));
+    let Some(exchange) = exchange else {
+        drop(incoming);
+        return Ok(relay::unmetered(send(proxy, parts, body).await?));
+    };
+    let (tokens, window) = (exchange.report.tokens, exchange.report.window.tokens);
+    // A body is held until the reply begins, which can be minutes, only if it may be needed again.
+    let held = (!model.has_accepted(tokens) && !proxy.is_observing()).then_some(incoming);
+    let mut response = send(proxy, parts, body).await?;
+    if response.status().is_success() {
+        model.note_accepted(tokens);
+    } else if response.status() == StatusCode::BAD_REQUEST {
+        let error;
+        (response, error) = relay::with_text(response).await?;
+        if model.note_refused(&error, tokens, window)
+            && let Some(incoming) = held
+        {
+            let again = Incoming { windows: model.windows(), was_too_long: true, ..incoming };
+            if let (body, Some(exchange)) = prepare(proxy, &again).await?
+                && exchange.report.handoff.is_some()
+            {
+                proxy.metrics.count_request(dialect, Some(&exchange.report));
+                return Ok(relay::metered(proxy, send(proxy, parts, body).await?, exchange).await);
+            }
+        }
+    }
+    Ok(relay::metered(proxy, response, exchange).await)
+}
 
-    let mut headers = headers::for_upstream(parts.headers);
+/// A client that counts its whole history would otherwise be told of a request that is never sent.
+async fn count(
+    proxy: &Arc<Proxy>,
+    dialect: Dialect,
+    parts: &Parts,
+    given: Bytes,
+) -> Result<Response, Refusal> {
+    let incoming = Incoming::new(dialect, parts, given.clone(), Windows::default());
+    let edited = proxy.work(move |gateway| gateway.preview(&incoming.call())).await.flatten();
+    let edited = edited
+        .map_err(|fault| proxy.fault(&fault.context("tokens were counted without the edits")));
+    let body = edited.ok().flatten().map_or(given, Bytes::from);
+    Ok(relay::unmetered(send(proxy, parts, body).await?))
+}
+
+async fn send(proxy: &Proxy, parts: &Parts, body: Bytes) -> Result<reqwest::Response, Refusal> {
+    let mut headers = headers::for_upstream(parts.headers.clone());
     headers.insert(header::CONTENT_LENGTH, body.len().into());
     // The usage is read from the reply as it passes.
     headers.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
-    let response =
-        proxy.upstream.send(parts.method, &parts.uri, headers, Some(sent_once(body))).await?;
-    Ok(match exchange {
-        Some(exchange) => relay::metered(proxy, response, exchange).await,
-        None => relay::unmetered(response),
-    })
+    proxy.upstream.send(Method::POST, &parts.uri, headers, Some(sent_once(body))).await
 }
 
-/// Gateways put the three routes under prefixes of their own.
-fn dialect(parts: &Parts) -> Option<Dialect> {
-    let segments: Vec<&str> = parts.uri.path().trim_end_matches('/').split('/').collect();
-    match segments[..] {
-        _ if parts.method != Method::POST => None,
-        // OpenAI's Assistants API has a route of the same name.
-        [.., "threads", _, "messages"] => None,
-        [.., "messages"] => Some(Dialect::Anthropic),
-        [.., "chat", "completions"] => Some(Dialect::OpenaiChat),
-        [.., "responses"] => Some(Dialect::OpenaiResponses),
-        _ => None,
+/// A [`Call`] that can be moved to another thread.
+#[derive(Clone)]
+struct Incoming {
+    dialect: Dialect,
+    body: Bytes,
+    is_compressed: bool,
+    project: Option<String>,
+    name: Option<String>,
+    windows: Windows,
+    was_too_long: bool,
+}
+
+impl Incoming {
+    fn new(dialect: Dialect, parts: &Parts, body: Bytes, windows: Windows) -> Self {
+        let coding = headers::text(&parts.headers, "content-encoding");
+        Self {
+            dialect,
+            body,
+            is_compressed: coding.is_some_and(|coding| coding != "identity"),
+            project: headers::text(&parts.headers, headers::PROJECT).map(str::to_owned),
+            name: headers::conversation(&parts.headers),
+            windows,
+            was_too_long: false,
+        }
+    }
+
+    fn call(&self) -> Call<'_> {
+        Call {
+            dialect: self.dialect,
+            body: &self.body,
+            project: self.project.as_deref(),
+            name: self.name.as_deref(),
+            windows: self.windows,
+            was_too_long: self.was_too_long,
+        }
     }
 }
 
@@ -92,29 +186,30 @@ async fn read(parts: &Parts, body: Body) -> Result<Bytes, Refusal> {
     Ok(whole.into())
 }
 
+/// The body to send, and what waits for its reply.
 async fn prepare(
     proxy: &Arc<Proxy>,
-    dialect: Dialect,
-    parts: &Parts,
-    body: Bytes,
-) -> Result<Prepared, Refusal> {
-    if headers::text(&parts.headers, "content-encoding").is_some_and(|coding| coding != "identity")
-    {
-        return Ok(Prepared::unchanged(anyhow::anyhow!("its body is compressed")));
+    incoming: &Incoming,
+) -> Result<(Bytes, Option<Exchange>), Refusal> {
+    let prepared = if incoming.is_compressed {
+        Ok(Prepared::unchanged(anyhow::anyhow!("its body is compressed")))
+    } else {
+        let incoming = incoming.clone();
+        let prepared = proxy.work(move |gateway| gateway.prepare(&incoming.call())).await;
+        prepared.unwrap_or_else(|fault| Ok(Prepared::unchanged(fault)))
+    };
+    let Prepared { body, exchange, fault, needs_replay } =
+        prepared.map_err(|unknown| Refusal::new(StatusCode::BAD_REQUEST, unknown.to_string()))?;
+    if needs_replay {
+        return Err(Refusal::thread_not_found());
     }
-    let project = headers::text(&parts.headers, headers::PROJECT).map(str::to_owned);
-    let (name, window) = (headers::conversation(&parts.headers), headers::window(&parts.headers));
-    let prepared = proxy.work(move |gateway| {
-        gateway.prepare(&Call {
-            dialect,
-            body: &body,
-            project: project.as_deref(),
-            name: name.as_deref(),
-            window,
-        })
-    });
-    let prepared = prepared.await.unwrap_or_else(|fault| Ok(Prepared::unchanged(fault)));
-    prepared.map_err(|unknown| Refusal::new(StatusCode::BAD_REQUEST, unknown.to_string()))
+    if let Some(fault) = fault {
+        proxy.fault(&fault);
+    }
+    if let Some(exchange) = &exchange {
+        announce(proxy, &exchange.report);
+    }
+    Ok((body.map_or_else(|| incoming.body.clone(), Bytes::from), exchange))
 }
 
 /// The client keeps a plain body until the reply begins, which can be minutes. It frees a stream

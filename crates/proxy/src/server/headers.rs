@@ -6,16 +6,12 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 const OWN_PREFIX: &str = "x-throughline-";
 pub(super) const TOKEN: &str = "x-throughline-token";
 pub(super) const PROJECT: &str = "x-throughline-project";
+pub(super) const CLAUDE_CODE_SESSION: &str = "x-claude-code-session-id";
 const CONVERSATION: &str = "x-throughline-conversation";
 
 /// What agent CLIs call a conversation, and within it a subagent or thread.
-const HOST_NAMES: [&str; 5] = [
-    "x-claude-code-session-id",
-    "x-claude-code-agent-id",
-    "thread-id",
-    "session-id",
-    "x-session-id",
-];
+const HOST_NAMES: [&str; 5] =
+    [CLAUDE_CODE_SESSION, "x-claude-code-agent-id", "thread-id", "session-id", "x-session-id"];
 
 /// These describe one connection, not the message (RFC 9110, section 7.6.1).
 const HOP_BY_HOP: [&str; 9] = [

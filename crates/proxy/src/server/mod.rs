@@ -4,6 +4,7 @@ mod access;
 mod forward;
 mod headers;
 mod metrics;
+mod models;
 mod own_routes;
 mod refusal;
 mod relay;
@@ -29,6 +30,7 @@ use self::access::Access;
 pub use self::access::TOKEN_VARIABLE;
 pub use self::access::names_this_machine;
 use self::metrics::Metrics;
+use self::models::Models;
 pub use self::reply::ReplyReader;
 pub use self::upstream::Upstream;
 
@@ -56,6 +58,7 @@ struct Proxy {
     upstream: Upstream,
     access: Access,
     metrics: Metrics,
+    models: Models,
     log: Log,
     /// Parsing takes several times a body's size, so few requests are worked on at once.
     workers: Arc<Semaphore>,
@@ -76,7 +79,18 @@ impl Server {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let workers = Arc::new(Semaphore::new(cores.max(LEAST_WORKERS)));
         let metrics = Metrics::new(gateway.mode());
-        Ok(Self { listener, proxy: Proxy { gateway, upstream, access, metrics, log, workers } })
+        Ok(Self {
+            listener,
+            proxy: Proxy {
+                gateway,
+                upstream,
+                access,
+                metrics,
+                models: Models::default(),
+                log,
+                workers,
+            },
+        })
     }
 
     pub fn url(&self) -> Result<String> {

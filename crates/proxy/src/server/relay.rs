@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use crate::gateway::Exchange;
 use axum::body::{Body, Bytes};
+use axum::http::StatusCode;
 use axum::response::Response;
 
+use super::refusal::Refusal;
 use super::reply::ReplyReader;
 use super::{Proxy, headers};
 
@@ -17,6 +19,19 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(super) fn unmetered(upstream: reqwest::Response) -> Response {
     Relay::new(upstream, None).into_response()
+}
+
+/// Reads an error whole, and gives it back along with its text.
+pub(super) async fn with_text(
+    mut upstream: reqwest::Response,
+) -> Result<(reqwest::Response, String), Refusal> {
+    let (status, headers) = (upstream.status(), std::mem::take(upstream.headers_mut()));
+    let cut_short = |_| Refusal::new(StatusCode::BAD_GATEWAY, "the upstream's error was cut short");
+    let body = upstream.bytes().await.map_err(cut_short)?;
+    let text = String::from_utf8_lossy(&body).into_owned();
+    let mut response = Response::new(body);
+    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    Ok((response.into(), text))
 }
 
 pub(super) async fn metered(

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
+mod dropped;
 mod forget;
 mod log;
 mod released;

@@ -50,6 +50,19 @@ pub(crate) fn run(args: Args) -> Result<()> {
         memory(&handoff)?
     );
 
+    for megabytes in [20, 200] {
+        let name = format!("{megabytes}.jsonl");
+        transcript::write(&scratch.path().join(&name), |written| {
+            written.bytes >= megabytes * 1_000_000
+        })?;
+        let handoff = ["handoff", &name, "--json"];
+        println!(
+            "handoff of {megabytes} MB: {:.0} ms, {:.0} MB",
+            median(&handoff, 3)?,
+            memory(&handoff)?
+        );
+    }
+
     let large = scratch.path().join("large.jsonl");
     let megabytes =
         transcript::write(&large, |written| written.bytes >= args.megabytes * 1_000_000)? as f64

@@ -5,6 +5,7 @@ mod expand;
 pub(super) mod figures;
 mod handoff;
 mod meter;
+mod resume;
 mod search;
 mod simulate;
 mod status_line;
@@ -24,6 +25,7 @@ use throughline_engine::{Project, advice, context};
 pub(crate) enum Command {
     Context(meter::Args),
     Handoff(handoff::Args),
+    Resume(resume::Args),
     Search(search::Args),
     Expand(expand::Args),
     Simulate(simulate::Args),
@@ -35,6 +37,7 @@ impl Command {
         match self {
             Self::Context(args) => meter::run(args),
             Self::Handoff(args) => handoff::run(args),
+            Self::Resume(args) => resume::run(args),
             Self::Search(args) => search::run(args),
             Self::Expand(args) => expand::run(args),
             Self::Simulate(args) => simulate::run(args),

@@ -54,8 +54,8 @@ fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Resu
     }
     let limit = HOOK_INPUT_BYTES >> 20;
     ensure!(status.len() < HOOK_INPUT_BYTES, "the status is over the limit of {limit} MiB");
-    let status: Value =
-        serde_json::from_slice(status).context("the status on standard input is not JSON")?;
+    let status: Value = serde_json::from_reader(throughline_base::json::repairing(status))
+        .context("the status on standard input is not JSON")?;
     // `used_percentage` is a share of the point at which the host compacts, not of the window.
     let context = &status["context_window"];
     let usage = wire::usage(&context["current_usage"]).map(|usage| usage.total());

@@ -158,3 +158,73 @@ fn with_no_file_the_projects_latest_conversation_is_shortened() {
     sandbox.write(sandbox.home.join(".claude/projects/p/s1.jsonl"), transcript.lines());
     sandbox.run(&["handoff"]).success().says("Port the parser.");
 }
+
+#[test]
+fn files_that_subagents_changed_are_listed() {
+    let sandbox = Sandbox::new();
+    let call = json!({"type": "tool_use", "id": "t1", "name": "Write", "input": {"file_path": "theirs.rs"}});
+    let result = json!({"type": "tool_result", "tool_use_id": "t1", "content": "ok"});
+    let mut subagent = Transcript::new("s1");
+    subagent.reply(900, call).record(json!({"type": "user", "message": {"content": [result]}}));
+
+    let mut parent = Transcript::new("s1");
+    sandbox.write("new.jsonl", parent.user("Go.").work(1_000, 20).lines());
+    sandbox.write("new/subagents/agent-a1.jsonl", subagent.lines());
+    for record in subagent.records {
+        parent.record(
+            json!({"type": "progress", "data": {"type": "agent_progress", "message": record}}),
+        );
+    }
+    sandbox.write("old.jsonl", parent.lines());
+    for file in ["new.jsonl", "old.jsonl"] {
+        sandbox.run(&["handoff", file]).success().says("- theirs.rs (by a subagent)");
+    }
+}
+
+#[test]
+fn a_compaction_well_before_the_gate_is_sized_for_the_window_that_it_reveals() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--host", "claude-code", "--yes"]).success();
+    let mut transcript = Transcript::new("s1");
+    let path =
+        sandbox.write("t.jsonl", transcript.user(&filler().repeat(60)).work(60_000, 5).lines());
+    let event = json!({
+        "hook_event_name": "session.compact", "session_id": "s1", "cwd": sandbox.project, "trigger": "auto",
+        "transcript_path": path, "context_window": {"context_window_size": 1_000_000, "total_input_tokens": 64_000},
+    });
+    let answer =
+        sandbox.command(&["hook", "claude-code"]).finish_with_input(event.to_string()).json();
+    assert!(answer["handoff"].as_str().unwrap().contains("characters left out"));
+}
+
+#[test]
+fn half_an_emoji_stops_no_hook_and_no_log() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--host", "claude-code", "--yes"]).success();
+    let log = r#"{"role": "user", "content": "Never force-push."}, {"role": "assistant", "content": "\ud83d"}"#;
+    sandbox.write("array.json", format!("[{log}]"));
+    sandbox.write("lines.jsonl", log.replace("}, ", "}\n"));
+    for file in ["array.json", "lines.jsonl"] {
+        sandbox.run(&["learn", file]).success();
+        sandbox.run(&["context", file]).success();
+    }
+    let call = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s1", "cwd": sandbox.project,
+        "tool_name": "Bash", "tool_input": {"command": "git push -f # HALF"},
+    });
+    let call = call.to_string().replace("HALF", r"\ud83d");
+    sandbox.command(&["hook", "claude-code"]).finish_with_input(call).says("deny");
+}
+
+#[test]
+fn doctor_says_that_no_handoff_comes_while_compaction_is_off() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "--host", "claude-code", "--yes"]).success();
+    for (settings, cause) in [
+        (json!({"autoCompactEnabled": false}), "autoCompactEnabled"),
+        (json!({"env": {"DISABLE_AUTO_COMPACT": "1"}}), "DISABLE_AUTO_COMPACT"),
+    ] {
+        sandbox.write(".claude/settings.json", settings.to_string());
+        sandbox.run(&["doctor"]).says("no handoff comes").says(cause);
+    }
+}

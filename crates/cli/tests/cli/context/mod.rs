@@ -1,6 +1,7 @@
 mod curve;
 mod handoff;
 mod meter;
+mod resume;
 mod search;
 mod simulate;
 

@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 #[test]
 fn what_is_refused_never_reaches_the_upstream() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for (line, header, status, reason) in [
         ("POST /v1/messages", "origin: https://page.test", 403, "web pages"),
         ("OPTIONS /v1/messages", "origin: null", 403, "web pages"),
@@ -45,7 +45,7 @@ fn a_token_is_asked_of_everyone_and_not_passed_on() {
 #[test]
 fn a_key_is_neither_stored_nor_logged() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for body in [HELLO.parse().unwrap(), json!({})] {
         let (seen, _) = proxy.exchange(&["authorization: Bearer plain-dummy"], &body);
         assert_eq!(seen.header("authorization"), Some("Bearer plain-dummy"));

@@ -64,6 +64,8 @@ fn what_a_handoff_dropped_can_be_fetched_by_a_tool() {
     assert_eq!(expand(step).matches("all is well in part 3\n").count(), 120);
     let tools: Value = proxy.get("/throughline/tools/openai-chat").body.parse().unwrap();
     assert_eq!(tools[0]["function"]["name"], "throughline_expand");
+    assert!(proxy.get("/throughline/search?query=part+3").body.contains("| all is well in part 3"));
+    assert!(proxy.get("/throughline/tools/anthropic/search").body.contains("throughline_search"));
 }
 
 #[test]
@@ -110,4 +112,90 @@ fn a_forgotten_rule_leaves_the_records_of_a_running_proxy() {
     sandbox.forget("Zebrafish");
     assert_eq!(proxy.exchange(&[], &history(13)).1.status(), 200);
     assert!(!sandbox.state_holds("Zebrafish"));
+}
+
+/// The same history, for Anthropic's API.
+fn messages(steps: usize) -> Value {
+    let step = |number: usize| {
+        let (id, output) =
+            (format!("call_{number}"), format!("all is well in part {number}\n").repeat(120));
+        [
+            json!({ "role": "assistant", "content": [{ "type": "tool_use", "id": id, "name": "pay", "input": { "n": "NUMBER" } }] }),
+            json!({ "role": "user", "content": [{ "type": "tool_result", "tool_use_id": id, "content": output }] }),
+        ]
+    };
+    let prompt = json!({ "role": "user", "content": "Read every part." });
+    json!({ "model": "new-model", "messages": Vec::from_iter([prompt].into_iter().chain((0..steps).flat_map(step))) })
+}
+
+/// What the upstream sees of a request, which it answers with `{}`.
+fn pass(proxy: &Proxy, path: &str, body: &str) -> String {
+    let mut client = proxy.send(&format!("POST {path}"), &[], body);
+    let mut upstream = proxy.accept();
+    let seen = upstream.read();
+    upstream.answer("200 OK", &[], "{}");
+    client.read();
+    seen.body
+}
+
+#[test]
+fn odd_json_is_handed_off_and_what_is_kept_keeps_its_spelling() {
+    let sandbox = Sandbox::new();
+    let proxy = Proxy::start(&sandbox, &WINDOW);
+    let body = messages(12).to_string().replace("\"NUMBER\"", "25000000000000000001");
+    let body = body.replace("part 11", r"part \ud83d");
+    let seen = pass(&proxy, "/v1/messages", &body);
+    assert!(
+        seen.contains("Handoff.")
+            && seen.ends_with(&body[body.rfind("{\"role\":\"assistant").unwrap()..]),
+        "{seen}"
+    );
+    assert!(!seen.contains("e+19"));
+
+    sandbox.write("body.json", &body);
+    sandbox
+        .run(&["handoff", "body.json", "--window", "10000", "--json"])
+        .says(r#"{"n":25000000000000000001}"#);
+}
+
+#[test]
+fn tokens_are_counted_as_they_would_be_sent() {
+    let sandbox = Sandbox::new();
+    let proxy = Proxy::start(&sandbox, &WINDOW);
+    pass(&proxy, "/v1/messages", &messages(12).to_string());
+    let counted = pass(&proxy, "/v1/messages/count_tokens", &messages(13).to_string());
+    assert!(counted.contains("Handoff."));
+    assert_eq!(pass(&proxy, "/v1/messages", &messages(13).to_string()), counted);
+}
+
+#[test]
+fn the_upstream_is_asked_for_a_window_once_and_corrects_it_by_refusing() {
+    let sandbox = Sandbox::new();
+    let proxy = Proxy::start(&sandbox, &[]);
+    let mut client =
+        proxy.send("POST /v1/messages", &["x-api-key: dummy"], &messages(1).to_string());
+    let mut upstream = proxy.accept();
+    let asked = upstream.read();
+    assert!(
+        asked.line.starts_with("GET /v1/models/new-model ") && asked.header("x-api-key").is_some()
+    );
+    upstream.answer("200 OK", &[], r#"{"max_input_tokens":500000}"#);
+    let mut upstream = proxy.accept();
+    upstream.read();
+    upstream.answer("200 OK", &[], "{}");
+    assert_eq!(client.read().header("x-throughline-window"), Some("500000"));
+
+    let mut client = proxy.send("POST /v1/messages", &[], &messages(12).to_string());
+    let mut upstream = proxy.accept();
+    assert!(!upstream.read().body.contains("Handoff."));
+    upstream.answer(
+        "400 Bad Request",
+        &[],
+        r#"{"error":{"message":"prompt is too long: 13000 tokens > 10000 maximum"}}"#,
+    );
+    let mut upstream = proxy.accept();
+    assert!(upstream.read().body.len() < 3 * 3_000);
+    upstream.answer("200 OK", &[], "{}");
+    let answer = client.read();
+    assert_eq!((answer.status(), answer.header("x-throughline-window")), (200, Some("10000")));
 }

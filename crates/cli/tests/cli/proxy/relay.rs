@@ -5,7 +5,7 @@ use crate::sandbox::Sandbox;
 #[test]
 fn a_request_and_its_error_pass_unchanged() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for (status, code) in [("429 Too Many Requests", 429), ("500 Internal Server Error", 500)] {
         let headers =
             ["anthropic-beta: a,b", "x-api-key: dummy", "x-throughline-conversation: one"];
@@ -32,10 +32,10 @@ fn a_request_and_its_error_pass_unchanged() {
 #[test]
 fn other_routes_pass_unchanged() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for (line, body) in [
         ("GET /v1/models?limit=2", ""),
-        ("POST /v1/messages/count_tokens", HELLO),
+        ("POST /v1/messages/batches", HELLO),
         ("DELETE /v1/responses/1", ""),
     ] {
         let mut client = proxy.send(line, &["accept-encoding: br"], body);
@@ -73,7 +73,7 @@ fn each_chunk_arrives_before_the_next_is_sent() {
 #[test]
 fn a_cut_stream_reaches_the_client_as_one() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for _ in 0..20 {
         let (mut client, mut upstream) =
             (proxy.send("POST /v1/messages", &[], HELLO), proxy.accept());
@@ -92,7 +92,7 @@ fn a_cut_stream_reaches_the_client_as_one() {
 #[test]
 fn a_client_that_leaves_cancels_the_call() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for has_begun in [false, true] {
         let (mut client, mut upstream) =
             (proxy.send("POST /v1/messages", &[], HELLO), proxy.accept());
@@ -109,7 +109,7 @@ fn a_client_that_leaves_cancels_the_call() {
 #[test]
 fn a_redirect_is_passed_back_and_not_followed() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     let (mut client, mut upstream) = (proxy.send("GET /v1/models", &[], ""), proxy.accept());
     upstream.read();
     upstream.answer("307 Temporary Redirect", &["location: /elsewhere"], "");
@@ -121,7 +121,7 @@ fn a_redirect_is_passed_back_and_not_followed() {
 #[test]
 fn an_upstream_that_hangs_up_is_a_bad_gateway() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     let mut client = proxy.send("POST /v1/messages?key=dummy-key", &[], HELLO);
     proxy.accept().read();
     let answer = client.read();
@@ -135,7 +135,7 @@ fn an_upstream_that_hangs_up_is_a_bad_gateway() {
 #[test]
 fn a_body_that_we_cannot_read_goes_through_and_the_fault_is_logged() {
     let sandbox = Sandbox::new();
-    let proxy = Proxy::start(&sandbox, &[]);
+    let proxy = Proxy::start(&sandbox, &["--window", "200k"]);
     for headers in [&[][..], &["content-encoding: zstd"]] {
         let (mut client, mut upstream) =
             (proxy.send("POST /v1/responses", headers, "{ half"), proxy.accept());

@@ -95,6 +95,16 @@ fn the_latest_conversation_is_metered_and_its_handoff_is_in_the_account() {
     );
     assert!((0.75..0.8).contains(&before["occupancy"].as_f64().unwrap()), "{before}");
     sandbox.run(&["status"]).says("% of 200,000 tokens on 2026-03-02, gate at 70%");
+    assert!(before["gate_reason"].is_null(), "{before}");
+    for (setting, reason) in [
+        ("cap = 100000", "gate at 50%, by the setting `context.cap`"),
+        ("trigger = 0.6", "gate at 60%, by the setting `context.trigger`"),
+        ("trigger = 0.95", "where Claude Code would compact by itself"),
+        ("", "gate at 70%"),
+    ] {
+        sandbox.write("throughline.toml", format!("[context]\n{setting}\n"));
+        sandbox.run(&["status"]).says(reason);
+    }
 
     hook(&sandbox, event("session.compact"));
     let after = status(&sandbox);

@@ -56,6 +56,8 @@ pub(super) struct Calls<'a> {
     last_used: HashMap<&'a str, usize>,
     /// The files that the latest steps read or changed.
     at_hand: HashSet<String>,
+    /// The lines that edits took out, trimmed.
+    removed: HashSet<&'a str>,
     /// In how many commands' output each line stands.
     printed: HashMap<&'a str, usize>,
     steps: usize,
@@ -65,11 +67,14 @@ impl<'a> Calls<'a> {
     pub(super) fn new(record: &'a Record, from: usize, root: &'a Root) -> Self {
         let (mut last_run, mut last_replaced) = (HashMap::default(), HashMap::default());
         let (mut last_used, mut printed) = (HashMap::default(), HashMap::default());
-        let mut at_hand = HashSet::default();
+        let (mut at_hand, mut removed) = (HashSet::default(), HashSet::default());
         for (index, step) in record.steps.iter().enumerate().skip(from) {
             for (call, result) in record.exchanges(step) {
                 let Some(result) = result.filter(|result| !result.was_refused()) else { continue };
                 let command = call.command();
+                if let Some((old, new)) = replacement(&call.input) {
+                    removed.extend(old.lines().map(str::trim).filter(|line| !new.contains(line)));
+                }
                 let writes_whole = call.any_field(&WHOLE_FILE_FIELDS).is_some()
                     || command
                         .as_ref()
@@ -102,6 +107,7 @@ impl<'a> Calls<'a> {
             last_replaced,
             last_used,
             at_hand,
+            removed,
             printed,
             steps: record.steps.len(),
         }
@@ -126,6 +132,19 @@ impl<'a> Calls<'a> {
                     call.paths().first().copied().or(call.any_field(&["pattern", "query"]));
                 let heading = format!("{} {}", call.name, subject.unwrap_or_default());
                 self.look(passages, &heading, call, result);
+            }
+            (ToolKind::Wait, _)
+                if call.name.ends_with("agent") || result.text.contains("local_agent") =>
+            {
+                // Codex wraps the report in JSON.
+                let wrapped: Value =
+                    result.text.parse().unwrap_or_else(|_| result.text.as_str().into());
+                prose::offer(
+                    passages,
+                    "A subagent reported:",
+                    &strings(&wrapped).join("\n\n"),
+                    Voice::Report,
+                );
             }
             (ToolKind::Wait, _) => self.outcome(passages, &summary(call), 0.0, result, 0.5),
             (ToolKind::Other | ToolKind::Stop, _) => {
@@ -297,6 +316,7 @@ impl<'a> Calls<'a> {
         let is_recent = self.steps - passages.step <= 4 * AT_HAND;
         let is_at_hand = touched(call, result).iter().any(|(path, _)| self.at_hand.contains(path));
         let weight = if is_at_hand { 0.8 } else { 0.25 };
+        let lines = lines.filter(|line| !self.removed.contains(without_number(line)));
         let mut seen = HashSet::default();
         for line in lines.map(|line| clip(line.trim_start(), EXCERPT_BYTES)) {
             let is_used =
@@ -378,11 +398,22 @@ fn parts<'t>(
     }
 }
 
-/// The lines that an edit or a patch added, and the first few that it removed.
-fn difference(edit: &Value) -> Vec<String> {
+/// The old and the new text of an edit.
+fn replacement(edit: &Value) -> Option<(&str, &str)> {
     let field = |names: [&str; 4]| names.iter().find_map(|&name| edit[name].as_str());
     let old = field(["old_string", "oldString", "old_str", "old_source"]).unwrap_or_default();
-    let Some(new) = field(["new_string", "newString", "new_str", "new_source"]) else {
+    Some((old, field(["new_string", "newString", "new_str", "new_source"])?))
+}
+
+/// A line of a file without the number that a tool put before it, trimmed.
+fn without_number(line: &str) -> &str {
+    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix(['\t', '→', ':']).unwrap_or(line).trim()
+}
+
+/// The lines that an edit or a patch added, and the first few that it removed.
+fn difference(edit: &Value) -> Vec<String> {
+    let Some((old, new)) = replacement(edit) else {
         let patch = strings(edit).into_iter().flat_map(str::lines);
         let changes = patch
             .filter(|line| line.starts_with(['+', '-']) || line.starts_with("*** Update File"));

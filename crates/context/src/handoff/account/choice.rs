@@ -15,6 +15,8 @@ use crate::{Block, Role};
 const PROSE_SHARE: f64 = 0.5;
 const CALLS_SHARE: f64 = 0.3;
 const EXCERPTS_SHARE: f64 = 0.1;
+/// The least weight of conclusions, reports and edits.
+const WEIGHTY: f32 = 1.0;
 /// Once a step has this many tokens (for a passage of weight 1), another passage counts half,
 /// so that no step has all of its say before the others have had some.
 const STEP_TOKENS: f32 = 300.0;
@@ -37,6 +39,7 @@ pub(super) fn choose(
     passages: &[Passage],
     shown: &[&str],
     room: u64,
+    overdraft: u64,
 ) -> Vec<usize> {
     let mut chooser = Chooser::new(record, passages, shown);
     // Of equal passages, the latest stands for all.
@@ -54,6 +57,9 @@ pub(super) fn choose(
     let mut excerpts = of_form(&[Form::Excerpt]);
     excerpts.retain(|&at| passages[at].weight > 0.5);
     spent += chooser.fill(&excerpts, part(EXCERPTS_SHARE));
+    let mut weighty = offered.clone();
+    weighty.retain(|&at| passages[at].weight >= WEIGHTY);
+    chooser.fill(&weighty, overdraft);
     chooser.fill(&offered, room.saturating_sub(spent));
     (0..passages.len()).filter(|&at| chooser.is_chosen[at]).collect()
 }

@@ -84,8 +84,9 @@ pub(super) struct Written {
 }
 
 impl Account<'_> {
-    /// `room` is for all but the user's words, and `shown` is the rest of the handoff.
-    pub(super) fn write(&self, shown: &[&str], room: u64) -> Written {
+    /// `room` is for all but the user's words. Only the weightiest passages may take the
+    /// `overdraft` too. `shown` is the rest of the handoff.
+    pub(super) fn write(&self, shown: &[&str], room: u64, overdraft: u64) -> Written {
         let mut passages = self.passages();
         prose::drop_overturned(&mut passages);
         for passage in &mut passages {
@@ -95,7 +96,7 @@ impl Account<'_> {
         let said = self.said.turns.iter().map(|(_, text)| text.as_str());
         let shown: Vec<&str> = shown.iter().copied().chain(said).collect();
         let room = room.saturating_sub(estimate(TITLE) + 4);
-        let chosen = choice::choose(self.record, &passages, &shown, room);
+        let chosen = choice::choose(self.record, &passages, &shown, room, overdraft);
         let count = |forms: &[Form]| {
             chosen.iter().filter(|&&at| forms.contains(&passages[at].form)).count()
         };

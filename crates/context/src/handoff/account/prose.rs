@@ -97,7 +97,7 @@ fn weight(paragraph: &Paragraph, lower: &str, voice: Voice, is_first: bool, is_l
         _ if paragraph.text.len() < LEAST_BYTES => 0.0,
         _ if GUESSES.opens(lower) || lower.ends_with('?') => 0.1,
         // The first paragraph says what the last result showed, and the last what follows from it.
-        _ if is_first && reports() => 1.4,
+        _ if is_first && reports() => 1.3,
         Voice::Remark if lower.starts_with("now ") && !reports() => 0.3,
         _ if is_first => 0.85,
         _ if HEDGES.is_mentioned_in(lower) => 0.2,
@@ -154,7 +154,7 @@ fn without_intentions(paragraph: &str) -> String {
         let lower = sentence.trim().to_lowercase().replace('’', "'");
         !INTENTIONS.opens(&lower)
             || lower.contains('\n')
-            || FINDINGS.is_mentioned_in(&lower)
+            || lower.contains("because")
             || DIAGNOSES.is_mentioned_in(&lower)
     };
     let first = sentences.iter().position(says_something).unwrap_or(sentences.len());

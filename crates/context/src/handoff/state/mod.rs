@@ -41,7 +41,10 @@ impl<'a> State<'a> {
             for block in &message.blocks {
                 match block {
                     Block::Text(text) if message.role == Role::Assistant => state.plan.hear(text),
-                    Block::Text(text) | Block::Note(text) => state.background.hear(text),
+                    Block::Text(text) | Block::Note(text) => {
+                        state.background.hear(text);
+                        state.plan.hear_host(text);
+                    }
                     Block::Prompt { .. } => state.plan.age(),
                     Block::Call(call) => drop(open.insert(&call.id, call)),
                     Block::Result(result) => {
@@ -73,11 +76,18 @@ impl<'a> State<'a> {
     }
 
     /// Lists grow shorter, keeping their latest entries, until the whole fits in `room`.
-    pub(super) fn write(&self, root: &Root, checkpoints: &[String], room: u64) -> String {
+    pub(super) fn write(
+        &self,
+        root: &Root,
+        place: &str,
+        checkpoints: &[String],
+        room: u64,
+    ) -> String {
         let mut text = String::new();
         for most in [48, 24, 12, 6, 3, 1] {
             let notes = checkpoints.iter().map(|note| quote::line(note, CHECKPOINT_BYTES));
             let parts = [
+                place.to_owned(),
                 root.explanation(),
                 self.background.write(most),
                 self.plan.write(most),

@@ -5,6 +5,7 @@ use throughline_base::text::clip;
 
 use super::{list, quote};
 use crate::table::Table;
+use crate::user_text::{PLAN_MODE_BEGAN, PLAN_MODE_ENDED};
 use crate::{ToolCall, ToolKind, ToolResult};
 
 static PLAN_WORDS: Table = Table::new(include_str!("../../../data/plan-words.txt"));
@@ -21,6 +22,8 @@ pub(super) struct Plan {
     unchanged: (Vec<Item>, usize),
     /// The latest plan that was put to the user, and whether they accepted it.
     proposal: Option<(String, bool)>,
+    /// The host's note, while the agent may only plan.
+    mode: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -55,6 +58,7 @@ impl Plan {
         match call.kind() {
             ToolKind::Propose => {
                 self.proposal = call.field("plan").map(|plan| (plan.to_owned(), !result.failed));
+                self.mode.take_if(|_| !result.failed);
             }
             _ if result.failed => {}
             ToolKind::Plan => {
@@ -85,6 +89,14 @@ impl Plan {
                 }
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn hear_host(&mut self, note: &str) {
+        if note.starts_with(PLAN_MODE_BEGAN) {
+            self.mode = Some(quote::line(note, 3 * ITEM_BYTES) + "\n");
+        } else if note == PLAN_MODE_ENDED {
+            self.mode = None;
         }
     }
 
@@ -154,7 +166,8 @@ impl Plan {
                 "Next, in a list last changed {prompts} prompts ago that may no longer apply"
             ),
         };
-        let mut text = open.next().map(|item| format!("{next}: {item}\n")).unwrap_or_default();
+        let mut text = self.mode.clone().unwrap_or_default();
+        text.extend(open.next().map(|item| format!("{next}: {item}\n")));
         text += &list("After that", open.take(most * 2).collect(), most * 2);
         text += &list("Done", with(Status::Done).collect(), most);
         if let Some((plan, accepted)) = &self.proposal {

@@ -128,6 +128,11 @@ impl Doctor<'_> {
     }
 
     fn examine_handoff(&self, host: Host) -> Result<Finding> {
+        if let Some(fault) =
+            host.handoff_fault(&self.project.environment.user_home, &self.project.checkout.root)
+        {
+            return Ok(Finding::warning(Topic::Handoff, fault.message, fault.fix));
+        }
         let mut sizings =
             host.sizings(&self.project.environment.user_home, &self.project.checkout.root)?;
         if sizings.is_empty() {

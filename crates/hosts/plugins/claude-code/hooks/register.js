@@ -17,6 +17,9 @@ const TIMEOUT_MS = 15000;
  * @property {string} [instructions]
  * @property {Message[]} messages
  *
+ * @typedef {{window?: string, percent?: string, chosen?: number}} Variables
+ * @typedef {{tokens?: number, window: number, breakdown?: {autocompactSource: string, rawMaxTokens: number}}} Context
+ *
  * @typedef {object} Answer
  * @property {string} [window]
  * @property {string} [percent]
@@ -35,16 +38,35 @@ const TIMEOUT_MS = 15000;
  * @property {() => Promise<string>} session.root
  * @property {() => Promise<string>} session.model
  * @property {() => Promise<{transcriptPath: string}>} session.info
- * @property {() => Promise<{context: {tokens?: number, window: number}}>} session.usage
+ * @property {(options?: {breakdown: "summary"}) => Promise<{context: Context}>} session.usage
  *
  * @typedef {<E>(event: string, hook: ($: Engine, e: E, next: (e: E) => unknown) => unknown) => void} On
  */
 
 /**
- * The compaction variables as they were before this mod changed them.
- * @type {{window?: string, percent?: string} | undefined}
+ * Where Claude Code would have compacted before this mod changed that.
+ * @type {Variables | undefined}
  */
 let variables;
+
+/**
+ * The window variable hides `--autocompact`, so it is emptied while Claude Code is asked.
+ * @param {Engine} $
+ * @returns {Promise<Variables>}
+ */
+async function ownChoice($) {
+  const window = await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW");
+  const percent = await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE");
+  try {
+    if (window) await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "");
+    const { breakdown } = (await $.session.usage({ breakdown: "summary" })).context;
+    return { window, percent, chosen: breakdown?.autocompactSource === "settings" ? breakdown.rawMaxTokens : undefined };
+  } catch {
+    return { window, percent };
+  } finally {
+    if (window) await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window);
+  }
+}
 
 /**
  * Asks throughline. No answer, for whatever reason, decides nothing.
@@ -55,10 +77,7 @@ let variables;
  */
 async function ask($, event, fields) {
   try {
-    variables ??= {
-      window: await $.env.get("CLAUDE_CODE_AUTO_COMPACT_WINDOW"),
-      percent: await $.env.get("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
-    };
+    variables ??= await ownChoice($);
     const { context } = await $.session.usage();
     const usage = { context_window_size: context.window, total_input_tokens: context.tokens };
     const stdin = JSON.stringify({

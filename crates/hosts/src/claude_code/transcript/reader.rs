@@ -180,6 +180,11 @@ impl Reader {
                 let texts: Vec<String> = shaped(attachment.content).unwrap_or_default();
                 texts.iter().map(|text| Block::injected(text)).collect()
             }
+            "plan_mode" if self.detail == Detail::Full => {
+                let file: String = shaped(attachment.plan_file_path).unwrap_or_default();
+                vec![Block::plan_mode(Some(&file))]
+            }
+            "plan_mode_exit" if self.detail == Detail::Full => vec![Block::plan_mode(None)],
             "model" => {
                 if let Some(Identity { model }) = shaped(attachment.identity) {
                     self.follow_model(&model, sink);

@@ -87,6 +87,7 @@ pub(super) struct Attachment<'a> {
     pub origin: Option<&'a RawValue>,
     pub content: Option<&'a RawValue>,
     pub identity: Option<&'a RawValue>,
+    pub plan_file_path: Option<&'a RawValue>,
 }
 
 impl<'a> Record<'a> {

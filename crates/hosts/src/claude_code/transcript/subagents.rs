@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use throughline_context::{Entry, FileChanges};
+use throughline_context::FileChanges;
 
+use super::ClaudeCodeTranscript;
 use super::reader::Reader;
 use crate::machine::{entries, has_extension};
-use crate::transcript::{Detail, lines};
+use crate::transcript::{Detail, changed_in, lines};
 
 /// Earlier releases copy each of a subagent's records into the parent's file, in this wrapper.
 #[derive(Deserialize)]
@@ -24,35 +25,21 @@ struct Wrapped<'a> {
     message: &'a RawValue,
 }
 
-/// A record that cannot be read costs only a line of the handoff, so it is passed over.
 pub(super) fn changed_files(transcript: &Path) -> Result<Vec<String>> {
-    let mut changes = FileChanges::default();
-    let mut follow = |reader: &mut Reader, record: &str| {
-        let _ = reader.read(record, &mut |entry| {
-            if let Entry::Message(message) = entry {
-                changes.follow(message);
-            }
-        });
-    };
     let mut own_files = entries(&transcript.with_extension("").join("subagents"));
     own_files.retain(|path| has_extension(path, "jsonl"));
-    for path in &own_files {
-        let mut reader = Reader::new(Detail::Outline);
-        let _ = lines::each(path, |line| {
-            follow(&mut reader, line);
-            Ok(())
-        });
+    if !own_files.is_empty() {
+        return Ok(changed_in(own_files.into_iter().map(ClaudeCodeTranscript::new)));
     }
-    if own_files.is_empty() {
-        let mut reader = Reader::new(Detail::Outline);
-        lines::each(transcript, |line| {
-            if line.contains("\"agent_progress\"")
-                && let Ok(Progress { data }) = serde_json::from_str(line)
-            {
-                follow(&mut reader, data.message.get());
-            }
-            Ok(())
-        })?;
-    }
+    let (mut changes, mut reader) = (FileChanges::default(), Reader::new(Detail::Outline));
+    lines::each(transcript, |line| {
+        if line.contains("\"agent_progress\"")
+            && let Ok(Progress { data }) = serde_json::from_str(line)
+        {
+            // A record that cannot be read costs only a line of the handoff.
+            let _ = reader.read(data.message.get(), &mut |entry| changes.follow(entry));
+        }
+        Ok(())
+    })?;
     Ok(changes.into_paths())
 }

@@ -2,7 +2,6 @@
 
 use throughline_base::Origin;
 use throughline_base::text::quotable;
-use throughline_context::wire::Body;
 use throughline_engine::context::{Source, shorten};
 use throughline_engine::rulebook::Notices;
 use throughline_engine::session::{Prompt, Query, Session, recall};
@@ -93,8 +92,7 @@ fn every_front_end_briefs_with_the_same_rules() {
     for _ in 0..12 {
         client.work();
     }
-    let json = Value::from(client.messages);
-    let conversation = Body::new(&json).unwrap().conversation().unwrap();
-    let handoff = shorten(&project, &Source::Messages { json, conversation }, Some(WINDOW));
+    let source = Source::of_json(&Value::from(client.messages).to_string()).unwrap();
+    let handoff = shorten(&project, &source, Some(WINDOW));
     assert_eq!(quoted(&project, &handoff.unwrap().text.unwrap()), by_library);
 }

@@ -5,13 +5,14 @@ mod front_ends;
 mod identity;
 mod prefix;
 mod rules;
+mod threads;
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use throughline_context::Usage;
 
-use super::{Call, Dialect, Gateway, Options, Reply, Report};
+use super::{Call, Dialect, Gateway, Options, Prepared, Reply, Report, Windows};
 use throughline_engine::context::Meter;
 use throughline_engine::rulebook::{Draft, Editor, Rulebook};
 use throughline_engine::{Access, Environment, Project};
@@ -144,7 +145,14 @@ impl Client {
 
 /// Unless `reply` has a usage, the upstream counts a token for every three bytes.
 fn send(gateway: &Gateway, dialect: Dialect, name: Option<&str>, body: &str, reply: Reply) -> Sent {
-    let call = Call { dialect, body: body.as_bytes(), project: None, name, window: None };
+    let call = Call {
+        dialect,
+        body: body.as_bytes(),
+        project: None,
+        name,
+        windows: Windows::default(),
+        was_too_long: false,
+    };
     let prepared = gateway.prepare(&call).unwrap();
     let is_edited = prepared.body.is_some();
     let body =

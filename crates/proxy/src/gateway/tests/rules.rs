@@ -79,7 +79,8 @@ fn a_header_can_name_only_a_project_that_the_store_knows() {
             body: body.as_bytes(),
             project: Some(project),
             name: None,
-            window: None,
+            windows: Windows::default(),
+            was_too_long: false,
         })
     };
     for known in [machine.project().id.as_str(), machine.project.to_str().unwrap()] {
