@@ -110,3 +110,41 @@ fn what_only_the_wide_grammar_made_firm_becomes_tentative_and_the_user_is_told()
     assert!(!answer.stdout.contains(limit));
     run(&["review", "--json"], String::new()).says(limit);
 }
+
+/// One day's use, with every kind of state that commands and Claude Code's hooks make, in each format.
+const ONE_DAY: [&str; 2] = [
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../store/tests/fixtures/format-1"),
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../store/tests/fixtures/format-2"),
+];
+
+fn assert_one_day_is_whole(sandbox: &Sandbox) {
+    let run =
+        |arguments: &[&str]| sandbox.command(arguments).env("THROUGHLINE_PROJECT", "shop").finish();
+    run(&["check", "--command", "rm vendor/a"]).exits(1).says("Never edit anything in vendor/.");
+    run(&["check", "--command", "git push -f"]).success();
+    let rules = run(&["rules", "--json"]).json();
+    let id_of = |text: &str| {
+        let rule = rules.as_array().unwrap().iter().find(|rule| rule["text"] == text).unwrap();
+        rule["id"].as_str().unwrap()
+    };
+    run(&["rule", "waive", id_of("Never force-push."), "--end"]).success();
+    run(&["check", "--command", "git push -f"]).exits(1);
+    run(&["rule", "show", id_of("Answer in plain words.")]).says("NOTES.md");
+    run(&["review", "--json"]).says("Skip the slow tests.").says("Push whenever you like.");
+    run(&["search", "well", "part"]).success().says("all is well in part");
+    run(&["runs", "--json"]).says("digest");
+    run(&["export"]).says("the till is done").says("what does the cart module do?");
+}
+
+#[test]
+fn a_days_state_opens_and_imports_whole_in_every_format() {
+    for folder in ONE_DAY.map(Path::new) {
+        let (opened, imported) = (Sandbox::new(), Sandbox::new());
+        for name in ["store.db", "ledger.db"] {
+            opened.write(opened.state.join(name), fs_err::read(folder.join(name)).unwrap());
+        }
+        assert_one_day_is_whole(&opened);
+        imported.run(&["import", folder.join("export.jsonl").to_str().unwrap()]).success();
+        assert_one_day_is_whole(&imported);
+    }
+}
