@@ -51,6 +51,7 @@ impl Store {
             let mut prompts = Erasure::default();
             for turn in turns {
                 prompts.add_prompt(&turn.text);
+                self.remove_quotations(project, turn)?;
                 self.remove_turn(project.as_str(), &turn.source())?;
                 self.note_forgotten(prompt_digest(&turn.source()))?;
             }
@@ -179,6 +180,14 @@ impl Store {
         let sql =
             "UPDATE rule_events SET before = json_remove(before, '$.context') WHERE rule = ?1";
         self.execute(sql, [rule.id.as_str()]).map(drop)
+    }
+
+    /// Removes what quotes a part of a turn without naming it.
+    fn remove_quotations(&self, project: &ProjectId, turn: &Turn) -> Result<()> {
+        let holds = "DELETE FROM holds WHERE project = ?1 AND session = ?2 AND instr(?3, text)";
+        self.execute(holds, [project.as_str(), &turn.session, &turn.text])?;
+        let suggestions = "DELETE FROM suggestions WHERE project = ?1 AND instr(?2, quote)";
+        self.execute(suggestions, [project.as_str(), &turn.text]).map(drop)
     }
 
     /// `project` is empty for a turn in any of them.

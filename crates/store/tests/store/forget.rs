@@ -1,8 +1,9 @@
 use throughline_context::handoff::Dropped;
 use throughline_store::Store;
 use throughline_store::log::{LogEntry, LogFilter, LogKind};
+use throughline_store::review::{Doubt, Proposal, Suggestion};
 
-use crate::{copy, on_day, project};
+use crate::{copy, on_day, project, typed};
 
 #[test]
 fn a_conversation_takes_what_only_it_and_its_subagents_dropped() {
@@ -25,4 +26,18 @@ fn a_conversation_takes_what_only_it_and_its_subagents_dropped() {
         assert_eq!(store.log(&project(), LogFilter::default()).unwrap().len(), 1);
         copy(&before, &store);
     }
+}
+
+#[test]
+fn a_prompt_takes_the_suggestions_that_quote_a_part_of_it() {
+    let (store, turn) = (Store::in_memory().unwrap(), typed("1", 1, "It is late. Skip the tests."));
+    store.add_live_turn(&project(), &turn).unwrap();
+    for quote in ["Skip the tests.", "Use tabs."] {
+        let proposal = Proposal { quote: quote.to_owned(), ..Proposal::default() };
+        let suggestion = Suggestion { proposal, reason: Doubt::ChangesCheck, at: on_day(1) };
+        store.add_suggestion(&project(), &suggestion).unwrap();
+    }
+    store.forget_turns(&project(), &[turn]).unwrap();
+    let left = store.suggestions(&project()).unwrap().into_iter().map(|it| it.proposal.quote);
+    assert_eq!(Vec::from_iter(left), ["Use tabs."]);
 }

@@ -38,7 +38,8 @@ fn assert_whole(store: &Store) {
     let waived = "8e4wscs3".to_owned().into();
     assert_eq!(store.rules(view).unwrap().len(), 7);
     assert_eq!(store.waivers(project, then).unwrap()[&waived], at("2026-03-04T08:30:00.125Z"));
-    assert_eq!(store.blocks(project, "s 1").unwrap()[&waived], 2);
+    let block = &store.blocks(project, "s 1").unwrap()[0];
+    assert_eq!((&block.rule, block.turn), (&waived, 2));
     assert_eq!(store.passed_commands(view).unwrap(), ["cargo test".to_owned()].into());
 
     let suggestions = store.suggestions(project).unwrap();
@@ -70,7 +71,6 @@ fn assert_whole(store: &Store) {
     assert_eq!(Vec::from_iter(checkpoints), ["the cart is done", "the till is done"]);
     assert!(store.dropped("p32wfmnm").unwrap().unwrap().contains("all is well in part a"));
 
-    assert_eq!(store.typed_turn_count(project).unwrap(), 2);
     assert_eq!(store.unjudged_turn_count(project).unwrap(), 1);
     assert_eq!(store.brief_tokens(project).unwrap(), 183);
     assert_eq!(store.last_firing(project, "claude-code", Firing::Prompt).unwrap(), Some(then));

@@ -114,7 +114,7 @@ fn what_only_the_wide_grammar_made_firm_becomes_tentative_and_the_user_is_told()
 /// One day's use, with every kind of state that commands and Claude Code's hooks make, in each format.
 const ONE_DAY: [&str; 2] = [
     concat!(env!("CARGO_MANIFEST_DIR"), "/../store/tests/fixtures/format-1"),
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../store/tests/fixtures/format-2"),
+    concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-2"),
 ];
 
 fn assert_one_day_is_whole(sandbox: &Sandbox) {

@@ -42,8 +42,6 @@ impl Sqlite {
     pub(crate) fn open(home: &Path, holder: &Id) -> Result<Self> {
         let database =
             Database::open(&home.join("ledger.db"), &SCHEMA, throughline_store::Access::Command)?;
-        // A plain sync on macOS leaves the data in the drive's cache.
-        database.pragma_update(None, "fullfsync", true)?;
         Ok(Self {
             database: Mutex::new(database),
             locks: home.join("locks"),
