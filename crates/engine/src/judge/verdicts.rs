@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use throughline_base::text::{clip, quotable};
+use throughline_checks::{ProposedCheck, describe};
 use throughline_rules::{
     Act, Change, Details, Edge, Judgement, Link, Outcome, Reader, Refusal, Registry, Relation,
     Rule, RuleId, Status, Turn, parse_date, quotation,
@@ -147,6 +148,11 @@ impl Verdicts<'_> {
         let is_in_dispute = outcome.changes.iter().any(opens_conflict);
         self.judged.queued += usize::from(is_in_dispute);
         let mut notices = Vec::from_iter(notice(kind, rule, &outcome.changes, is_in_dispute));
+        if let (Kind::Remember, [said], None) = (kind, &mut notices[..], &check) {
+            let mut checks = Rulebook::new(self.project).checks_of(rule)?;
+            checks.iter_mut().for_each(|check| check.asks |= rule.is_firm_by_model());
+            said.message += &format!(": {}", quotable(&describe(&checks)));
+        }
         notices.extend(check);
         for notice in &notices {
             let entry = LogEntry {
@@ -161,9 +167,21 @@ impl Verdicts<'_> {
         Ok(())
     }
 
-    fn try_check(&mut self, item: &Item, rule: &RuleId) -> Option<Notice> {
-        let _ = (item.check.as_ref(), rule);
-        None
+    /// Keeps the check that an item proposes, if it passes its own examples.
+    fn try_check(&mut self, item: &Item, id: &RuleId) -> Option<Notice> {
+        let (proposed, rule) = (item.check.as_ref()?, self.registry.get(id)?);
+        let kept = ProposedCheck::deserialize(proposed).map_err(anyhow::Error::from);
+        match kept.and_then(|proposed| Rulebook::new(self.project).propose_check(rule, &proposed)) {
+            Ok(checks) => Some(Notice {
+                rule: id.clone(),
+                message: format!("the judge gave {} a check: {}", short_quote(rule), quotable(&describe(&checks))),
+                undo: format!("throughline rule edit {id} --no-check"),
+            }),
+            Err(cause) => {
+                self.refuse(item, &cause.context("its check was not kept"));
+                None
+            }
+        }
     }
 
     fn refuse(&mut self, item: &Item, cause: &anyhow::Error) {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Finish, Sandbox};
 
 const FIVE: &str = "An issue is five stories.";
 const SEVEN: &str = "Let's go from five stories to seven.";
@@ -119,4 +119,27 @@ fn the_prompt_does_not_grow_with_history() {
         sandbox.read("prompt").len()
     };
     assert!(size_with(400) < size_with(80) + 200);
+}
+
+#[test]
+fn a_proposed_check_is_kept_only_if_its_examples_pass() {
+    let sandbox = Sandbox::new();
+    let said = ["stashes are sacred around here", "the cluster is off limits to you"];
+    sandbox.learn_turns(&said);
+    let check = |rule: &str, stops: &str| json!({ "check": rule, "stops": [stops], "passes": ["git log"] });
+    let answer = json!({ "remember": [
+        { "quote": said[0], "check": check("Never run `git stash drop`.", "git stash drop") },
+        { "quote": said[1], "check": check("Never run `kubectl`.", "helm install web") },
+    ] });
+    sandbox.judge(&answer).success().says("a check: asks").says("its check was not kept");
+    assert_eq!(sandbox.rule_texts(), said);
+    let decision = |command: &str| {
+        let event = json!({
+            "hook_event_name": "PreToolUse", "session_id": "one", "cwd": sandbox.project,
+            "permission_mode": "default", "tool_name": "Bash", "tool_input": { "command": command },
+        });
+        sandbox.command(&["hook", "claude-code"]).finish_with_input(event.to_string()).stdout
+    };
+    assert!(decision("git stash drop").contains(r#""permissionDecision":"ask""#));
+    assert_eq!(decision("kubectl get pods"), "");
 }
