@@ -10,21 +10,23 @@ SUMMARY = "HOST_SUMMARY of the work so far."
 
 
 class Api(Server):
-    """Answers each lane (main, subagent, summary, side) from its script, and keeps the requests."""
+    """Answers each lane (main, subagent, summary, judge, side) from its script, and keeps the requests."""
 
     summary = SUMMARY
 
     def __init__(self):
         self.scripts, self.requests = defaultdict(list), defaultdict(list)
+        self.models = {}
         super().__init__()
 
     def lane(self, request):
         raise NotImplementedError
 
     def next_step(self, request):
-        lane = self.lane(request)
+        lane = "judge" if "standing rules that a user" in request.text else self.lane(request)
+        self.models[lane] = request.body.get("model", request.path)
         self.requests[lane].append(request.body)
-        default = Step(self.summary if lane == "summary" else "Done.")
+        default = Step({"summary": self.summary, "judge": "{}"}.get(lane, "Done."))
         step = self.scripts[lane].pop(0) if self.scripts[lane] else default
         if step.before:
             step.before()

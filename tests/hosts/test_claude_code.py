@@ -7,14 +7,17 @@ import clis
 from apis import SUMMARY, Step
 from every_host import RULE, TASK, EveryHost, handoff_in
 from jobs import RunsTheRecipe
+from judging import REMARK, VERDICT, Judging
 from lab import Lab
+from terminal import DOWN, TAB
 
 MOD = "../.claude/skills/throughline/hooks/register.js"
 
 
-class ClaudeCode(EveryHost, Lab):
+class ClaudeCode(EveryHost, Judging, Lab):
     cli, other = clis.ClaudeCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline__recall"
+    small_model, judge_bytes, judge_tools = "haiku", 8_000, frozenset()
 
     def converse(self, host, prompts):
         """One conversation of many turns, each sent when the one before it has ended."""
@@ -42,6 +45,51 @@ class ClaudeCode(EveryHost, Lab):
         steps = [host.shell(f"echo step {n}", tokens=n * 1000) for n in (20, 21, *thousands)]
         steps[-1].before = before
         host.ask(TASK, *steps)
+
+    def test_the_mod_makes_the_judges_call_at_a_terminal(self):
+        host = self.connect_with_judge()
+        host.api.scripts["judge"] = [Step(VERDICT, tokens=1_500)]
+        terminal = host.terminal()
+        (self.bin / "claude").unlink()
+        terminal.enter(REMARK)
+        terminal.expect("Done.")
+        self.assertEqual(self.await_verdicts()["tokens_today"], 1_550)
+        self.assertIn("haiku", host.api.models["judge"])
+        self.assertLess(len(json.dumps(host.api.requests["judge"])), 6_000)
+        self.assertEqual([(it["text"], it["firm"]) for it in self.data("rules")], [(REMARK, True)])
+
+    def test_a_refusal_and_an_answer_are_heard_and_a_scheduled_prompt_is_not(self):
+        host = self.connect(self.cli)
+        typed = ["From now on, never use `rm -r`.", "From now on, always use vitest."]
+        options = [{"label": name, "description": name} for name in ("Always use jest.", "mocha")]
+        question = {"question": "Which runner?", "header": "Runner", "options": options}
+        schedule = {
+            "cron": "* * * * *",
+            "prompt": "From now on, never use yarn.",
+            "recurring": False,
+        }
+        host.api.scripts["main"] = [
+            Step(calls=[("CronCreate", schedule)]),
+            host.shell("touch a; rm -r a"),
+            Step(calls=[("AskUserQuestion", {"questions": [{**question, "multiSelect": False}]})]),
+            Step("Tidied."),
+            Step("Woken."),
+        ]
+        terminal = host.terminal()
+        terminal.enter("Tidy up.")
+        terminal.expect("Do you want to proceed")
+        terminal.press(DOWN, DOWN, TAB)
+        terminal.enter(typed[0])
+        terminal.expect("Which runner")
+        terminal.press(DOWN, DOWN)
+        terminal.enter(typed[1])
+        terminal.expect("Woken.")
+        for _ in ("as heard", "as learned"):
+            rules = self.data("rules", "--all")
+            self.assertCountEqual(
+                [(it["text"], len(it["sources"])) for it in rules], [(it, 1) for it in typed]
+            )
+            self.throughline("learn")
 
     def test_a_rule_outlives_sixty_turns_and_a_replaced_one_does_not(self):
         host = self.connect(self.cli)

@@ -5,12 +5,14 @@ import clis
 from apis import Step
 from every_host import RULE, TASK, EveryHost
 from jobs import RunsTheRecipe
+from judging import Judging
 from lab import Lab
 
 
-class Codex(EveryHost, Lab):
+class Codex(EveryHost, Judging, Lab):
     cli, other = clis.Codex, clis.ClaudeCode
     always_summarises, mcp_mark = True, "mcp__throughline"
+    small_model, judge_bytes, judge_tools = "luna", 17_000, frozenset({"exec", "wait"})
 
     def test_an_ephemeral_run_makes_no_project_rule(self):
         host = self.connect(self.cli)

@@ -1,12 +1,14 @@
 import clis
 from apis import SUMMARY, Step
 from every_host import RULE, TASK, EveryHost, handoff_in
+from judging import Judging
 from lab import Lab
 
 
-class GeminiCli(EveryHost, Lab):
+class GeminiCli(EveryHost, Judging, Lab):
     cli, other = clis.GeminiCli, clis.ClaudeCode
     always_summarises, mcp_mark = False, "mcp_throughline_recall"
+    small_model, judge_bytes, judge_tools = "flash-lite", 7_000, frozenset()
 
     def write_command_and_file(self):
         self.write(".gemini/commands/tidy.toml", 'prompt = "Never use tabs. Tidy {{args}}."')

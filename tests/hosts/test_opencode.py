@@ -1,12 +1,24 @@
+import json
+
 import clis
 from apis import SUMMARY, Step
 from every_host import RULE, TASK, EveryHost, handoff_in
+from judging import Judging
 from lab import Lab
 
 
-class OpenCode(EveryHost, Lab):
+class OpenCode(EveryHost, Judging, Lab):
     cli, other = clis.OpenCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline_recall"
+    small_model, judge_bytes, judge_tools = "nano", 6_000, frozenset()
+
+    def connect_with_judge(self):
+        host = super().connect_with_judge()
+        path = self.home / ".config/opencode/opencode.json"
+        settings = json.loads(path.read_text())
+        settings["provider"]["mock"]["models"]["gpt-5-nano"] = {}
+        self.write(path, settings)
+        return host
 
     def test_a_commands_template_makes_no_rule(self):
         host = self.connect(self.cli)

@@ -6,6 +6,7 @@ use throughline_base::Origin;
 use throughline_checks::Action;
 use throughline_context::{Block, Message, user_blocks};
 
+use crate::model::ModelAnswer;
 use crate::transcript::Fill;
 use crate::{Host, Stored};
 
@@ -46,10 +47,18 @@ pub struct Event {
 pub struct Remark {
     pub id: String,
     pub text: String,
+    pub origin: Origin,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Moment {
+    /// A conversation is starting or has ended.
+    Boundary,
+    /// The host can ask its small model for us. It may bring back what an earlier call gave, or why
+    /// that failed.
+    OffersModel {
+        answered: Option<(i64, Result<ModelAnswer, String>)>,
+    },
     SubagentStart,
     Prompt {
         id: Option<String>,
@@ -122,6 +131,8 @@ pub struct Reply {
 /// There is no way to allow a call: that stays with the user's own permissions.
 #[derive(Debug, PartialEq)]
 pub enum Decision {
+    /// Has the host ask its small model, and come back with the answer.
+    AskModel { call: i64, prompt: String },
     /// Refuses a tool call, for this reason.
     Deny(String),
     /// Has the user confirm a tool call, with this text for them. Only for an event that has a dialog.

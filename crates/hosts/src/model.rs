@@ -11,7 +11,7 @@ use serde_json::Value;
 /// Stands in for the host's own system prompt, which is most of an ordinary request.
 pub const SYSTEM_PROMPT: &str = "You sort text. Use no tools. Answer with one JSON object.";
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelAnswer {
     pub text: String,
     /// Input and output together, if the host reports them.

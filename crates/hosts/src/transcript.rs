@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use throughline_base::Origin;
 pub use throughline_context::Fill;
-use throughline_context::{Conversation, Entry, FileChanges, Session};
+use throughline_context::{Block, Conversation, Entry, FileChanges, Role, Session};
 
 /// One conversation as a host stored it, in a file or a database. It is never written to.
 pub trait Transcript {
@@ -40,7 +40,7 @@ pub trait Transcript {
     /// Gives each prompt to `sink`, once the work that followed it is known.
     fn prompts(&self, sink: &mut dyn FnMut(Prompt)) -> Result<()> {
         let mut session = Session::default();
-        let mut open: Option<Prompt> = None;
+        let (mut open, mut reply): (Option<Prompt>, _) = (None, String::new());
         self.read(Detail::Outline, &mut |entry| match entry {
             Entry::Session(changed) => session = changed,
             Entry::Message(message) => {
@@ -48,8 +48,21 @@ pub trait Transcript {
                 if let Some((first, origin)) = prompts.next() {
                     let text = prompts.fold(first.to_owned(), |all, (text, _)| all + "\n\n" + text);
                     let (id, at, session) = (message.id.clone(), message.at, session.clone());
-                    let next = Prompt { id, at, session, origin, text, paths: Vec::new() };
+                    let next = Prompt {
+                        id,
+                        at,
+                        session,
+                        origin,
+                        text,
+                        paths: Vec::new(),
+                        preceding: std::mem::take(&mut reply),
+                    };
                     open.replace(next).into_iter().for_each(&mut *sink);
+                }
+                for block in &message.blocks {
+                    if let (Role::Assistant, Block::Text(text)) = (message.role, block) {
+                        reply.clone_from(text);
+                    }
                 }
                 if let Some(prompt) = &mut open {
                     message
@@ -91,6 +104,8 @@ pub struct Prompt {
     pub text: String,
     /// The files that the agent read or changed before the next prompt, as it named them.
     pub paths: Vec<PathBuf>,
+    /// The last thing that the agent said before it.
+    pub preceding: String,
 }
 
 impl Prompt {

@@ -2,6 +2,7 @@
 
 mod arrival;
 mod gate;
+mod judge;
 mod run;
 
 use std::fmt::Display;
@@ -31,9 +32,6 @@ use crate::session::{Prompt, Session};
 use crate::state::prune;
 use crate::{Access, Environment, Project, explain};
 use arrival::Arrival;
-
-/// Set to `off` for an agent that throughline itself starts.
-pub const HOOKS_VARIABLE: &str = "THROUGHLINE_HOOKS";
 
 const UNHEARD: &str = "nothing in this prompt was saved; `throughline doctor` says why";
 
@@ -101,7 +99,9 @@ impl Hook<'_> {
             if let Some(run_brief) = &reply.brief {
                 self.tolerate(FollowUps::new(project).count_brief(run_brief));
             }
+            self.tolerate(flow.hear_asides());
             self.tolerate(flow.fill_in(&mut reply));
+            self.tolerate(flow.attend_to_judge(&mut reply));
         }
         // Closing the store may take a while, so the host is answered first.
         respond(reply);
@@ -194,6 +194,7 @@ impl Flow<'_> {
                 self.meter();
                 add_notices(reply, Notices::new(project).take()?);
             }
+            Moment::Boundary | Moment::OffersModel { .. } => {}
             Moment::Paused => self.resume_after_pause(reply)?,
             Moment::Calibrate(sizings) => {
                 reply.decision = Some(Decision::Triggers(Meter::new(project).triggers(sizings)?));
@@ -226,6 +227,8 @@ impl Flow<'_> {
         }
         let heard = project.store.write(|| {
             self.note_firing(Firing::Prompt)?;
+            self.note_reply(None)?;
+            self.tell_of_judge(origin)?;
             let owed = self.owed_rules()?;
             let answer = self.with_session(tokens, |it| it.answer(&Prompt { id, origin, text }))?;
             Ok((owed, answer, Notices::new(project).take()?))

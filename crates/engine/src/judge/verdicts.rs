@@ -174,7 +174,11 @@ impl Verdicts<'_> {
         match kept.and_then(|proposed| Rulebook::new(self.project).propose_check(rule, &proposed)) {
             Ok(checks) => Some(Notice {
                 rule: id.clone(),
-                message: format!("the judge gave {} a check: {}", short_quote(rule), quotable(&describe(&checks))),
+                message: format!(
+                    "the judge gave {} a check: {}",
+                    short_quote(rule),
+                    quotable(&describe(&checks))
+                ),
                 undo: format!("throughline rule edit {id} --no-check"),
             }),
             Err(cause) => {

@@ -25,6 +25,8 @@ const TIME_KEYS: [&str; 6] = ["at", "timestamp", "createdat", "createtime", "cre
 struct Message {
     /// `None` unless the user sent words.
     said: Option<String>,
+    /// `None` unless the assistant did.
+    replied: Option<String>,
     id: Option<String>,
     session: Option<String>,
     at: Option<Timestamp>,
@@ -49,9 +51,13 @@ impl TryFrom<Value> for Message {
             None if CONTENT_KEYS.iter().any(|key| fields.contains_key(*key)) => None,
             None => return Err("the user's message has no `content`, `text` or `parts`".to_owned()),
         };
+        let replied = match first(&CONTENT_KEYS) {
+            Some(content) if role == "assistant" => words(content).unwrap_or_default(),
+            _ => None,
+        };
         let named = |keys| first(keys).map_or(Ok(None), name);
         let at = named(&TIME_KEYS)?.as_deref().map(time).transpose()?;
-        Ok(Self { said, id: named(&["id"])?, session: named(&["session"])?, at })
+        Ok(Self { said, replied, id: named(&["id"])?, session: named(&["session"])?, at })
     }
 }
 
@@ -122,6 +128,8 @@ struct Log {
     /// Names the log by its first message, so that it keeps its name as it grows or is copied.
     own_session: Option<String>,
     lengths: HashMap<String, usize>,
+    /// What the assistant has said since the user last spoke.
+    reply: String,
 }
 
 impl Log {
@@ -136,6 +144,9 @@ impl Log {
 
     fn push(&mut self, message: Message, origin: Origin) {
         let text = message.said;
+        if let Some(reply) = message.replied {
+            self.reply = reply;
+        }
         if let (None, Some(text)) = (&self.own_session, &text) {
             let at = message.at.map(|at| at.to_string()).unwrap_or_default();
             self.own_session = Some(format!("log-{}", Digest::of([&at, &*normalize(text)]).id(8)));
@@ -152,6 +163,7 @@ impl Log {
             origin,
             text,
             paths: Vec::new(),
+            preceding: std::mem::take(&mut self.reply),
         }));
     }
 }

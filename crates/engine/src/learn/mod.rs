@@ -12,13 +12,14 @@ use serde::Serialize;
 use throughline_base::files::stream_text;
 use throughline_base::text::without_briefs;
 use throughline_base::{Digest, Hint, Origin};
+use throughline_hosts::Host;
 use throughline_hosts::transcript::Prompt;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
 
 use crate::project::Projects;
 use crate::rulebook::{InstructionFiles, LOCAL_ZONE, Notice, Rulebook};
 use crate::session::RECENT_PATHS;
-use crate::{Project, state};
+use crate::{Project, judge, state};
 pub use material::Material;
 use material::{Gathered, Log, gather};
 
@@ -39,6 +40,9 @@ pub struct Learned {
 struct Logged {
     turn: Turn,
     identity: Digest,
+    host: Option<Host>,
+    /// The end of what the agent said before it.
+    preceding: String,
 }
 
 /// Learns from history. `progress` is told how many logs have been read, and of how many.
@@ -94,10 +98,20 @@ fn hear_history(
     let Some(first) = turns.first() else { return Ok(()) };
     let mut later = project.store.turns_since(&project.id, first.turn.at)?;
     let (mut batches, mut oldest_rule) = (Vec::new(), None);
-    for Logged { turn, identity } in turns {
+    for Logged { turn, identity, host, preceding } in turns {
+        if let Some(host) = host {
+            project.store.note_reply(
+                &project.id,
+                &turn.session,
+                host.name(),
+                None,
+                project.now(),
+            )?;
+        }
         if !project.store.add_logged_turn(&project.id, &turn, identity)? {
             continue;
         }
+        judge::describe_learned(project, &preceding)?;
         learned.turns += 1;
         let changes = registry.hear(&turn, LOCAL_ZONE);
         if !changes.is_empty() {
@@ -134,7 +148,7 @@ fn hear_history(
 }
 
 fn read_log(project: &Project, log: &Log) -> Result<Vec<Logged>> {
-    let mut said = Vec::new();
+    let (mut said, mut host) = (Vec::new(), None);
     match log {
         Log::Chat { name, path } => {
             let read = chat_log::read(name, stream_text(fs_err::File::open(path)?));
@@ -142,6 +156,7 @@ fn read_log(project: &Project, log: &Log) -> Result<Vec<Logged>> {
                 read.hint("a chat log is JSON Lines or a JSON array of {\"role\", \"content\"}")?;
         }
         Log::Transcript(stored) | Log::Found(stored) => {
+            host = Some(stored.host);
             stored.transcript.prompts(&mut |prompt| said.push(prompt))?;
         }
     }
@@ -150,7 +165,7 @@ fn read_log(project: &Project, log: &Log) -> Result<Vec<Logged>> {
     let mut at = said.iter().find_map(|prompt| prompt.at).unwrap_or_else(|| project.now());
     let logged = said.into_iter().enumerate().map(|(index, prompt)| {
         at = prompt.at.unwrap_or(at);
-        logged(project, prompt, index, at)
+        Logged { host, ..logged(project, prompt, index, at) }
     });
     Ok(logged.filter(|logged| !logged.turn.text.is_empty()).collect())
 }
@@ -175,5 +190,11 @@ fn logged(project: &Project, prompt: Prompt, index: usize, at: Timestamp) -> Log
         project.origin_of(prompt.origin, in_job),
         prompt.session.branch.or_else(|| project.checkout.branch.clone()),
     );
-    Logged { turn: Turn { id, session, at, origin, text, branch, job: None, touched }, identity }
+    let turn = Turn { id, session, at, origin, text, branch, job: None, touched };
+    Logged {
+        turn,
+        identity,
+        host: None,
+        preceding: judge::reply_ending(project, &prompt.preceding),
+    }
 }

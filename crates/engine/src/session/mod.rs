@@ -154,7 +154,12 @@ impl<'a> Session<'a> {
         }
         let unnamed = || Digest::of([need.place.now.to_string(), number.to_string()]).id(12);
         let id = prompt.id.map_or_else(unnamed, str::to_owned);
-        let origin = self.project.origin_of(prompt.origin, self.job.is_some());
+        // A prompt that the model scheduled for itself arrives as if it were typed.
+        let origin = if self.project.store.was_scheduled(&self.project.id, &need.text)? {
+            Origin::Agent
+        } else {
+            self.project.origin_of(prompt.origin, self.job.is_some())
+        };
         let touched = memory.recent_paths();
         let turn = Turn { touched, ..turn(id, origin, need.text.clone(), &need.place) };
         let mut rules = WorkingSet::load(self.project, need, memory, &[])?;

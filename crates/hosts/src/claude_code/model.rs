@@ -1,12 +1,33 @@
-//! Claude Code's small model, for when the mod is not there to ask it.
+//! Claude Code's small model. The mod asks it within a conversation, and the CLI at other times.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, anyhow};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::ClaudeCode;
 use crate::model::{ModelAnswer, SYSTEM_PROMPT, SmallModel, json_lines, total};
+
+/// What the mod brings back from a call.
+#[derive(Deserialize)]
+pub(super) struct Answered {
+    call: i64,
+    result: Value,
+}
+
+impl Answered {
+    pub(super) fn into_parts(self) -> (i64, Result<ModelAnswer, String>) {
+        let Self { call, result } = self;
+        match result["text"].as_str() {
+            Some(text) if result["isAnswered"] == true => {
+                (call, Ok(ModelAnswer { text: text.to_owned(), tokens: tokens(&result["usage"]) }))
+            }
+            _ => (call, Err(result["reason"].as_str().unwrap_or("no answer").to_owned())),
+        }
+    }
+}
 
 impl SmallModel for ClaudeCode {
     fn overhead_tokens(&self) -> u64 {
@@ -32,8 +53,11 @@ impl SmallModel for ClaudeCode {
         if result["is_error"] == true {
             return Some(Err(anyhow!(text)));
         }
-        let kinds = ["input", "cache_creation_input", "cache_read_input", "output"];
-        let tokens = total(kinds.map(|kind| &result["usage"][format!("{kind}_tokens")]));
-        Some(Ok(ModelAnswer { text, tokens }))
+        Some(Ok(ModelAnswer { text, tokens: tokens(&result["usage"]) }))
     }
+}
+
+fn tokens(usage: &Value) -> Option<u64> {
+    let kinds = ["input", "cache_creation_input", "cache_read_input", "output"];
+    total(kinds.map(|kind| &usage[format!("{kind}_tokens")]))
 }

@@ -14,14 +14,15 @@ use crate::install::{Addition, Launcher, NAME, Part, Site};
 
 const TOOLS: &str =
     "Bash|Monitor|Read|Grep|Write|Edit|MultiEdit|NotebookEdit|CronCreate|ScheduleWakeup";
-const EVENTS: [(&str, Option<&str>); 7] = [
-    ("SessionStart", Some("compact")),
+const EVENTS: [(&str, Option<&str>); 8] = [
+    ("SessionStart", None),
     ("UserPromptSubmit", None),
     ("SubagentStart", None),
     ("PreToolUse", Some(TOOLS)),
     ("PostToolUse", Some(TOOLS)),
     ("PostToolUseFailure", Some(TOOLS)),
     ("Stop", None),
+    ("SessionEnd", None),
 ];
 const TIMEOUT_SECONDS: u64 = 15;
 

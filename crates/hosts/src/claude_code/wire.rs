@@ -11,9 +11,11 @@ use throughline_checks::Action;
 
 use super::compaction::{self, OwnChoice, Variables};
 use super::held::Held;
+use super::model::Answered;
 use super::transcript::remarks;
 use crate::command_hook::{self, Call};
 use crate::machine::path_variable;
+use crate::model::SYSTEM_PROMPT;
 use crate::{Decision, Event, Moment, Reply, cursor};
 
 #[derive(Deserialize)]
@@ -53,6 +55,7 @@ struct Payload {
     #[serde(default)]
     variables: Variables,
     trigger: Option<String>,
+    answered: Option<Answered>,
     #[serde(default)]
     messages: Vec<Held>,
 }
@@ -87,6 +90,11 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let moment = match &*payload.hook_event_name {
         "SessionStart" if payload.source.as_deref() == Some("compact") => {
             Moment::AfterCompaction { room: None }
+        }
+        "SessionStart" | "SessionEnd" => Moment::Boundary,
+        // A headless run may end before its model has answered.
+        "model.offer" if origin == Origin::Typed => {
+            Moment::OffersModel { answered: payload.answered.map(Answered::into_parts) }
         }
         "SubagentStart" => Moment::SubagentStart,
         "UserPromptSubmit" => Moment::prompt(
@@ -131,7 +139,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let transcript = transcript.filter(|path| path.is_file());
     let remarks = match (&moment, &transcript) {
         (Moment::Prompt { .. } | Moment::BeforeTool(_) | Moment::Stop { .. }, Some(path)) => {
-            remarks::latest(path)
+            remarks::latest(path, self::origin())
         }
         _ => Vec::new(),
     };
@@ -200,6 +208,9 @@ pub(super) fn answer(event: &Event, reply: Reply) -> Value {
             json!({ "window": variables.window, "percent": variables.percent })
         }
         (_, Some(Decision::HandOff { text, keep })) => json!({ "handoff": text, "keep": keep }),
+        (_, Some(Decision::AskModel { call, prompt })) => {
+            json!({ "question": { "call": call, "system": SYSTEM_PROMPT, "prompt": prompt } })
+        }
         (_, Some(Decision::Postpone)) => json!({ "postpone": true }),
         _ => return command_hook::answer(event, reply),
     };

@@ -29,14 +29,15 @@ const LIMIT: &str = "model_auto_compact_token_limit";
 const MARK: &str = "# set by throughline";
 
 const TOOLS: &str = "Bash|apply_patch";
-const EVENTS: [(&str, Option<&str>); 7] = [
-    ("SessionStart", Some("compact")),
+const EVENTS: [(&str, Option<&str>); 8] = [
+    ("SessionStart", None),
     ("UserPromptSubmit", None),
     ("SubagentStart", None),
     ("PreToolUse", Some(TOOLS)),
     ("PostToolUse", Some(TOOLS)),
     ("PostCompact", None),
     ("Stop", None),
+    ("SessionEnd", None),
 ];
 const TIMEOUT_SECONDS: u64 = 15;
 

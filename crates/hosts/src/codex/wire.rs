@@ -22,6 +22,8 @@ struct Payload {
     session_id: String,
     agent_id: Option<String>,
     cwd: PathBuf,
+    /// Null in an ephemeral conversation.
+    #[serde(default = "unknown_path")]
     transcript_path: Option<PathBuf>,
     model: Option<String>,
     source: Option<String>,
@@ -39,6 +41,10 @@ struct Payload {
     stop_hook_active: bool,
 }
 
+fn unknown_path() -> Option<PathBuf> {
+    Some(PathBuf::new())
+}
+
 pub(super) fn event(payload: &str) -> Result<Option<Event>> {
     let payload: Payload = serde_json::from_str(payload)?;
     let meta = payload.transcript_path.as_deref().and_then(session_meta).unwrap_or_default();
@@ -48,6 +54,7 @@ pub(super) fn event(payload: &str) -> Result<Option<Event>> {
         "SessionStart" if payload.source.as_deref() == Some("compact") => {
             Moment::AfterCompaction { room: Some(CONTEXT_BYTES) }
         }
+        "SessionStart" | "SessionEnd" => Moment::Boundary,
         "SubagentStart" => Moment::SubagentStart,
         "UserPromptSubmit" => {
             let origin = match (&payload.agent_id, &payload.transcript_path) {

@@ -32,13 +32,14 @@ const PROJECT_SETTINGS: [&str; 2] =
 
 const TOOLS: &str = "Bash|Read|Grep|Write|Edit";
 /// Under these names an event says which it is, and has the form in which Claude Code's hooks get it.
-const EVENTS: [(&str, Option<&str>); 6] = [
+const EVENTS: [(&str, Option<&str>); 7] = [
     (PROMPT_EVENT, None),
     ("PreToolUse", Some(TOOLS)),
     ("PostToolUse", Some(TOOLS)),
     ("PostToolUseFailure", Some(TOOLS)),
     ("PreCompact", None),
     ("Stop", None),
+    ("SessionEnd", None),
 ];
 const PROMPT_EVENT: &str = "UserPromptSubmit";
 const TIMEOUT_SECONDS: u64 = 15;

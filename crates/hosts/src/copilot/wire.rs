@@ -71,6 +71,7 @@ pub(super) fn event(folder: &Path, payload: &str) -> Result<Option<Event>> {
             };
             Moment::Prompt { id: None, text: prompt_in(&asked), origin, sent }
         }
+        "SessionEnd" => Moment::Boundary,
         "PreToolUse" => Moment::BeforeTool(actions()),
         "PostToolUse" => {
             // A command counts as a success of the tool however it ends, and even if it has not.

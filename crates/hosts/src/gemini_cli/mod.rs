@@ -24,12 +24,14 @@ use crate::{Event, Fault, Host, Reply, Sizing, Stored};
 
 const TOOLS: &str = "run_shell_command|read_file|read_many_files|grep_search|write_file|replace";
 /// Context from `SessionStart` would make a resumed conversation lose its prompt.
-const EVENTS: [(&str, Option<&str>); 5] = [
+const EVENTS: [(&str, Option<&str>); 7] = [
+    ("SessionStart", None),
     ("BeforeAgent", None),
     ("BeforeModel", None),
     ("BeforeTool", Some(TOOLS)),
     ("AfterTool", Some(TOOLS)),
     ("AfterAgent", None),
+    ("SessionEnd", None),
 ];
 const TIMEOUT_MILLISECONDS: u64 = 15_000;
 

@@ -69,6 +69,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
                 };
             Moment::Prompt { id: None, text: prompt_in(&asked), origin, sent }
         }
+        "SessionStart" | "SessionEnd" => Moment::Boundary,
         "BeforeTool" => Moment::BeforeTool(actions()),
         "AfterTool" => {
             let response = &payload.tool_response;

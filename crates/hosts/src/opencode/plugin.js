@@ -120,6 +120,16 @@ export const Throughline = async ({ client }) => {
       config.mcp = { throughline: { type: "local", command: [PROGRAM, "mcp"] }, ...config.mcp };
     },
 
+    /** @type {(input: {event: {type: string, properties: {info?: Session}}}) => Promise<void>} */
+    async event({ event: { type, properties } }) {
+      if (type === "session.created" && properties.info) await ask(type, { sessionID: properties.info.id });
+    },
+
+    async dispose() {
+      const last = [...states.values()].at(-1);
+      if (last) await ask("dispose", { sessionID: last.root_session });
+    },
+
     /** @type {(input: {command: string, arguments: string}, output: {parts: Part[]}) => Promise<void>} */
     async "command.execute.before"({ command, arguments: given }, { parts }) {
       // Nothing else tells a command's template from a prompt, now or in the stored history.

@@ -42,6 +42,7 @@ pub(super) fn event(database: &Path, payload: &str) -> Result<Option<Event>> {
             let message = payload.messages.first().context("there is no message")?;
             Moment::prompt(message.id(), &message.prompt(origin), origin)
         }
+        "session.created" | "dispose" => Moment::Boundary,
         "tool.execute.before" => Moment::BeforeTool(actions()),
         "tool.execute.after" => {
             // A command that timed out has no exit code. Other tools that fail fire no hook.

@@ -31,6 +31,7 @@ use anyhow::{Context, Result, anyhow};
 pub use throughline_context::wire::Dialect;
 use throughline_context::{Usage, Window};
 use throughline_engine::context::{self, Handoffs, Subject, USUAL_HITS};
+use throughline_engine::judge::Background;
 use throughline_engine::rulebook::Notice;
 use throughline_engine::{Environment, state};
 
@@ -239,6 +240,10 @@ impl Gateway {
                 step.commit()?
             };
             self.fallback.remember(trail, trail.length(), &step.edits());
+            let fault = match Background::new(project) {
+                Some(judge) if project.environment.attended => fault.or(judge.start().err()),
+                _ => fault,
+            };
             let exchange = Exchange { report, receipt, site: Arc::clone(site) };
             Ok(Prepared { body, exchange: Some(exchange), fault, needs_replay: false })
         })

@@ -1,3 +1,4 @@
+mod background;
 mod limits;
 mod verdicts;
 

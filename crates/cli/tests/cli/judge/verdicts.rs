@@ -126,7 +126,8 @@ fn a_proposed_check_is_kept_only_if_its_examples_pass() {
     let sandbox = Sandbox::new();
     let said = ["stashes are sacred around here", "the cluster is off limits to you"];
     sandbox.learn_turns(&said);
-    let check = |rule: &str, stops: &str| json!({ "check": rule, "stops": [stops], "passes": ["git log"] });
+    let check =
+        |rule: &str, stops: &str| json!({ "check": rule, "stops": [stops], "passes": ["git log"] });
     let answer = json!({ "remember": [
         { "quote": said[0], "check": check("Never run `git stash drop`.", "git stash drop") },
         { "quote": said[1], "check": check("Never run `kubectl`.", "helm install web") },

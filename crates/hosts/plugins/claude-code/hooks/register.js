@@ -1,8 +1,10 @@
 // throughline's mod for Claude Code.
 // It moves compaction to the gate and supplies the handoff. On any failure the host's summary runs.
+// It also makes the judge's calls, on this conversation's own login.
 
 const PROGRAM = "throughline";
 const TIMEOUT_MS = 15000;
+const JUDGE = { model: "haiku", effort: "low", maxTokens: 8000, timeoutMs: 60000 };
 
 /**
  * @typedef {object} Message
@@ -26,12 +28,15 @@ const TIMEOUT_MS = 15000;
  * @property {string} [handoff]
  * @property {number} [keep]
  * @property {boolean} [postpone]
+ * @property {{call: number, system: string, prompt: string}} [question]
  * @property {string | null} [systemMessage]
  *
  * @typedef {object} Engine The part of the mod interface that is used here.
  * @property {{get(name: string): Promise<string | undefined>, set(name: string, value: string): Promise<unknown>}} env
  * @property {{run(argv: string[], init: {stdin: string, timeoutMs: number}): Promise<{stdout: string}>}} process
  * @property {{log(text: string): unknown}} ui
+ * @property {{after(milliseconds: number, work: () => unknown): unknown}} clock
+ * @property {{complete(request: object): Promise<object>}} model
  * @property {object} session
  * @property {() => Promise<string>} session.id
  * @property {() => Promise<string>} session.cwd
@@ -72,7 +77,7 @@ async function ownChoice($) {
  * Asks throughline. No answer, for whatever reason, decides nothing.
  * @param {Engine} $
  * @param {string} event
- * @param {{agent_id?: string, trigger?: string, messages?: Message[]}} fields
+ * @param {{agent_id?: string, trigger?: string, messages?: Message[], answered?: object}} fields
  * @returns {Promise<Answer>}
  */
 async function ask($, event, fields) {
@@ -123,6 +128,19 @@ function isReasoning({ role, text, toolUses }) {
   return role === "assistant" && !text && toolUses.length === 0;
 }
 
+/**
+ * Makes the judge's calls for as long as throughline has any.
+ * @param {Engine} $
+ */
+async function judge($) {
+  let { question } = await ask($, "model.offer", {});
+  while (question) {
+    const { call, system, prompt } = question;
+    const result = await $.model.complete({ ...JUDGE, system, prompt }).catch((error) => ({ reason: String(error) }));
+    ({ question } = await ask($, "model.offer", { answered: { call, result } }));
+  }
+}
+
 /** @param {On} on */
 export function register(on) {
   on("turn.start", async ($, e, next) => {
@@ -131,6 +149,7 @@ export function register(on) {
       await $.env.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", window);
       await $.env.set("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", percent);
     }
+    $.clock.after(0, () => judge($));
     return next(e);
   });
 

@@ -84,9 +84,10 @@ impl Reader {
             }
             // In full detail a remark is there already, as the result of a call.
             if self.detail == Detail::Outline
-                && let Some(remark) = remarks::in_line(line)
+                && let Some(origin) = origin(&record, None)
+                && let Some(remark) = remarks::in_line(line, origin)
             {
-                message.blocks.push(Block::Prompt { text: remark.text, origin: Origin::Typed });
+                message.blocks.push(Block::Prompt { text: remark.text, origin });
             }
             sink(Entry::Message(message));
         }

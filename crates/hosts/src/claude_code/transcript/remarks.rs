@@ -9,6 +9,7 @@ use std::path::Path;
 
 use memchr::memmem;
 use serde::Deserialize;
+use throughline_base::Origin;
 
 use crate::Remark;
 
@@ -50,7 +51,7 @@ struct Annotation {
 }
 
 /// The remarks of the latest steps, oldest first.
-pub(in crate::claude_code) fn latest(transcript: &Path) -> Vec<Remark> {
+pub(in crate::claude_code) fn latest(transcript: &Path, origin: Origin) -> Vec<Remark> {
     let read_tail = || -> std::io::Result<Vec<u8>> {
         let mut file = std::fs::File::open(transcript)?;
         let length = file.metadata()?.len();
@@ -63,17 +64,17 @@ pub(in crate::claude_code) fn latest(transcript: &Path) -> Vec<Remark> {
     if !may_hold_one(&tail) {
         return Vec::new();
     }
-    String::from_utf8_lossy(&tail).lines().filter_map(in_line).collect()
+    String::from_utf8_lossy(&tail).lines().filter_map(|line| in_line(line, origin)).collect()
 }
 
-pub(super) fn in_line(line: &str) -> Option<Remark> {
+pub(super) fn in_line(line: &str, origin: Origin) -> Option<Remark> {
     if !may_hold_one(line.as_bytes()) {
         return None;
     }
     let Line { uuid: id, user_feedback, tool_use_result } = serde_json::from_str(line).ok()?;
     let text =
         user_feedback.or_else(|| Some(Answered::deserialize(tool_use_result).ok()?.typed()))?;
-    (!text.trim().is_empty()).then_some(Remark { id, text })
+    (!text.trim().is_empty()).then_some(Remark { id, text, origin })
 }
 
 fn may_hold_one(bytes: &[u8]) -> bool {
@@ -114,7 +115,7 @@ mod tests {
     use super::*;
 
     fn typed(record: &Value) -> Option<String> {
-        in_line(&record.to_string()).map(|remark| remark.text)
+        in_line(&record.to_string(), Origin::Typed).map(|remark| remark.text)
     }
 
     #[test]
