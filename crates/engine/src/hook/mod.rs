@@ -10,13 +10,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::de::IgnoredAny;
-use throughline_base::limits::RULE_CHARS;
 use throughline_base::text::printable;
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 use throughline_checks::Action;
 use throughline_hosts::install::Route;
 use throughline_hosts::{Decision, Event, Host, Moment, Reply};
-use throughline_rules::RuleError;
+use throughline_rules::capture;
 use throughline_runs::CurrentRun;
 use throughline_store::is_busy;
 use throughline_store::sessions::Compaction;
@@ -241,8 +240,8 @@ impl Flow<'_> {
             add_notices(reply, [UNHEARD]);
             return reminded;
         };
-        if notices.is_empty() {
-            self.hook.tolerate(check_remembered_length(text));
+        if project.origin_of(origin, self.run.is_some()) == Origin::Typed {
+            add_notices(reply, capture::unheeded(text));
         }
         add_brief(reply, owed);
         add_brief(reply, answer.brief);
@@ -362,15 +361,6 @@ fn add_brief(reply: &mut Reply, brief: Option<String>) {
 fn add_notices(reply: &mut Reply, notices: impl IntoIterator<Item = impl Display>) {
     let lines = notices.into_iter().map(|notice| format!("throughline: {notice}"));
     reply.notice = joined(reply.notice.take(), lines);
-}
-
-/// Capture passes over a sentence that is too long, even one that the user asked it to remember.
-fn check_remembered_length(prompt: &str) -> Result<()> {
-    let marked = prompt.split_once(':').filter(|(mark, _)| mark.eq_ignore_ascii_case("remember"));
-    match marked.map_or(0, |(_, rule)| rule.trim().chars().count()) {
-        length if length > RULE_CHARS => Err(RuleError::TooLong(length).into()),
-        _ => Ok(()),
-    }
 }
 
 fn path_of(action: &Action) -> Option<&Path> {

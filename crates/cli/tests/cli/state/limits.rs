@@ -90,7 +90,7 @@ fn a_long_rule_is_refused_by_every_route() {
     for route in [&["rule", "add"][..], &["feedback", "--job", "j"], &["remember"]] {
         capped(&sandbox, route).arg(&long).finish().exits(1).says("2000 characters");
     }
-    answer(&sandbox, prompt(&sandbox, "s", &format!("remember: {long}")));
-    assert!(log(&sandbox).contains("2000 characters"), "{}", log(&sandbox));
+    let reply = answer(&sandbox, prompt(&sandbox, "s", &format!("remember: {long}")));
+    assert!(reply.contains("not saved: a rule has at most 2000 characters"), "{reply}");
     assert!(sandbox.rule_texts().is_empty());
 }
