@@ -1,10 +1,12 @@
 import json
+import os
 import re
 import sqlite3
 from contextlib import closing
 
 import clis
 from apis import SUMMARY, Step
+from asking import COMMIT, AsksInADialog
 from every_host import RULE, TASK, EveryHost, handoff_in
 from jobs import RunsTheRecipe
 from judging import REMARK, VERDICT, Judging
@@ -12,6 +14,8 @@ from lab import Lab
 from terminal import DOWN, TAB
 
 MOD = "../.claude/skills/throughline/hooks/register.js"
+NOBODY = 65534
+UNPRIVILEGED = f"setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups"
 
 
 class ClaudeCode(EveryHost, Judging, Lab):
@@ -333,3 +337,47 @@ class ClaudeCodeJobs(RunsTheRecipe, Lab):
         self.assertFalse((self.project / "made").exists())
         self.assertEqual(self.data("runs")[0]["checkpoints"][0]["text"], "drafted; next, send")
         self.assert_has(host.api.sent(), "skipped `send`")
+
+
+class ClaudeCodeAsking(AsksInADialog, Lab):
+    cli = clis.ClaudeCode
+
+    def test_a_hold_opens_the_dialog_for_an_allowed_tool(self):
+        host = self.connect(self.cli)
+        self.hold_in_the_dialog(host, host.terminal("--allowedTools", "Bash"))
+
+    def test_a_hold_opens_the_dialog_when_permissions_are_skipped(self):
+        host = self.connect(self.cli)
+        self.write("../.claude/settings.json", {"skipDangerousModePermissionPrompt": True})
+        self.start_without_root(host)
+        self.hold_in_the_dialog(host, host.terminal("--dangerously-skip-permissions"))
+
+    def test_tests_that_time_out_into_the_background_have_not_passed(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", "Run `./test.sh` before committing.")
+        self.write("test.sh", "sleep 8\n")
+        slow = Step(calls=[("Bash", {"command": "sh test.sh", "timeout": 2000})])
+        host.ask(TASK, slow, host.shell(COMMIT))
+        self.assertEqual(self.commits(), 0)
+
+    def test_agents_md_arrives_once_beside_a_local_file(self):
+        host = self.connect(self.cli)
+        self.write("AGENTS.md", "Never force-push.\n")
+        self.write("CLAUDE.local.md", "My port is 4000.\n")
+        host.ask("Push the branch.")
+        self.assertEqual(host.api.sent().count("Never force-push."), 1)
+
+    def start_without_root(self, host):
+        """Claude Code skips permissions only for an ordinary user."""
+        program, lab = self.bin / host.program, self.home.parent
+        real = program.resolve()
+        program.unlink()
+        program.write_text(f'#!/bin/sh\nexec {UNPRIVILEGED} "{real}" "$@"\n')
+        program.chmod(0o755)
+        self.execute("git", "config", "--global", "safe.directory", "*")
+        lab.parents[1].chmod(0o755)
+        try:
+            for path in (lab, *lab.rglob("*")):
+                os.lchown(path, NOBODY, NOBODY)
+        except OSError:
+            self.skipTest("this namespace has only one user")

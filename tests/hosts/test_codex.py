@@ -3,6 +3,7 @@ import re
 
 import clis
 from apis import Step
+from asking import AsksThroughTheAgent
 from every_host import RULE, TASK, EveryHost
 from jobs import RunsTheRecipe
 from judging import Judging
@@ -113,3 +114,7 @@ class Codex(EveryHost, Judging, Lab):
 
 class CodexJobs(RunsTheRecipe, Lab):
     cli, headless, refused = clis.Codex, "codex exec", "echo feed > feed.xml"
+
+
+class CodexAsking(AsksThroughTheAgent, Lab):
+    cli = clis.Codex

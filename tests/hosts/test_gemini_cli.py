@@ -1,5 +1,6 @@
 import clis
 from apis import SUMMARY, Step
+from asking import AsksInADialog
 from every_host import RULE, TASK, EveryHost, handoff_in
 from judging import Judging
 from lab import Lab
@@ -75,3 +76,22 @@ class GeminiCli(EveryHost, Judging, Lab):
         host.ask(TASK, Step("Let us delve into it."), Step("Let us delve deeper."))
         self.assertEqual(len(host.api.requests["main"]), 2)
         self.assertEqual([len(rule["sources"]) for rule in self.data("rules")], [1])
+
+
+class GeminiCliAsking(AsksInADialog, Lab):
+    cli = clis.GeminiCli
+
+    def test_a_hold_opens_the_dialog(self):
+        host = self.connect(self.cli)
+        self.hold_in_the_dialog(host, host.terminal())
+
+    def test_a_hold_opens_the_dialog_when_permissions_are_skipped(self):
+        host = self.connect(self.cli)
+        self.hold_in_the_dialog(host, host.terminal("--yolo"))
+
+    def test_a_search_of_a_protected_file_is_denied(self):
+        host = self.connect(self.cli)
+        self.throughline("rule", "add", "Never read .env files.")
+        search = {"pattern": "KEY", "include_pattern": ".env*"}
+        host.ask("Find the key.", Step(calls=[("grep_search", search)]))
+        self.assert_has(host.api.sent(), "Blocked: reading")

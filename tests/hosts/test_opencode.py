@@ -2,6 +2,7 @@ import json
 
 import clis
 from apis import SUMMARY, Step
+from asking import AsksThroughTheAgent
 from every_host import RULE, TASK, EveryHost, handoff_in
 from judging import Judging
 from lab import Lab
@@ -53,3 +54,7 @@ class OpenCode(EveryHost, Judging, Lab):
         self.throughline("rule", "add", RULE)
         host.ask(TASK, host.shell("echo one"), host.shell("echo two", tokens=199_000))
         self.assert_has(host.api.sent().split(SUMMARY)[-1], RULE)
+
+
+class OpenCodeAsking(AsksThroughTheAgent, Lab):
+    cli = clis.OpenCode

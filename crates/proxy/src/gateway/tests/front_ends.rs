@@ -63,7 +63,10 @@ fn every_front_end_learns_the_same_rules_and_keeps_their_notices_for_the_user() 
             client.say(text).send(&gateway);
         }
     });
-    assert!(by_hook.1.contains(&"remembered \"never force-push\"".to_owned()), "{by_hook:?}");
+    assert!(
+        by_hook.1.contains(&"remembered \"never force-push\": blocks force-pushing".to_owned()),
+        "{by_hook:?}"
+    );
     assert_eq!(by_library, by_hook);
     assert_eq!(by_proxy, by_hook);
 }
