@@ -58,6 +58,14 @@ impl Registry {
         let successors = self.successors(slot);
         let is_its_return = |rule: &Rule| rule.text == past.text && rule.is_stated_in(cited.turn);
         if let Some(&done) = successors.iter().find(|&&next| is_its_return(&self.rules[next])) {
+            // The grammar brought back a guess, of which a model has since learned more.
+            if cited.reader.is_model() && self.rules[done].firm.is_none() {
+                self.update(done, ChangeKind::Confirmed, |rule| {
+                    rule.firm = cited.rule.firm;
+                    (rule.scope, rule.gloss, rule.keywords) =
+                        (past.scope, past.gloss, past.keywords);
+                });
+            }
             return Ok(done);
         }
         if past.status_at(cited.turn.at) == Status::Active {

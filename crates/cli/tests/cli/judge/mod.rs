@@ -1,5 +1,6 @@
 mod background;
 mod limits;
+mod recorded;
 mod verdicts;
 
 use serde_json::Value;

@@ -144,3 +144,22 @@ fn a_proposed_check_is_kept_only_if_its_examples_pass() {
     assert!(decision("git stash drop").contains(r#""permissionDecision":"ask""#));
     assert_eq!(decision("kubectl get pods"), "");
 }
+
+#[test]
+fn a_guess_that_the_grammar_brought_back_is_firm_once_the_judge_agrees() {
+    let sandbox = Sandbox::new();
+    let said = [
+        "긴 목록은 FlatList로",
+        "FlatList 대신 FlashList 쓰자",
+        "FlashList 못 쓰겠다. 원래 쓰던 걸로 돌아가자",
+    ];
+    sandbox.learn_turns(&said);
+    let answer = json!({
+        "remember": [{ "quote": said[0], "label": "a" }, { "quote": said[1], "replaces": "a" }],
+        "restore": [{ "quote": "원래 쓰던 걸로 돌아가자", "rule": "a" }],
+    });
+    sandbox.judge(&answer).success();
+    let rules = sandbox.json(&["rules", "--json"]);
+    let firm = rules.as_array().unwrap().iter().filter(|rule| rule["firm"] == true);
+    assert_eq!(firm.map(|rule| &rule["text"]).collect::<Vec<_>>(), [said[0]]);
+}
