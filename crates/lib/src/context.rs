@@ -105,7 +105,7 @@ impl Throughline {
             let (tokens_before, tokens_after) = (shortened.tokens_before, shortened.tokens_after);
             let messages = shortened.messages.iter().map(|message| message.get().parse());
             Ok(Handoff {
-                messages: messages.collect::<Result<_, _>>()?,
+                messages: messages.collect::<serde_json::Result<_>>()?,
                 tokens_before,
                 tokens_after,
             })
