@@ -113,7 +113,10 @@ pub(super) fn deed(Objection { check, breach, .. }: &Objection) -> String {
         }
         _ => check.deed(),
     };
-    brief(&deed)
+    match &check.unless_passed {
+        Some(required) => brief(&format!("{deed} without a passing run of {}", named(required))),
+        None => brief(&deed),
+    }
 }
 
 /// Whose words it goes against, for the model.
@@ -139,12 +142,14 @@ fn reminder(objection: &Objection) -> String {
     match objection.rule().map(|rule| (rule, rule.file())) {
         None => format!("You said {words}"),
         Some((rule, Some(file))) => format!("{} says {words} (rule {})", brief(file), rule.id),
-        Some((rule, None)) if rule.overruled.is_some() || rule.is_firm_by_model() => {
-            format!(
-                "You said {words} (a model has judged rule {}; `throughline review` settles it)",
-                rule.id
-            )
-        }
+        Some((rule, None)) if rule.overruled.is_some() => format!(
+            "You said {words} (a model set it aside; `throughline rule restore|retire {}` settles that)",
+            rule.id
+        ),
+        Some((rule, None)) if rule.is_firm_by_model() => format!(
+            "You said {words} (a model took it for a rule; `throughline rule confirm|retire {}` settles that)",
+            rule.id
+        ),
         Some((rule, None)) => format!("You said {words} (rule {})", rule.id),
     }
 }
@@ -156,8 +161,8 @@ fn quoted(objection: &Objection, bytes: usize) -> String {
 fn remedy(check: &Check) -> String {
     if let Some(required) = &check.unless_passed {
         return format!(
-            "First run {} until it passes. Run it alone or join it with `&&`: a pipe, `;`, `||` or the \
-             background hides its exit status.",
+            "Run {} first, alone or joined with `&&`: a pipe, `;`, `||` or the \
+             background hides the exit status.",
             brief(&named(required))
         );
     } else if let Some(instead) = &check.instead {
