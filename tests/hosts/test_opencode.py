@@ -1,4 +1,5 @@
 import json
+import re
 
 import clis
 from apis import SUMMARY, Step
@@ -41,6 +42,25 @@ class OpenCode(EveryHost, Judging, Lab):
         host.api.scripts["subagent"] = [host.create("theirs.py", "pass")]
         host.ask(TASK, host.delegate("Write it."), host.shell("true", tokens=host.trigger + 1_000))
         self.assert_has(handoff_in(host.api.sent()), "theirs.py (by a subagent)")
+
+    def test_the_handoff_loses_nothing_that_the_hosts_compaction_keeps(self):
+        """It compacts only a nearly full window, and keeps the latest steps only of a long turn."""
+        host = self.connect(self.cli)
+        self.write("AGENTS.md", "KEPT_instructions describe this project.")
+        fills = [199_000, host.trigger + 1_000]
+
+        def converse():
+            host.ask(
+                f"{TASK} KEPT_prompt",
+                *[host.shell("seq -f 'Row %g of the invoices was read' 1200") for _ in range(3)],
+                host.shell("echo KEPT_step_$((1 + 1))"),
+                host.shell("echo KEPT_step_$((1 + 2))", tokens=fills.pop(0)),
+            )
+
+        theirs, ours = self.sent_both_ways(host, converse)
+        self.assert_has(theirs, SUMMARY, "KEPT_instructions", "KEPT_step_2")
+        self.assert_has(handoff_in(ours), "KEPT_prompt")
+        self.assert_has(ours, *re.findall(r"KEPT_\w+", theirs))
 
     def test_a_prompt_that_meets_a_full_context_is_kept(self):
         host = self.connect(self.cli)
