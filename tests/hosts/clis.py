@@ -35,6 +35,10 @@ class Cli:
         self.api.scripts["main"] = list(steps)
         return self.lab.execute(*self.command(prompt, resume), cwd=cwd)
 
+    def steps_until_handoff(self):
+        """What the model must do past the gate before it has been given the handoff."""
+        return []
+
     def resume(self):
         """Has `throughline resume` start it at a terminal, and waits for two requests."""
         resume = ["throughline", "resume", "--host", self.name, "--", *self.resume_arguments()]
@@ -137,11 +141,6 @@ wire_api = "responses"
             *["resume", "--last"] * resume,
             prompt,
         ]
-
-    def terminal(self, *flags):
-        terminal = Terminal(self.lab, "codex", "--sandbox", self.sandbox, *flags)
-        terminal.expect("gpt-5.5")
-        return terminal
 
     def resume_arguments(self):
         return ["exec", "--sandbox", self.sandbox]
@@ -263,6 +262,13 @@ class Copilot(Cli):
 
     def command(self, prompt, resume=False):
         return ["copilot", "--allow-all-tools", *["--continue"] * resume, "-p", prompt]
+
+    def resume_arguments(self):
+        return ["--allow-all-tools"]
+
+    def steps_until_handoff(self):
+        """It writes its summary in the background, and the handoff comes with a later result."""
+        return [self.shell("sleep 2"), self.shell("true")]
 
     def terminal(self, *flags):
         terminal = Terminal(self.lab, "copilot", *flags)

@@ -92,6 +92,7 @@ class EveryHost:
                 host.shell("echo KEPT_step_$((1 + 1))", tokens=host.trigger - 2_000),
                 host.shell("echo KEPT_step_$((1 + 2))", tokens=host.trigger + 1_000),
                 host.shell("true"),
+                *host.steps_until_handoff(),
             )
 
         theirs, ours = self.sent_both_ways(host, converse)
@@ -131,6 +132,7 @@ class EveryHost:
         host.api.scripts["main"] = [
             host.shell("true"),
             host.shell("true", tokens=host.trigger + 1_000),
+            *host.steps_until_handoff(),
         ]
         self.execute(*run)
         killed.set()

@@ -17,7 +17,6 @@ class Copilot(EveryHost, Lab):
         return [rule["text"] for rule in self.data("rules", "--all")]
 
     def test_the_handoff_comes_at_the_gate_and_keeps_the_thread(self):
-        """It writes its summary in the background, and keeps what comes meanwhile."""
         host = self.connect(self.cli)
         self.throughline("rule", "add", RULE)
         host.ask(
@@ -25,8 +24,7 @@ class Copilot(EveryHost, Lab):
             host.create("export.py", "pass"),
             host.shell("echo below the gate", tokens=host.trigger - 2_000),
             host.shell("echo at the gate", tokens=host.trigger + 1_000),
-            host.shell("sleep 2"),
-            host.shell("true"),
+            *host.steps_until_handoff(),
         )
         self.assertEqual(len(host.api.requests["summary"]), 1)
         self.assert_has(host.api.sent(0, "summary"), "at the gate")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import takewhile
 from pathlib import Path
 
 import clis
@@ -11,6 +12,14 @@ from lab import Lab
 CHECKOUT = Path(__file__).parents[2]
 BAN = "Never edit files under vendor/."
 PLUGIN = "throughline@throughline"
+CLIENT = {"clientInfo": {"name": "test", "version": "1"}}
+
+
+def call(server, method, params):
+    """Makes a request of Codex's app server."""
+    request = {"id": method, "method": method, "params": params}
+    print(json.dumps(request), file=server.stdin, flush=True)
+    return next(it for it in map(json.loads, server.stdout) if it.get("id") == method)["result"]
 
 
 class Team:
@@ -73,9 +82,12 @@ class Plugin(Team):
         (self.bin / "throughline").unlink()
         host.ask(TASK, host.shell("touch made"))
         self.assertTrue((self.project / "made").exists())
+        self.assert_shows(host, "command is on PATH")
+
+    def assert_shows(self, host, notice):
         terminal = host.terminal()
         terminal.enter("Say hello.")
-        terminal.expect("command is on PATH")
+        terminal.expect(notice)
 
 
 class ClaudeCode(Plugin, Lab):
@@ -111,22 +123,33 @@ class Codex(Plugin, Lab):
     def trust(self, host):
         self.add_to_config(f'[projects."{self.project}"]\ntrust_level = "trusted"')
         with self.start("codex", "app-server") as server:
+            call(server, "initialize", CLIENT)
+            listed = call(server, "hooks/list", {"cwds": [str(self.project)]})["data"][0]
+            state = {it["key"]: {"trusted_hash": it["currentHash"]} for it in listed["hooks"]}
+            edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+            call(server, "config/batchWrite", {"edits": [edit]})
 
-            def call(method, params):
-                request = {"id": method, "method": method, "params": params}
-                print(json.dumps(request), file=server.stdin, flush=True)
-                return next(it for it in map(json.loads, server.stdout) if it.get("id") == method)
-
-            call("initialize", {"clientInfo": {"name": "test", "version": "1"}})
-            listed = call("hooks/list", {"cwds": [str(self.project)]})["result"]["data"][0]
-        for hook in listed["hooks"]:
-            if hook["trustStatus"] != "trusted":
-                key, digest = hook["key"], hook["currentHash"]
-                self.add_to_config(f'[hooks.state."{key}"]\ntrusted_hash = "{digest}"')
+    def assert_shows(self, host, notice):
+        """Its terminal is a client of this server."""
+        with self.start("codex", "app-server") as server:
+            call(server, "initialize", CLIENT)
+            thread = call(server, "thread/start", {"cwd": str(self.project)})["thread"]["id"]
+            prompt = [{"type": "text", "text": "Say hello."}]
+            call(server, "turn/start", {"threadId": thread, "input": prompt})
+            said = "".join(takewhile(lambda line: "turn/completed" not in line, server.stdout))
+        self.assert_has(said, notice)
 
 
 class GeminiCli(Plugin, Lab):
     cli, mcp_mark = clis.GeminiCli, "mcp_throughline_recall"
+
+    def trust(self, host):
+        """In GitHub Actions it withholds the variable that makes these prompts count as typed."""
+        self.env.pop("GITHUB_SHA", None)
+
+    def assert_shows(self, host, notice):
+        with self.start(*host.command("Say hello.")) as process:
+            self.assert_has(process.communicate("")[1], notice)
 
     def install(self, source):
         self.execute("gemini", "extensions", "install", source, "--consent", stdin="y\n")

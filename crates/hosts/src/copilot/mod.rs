@@ -93,6 +93,10 @@ impl Adapter for Copilot {
         Fault::hooks_disabled_in(of_project.chain([self.folder(&site.home).join("settings.json")]))
     }
 
+    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(vec![format!("--interactive={prompt}")])
+    }
+
     fn unattended(&self) -> Option<&'static dyn AgentCli> {
         Some(&unattended::Unattended)
     }
