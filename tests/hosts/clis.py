@@ -128,6 +128,9 @@ name = "mock"
 base_url = "{self.api.url}/v1"
 env_key = "MOCK_KEY"
 wire_api = "responses"
+
+[projects."{self.lab.project}"]
+trust_level = "trusted"
 """
         self.lab.write("../.codex/config.toml", config)
 

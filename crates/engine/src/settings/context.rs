@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use throughline_context::Policy;
+use throughline_context::{Gate, Policy};
+use throughline_hosts::Sizing;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -54,6 +55,14 @@ impl TryFrom<f64> for Share {
 }
 
 impl ContextSettings {
+    /// The count at which the gate opens, for each of a host's models.
+    pub(crate) fn triggers(&self, sizings: &[Sizing]) -> Result<Vec<u64>> {
+        let gate = |it: &Sizing| {
+            Ok(Gate::new(it.window, self.policy(it.model.as_deref())?, it.host_limit))
+        };
+        sizings.iter().map(|sizing| gate(sizing).map(|gate| gate.trigger)).collect()
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         let mut models = self.models.keys().map(|name| Some(name.as_str())).chain([None]);
         models.try_for_each(|model| self.policy(model).map(drop))

@@ -9,11 +9,14 @@ use anyhow::{Result, ensure};
 use throughline_hosts::Host;
 use throughline_hosts::install::{Change, Draft, ProjectSite, Receipts, Removal, Site};
 
-use crate::context::Meter;
 use crate::hosts::connections::{ConnectedProject, Connection, Connections};
+use crate::settings::Settings;
 use crate::{Environment, Project};
 pub use doctor::{Depth, Doctor, Finding, Level, Topic, diagnose};
 pub use program::{Installation, own_program};
+
+/// A host's own prompt nearly fills this many tokens, so below it the host would compact at every step.
+const LEAST_TRIGGER: u64 = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -149,10 +152,22 @@ impl<'a> Setup<'a> {
     pub(super) fn site(&self, host: Host, reach: Reach, program: &str) -> Result<Site> {
         let (home, root) =
             (self.project.environment.user_home.clone(), self.project.checkout.root.clone());
-        let triggers = Meter::new(self.project).triggers(&host.sizings(&home, &root)?)?;
         let git_folder = self.project.checkout.git_folder.clone();
         // A bare repository has no main worktree in which to keep settings.
         let has_worktree = git_folder.as_ref() != Some(&root);
+        // A project in the home folder has the user's files for its own.
+        let is_apart = has_worktree && root != home.canonicalize().unwrap_or_else(|_| home.clone());
+        let triggers = match reach {
+            Reach::User => {
+                let settings = Settings::of_user(&self.project.environment);
+                settings.context.triggers(&host.sizings(&home, &home)?)?
+            }
+            _ if is_apart => {
+                self.project.settings.context.triggers(&host.sizings(&home, &root)?)?
+            }
+            _ => Vec::new(),
+        };
+        let triggers = triggers.into_iter().map(|trigger| trigger.max(LEAST_TRIGGER)).collect();
         let project =
             (reach == Reach::Project && has_worktree).then_some(ProjectSite { root, git_folder });
         Ok(Site { home, program: program.to_owned(), project, triggers })

@@ -1,7 +1,6 @@
 //! What connecting Claude Code adds.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -30,8 +29,7 @@ pub(super) fn parts(site: &Site) -> Result<Vec<Part>> {
     let folder = ClaudeCode.folder(&site.home);
     let mut settings = settings(site, &folder)?;
     let mut parts = plugin(site, &folder.join("skills").join(NAME));
-    if let Some(project) = site.project.as_ref().filter(|it| !is_tracked(&it.root, LOCAL_SETTINGS))
-    {
+    if let Some(project) = site.project.as_ref().filter(|it| !it.tracks(LOCAL_SETTINGS)) {
         (settings.path, settings.is_local) = (project.root.join(LOCAL_SETTINGS), true);
         parts.extend(project.git_folder.as_ref().map(|git_folder| Part {
             path: git_folder.join("info/exclude"),
@@ -59,7 +57,10 @@ fn settings(site: &Site, folder: &Path) -> Result<Part> {
 
     // The mod places the gate for each turn. These values are for when it cannot load.
     let root = site.project.as_ref().map(|project| &*project.root);
+    // In the user's file they would reach the projects that are not connected.
+    let reaches_others = site.project.as_ref().is_some_and(|it| it.tracks(LOCAL_SETTINGS));
     if let [small, large] = site.triggers[..]
+        && !reaches_others
         && OwnChoice::in_settings(&site.home, root)? == OwnChoice::default()
     {
         part.purpose += ", and the point at which it compacts";
@@ -83,10 +84,4 @@ fn plugin(site: &Site, folder: &Path) -> Vec<Part> {
         Part::own_file(folder.join("hooks/register.js"), "supplies the handoff", script),
         Part::shared(folder.join(".mcp.json"), "MCP server", vec![site.mcp_server(json!({}))]),
     ]
-}
-
-fn is_tracked(root: &Path, path: &str) -> bool {
-    let mut git = Command::new("git");
-    git.arg("-C").arg(root).args(["ls-files", "--error-unmatch", "--", path]).stdin(Stdio::null());
-    root.join(path).exists() && git.output().is_ok_and(|output| output.status.success())
 }

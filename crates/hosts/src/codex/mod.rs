@@ -76,14 +76,27 @@ impl Adapter for Codex {
                 field("default_tools_approval_mode", "approve"),
             ],
         };
-        let limit =
-            site.triggers.first().map(|limit| (LIMIT.to_owned(), format!("{limit} {MARK}")));
         let mut config = vec![server];
         config.extend(trust::records(&hooks)?);
-        config.extend(limit.map(|field| Addition::TomlSetting { field }));
-        let purpose =
-            "trust in those hooks, MCP server, and the point at which it compacts in every project";
-        Ok(vec![hooks, Part::shared(folder.join(CONFIG), purpose, config)])
+        let mut config =
+            Part::shared(folder.join(CONFIG), "trust in those hooks, MCP server", config);
+        let mut parts = vec![hooks];
+        if let Some(trigger) = site.triggers.first() {
+            let limit =
+                Addition::TomlSetting { field: (LIMIT.to_owned(), format!("{trigger} {MARK}")) };
+            match &site.project {
+                // A project's limit would stand over one that the user chose.
+                Some(project)
+                    if self.sizings(&site.home, &project.root)?[0].host_limit.is_some() => {}
+                Some(project) => parts.extend(project.compaction_parts(".codex", CONFIG, limit)),
+                None => {
+                    config.purpose += ", and the point at which it compacts";
+                    config.additions.push(limit);
+                }
+            }
+        }
+        parts.push(config);
+        Ok(parts)
     }
 
     fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {

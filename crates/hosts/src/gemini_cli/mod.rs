@@ -35,13 +35,14 @@ const EVENTS: [(&str, Option<&str>); 7] = [
 ];
 const TIMEOUT_MILLISECONDS: u64 = 15_000;
 
+const SETTINGS: &str = "settings.json";
 const ALLOWED_VARIABLES: &str = "/security/environmentVariableRedaction/allowed";
 const THRESHOLD: &str = "/model/compressionThreshold";
 /// The share of the window at which Gemini CLI compresses by itself.
 const DEFAULT_THRESHOLD: f64 = 0.5;
 /// Its compression runs before any hook can, so it is moved back to catch only what we miss.
 const BACKSTOP_THRESHOLD: f64 = 0.801;
-/// How far ahead of a threshold that the user chose the handoff comes.
+/// How far ahead of any other threshold the handoff comes.
 const LEAD: f64 = 0.95;
 
 pub(crate) struct GeminiCli;
@@ -68,10 +69,25 @@ impl Adapter for GeminiCli {
         // In GitHub Actions it withholds every variable that is not listed.
         let variables =
             Addition::JsonSetting { pointer: ALLOWED_VARIABLES.into(), value: json!(VARIABLES) };
-        let additions =
-            hooks.into_iter().chain([site.mcp_server(json!({})), variables, backstop]).collect();
-        let purpose = "hooks, the variables that they may see, MCP server, and its own compression moved to 80% in every project";
-        Ok(vec![Part::shared(self.folder(&site.home).join("settings.json"), purpose, additions)])
+        let additions = hooks.into_iter().chain([site.mcp_server(json!({})), variables]).collect();
+        let purpose = "hooks, the variables that they may see, MCP server";
+        let mut shared = Part::shared(self.folder(&site.home).join(SETTINGS), purpose, additions);
+        let mut parts = Vec::new();
+        match &site.project {
+            _ if site.triggers.is_empty() => {}
+            // A project's threshold would stand over one that the user chose.
+            Some(_)
+                if setting(&site.home, None, THRESHOLD)?
+                    .as_f64()
+                    .is_some_and(|it| it != BACKSTOP_THRESHOLD) => {}
+            Some(project) => parts = project.compaction_parts(".gemini", SETTINGS, backstop),
+            None => {
+                shared.purpose += ", and the point at which it compacts";
+                shared.additions.push(backstop);
+            }
+        }
+        parts.push(shared);
+        Ok(parts)
     }
 
     fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {
@@ -191,7 +207,7 @@ fn stored(path: PathBuf) -> Stored {
 fn setting(home: &Path, root: Option<&Path>, pointer: &str) -> Result<Value> {
     for folder in root.map(|root| root.join(".gemini")).into_iter().chain([GeminiCli.folder(home)])
     {
-        if let Some(value) = json_settings(&folder.join("settings.json"))?.pointer_mut(pointer) {
+        if let Some(value) = json_settings(&folder.join(SETTINGS))?.pointer_mut(pointer) {
             return Ok(value.take());
         }
     }
@@ -202,9 +218,10 @@ fn sizing(home: &Path, root: &Path, model: Option<&str>) -> Result<Sizing> {
     // Names such as `auto` and `pro` stand for a Gemini model.
     let family = model.filter(|name| name.starts_with("gemma")).unwrap_or("gemini-");
     let window = Window::assumed(Some(family), 0).tokens;
-    let chosen =
-        setting(home, Some(root), THRESHOLD)?.as_f64().filter(|it| *it != BACKSTOP_THRESHOLD);
-    let share = chosen.map_or(DEFAULT_THRESHOLD, |threshold| threshold * LEAD);
+    let share = match setting(home, Some(root), THRESHOLD)?.as_f64() {
+        Some(BACKSTOP_THRESHOLD) => DEFAULT_THRESHOLD,
+        threshold => threshold.unwrap_or(DEFAULT_THRESHOLD) * LEAD,
+    };
     let host_limit = Some((window as f64 * share) as u64);
     Ok(Sizing { model: model.map(str::to_owned), window, host_limit })
 }

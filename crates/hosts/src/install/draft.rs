@@ -155,11 +155,14 @@ impl Draft {
             }
         }
         for part in parts {
+            let is_ours = part.is_local && self.holds_only(host, &part)?;
             let (certain, doubtful): (Vec<_>, _) =
                 part.additions.into_iter().partition(|addition| !addition.may_be_the_users());
             match removed.entry(part.path) {
                 Entry::Occupied(entry) => entry.into_mut().additions.extend(certain),
-                Entry::Vacant(entry) if self.holds_any(host, entry.key(), &certain)? => {
+                Entry::Vacant(entry)
+                    if is_ours || self.holds_any(host, entry.key(), &certain)? =>
+                {
                     let (additions, kept) = ([certain, doubtful].concat(), BTreeSet::new());
                     entry.insert(Receipt { host, root: None, existed: false, kept, additions });
                 }
@@ -175,6 +178,13 @@ impl Draft {
             }
         }
         host.adapter().after_removal(&site.home, self)
+    }
+
+    /// Whether a file is, byte for byte, the one that a part would create.
+    fn holds_only(&mut self, host: Host, part: &Part) -> Result<bool> {
+        let mut created = String::new();
+        part.additions.iter().try_for_each(|addition| addition.add(&mut created))?;
+        Ok(open(&mut self.files, host, &part.path)?.text == created)
     }
 
     fn holds_any(&mut self, host: Host, path: &Path, additions: &[Addition]) -> Result<bool> {

@@ -10,6 +10,7 @@ mod launcher;
 pub(crate) mod toml;
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::json;
@@ -45,7 +46,7 @@ pub struct Site {
     pub program: String,
     /// `None` to connect every project.
     pub project: Option<ProjectSite>,
-    /// The trigger for each of the host's sizings.
+    /// The trigger for each of the host's sizings. With none, its compaction is left as it is.
     pub triggers: Vec<u64>,
 }
 
@@ -63,6 +64,41 @@ pub(crate) struct Part {
     /// In a few words, for the user.
     pub(crate) purpose: String,
     pub(crate) additions: Vec<Addition>,
+}
+
+impl ProjectSite {
+    /// Whether git tracks the file at this path from the top.
+    pub(crate) fn tracks(&self, path: &str) -> bool {
+        let mut git = Command::new("git");
+        git.arg("-C").arg(&self.root).args(["ls-files", "--error-unmatch", "--", path]);
+        self.root.join(path).exists()
+            && git.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
+    }
+
+    /// Sets a host's compaction for this project alone, in `folder/name`, and keeps our setting out of git.
+    /// There is nothing if it would change a tracked file.
+    pub(crate) fn compaction_parts(
+        &self,
+        folder: &str,
+        name: &str,
+        setting: Addition,
+    ) -> Vec<Part> {
+        let (file, ignore) = (format!("{folder}/{name}"), format!("{folder}/.gitignore"));
+        if self.tracks(&file) || self.tracks(&ignore) {
+            return Vec::new();
+        }
+        let local = |path: &str, purpose: &str, additions| Part {
+            is_local: true,
+            ..Part::shared(self.root.join(path), purpose, additions)
+        };
+        let mut parts = vec![local(&file, "the point at which it compacts", vec![setting])];
+        if self.git_folder.is_some() {
+            let lines =
+                [name, ".gitignore"].map(|name| Addition::Line { text: format!("/{name}") });
+            parts.push(local(&ignore, "keeps our setting out of git", lines.into()));
+        }
+        parts
+    }
 }
 
 impl Part {

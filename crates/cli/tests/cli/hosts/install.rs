@@ -135,6 +135,20 @@ fn a_compaction_point_that_the_user_chose_is_left_alone() {
 }
 
 #[test]
+fn a_project_sets_no_compaction_point_for_any_other() {
+    let sandbox = Sandbox::new();
+    let of_user = || sandbox.read(CODEX_CONFIG) + &sandbox.read("../.gemini/settings.json");
+    sandbox.write("throughline.toml", "[context]\ncap = 1");
+    init(&sandbox, &[]);
+    assert!(!of_user().contains("token_limit") && !of_user().contains("compression"));
+    assert!(sandbox.read(".codex/config.toml").contains("token_limit = 20000"));
+    assert!(sandbox.read(".gemini/settings.json").contains("compressionThreshold"));
+    init(&sandbox, &["--user"]);
+    assert!(of_user().contains("token_limit = 180880") && of_user().contains("compression"));
+    assert!(!sandbox.read("../.claude/settings.json").contains("\"20000\""));
+}
+
+#[test]
 fn no_tracked_file_changes() {
     for is_tracked in [false, true] {
         let sandbox = Sandbox::new();
@@ -234,8 +248,10 @@ fn a_dry_run_says_what_would_change_and_changes_nothing() {
     let said = dry_run.env("PATH", "").finish().success().stdout;
     insta::assert_snapshot!(said, @r"
     Codex, for this project
-      create ~/.codex/config.toml (trust in those hooks, MCP server, and the point at which it compacts in every project)
+      create ~/.codex/config.toml (trust in those hooks, MCP server)
       create ~/.codex/hooks.json (hooks)
+      create .codex/.gitignore (keeps our setting out of git)
+      create .codex/config.toml (the point at which it compacts)
     ");
     assert!(!sandbox.state.exists());
     sandbox.run(&["init", "--host", "codex"]).exits(1).says("pass --yes");
