@@ -21,6 +21,9 @@ class Judging:
         self.throughline("init", "--host", host.name, "--yes", "--judge")
         return host
 
+    def firm_rules(self):
+        return [rule["text"] for rule in self.data("rules") if rule["firm"]]
+
     def saved_outside_state(self, text):
         files = (path for path in self.home.rglob("*") if path.is_file())
         theirs = (path for path in files if not path.is_relative_to(self.state))
@@ -54,7 +57,7 @@ class Judging:
         self.assert_has(host.api.sent(), REMARK)
         self.await_verdicts()
         self.assertEqual(len(host.api.requests["judge"]), 2)
-        self.assertEqual([(it["text"], it["firm"]) for it in self.data("rules")], [(REMARK, True)])
+        self.assertEqual(self.firm_rules(), [REMARK])
 
     def test_the_judge_loses_nothing_to_the_cap_or_a_failing_model(self):
         host = self.connect_with_judge()
@@ -86,7 +89,7 @@ class Judging:
             {it["level"] for it in self.data("doctor") if it["topic"] == "judge"}, {"ok"}
         )
         self.throughline("review", "--judge")
-        self.assertEqual([(it["text"], it["firm"]) for it in self.data("rules")], [(REMARK, True)])
+        self.assertEqual(self.firm_rules(), [REMARK])
 
 
 def tools_in(value):

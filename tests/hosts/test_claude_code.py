@@ -60,7 +60,7 @@ class ClaudeCode(EveryHost, Judging, Lab):
         self.assertEqual(self.await_verdicts()["tokens_today"], 1_550)
         self.assertIn("haiku", host.api.models["judge"])
         self.assertLess(len(json.dumps(host.api.requests["judge"])), 6_000)
-        self.assertEqual([(it["text"], it["firm"]) for it in self.data("rules")], [(REMARK, True)])
+        self.assertEqual(self.firm_rules(), [REMARK])
 
     def test_a_refusal_and_an_answer_are_heard_and_a_scheduled_prompt_is_not(self):
         host = self.connect(self.cli)

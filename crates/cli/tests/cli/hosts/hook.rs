@@ -152,14 +152,15 @@ fn our_own_children_trigger_nothing() {
 }
 
 #[test]
-fn a_locked_or_damaged_store_is_logged_and_left_alone() {
+fn a_locked_store_takes_the_prompt_later_and_a_damaged_one_is_left_alone() {
     let sandbox = guarded();
     let path = sandbox.state.join("store.db");
     let store = rusqlite::Connection::open(&path).unwrap();
     store.execute_batch("BEGIN IMMEDIATE").unwrap();
     let reply = answer(&sandbox, "claude-code", &prompt(&sandbox, "s1", RULE)).to_string();
-    assert!(!reply.contains(RULE) && logged(&sandbox).contains("locked"), "{reply}");
+    assert!(!reply.contains(RULE), "{reply}");
     drop(store);
+    assert!(rule_texts(&sandbox).contains(&RULE.to_owned()));
 
     fs_err::write(&path, "not a database".repeat(99)).unwrap();
     assert_eq!(answer(&sandbox, "claude-code", &shell(&sandbox, "git push --force")), Value::Null);

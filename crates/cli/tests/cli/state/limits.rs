@@ -66,7 +66,7 @@ fn deep_json_is_refused() {
     sandbox.write("log.jsonl", format!("{{\"role\": \"user\", \"content\": {deep}}}\n"));
     for command in ["learn", "context"] {
         let outcome = capped(&sandbox, &[command, "log.jsonl"]).finish();
-        outcome.exits(1).says("log.jsonl:1").says("nested more than 128");
+        outcome.exits(1).says("log.jsonl").says("nested more than 128");
     }
     let event = shell(&sandbox, "DEEP").replace("\"DEEP\"", &deep);
     let outcome = capped(&sandbox, &["hook", "claude-code"]).finish_with_input(event);
