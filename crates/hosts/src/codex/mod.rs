@@ -40,6 +40,8 @@ const EVENTS: [(&str, Option<&str>); 8] = [
     ("SessionEnd", None),
 ];
 const TIMEOUT_SECONDS: u64 = 15;
+/// Codex cuts a longer one down to this, and then no longer finds the hook trusted.
+const LAST_TIMEOUT_SECONDS: u64 = 3;
 
 /// Codex reports, and fills, only this much of a model's window.
 const USABLE_PERCENT: u64 = 95;
@@ -102,8 +104,9 @@ impl Adapter for Codex {
     fn hooks(&self, launcher: Launcher) -> Result<Vec<Addition>> {
         let hook = |(event, matcher)| {
             let command = launcher.command(Host::Codex, event == "UserPromptSubmit")?;
-            let handler =
-                json!({ "type": "command", "command": command, "timeout": TIMEOUT_SECONDS });
+            let timeout =
+                if event == "SessionEnd" { LAST_TIMEOUT_SECONDS } else { TIMEOUT_SECONDS };
+            let handler = json!({ "type": "command", "command": command, "timeout": timeout });
             Ok(Addition::hook(event, matcher, handler))
         };
         EVENTS.into_iter().map(hook).collect()

@@ -236,7 +236,7 @@ fn an_upgrade_leaves_the_hook_command_unchanged() {
     // A copy that is installed elsewhere takes the entry over.
     sandbox.run(&["init", "--host", "claude-code", "--yes"]).success();
     assert!(!sandbox.read(CLAUDE).contains("my bin"));
-    assert_eq!(sandbox.read(CLAUDE).matches("hook claude-code").count(), 7);
+    assert_eq!(sandbox.read(CLAUDE).matches("hook claude-code").count(), 8);
 }
 
 #[test]
