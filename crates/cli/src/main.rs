@@ -6,7 +6,6 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
 use throughline_hosts::Host;
 
 fn main() -> ExitCode {
@@ -18,5 +17,5 @@ fn main() -> ExitCode {
     if let Some(code) = commands::hosts::run_if_hook() {
         return code;
     }
-    commands::Cli::parse().run().unwrap_or_else(|error| terminal::report(&error))
+    commands::Cli::from_arguments().run().unwrap_or_else(|error| terminal::report(&error))
 }

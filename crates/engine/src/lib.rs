@@ -12,6 +12,7 @@ pub mod hosts;
 pub mod jobs;
 pub mod judge;
 pub mod learn;
+pub mod pause;
 pub mod project;
 pub mod promotion;
 pub mod rulebook;

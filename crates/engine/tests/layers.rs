@@ -5,7 +5,7 @@
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: &str = "advice environment settings project hosts state rulebook promotion guard \
+const LAYERS: &str = "advice environment settings project pause hosts state rulebook promotion guard \
     judge session learn context hook jobs setup status transfer";
 
 fn position(module: &str) -> Option<usize> {

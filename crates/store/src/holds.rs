@@ -22,6 +22,20 @@ impl Store {
         )
     }
 
+    /// The session and the words of each hold that was set since then, the latest first.
+    pub fn holds_since(
+        &self,
+        project: &ProjectId,
+        since: Timestamp,
+    ) -> Result<Vec<(String, String)>> {
+        self.select(
+            "SELECT session, text FROM holds WHERE project = ?1 AND touched >= ?2
+             ORDER BY touched DESC, position DESC",
+            params![project.as_str(), since.as_microsecond()],
+            |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)),
+        )
+    }
+
     pub fn set_holds(
         &self,
         project: &ProjectId,

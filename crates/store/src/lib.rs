@@ -14,6 +14,7 @@ mod holds;
 pub mod instruction_files;
 pub mod judge;
 pub mod log;
+mod pauses;
 pub mod projects;
 pub mod proxy;
 pub mod retention;

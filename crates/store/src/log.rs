@@ -1,5 +1,7 @@
 //! What throughline did, for `throughline log`.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, params};
@@ -10,7 +12,7 @@ use crate::columns::{from_name, name_of};
 use crate::{ProjectId, Store};
 
 /// Stored by name, so a released variant keeps its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum LogKind {
     Captured,
@@ -25,6 +27,39 @@ pub enum LogKind {
     HandedOff,
     Ran,
     Paused,
+}
+
+impl LogKind {
+    pub const ALL: [Self; 11] = [
+        Self::Captured,
+        Self::Changed,
+        Self::Judged,
+        Self::Delivered,
+        Self::Blocked,
+        Self::Asked,
+        Self::Lifted,
+        Self::Ended,
+        Self::HandedOff,
+        Self::Ran,
+        Self::Paused,
+    ];
+
+    /// As in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Captured => "captured",
+            Self::Changed => "changed",
+            Self::Judged => "judged",
+            Self::Delivered => "delivered",
+            Self::Blocked => "blocked",
+            Self::Asked => "asked",
+            Self::Lifted => "lifted",
+            Self::Ended => "ended",
+            Self::HandedOff => "handed-off",
+            Self::Ran => "ran",
+            Self::Paused => "paused",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -83,10 +118,24 @@ impl Store {
         Ok(())
     }
 
+    /// How many entries there are of each kind that has any.
+    pub fn log_counts(
+        &self,
+        project: &ProjectId,
+        since: Timestamp,
+    ) -> Result<BTreeMap<LogKind, u32>> {
+        self.select(
+            "SELECT kind, count(*) FROM log WHERE project = ?1 AND at >= ?2 GROUP BY kind",
+            params![project.as_str(), since.as_microsecond()],
+            |row| Ok((from_name::<LogKind>(row.get(0)?)?, row.get::<_, u32>(1)?)),
+        )
+    }
+
     /// The latest first.
     pub fn log(&self, project: &ProjectId, filter: LogFilter) -> Result<Vec<Logged>> {
         let mut select = self.database.prepare(
-            "SELECT *, (SELECT text FROM turns WHERE turns.session = log.session AND id = log.turn) prompt
+            "SELECT *, (SELECT text FROM turns
+                 WHERE turns.project = ?1 AND turns.session = log.session AND id = log.turn) prompt
              FROM log WHERE project = ?1 AND (?2 IS NULL OR at >= ?2) AND (?3 IS NULL OR rule = ?3)
                AND (?4 = '[]' OR kind IN (SELECT value FROM json_each(?4)))
              ORDER BY at DESC, number DESC LIMIT coalesce(?5, -1)",

@@ -51,6 +51,7 @@ pub(crate) const EXPIRING: &[(&str, &str, Retention)] = &[
 const LOCAL: &[&str] = &[
     "announcements",
     "judge_calls",
+    "pauses",
     "pruning",
     "rebuilds",
     "rule_keys",

@@ -2,8 +2,11 @@
 
 mod checks;
 mod context;
+mod help;
 pub(crate) mod hosts;
+mod log;
 mod manual;
+mod pause;
 mod rules;
 mod runs;
 #[cfg(feature = "serve")]
@@ -14,7 +17,7 @@ mod status;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use throughline_engine::session::inbox;
 use throughline_engine::state::prune_in_passing;
 use throughline_engine::{Access, Environment, Project};
@@ -32,6 +35,8 @@ enum Command {
     #[command(flatten)]
     Hosts(hosts::Command),
     Status(status::Args),
+    Log(log::Args),
+    Pause(pause::Args),
     #[command(flatten)]
     Rules(rules::Command),
     #[command(flatten)]
@@ -50,9 +55,17 @@ enum Command {
 }
 
 impl Cli {
+    /// Exits if they are wrong, or ask for help.
+    pub(crate) fn from_arguments() -> Self {
+        let matches = help::grouped(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub(crate) fn run(self) -> Result<ExitCode> {
         match self.command {
             Command::Hosts(command) => command.run(),
+            Command::Log(args) => log::run(&args).map(|()| ExitCode::SUCCESS),
+            Command::Pause(args) => pause::run(&args).map(|()| ExitCode::SUCCESS),
             Command::Status(args) => status::run(args).map(|()| ExitCode::SUCCESS),
             #[cfg(feature = "serve")]
             Command::Serve(command) => command.run(),

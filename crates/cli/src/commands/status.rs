@@ -1,12 +1,16 @@
 use anyhow::Result;
 use console::{style, truncate_str};
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::text::{counted, grouped, printable, squeeze};
 use throughline_context::WindowSource;
 use throughline_engine::judge::JudgeStatus;
 use throughline_engine::status;
-use throughline_engine::status::{JobCounts, LatestConversation, RuleCounts, Status, TokenAccount};
+use throughline_engine::status::{
+    Activity, JobCounts, LatestConversation, RuleCounts, Status, TokenAccount,
+};
 
+use super::checks::moment;
 use super::context::figures::percent;
 use super::open_project;
 use crate::terminal::{print_json, say};
@@ -51,8 +55,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     let title = project.title() + &branch.collect::<String>();
     say!("{}\n", style(one_line(&title)).bold())?;
     let problems = status.problems.iter().map(|it| Line::pressing(&it.message, &it.fix));
+    let activity = &status.activity;
+    show("paused", activity.paused_until.map(pause))?;
+    show("this week", [week(activity)])?;
     show("hosts", [hosts(&status)])?;
     show("rules", [rules(&status.rules)])?;
+    show("waivers", waivers(activity))?;
+    show("holds", holds(activity))?;
     show("judge", [judge(&status.judge)])?;
     show("corrections", corrections(&status))?;
     show("context", [context(status.conversation.as_ref())])?;
@@ -81,6 +90,33 @@ fn one_line(text: &str) -> String {
 
 fn excerpt(text: &str) -> String {
     truncate_str(&one_line(text), EXCERPT_WIDTH, "…").into_owned()
+}
+
+fn pause(until: Timestamp) -> Line {
+    Line::pressing(
+        format!("until {}: no capture, brief, check or judge", moment(until)),
+        "`throughline pause --end` ends that",
+    )
+}
+
+fn week(activity: &Activity) -> Line {
+    let counts = activity.week.iter().map(|(kind, count)| format!("{count} {}", kind.name()));
+    let fact = counts.reduce(|all, next| format!("{all}, {next}"));
+    Line::calm(fact.unwrap_or_else(|| "nothing".to_owned()), "`throughline log` shows what it did")
+}
+
+fn waivers(activity: &Activity) -> impl Iterator<Item = Line> {
+    activity.waivers.iter().map(|waiver| {
+        Line::calm(
+            format!("rule {} blocks nothing until {}", waiver.rule, moment(waiver.until)),
+            format!("`throughline rule waive {} --end` ends that", waiver.rule),
+        )
+    })
+}
+
+fn holds(activity: &Activity) -> impl Iterator<Item = Line> {
+    let next = "a go-ahead in its conversation lifts it";
+    activity.holds.iter().map(move |hold| Line::calm(excerpt(&hold.text), next))
 }
 
 fn hosts(status: &Status) -> Line {

@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
+use throughline_base::text::grouped;
 use throughline_context::handoff::{self, Archived, Cut, Dropped, Kept, Outliner, Request, Tail};
 use throughline_context::{Conversation, Fill, Gate, Message};
 use throughline_hosts::transcript::{Detail, Transcript};
+use throughline_store::log::{LogEntry, LogKind};
 
 use super::meter::{Meter, Reading};
 use super::standing::standing;
@@ -173,6 +175,12 @@ impl<'a> Handoffs<'a> {
             };
             self.project.store.save_conversation(&self.project.id, &record)?;
             self.project.store.add_handoff(&self.project.id, subject.id, &entry)?;
+            let (before, after) = (grouped(entry.tokens_before), grouped(entry.tokens_after));
+            let summary = format!("{before} tokens became {after}");
+            self.project.log(&LogEntry {
+                session: Some(subject.session.unwrap_or(subject.id).to_owned()),
+                ..LogEntry::new(self.project.now(), LogKind::HandedOff, summary)
+            })?;
             self.save(subject.session.unwrap_or(subject.id), std::slice::from_ref(&text))?;
             Ok(warning)
         })

@@ -21,6 +21,7 @@ use super::violation::{Violation, checks_for};
 use super::waivers::Waivers;
 use super::{denial, scripts, violation};
 use crate::Project;
+use crate::pause::Pause;
 use crate::promotion::Promotions;
 use crate::rulebook::{FollowUps, InstructionFiles};
 
@@ -73,6 +74,10 @@ impl<'a> Guard<'a> {
         let (project, disk, files) =
             (self.project, self.disk(), InstructionFiles::new(self.project));
         let plan = Plan::of(actions, &disk)?;
+        // Checks come back after a pause, so an agent may no more change them then, or prolong it.
+        if Pause::new(project).is_on()? {
+            return Ok(self.against_tampering(&plan)?.unwrap_or_default());
+        }
         // An instruction file that cannot be read must not switch off the checks that are stored.
         let followed = files.follow(&plan.places(&disk));
         let (tried, holds) =
@@ -86,11 +91,8 @@ impl<'a> Guard<'a> {
         let ruling = self.settle(&objections, &plan, has_dialog && self.job.is_none())?;
         if matches!(ruling.decision, Some(Decision::Deny(_))) {
             return Ok(ruling);
-        } else if !project.settings.checks.observe
-            && let Some(what) = Tampering::new(project).find_in(&plan, self.session)?
-        {
-            let decision = Some(Decision::Deny(denial::of_tampering(&what)));
-            return Ok(Ruling { decision, ..Ruling::default() });
+        } else if let Some(refusal) = self.against_tampering(&plan)? {
+            return Ok(refusal);
         }
         let created = if spares_new_files { plan.creates(&disk) } else { Vec::new() };
         let noted = created.iter().try_for_each(|path| self.note_new_file(path));
@@ -98,6 +100,23 @@ impl<'a> Guard<'a> {
             noted.and_then(|()| scripts::note_start(project, self.session, actions, &plan, &holds));
         // A store that cannot be written to loses the notes, and not the question.
         if objections.is_empty() { followed.and(noted).map(|()| ruling) } else { Ok(ruling) }
+    }
+
+    fn against_tampering(&self, plan: &Plan) -> Result<Option<Ruling>> {
+        let project = self.project;
+        if project.settings.checks.observe {
+            return Ok(None);
+        }
+        let Some(what) = Tampering::new(project).find_in(plan, self.session)? else {
+            return Ok(None);
+        };
+        let summary = project.clean(&format!("blocked {what}, which is for the user to do"));
+        let entry = LogEntry::new(project.now(), LogKind::Blocked, summary);
+        let entry = LogEntry { session: Some(self.session.to_owned()), ..entry };
+        // A store that is busy or full loses the record, not the answer.
+        let _ = project.store.without_waiting(|| project.log(&entry));
+        let decision = Some(Decision::Deny(denial::of_tampering(&what)));
+        Ok(Some(Ruling { decision, ..Ruling::default() }))
     }
 
     /// Like [`Guard::after_call`], where there is nobody to tell.
@@ -109,7 +128,11 @@ impl<'a> Guard<'a> {
     pub fn after_call(&self, actions: &[Action], succeeded: Option<bool>) -> Result<Ruling> {
         // The hook before the call has reported a command that is past the limits.
         let Ok(plan) = Plan::of(actions, &self.disk()) else { return Ok(Ruling::default()) };
+        // An edit in a pause still calls for the tests to pass again.
         self.note_passes(&plan, succeeded)?;
+        if Pause::new(self.project).is_on()? {
+            return Ok(Ruling::default());
+        }
         self.note_followed(&plan)?;
         let objections = self.broken_by_script(actions, &plan)?;
         if objections.is_empty() {
@@ -122,6 +145,9 @@ impl<'a> Guard<'a> {
 
     /// Notes what the agent said. If it used banned wording, this gives a correction for the model.
     pub fn note_output(&self, text: &str) -> Result<Option<String>> {
+        if Pause::new(self.project).is_on()? {
+            return Ok(None);
+        }
         note_question(self.project, self.session, text)?;
         let broken: Vec<Objection> = self.judge_output(text)?.into_iter().map(Into::into).collect();
         let is_told = !broken.is_empty() && !self.project.settings.checks.observe;
@@ -131,6 +157,9 @@ impl<'a> Guard<'a> {
     /// Orders for a job's next brief, one for each banned habit in the output of this run.
     /// Asking twice about one run records it once.
     pub fn banned_habits(&self, output: &str) -> Result<Vec<String>> {
+        if Pause::new(self.project).is_on()? {
+            return Ok(Vec::new());
+        }
         Ok(self.judge_output(output)?.iter().map(denial::of_habit).collect())
     }
 

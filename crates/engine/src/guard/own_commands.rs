@@ -10,7 +10,8 @@ const RULE_CHANGES: &str = "confirm demote edit replace restore retire undo waiv
 
 /// The flags of those, and of `rule add` and `feedback`, that set no check.
 const PLAIN_FLAGS: &str = "-- --always --branch --depends-on --end --env --everywhere --expires \
-    --for --job --json --language --path --priority --session --starts --topic --until --user --yes";
+    --for --job --json --language --path --priority --session --starts --topic --until --user --yes \
+    -y";
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum OwnCommand<'a> {
@@ -36,6 +37,7 @@ impl<'a> OwnCommand<'a> {
             // With no file, `learn` reads what hosts recorded. A file could be the agent's own.
             [] | ["learn" | "project" | "rule"] | ["project", "list"] => Self::Harmless,
             ["rule", "show" | "promote" | "help", ..] => Self::Harmless,
+            ["pause"] if arguments.iter().any(|word| word == "--end") => Self::Harmless,
             [command, ..] if lists(HARMLESS, command) => Self::Harmless,
             _ if !are_flags_plain => Self::UsersOnly,
             ["rule", "add", ref words @ ..] | ["feedback", ref words @ ..] => {

@@ -70,14 +70,20 @@ impl<'a> Tampering<'a> {
         }
     }
 
-    /// Which word is the id or the text and which a flag's value is not known here, so all are tried.
-    fn any_concerns_a_check(&self, words: &[&str], may_be_ids: bool) -> Result<bool> {
+    /// Which word is the name or the text and which a flag's value is not known here, so all are tried.
+    fn any_concerns_a_check(&self, words: &[&str], may_be_names: bool) -> Result<bool> {
         let registry = self.rulebook.registry()?;
         for word in words {
-            let concerns = match self.rulebook.find(word).ok().filter(|_| may_be_ids) {
-                Some(rule) => self.has_or_moves_a_check(&rule, &registry)?,
-                None if word.contains(UNKNOWN) => self.rulebook.has_checks()?,
-                None => !compile(word).checks.is_empty() || self.would_displace_a_check(word)?,
+            let named = if may_be_names { self.rulebook.all_named(word)? } else { Vec::new() };
+            for rule in &named {
+                if self.has_or_moves_a_check(rule, &registry)? {
+                    return Ok(true);
+                }
+            }
+            let concerns = if word.contains(UNKNOWN) {
+                self.rulebook.has_checks()?
+            } else {
+                !compile(word).checks.is_empty() || self.would_displace_a_check(word)?
             };
             if concerns {
                 return Ok(true);

@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use throughline_base::Hint;
 use throughline_rules::{Rule, RuleId};
 use throughline_store::follow_ups::Outcome;
+use throughline_store::log::{LogEntry, LogKind};
 
 use crate::Project;
-use crate::rulebook::{FollowUps, Rulebook};
+use crate::rulebook::{FollowUps, Rulebook, short_quote};
 
 /// The project's waivers.
 #[derive(Clone, Copy)]
@@ -39,6 +40,7 @@ impl<'a> Waivers<'a> {
                 &self.project.now().to_string(),
                 None,
             )?;
+            self.log(LogKind::Lifted, "waived", &rule)?;
             self.project.store.set_waiver(&self.project.id, &rule.id, until)
         })
     }
@@ -47,11 +49,23 @@ impl<'a> Waivers<'a> {
     pub fn end(&self, rule: &Rule) -> Result<bool> {
         let rule = self.rulebook.governing_rule(rule)?;
         let project = self.project;
-        project.store.write(|| project.store.end_waiver(&project.id, &rule.id, project.now()))
+        project.store.write(|| {
+            let was_waived = project.store.end_waiver(&project.id, &rule.id, project.now())?;
+            if was_waived {
+                self.log(LogKind::Changed, "ended the waiver of", &rule)?;
+            }
+            Ok(was_waived)
+        })
+    }
+
+    fn log(&self, kind: LogKind, verb: &str, rule: &Rule) -> Result<()> {
+        let entry =
+            LogEntry::new(self.project.now(), kind, format!("{verb} {}", short_quote(rule)));
+        self.project.log(&LogEntry { rule: Some(rule.id.clone()), ..entry })
     }
 
     /// The waivers in force, with their ends.
-    pub(super) fn in_force(&self) -> Result<BTreeMap<RuleId, Timestamp>> {
+    pub(crate) fn in_force(&self) -> Result<BTreeMap<RuleId, Timestamp>> {
         self.project.store.waivers(&self.project.id, self.project.now())
     }
 

@@ -6,6 +6,7 @@ use throughline_hosts::{Decision, Moment, Reply};
 
 use super::Flow;
 use crate::judge::{Background, reply_ending};
+use crate::pause::Pause;
 use crate::rulebook::{Notice, Notices};
 use crate::session::Prompt;
 
@@ -58,7 +59,7 @@ impl Flow<'_> {
 
     pub(super) fn note_reply(&self, output: Option<&str>) -> Result<()> {
         let project = self.project;
-        if self.event.is_guest {
+        if self.event.is_guest || Pause::new(project).is_on()? {
             return Ok(());
         }
         let ending = output.map(|output| reply_ending(project, output));

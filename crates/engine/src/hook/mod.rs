@@ -25,6 +25,7 @@ use crate::context::Meter;
 use crate::guard::{Guard, Ruling};
 use crate::hosts::connections::Connections;
 use crate::hosts::log_fault;
+use crate::pause::Pause;
 use crate::project::{Checkout, ProjectId};
 use crate::rulebook::{FollowUps, Notices};
 use crate::session::{Prompt, Session};
@@ -240,7 +241,9 @@ impl Flow<'_> {
             add_notices(reply, [UNHEARD]);
             return reminded;
         };
-        if project.origin_of(origin, self.run.is_some()) == Origin::Typed {
+        if project.origin_of(origin, self.run.is_some()) == Origin::Typed
+            && self.hook.tolerate(Pause::new(project).is_on()) != Some(true)
+        {
             add_notices(reply, capture::unheeded(text));
         }
         add_brief(reply, owed);

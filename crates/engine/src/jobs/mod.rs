@@ -10,8 +10,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use throughline_base::Hint;
+use throughline_base::text::clip;
 use throughline_runs::ledger::{Id, Job, JobName, Run, Slot};
 use throughline_runs::{Briefing, Conclusion, JobHealth, RunPlan, current_slot, machine_name};
+use throughline_store::log::{LogEntry, LogKind};
 
 use crate::Project;
 use crate::guard::Guard;
@@ -20,6 +22,9 @@ pub use ledger::Ledgers;
 pub use rules::{Feedback, JobRules};
 pub use transfer::{Copied, copy_ledger, copy_whole_ledger};
 pub(crate) use transfer::{export_ledger, import_ledger, merge_ledger};
+
+/// How much of a run's command the log keeps.
+const COMMAND_BYTES: usize = 200;
 
 /// The project's scheduled jobs.
 #[derive(Clone, Copy)]
@@ -51,8 +56,17 @@ impl<'a> Jobs<'a> {
         };
         let ids = recalled.rules.iter().map(|recalled| recalled.rule.id.to_string()).collect();
         let rules = throughline_runs::JobRules { text: recalled.text, ids, broken_by: &broken_by };
-        Ledgers::new(self.project)
-            .recording(&ledger, |recorder| throughline_runs::run(plan, recorder, &rules))
+        let conclusion = Ledgers::new(self.project)
+            .recording(&ledger, |recorder| throughline_runs::run(plan, recorder, &rules))?;
+        if let Some((run, outcome)) = &conclusion.run {
+            let summary = format!("job {job}, run {}: {outcome}", run.as_str());
+            let words: Vec<_> = plan.command.iter().map(|word| word.to_string_lossy()).collect();
+            let cause = clip(&self.project.clean(&words.join(" ")), COMMAND_BYTES).into_owned();
+            let entry = LogEntry::new(self.project.now(), LogKind::Ran, summary);
+            // The ledger has the run, so a failing store must not change how it ends.
+            let _ = self.project.log(&LogEntry { cause: Some(cause), ..entry });
+        }
+        Ok(conclusion)
     }
 
     /// The brief that a run would get now, but for the effects that its command line declares.

@@ -14,6 +14,7 @@ use super::batch::{Batch, settle};
 use super::calls::Calls;
 use super::{Judge, Model, prompt};
 use crate::Project;
+use crate::pause::Pause;
 use crate::rulebook::Notices;
 
 /// Turns wait for company until there are this many, or the last call is this long ago.
@@ -117,6 +118,9 @@ impl<'a> Background<'a> {
 
     /// The oldest queued turns that one model is to read, if it is time.
     fn due(&self) -> Result<Option<(Model, Vec<WaitingTurn>)>> {
+        if Pause::new(self.project).is_on()? {
+            return Ok(None);
+        }
         let Project { store, id, .. } = self.project;
         let (judge, calls, now) =
             (Judge::new(self.project), Calls { project: self.project }, self.project.now());

@@ -13,6 +13,7 @@ use throughline_rules::{
 pub use throughline_store::review::{Doubt, Proposal, Suggestion};
 
 use crate::Project;
+use crate::pause::Pause;
 use crate::rulebook::{
     Applied, Draft, Editor, InstructionFiles, LOCAL_ZONE, Notice, Notices, Rulebook,
 };
@@ -60,6 +61,7 @@ impl<'a> Proposals<'a> {
 
     /// Applies a proposal that passes the quotation rule, and queues any other for review.
     pub fn propose(&self, proposal: Proposal) -> Result<Weighed> {
+        Pause::new(self.project).refuse()?;
         InstructionFiles::new(self.project).follow(&[])?;
         self.project.store.write(|| {
             let verdict = self.weigh(proposal, &self.typed_turns(Timestamp::MIN)?)?;

@@ -13,6 +13,7 @@ use super::batch::{Batch, settle};
 use super::calls::Calls;
 use super::{Judged, Model};
 use crate::Project;
+use crate::pause::Pause;
 use crate::rulebook::InstructionFiles;
 
 #[derive(Clone, Copy)]
@@ -77,6 +78,7 @@ impl<'a> Judge<'a> {
         report: &mut dyn FnMut(&Judged),
     ) -> Result<Judged> {
         let (project, calls) = (self.project, Calls { project: self.project });
+        Pause::new(project).refuse()?;
         let turnstile = calls.wait_for_turn()?;
         InstructionFiles::new(project).follow(&[])?;
         let mut total = Judged::default();

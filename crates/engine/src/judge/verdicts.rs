@@ -142,7 +142,7 @@ impl Verdicts<'_> {
     fn keep(&mut self, kind: Kind, item: &Item, turn: &Turn, outcome: &Outcome) -> Result<()> {
         let Project { store, id, .. } = self.project;
         self.labels.extend(item.label.clone().map(|label| (label, outcome.rule.clone())));
-        Rulebook::new(self.project).commit(&outcome.changes, self.project.now())?;
+        Rulebook::new(self.project).commit_unlogged(&outcome.changes, self.project.now())?;
         let check = self.try_check(item, &outcome.rule);
         let Some(rule) = self.registry.get(&outcome.rule) else { return Ok(()) };
         let is_in_dispute = outcome.changes.iter().any(opens_conflict);

@@ -99,6 +99,9 @@ fn hear_history(
     let mut later = project.store.turns_since(&project.id, first.turn.at)?;
     let (mut batches, mut oldest_rule) = (Vec::new(), None);
     for Logged { turn, identity, host, preceding } in turns {
+        if project.store.pause_at(&project.id, turn.at)?.is_some() {
+            continue;
+        }
         if let Some(host) = host {
             project.store.note_reply(
                 &project.id,
@@ -116,7 +119,7 @@ fn hear_history(
         let changes = registry.hear(&turn, LOCAL_ZONE);
         if !changes.is_empty() {
             oldest_rule.get_or_insert(turn.at);
-            Rulebook::new(project).commit(&changes, turn.at)?;
+            Rulebook::new(project).commit_turn(&changes, &turn)?;
             batches.push(changes);
         }
     }
@@ -131,7 +134,7 @@ fn hear_history(
     for turn in later {
         let mut changes = registry.hear(&turn, LOCAL_ZONE);
         changes.retain(|change| added.contains(&change.rule.id));
-        Rulebook::new(project).commit(&changes, turn.at)?;
+        Rulebook::new(project).commit_turn(&changes, &turn)?;
     }
     // Of a history, only what still holds is news.
     let is_news = |notice: &Notice| {

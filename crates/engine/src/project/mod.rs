@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::{Origin, Redactor, text};
 use throughline_rules::{Edge, Place, parse_date};
+use throughline_store::log::LogEntry;
 pub use throughline_store::projects::{Project as KnownProject, ProjectId};
 use throughline_store::rules::View;
 use throughline_store::{Access, Store};
@@ -102,6 +103,11 @@ impl Project {
             _ if self.environment.attended && !in_job => origin.attended(),
             _ => origin,
         }
+    }
+
+    /// Records what throughline did. The entry's text must be clean already.
+    pub(crate) fn log(&self, entry: &LogEntry) -> Result<()> {
+        self.store.add_to_log(&self.id, entry)
     }
 
     pub(crate) fn view(&self) -> View<'_> {

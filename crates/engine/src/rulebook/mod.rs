@@ -6,6 +6,7 @@ mod enforcement;
 mod files;
 mod follow_ups;
 mod forget;
+mod naming;
 mod notice;
 pub(crate) mod pin;
 mod renewal;
@@ -18,7 +19,10 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::Hint;
 use throughline_base::text::counted;
-use throughline_rules::{Change, Registry, Relation, Rule, RuleId, Status, Turn, Unloaded};
+use throughline_rules::{
+    Change, ChangeKind, Registry, Relation, Rule, RuleId, Status, Turn, Unloaded,
+};
+use throughline_store::log::{LogEntry, LogKind};
 use throughline_store::rules::{Lookup, RuleEvent, StoredRule};
 
 use crate::Project;
@@ -31,6 +35,7 @@ pub use files::InstructionFiles;
 pub(crate) use files::files_in;
 pub use follow_ups::FollowUps;
 pub(crate) use follow_ups::corrections;
+pub use naming::Prefer;
 pub(crate) use notice::short_quote;
 pub use notice::{Notice, Notices};
 pub use summary::RuleSummary;
@@ -77,8 +82,29 @@ impl<'a> Rulebook<'a> {
         Ok((unnumbered(rules), unloaded))
     }
 
-    /// Stores what one turn or command changed, so that it can be undone as a whole.
+    /// Stores and logs what one command changed.
     pub(crate) fn commit(&self, changes: &[Change], at: Timestamp) -> Result<()> {
+        self.commit_and_log(changes, at, None)
+    }
+
+    /// Stores and logs what one turn changed.
+    pub(crate) fn commit_turn(&self, changes: &[Change], turn: &Turn) -> Result<()> {
+        self.commit_and_log(changes, turn.at, Some(turn))
+    }
+
+    fn commit_and_log(&self, changes: &[Change], at: Timestamp, turn: Option<&Turn>) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        self.project.store.write(|| {
+            self.commit_unlogged(changes, at)?;
+            let mut entries = changes.iter().filter_map(|change| log_entry(change, at, turn));
+            entries.try_for_each(|entry| self.project.log(&entry))
+        })
+    }
+
+    /// Stores one batch of changes, so that it can be undone as a whole.
+    pub(crate) fn commit_unlogged(&self, changes: &[Change], at: Timestamp) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -129,6 +155,27 @@ impl<'a> Rulebook<'a> {
         let registry = self.registry_around(std::slice::from_ref(&rule.id))?;
         Ok(original_of(rule, &registry).unwrap_or(rule).clone())
     }
+}
+
+fn log_entry(change: &Change, at: Timestamp, turn: Option<&Turn>) -> Option<LogEntry> {
+    let rule = &change.rule;
+    let (kind, verb) = match change.kind {
+        ChangeKind::Linked => return None,
+        ChangeKind::Added if rule.firm.is_none() => (LogKind::Captured, "kept as tentative"),
+        ChangeKind::Added => (LogKind::Captured, "remembered"),
+        ChangeKind::Restated => (LogKind::Captured, "heard again"),
+        ChangeKind::Edited => (LogKind::Changed, "changed"),
+        ChangeKind::Confirmed => (LogKind::Changed, "confirmed"),
+        ChangeKind::Restored => (LogKind::Changed, "restored"),
+        ChangeKind::Superseded => (LogKind::Ended, "replaced"),
+        ChangeKind::Retired => (LogKind::Ended, "retired"),
+    };
+    Some(LogEntry {
+        rule: Some(rule.id.clone()),
+        session: turn.map(|turn| turn.session.clone()),
+        turn: turn.map(|turn| turn.id.clone()),
+        ..LogEntry::new(at, kind, format!("{verb} {}", short_quote(rule)))
+    })
 }
 
 fn unnumbered(stored: Vec<StoredRule>) -> Vec<Rule> {

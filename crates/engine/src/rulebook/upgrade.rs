@@ -29,7 +29,10 @@ impl Rulebook<'_> {
                 }
                 demoted.push(rule.id.clone());
                 let before = Some(stored.rule.as_reread());
-                self.commit(&[Change { rule, kind: ChangeKind::Edited, before }], project.now())?;
+                self.commit_unlogged(
+                    &[Change { rule, kind: ChangeKind::Edited, before }],
+                    project.now(),
+                )?;
             }
             let Some(first) = demoted.first() else { return Ok(()) };
             let message = format!(

@@ -11,11 +11,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use throughline_base::text::without_briefs;
 use throughline_base::{BRIEF_MARK, Digest, Origin};
-use throughline_rules::{Occasion, Place, Turn};
+use throughline_rules::{Occasion, Place, RuleId, Turn};
+use throughline_store::log::{LogEntry, LogKind};
 
 use crate::Project;
 use crate::guard::{Holds, confirm_narrowings};
-use crate::rulebook::{FollowUps, InstructionFiles};
+use crate::pause::{Pause, Request};
+use crate::rulebook::{FollowUps, InstructionFiles, Notice, Notices, short_quote};
 use crate::state::prune;
 pub use memory::Memory;
 pub(crate) use memory::RECENT_PATHS;
@@ -53,7 +55,7 @@ pub struct Answer {
     pub brief: Option<String>,
     /// Why the rules of instruction files are not up to date. It is given once in a conversation.
     pub unread: Option<anyhow::Error>,
-    /// About the settings, likewise.
+    /// About the settings, likewise, and of a pause for as long as it lasts.
     pub warnings: Vec<String>,
 }
 
@@ -83,18 +85,20 @@ impl<'a> Session<'a> {
             let warnings: Vec<_> = self.project.settings.warnings().collect();
             let is_amiss = unread.is_some() || !warnings.is_empty();
             let was_told = std::mem::replace(&mut memory.knows_of_unread, is_amiss);
-            let (rules, heard) = self.take_in(prompt, &need, &mut memory)?;
-            let brief = self.deliver(&rules, &need, memory)?;
+            let (rules, heard, turn) = self.take_in(prompt, &need, &mut memory)?;
+            let brief = self.deliver(&rules, &need, memory, Some(&turn))?;
             let request = if self.project.settings.judge.is_on() {
                 None
             } else {
                 request_to_settle(rules.registry(), &heard.changes)
             };
             let lines = brief.into_iter().chain(request.map(|line| format!("{BRIEF_MARK} {line}")));
+            let mut warnings = if was_told { Vec::new() } else { warnings };
+            warnings.extend(Pause::new(self.project).notice()?);
             Ok(Answer {
                 brief: lines.reduce(|rules, request| format!("{rules}\n{request}")),
                 unread: if was_told { None } else { unread },
-                warnings: if was_told { Vec::new() } else { warnings },
+                warnings,
             })
         })
     }
@@ -117,7 +121,7 @@ impl<'a> Session<'a> {
         self.project.store.write(|| {
             let need = self.need(Occasion::Start, "", self.memory()?.recent_paths());
             let memory = Memory::starting_at(self.tokens.unwrap_or(0));
-            self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory)
+            self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
         })
     }
 
@@ -136,16 +140,17 @@ impl<'a> Session<'a> {
             let mut memory = self.memory()?;
             memory.see(&paths);
             let need = self.need(Occasion::Touch, "", paths);
-            self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory)
+            self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
         })
     }
 
+    /// Also gives the id of the turn.
     fn take_in(
         &self,
         prompt: &Prompt,
         need: &Need,
         memory: &mut Memory,
-    ) -> Result<(WorkingSet<'a>, Heard)> {
+    ) -> Result<(WorkingSet<'a>, Heard, String)> {
         memory.position.prompts += 1;
         let number = memory.position.prompts;
         if number == 1 {
@@ -162,12 +167,36 @@ impl<'a> Session<'a> {
         };
         let touched = memory.recent_paths();
         let turn = Turn { touched, ..turn(id, origin, need.text.clone(), &need.place) };
+        self.heed_pause_request(&turn)?;
+        if Pause::new(self.project).is_on()? {
+            // A turn without words keeps a host that offers it again from having it heard later.
+            let blank =
+                Turn { origin: Origin::Agent, text: String::new(), touched: Vec::new(), ..turn };
+            self.project.store.add_live_turn(&self.project.id, &blank)?;
+            return Ok((WorkingSet::of(self.project, Vec::new()), Heard::default(), blank.id));
+        }
         let mut rules = WorkingSet::load(self.project, need, memory, &[])?;
         let heard = rules.hear(&turn)?;
         confirm_narrowings(self.project, &turn, rules.rules())?;
         Holds::new(self.project, self.id).hear(&turn, rules.rules())?;
         rules.note_read(&turn, memory);
-        Ok((rules, heard))
+        Ok((rules, heard, turn.id))
+    }
+
+    fn heed_pause_request(&self, turn: &Turn) -> Result<()> {
+        if turn.origin != Origin::Typed || self.agent.is_some() {
+            return Ok(());
+        }
+        let pause = Pause::new(self.project);
+        match Request::opening(&turn.text) {
+            Some((Request::Start(span), words)) => pause.start(span, words),
+            Some((Request::End, words)) if pause.end(words)? => {
+                let (message, undo) = ("the pause has ended".to_owned(), String::new());
+                let rule = RuleId::derive(["pause"]);
+                Notices::new(self.project).post(&[Notice { rule, message, undo }])
+            }
+            _ => Ok(()),
+        }
     }
 
     fn deliver(
@@ -175,6 +204,7 @@ impl<'a> Session<'a> {
         rules: &WorkingSet,
         need: &Need,
         mut memory: Memory,
+        turn: Option<&str>,
     ) -> Result<Option<String>> {
         let recall = rules.brief(need, &mut memory)?;
         self.save(memory)?;
@@ -184,6 +214,21 @@ impl<'a> Session<'a> {
         let follow_ups = FollowUps::new(self.project);
         follow_ups.note_delivered(self.id, recall.delivered.iter().map(|it| &it.rule.id))?;
         follow_ups.count_brief(&recall.text)?;
+        let cause = match need.occasion {
+            Occasion::Prompt => None,
+            Occasion::Start => Some("a new context".to_owned()),
+            Occasion::Touch => Some(self.project.clean(&need.place.paths.join(", "))),
+        };
+        for delivered in &recall.delivered {
+            let summary = format!("{} ({})", short_quote(&delivered.rule), delivered.why);
+            self.project.log(&LogEntry {
+                rule: Some(delivered.rule.id.clone()),
+                session: Some(self.id.to_owned()),
+                turn: turn.map(str::to_owned),
+                cause: cause.clone(),
+                ..LogEntry::new(need.place.now, LogKind::Delivered, summary)
+            })?;
+        }
         Ok(Some(recall.text))
     }
 

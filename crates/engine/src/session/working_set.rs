@@ -13,6 +13,7 @@ use throughline_store::follow_ups::Outcome;
 use throughline_store::rules::Lookup;
 
 use super::Memory;
+use crate::pause::Pause;
 use crate::promotion::Promotions;
 use crate::rulebook::{FollowUps, LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
 use crate::{Project, judge};
@@ -116,7 +117,7 @@ impl<'a> WorkingSet<'a> {
                 self.registry.resume_after(latest.nth(1).map(|turn| turn.text).unwrap_or_default());
             }
             let changes = self.registry.hear_live(turn, LOCAL_ZONE);
-            Rulebook::new(project).commit(&changes, turn.at)?;
+            Rulebook::new(project).commit_turn(&changes, turn)?;
             let mut notices = Notice::all_of(&changes);
             notices.extend(Promotions::new(project).notices(&changes)?);
             Notices::new(project).post(&notices)?;
@@ -139,6 +140,10 @@ impl<'a> WorkingSet<'a> {
     /// The rules that are needed and not in context, which `memory` then counts as shown.
     pub fn brief(&self, need: &Need, memory: &mut Memory) -> Result<Recall> {
         let project = self.project;
+        if Pause::new(project).is_on()? {
+            let task = Task::new(&need.text, need.place.clone());
+            return Ok(Registry::new(Vec::new()).recall(&task));
+        }
         let guesses = self.takes_guesses(need)?;
         let mut task = Task {
             occasion: need.occasion,

@@ -11,6 +11,7 @@ use throughline_rules::RuleId;
 use throughline_runs::JobStatus;
 use throughline_runs::ledger::JobName;
 
+use super::activity::{Activity, activity};
 use crate::context::Meter;
 use crate::guard::{Attention, Reason, Records};
 use crate::jobs::Jobs;
@@ -21,6 +22,8 @@ use crate::{Project, advice, hosts};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
+    #[serde(flatten)]
+    pub activity: Activity,
     pub hosts: Vec<Host>,
     pub rules: RuleCounts,
     /// The most often repeated first.
@@ -128,7 +131,17 @@ pub fn status(project: &Project) -> Result<Status> {
     });
     let (conversation, tokens) = (latest_metered(project)?, token_account(project)?);
     let judge = Judge::new(project).status()?;
-    Ok(Status { judge, hosts, rules, corrections, conversation, jobs: jobs.ok(), tokens, problems })
+    Ok(Status {
+        activity: activity(project)?,
+        judge,
+        hosts,
+        rules,
+        corrections,
+        conversation,
+        jobs: jobs.ok(),
+        tokens,
+        problems,
+    })
 }
 
 /// That a host is not connected, or that none is, is the user's choice and no problem.

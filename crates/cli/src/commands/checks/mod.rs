@@ -11,6 +11,8 @@ use clap::Subcommand;
 pub(super) use flags::CheckFlags;
 pub(super) use record::record_fields;
 
+pub(super) use record::moment;
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
     Check(check::Args),

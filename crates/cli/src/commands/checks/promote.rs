@@ -8,7 +8,7 @@ use serde_json::json;
 use throughline_base::text::printable;
 use throughline_engine::Project;
 use throughline_engine::promotion::{Promotions, Rewrite};
-use throughline_engine::rulebook::Rulebook;
+use throughline_engine::rulebook::{Prefer, Rulebook};
 
 use crate::commands::{current_folder, open_project};
 use crate::terminal::{confirm, note, print_json, say};
@@ -16,7 +16,7 @@ use crate::terminal::{confirm, note, print_json, say};
 /// Write a rule into the instruction file in which agents will find it
 #[derive(clap::Args)]
 pub(crate) struct PromoteArgs {
-    /// The rule's id, or the start of it
+    /// The rule's id, the start of it, or words of the rule
     #[arg(required_unless_present = "sync")]
     id: Option<String>,
     /// This file, not the one that the rule's scope calls for
@@ -32,7 +32,7 @@ pub(crate) struct PromoteArgs {
 /// Take a promoted rule out of its instruction files; it remains one of your own
 #[derive(clap::Args)]
 pub(crate) struct DemoteArgs {
-    /// The rule's id, or the start of it
+    /// The rule's id, the start of it, or words of the rule
     id: String,
     #[command(flatten)]
     consent: Consent,
@@ -41,7 +41,7 @@ pub(crate) struct DemoteArgs {
 #[derive(clap::Args)]
 struct Consent {
     /// Do not ask first
-    #[arg(long)]
+    #[arg(long, short)]
     yes: bool,
     /// Only show the change
     #[arg(long, conflicts_with = "yes")]
@@ -55,8 +55,10 @@ pub(super) fn promote(args: &PromoteArgs) -> Result<()> {
     let (project, folder) = (open_project()?, current_folder()?);
     let file = args.file.as_ref().map(|file| folder.join(file));
     let rewrite = match &args.id {
-        Some(id) => Promotions::new(&project)
-            .plan_promotion(&Rulebook::open(&project)?.find(id)?, file.as_deref())?,
+        Some(id) => Promotions::new(&project).plan_promotion(
+            &Rulebook::open(&project)?.named(id, Prefer::Active)?,
+            file.as_deref(),
+        )?,
         None => Promotions::new(&project).plan_sync()?,
     };
     args.consent.carry_out(&project, &rewrite)
@@ -66,7 +68,8 @@ pub(super) fn demote(args: &DemoteArgs) -> Result<()> {
     let project = open_project()?;
     args.consent.carry_out(
         &project,
-        &Promotions::new(&project).plan_demotion(&Rulebook::open(&project)?.find(&args.id)?)?,
+        &Promotions::new(&project)
+            .plan_demotion(&Rulebook::open(&project)?.named(&args.id, Prefer::Active)?)?,
     )
 }
 

@@ -51,6 +51,6 @@ pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
         .collect()
 }
 
-pub(super) fn moment(time: Timestamp) -> String {
+pub(crate) fn moment(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).strftime("%F %H:%M").to_string()
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::json;
 use throughline_engine::guard::Waivers;
-use throughline_engine::rulebook::Rulebook;
+use throughline_engine::rulebook::{Prefer, Rulebook};
 use throughline_rules::Edge;
 use throughline_runs::parse_span;
 
@@ -14,7 +14,7 @@ use crate::terminal::{hint, note, print_json};
 /// Let through for a while what a rule would block
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The rule's id, or the start of it
+    /// The rule's id, the start of it, or words of the rule
     id: String,
     /// For this long, such as 10m, 2h or 1d
     #[arg(long = "for", value_name = "SPAN", default_value = "1h", value_parser = parse_span)]
@@ -32,7 +32,7 @@ pub(crate) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<()> {
     let project = open_project()?;
-    let rule = Rulebook::open(&project)?.find(&args.id)?;
+    let rule = Rulebook::open(&project)?.named(&args.id, Prefer::Active)?;
     let until = match &args.until {
         _ if args.end => None,
         Some(date) => Some(project.date(date, Edge::End)?),

@@ -53,7 +53,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let plan =
         Setup::new(&project).plan_connection(&hosts(&project, &args)?, reach, &own_program()?)?;
     if !args.flags.json {
-        plan::show(&project, &plan)?;
+        plan::show(&project, &plan, plan::Aim::Connect)?;
     }
     note(format_args!(
         "your prompts will be stored in {} for {} days, with secrets redacted; `throughline forget` erases one",

@@ -48,7 +48,13 @@ impl Flags {
     }
 }
 
-pub(super) fn show(project: &Project, plan: &Plan) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    Connect,
+    Disconnect,
+}
+
+pub(super) fn show(project: &Project, plan: &Plan, aim: Aim) -> Result<()> {
     if let Some(installation) = &plan.installation {
         say!("throughline, so that hooks outlast the package manager's cache")?;
         say!("  copy to {} (put that folder on your PATH)", short(project, &installation.to))?;
@@ -66,12 +72,15 @@ pub(super) fn show(project: &Project, plan: &Plan) -> Result<()> {
             say!("  no file changes")?;
         }
         for change in own {
-            let verb = match change.kind {
-                ChangeKind::Create => "create",
-                ChangeKind::Edit => "edit",
-                ChangeKind::Delete => "delete",
+            let (verb, purpose) = match change.kind {
+                ChangeKind::Create => ("create", &*change.purpose),
+                ChangeKind::Edit if aim == Aim::Disconnect => {
+                    ("edit", "take out throughline's entries; the rest stays")
+                }
+                ChangeKind::Edit => ("edit", &*change.purpose),
+                ChangeKind::Delete => ("remove", "it holds nothing but throughline's entries"),
             };
-            say!("  {verb:6} {} ({})", short(project, &change.path), change.purpose)?;
+            say!("  {verb:6} {} ({purpose})", short(project, &change.path))?;
         }
     }
     Ok(())

@@ -47,7 +47,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let mut report = plan::to_json(&plan);
     report["purged"] = serde_json::to_value(doomed)?;
     if !args.flags.json {
-        plan::show(&project, &plan)?;
+        plan::show(&project, &plan, plan::Aim::Disconnect)?;
         if !doomed.is_empty() {
             say!("Rules, turns and runs, for every project")?;
         }

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use throughline_base::text::{normalize, printable};
+use throughline_engine::pause::Pause;
 use throughline_engine::session::Query;
 use throughline_engine::{Environment, Project, learn, session};
 
@@ -49,6 +50,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
         None => open_project()?,
     };
+    Pause::new(&project).notice()?.into_iter().for_each(note);
     let recalled = session::recall(
         &project,
         &Query {

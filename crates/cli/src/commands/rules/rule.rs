@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 use throughline_engine::Project;
-use throughline_engine::rulebook::{Applied, Draft, Editor, Rulebook};
+use throughline_engine::rulebook::{Applied, Draft, Editor, Prefer, Rulebook};
 use throughline_rules::{Edit, Rule, RuleId};
 
 use super::display::Presenter;
@@ -27,25 +27,26 @@ pub(crate) enum RegistryCommand {
     /// Show a rule with its sources, lineage and history
     Show(Target),
     /// Make a tentative rule firm
-    Confirm(Target),
+    Confirm(Targets),
     Edit(EditArgs),
     /// Put a new rule in the place of an old one
     Replace {
-        /// The id of the old rule, or the start of it
+        /// The old rule's id, the start of it, or words of the rule
         id: String,
         #[command(flatten)]
         wording: Wording,
     },
     /// Stop a rule from holding
-    Retire(Target),
+    Retire(Targets),
     /// Make a retired, replaced or expired rule hold again
-    Restore(Target),
+    Restore(Targets),
     /// Take back the last change to a rule, with all that it changed in others
     Undo(Target),
     /// Erase a rule and the turns that stated it, for good
     Forget {
-        /// The rule's id, or the start of it
-        id: String,
+        /// Each rule's id, the start of it, or words of the rule
+        #[arg(required = true, value_name = "RULE")]
+        names: Vec<String>,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
@@ -54,9 +55,19 @@ pub(crate) enum RegistryCommand {
 
 #[derive(clap::Args)]
 pub(crate) struct Target {
-    /// The rule's id, or the start of it
+    /// The rule's id, the start of it, or words of the rule
     id: String,
     /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Targets {
+    /// Each rule's id, the start of it, or words of the rule
+    #[arg(required = true, value_name = "RULE")]
+    names: Vec<String>,
+    /// Print JSON, which for several rules is an array
     #[arg(long)]
     json: bool,
 }
@@ -122,17 +133,27 @@ impl RegistryCommand {
         match self {
             Self::Add(wording) => wording.add(project, None),
             Self::Replace { id, wording } => {
-                wording.add(project, Some(Rulebook::open(project)?.find(&id)?))
+                wording.add(project, Some(Rulebook::open(project)?.named(&id, Prefer::Active)?))
             }
-            Self::Show(target) => {
-                show::run(project, &Rulebook::open(project)?.find(&target.id)?, target.json)
+            Self::Show(target) => show::run(
+                project,
+                &Rulebook::open(project)?.named(&target.id, Prefer::Active)?,
+                target.json,
+            ),
+            Self::Confirm(targets) => {
+                targets.change(project, Prefer::Active, |id| editor.confirm(id))
             }
-            Self::Confirm(target) => target.change(project, |id| editor.confirm(id)),
-            Self::Retire(target) => target.change(project, |id| editor.retire(id)),
-            Self::Restore(target) => target.change(project, |id| editor.restore(id)),
+            Self::Retire(targets) => {
+                targets.change(project, Prefer::Active, |id| editor.retire(id))
+            }
+            Self::Restore(targets) => {
+                targets.change(project, Prefer::Ended, |id| editor.restore(id))
+            }
             Self::Edit(args) => args.edit(project),
             Self::Undo(target) => target.undo(project),
-            Self::Forget { id, yes } => forget(project, &Rulebook::open(project)?.find(&id)?, yes),
+            Self::Forget { names, yes } => all_named(project, &names, Prefer::Neither)?
+                .iter()
+                .try_for_each(|rule| forget(project, rule, yes)),
         }
     }
 }
@@ -157,13 +178,50 @@ impl Target {
         project: &Project,
         apply: impl FnOnce(&RuleId) -> Result<Applied>,
     ) -> Result<()> {
-        report(project, &apply(&Rulebook::open(project)?.find(&self.id)?.id)?, self.json)
+        report(
+            project,
+            &apply(&Rulebook::open(project)?.named(&self.id, Prefer::Active)?.id)?,
+            self.json,
+        )
     }
 
     fn undo(&self, project: &Project) -> Result<()> {
-        let rules = Editor::new(project).undo(&Rulebook::open(project)?.find(&self.id)?)?;
+        let rules = Editor::new(project)
+            .undo(&Rulebook::open(project)?.named(&self.id, Prefer::Neither)?)?;
         Presenter::new(project)?.print(&rules, self.json)
     }
+}
+
+impl Targets {
+    /// Changes all of them or none.
+    fn change(
+        &self,
+        project: &Project,
+        prefer: Prefer,
+        apply: impl Fn(&RuleId) -> Result<Applied>,
+    ) -> Result<()> {
+        let rules = all_named(project, &self.names, prefer)?;
+        let all: Vec<Applied> =
+            project.store.write(|| rules.iter().map(|rule| apply(&rule.id)).collect())?;
+        if !self.json || self.names.len() == 1 {
+            return all.iter().try_for_each(|applied| report(project, applied, self.json));
+        }
+        all.iter().flat_map(|applied| &applied.notices).for_each(note);
+        let rules: Vec<Rule> = all.into_iter().map(|applied| applied.rule).collect();
+        Presenter::new(project)?.print(&rules, true)
+    }
+}
+
+/// Each rule once, in the order given.
+fn all_named(project: &Project, names: &[String], prefer: Prefer) -> Result<Vec<Rule>> {
+    let (rulebook, mut rules) = (Rulebook::open(project)?, Vec::<Rule>::new());
+    for name in names {
+        let rule = rulebook.named(name, prefer)?;
+        if rules.iter().all(|other| other.id != rule.id) {
+            rules.push(rule);
+        }
+    }
+    Ok(rules)
 }
 
 impl EditArgs {
@@ -178,7 +236,7 @@ impl EditArgs {
             topics: Some(self.topics).filter(|topics| !topics.is_empty()),
             depends_on: self
                 .depends_on
-                .map(|id| Rulebook::open(project)?.find(&id))
+                .map(|id| Rulebook::open(project)?.named(&id, Prefer::Active))
                 .transpose()?
                 .map(|rule| rule.id),
         };

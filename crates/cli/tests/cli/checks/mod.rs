@@ -5,6 +5,7 @@ mod holds;
 mod instruction_files;
 mod own_commands;
 mod promotion;
+mod steering;
 
 use serde_json::{Value, json};
 

@@ -21,6 +21,10 @@ fn prompt(sandbox: &Sandbox, session: &str, text: &str) {
 #[test]
 fn a_new_project_has_every_field() {
     let expected = json!({
+        "week": {},
+        "paused_until": null,
+        "waivers": [],
+        "holds": [],
         "hosts": [],
         "rules": {"firm": 0, "enforced": 0, "to_review": 0},
         "corrections": [],
