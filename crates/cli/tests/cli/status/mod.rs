@@ -31,6 +31,7 @@ fn a_new_project_has_every_field() {
         "conversation": null,
         "jobs": {"total": 0, "failing": []},
         "tokens": {"added": 0, "removed": 0},
+        "judge": {"enabled": false, "tokens_today": 0, "daily_tokens": 400_000, "waiting": 0, "queued": 0, "stopped": []},
         "problems": [],
     });
     assert_eq!(status(&Sandbox::new()), expected);
