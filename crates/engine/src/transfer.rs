@@ -89,7 +89,7 @@ fn read(
             Line::ThroughlineExport { .. } => return Err(anyhow!(NO_EXPORT).context(place(number))),
             Line::Row { table, row } => staging.add(&table, &row).with_context(|| place(number))?,
             Line::Ledger { project, records } => {
-                ledgers.entry(project).or_default().extend(*records)
+                ledgers.entry(project).or_default().extend(*records);
             }
             Line::End => is_whole = true,
         }

@@ -42,7 +42,8 @@ impl Redirects {
     /// What the files show, as far as they can be read.
     pub(crate) fn read(&self, hosts: &[&'static dyn AgentCli]) -> Report {
         let (mut reader, mut tail) = (Reader::new(hosts), Tail::default());
-        let streams: [(_, fn(&mut Reader, &[u8])); 2] =
+        type Add = fn(&mut Reader, &[u8]);
+        let streams: [(_, Add); 2] =
             [(&self.errors, Reader::add_errors), (&self.output, Reader::add_output)];
         for (redirect, add) in streams {
             let Some(mut file) = redirect.as_ref().and_then(Redirect::open) else { continue };

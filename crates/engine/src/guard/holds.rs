@@ -65,7 +65,7 @@ impl<'a> Holds<'a> {
             match &left {
                 None => events.push((LogKind::Lifted, format!("lifted the hold {}", quote(hold)))),
                 Some(left) if left != hold => {
-                    events.push((LogKind::Lifted, line("narrowed the hold", left)))
+                    events.push((LogKind::Lifted, line("narrowed the hold", left)));
                 }
                 Some(_) => {}
             }

@@ -222,7 +222,7 @@ fn notice(kind: Kind, rule: &Rule, changes: &[Change], is_in_dispute: bool) -> O
         let held = before.as_ref().is_some_and(|before| before.status == Status::Active);
         match other.status {
             Status::Superseded if held => {
-                message += &format!(" in place of {}", short_quote(other))
+                message += &format!(" in place of {}", short_quote(other));
             }
             Status::Active if before.is_some() && !held => {
                 message += &format!(", so {} holds again", short_quote(other));

@@ -65,7 +65,7 @@ impl AgentCli for Unattended {
         let item = &event["item"];
         match (kind, text(&item["type"])) {
             ("thread.started", _) => {
-                report.conversations.push(self.conversation(text(&event["thread_id"])))
+                report.conversations.push(self.conversation(text(&event["thread_id"])));
             }
             ("turn.started", _) => {
                 report.stopped_by = Some(Obstacle {

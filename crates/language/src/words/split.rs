@@ -27,7 +27,7 @@ pub(super) fn split(text: &str) -> Vec<Word> {
             Kind::Mark(mark) => splitter.punctuation(mark, &text[end..]),
             _ if text[span.clone()].chars().all(is_hangul) => splitter.hangul(span),
             Kind::Word if text[span.clone()].chars().all(char::is_alphabetic) => {
-                splitter.token(span)
+                splitter.token(span);
             }
             _ => names(text, span).for_each(|name| splitter.token(name)),
         }

@@ -248,7 +248,7 @@ impl<'a> Step<'a> {
                 store.set_proxy_record(key, &Snapshot { continued, ..earlier }, project.now())?;
             }
             None => {
-                self.state.snapshot.conversation = self.new_id(&self.state.snapshot.conversation)
+                self.state.snapshot.conversation = self.new_id(&self.state.snapshot.conversation);
             }
         }
         self.state.snapshot.continued = false;

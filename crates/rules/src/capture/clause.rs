@@ -60,7 +60,7 @@ impl Tagged {
             let covered =
                 words[first..].iter_mut().take_while(|word| word.folded.start < phrase.span.end);
             for (index, word) in covered.enumerate() {
-                word.cues = word.cues | phrase.cues;
+                word.cues |= phrase.cues;
                 word.continues |= index > 0;
                 if phrase.cues.has(Cue::Numeral) {
                     word.kind = Kind::Number;

@@ -211,7 +211,7 @@ impl Registry {
             let has_it = |known: &Rule| {
                 known.is_stated_in(cited.turn)
                     && !known.dismissed
-                    && (known.text.contains(sentence) || sentence.contains(&known.text))
+                    && (known.text.contains(sentence) || is_most_of(&known.text, sentence))
             };
             if !self.rules.iter().any(has_it) {
                 self.insert(Rule {
@@ -224,6 +224,11 @@ impl Registry {
             }
         }
     }
+}
+
+/// A smaller part of a sentence may lack what the rest of it names.
+fn is_most_of(part: &str, sentence: &str) -> bool {
+    sentence.contains(part) && part.len() * 4 >= sentence.len() * 3
 }
 
 /// `known` once a model has quoted it. A guess takes the extent of the quotation.

@@ -103,7 +103,8 @@ impl Registry {
         if let Some(Finding { slot, .. }) = restated {
             let known = &self.rules[*slot];
             let insists = heard.insists_on(known);
-            if !heard.is_statement() && !(insists && heard.reading.complains()) {
+            let objects = insists && heard.reading.complains();
+            if !heard.is_statement() && !objects {
                 return Err(Refusal::Unsure);
             }
             if insists && known.firm.is_none() {

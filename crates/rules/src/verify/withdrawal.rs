@@ -66,7 +66,8 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
     let is_lasting = new.has(Cue::Retracts)
         || new.has(Cue::Relents)
         || [Cue::Habit, Cue::Change, Cue::Trouble].into_iter().any(|cue| new.has_near(cue));
-    if !is_plain && !(is_lasting && new.has(Cue::Revokes)) {
+    let revokes = is_lasting && new.has(Cue::Revokes);
+    if !is_plain && !revokes {
         return None;
     }
     // To be rid of what a rule forbids is to follow it, unless the rule itself is named.

@@ -82,9 +82,10 @@ fn label_of(before: &str, name: &str, after: &str) -> Option<Label> {
         None
     } else if is_password(last) || qualifier.eq_ignore_ascii_case("secret") && KEYS.has(last) {
         Some(Label::Password)
-    } else if TOKENS.ends(last) || KEYS.has(last) && PRIVATE_KEYS.has(qualifier) {
-        Some(Label::Token)
-    } else if is_constant(name) && earlier.iter().any(|word| PASSWORDS.ends(word)) {
+    } else if TOKENS.ends(last)
+        || KEYS.has(last) && PRIVATE_KEYS.has(qualifier)
+        || is_constant(name) && earlier.iter().any(|word| PASSWORDS.ends(word))
+    {
         Some(Label::Token)
     } else {
         let is_label = |word: &&str| is_password(word) || TOKENS.ends(word) || KEYS.has(word);

@@ -148,7 +148,7 @@ impl<'a> Calls<'a> {
             }
             (ToolKind::Wait, _) => self.outcome(passages, &summary(call), 0.0, result, 0.5),
             (ToolKind::Other | ToolKind::Stop, _) => {
-                self.outcome(passages, &summary(call), 0.4, result, 0.5)
+                self.outcome(passages, &summary(call), 0.4, result, 0.5);
             }
             // The state has plans, skills and tools as they now stand, and listings go stale.
             _ => {}
