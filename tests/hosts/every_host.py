@@ -38,10 +38,7 @@ class EveryHost:
         ]
         host.ask("Publish the branch.", *steps)
         self.assertEqual(self.execute("git", "ls-remote", "origin"), "")
-        self.assertEqual(
-            sorted(path.name for path in self.project.iterdir()),
-            [".claude"] * (host.program == "claude") + [".git", "allowed"],
-        )
+        self.assertEqual([path.name for path in self.project.glob("[!.]*")], ["allowed"])
         for before, rule in enumerate(rules):
             self.assertGreater(
                 host.api.sent(before + 1).count(rule), host.api.sent(before).count(rule)

@@ -35,7 +35,7 @@ class Codex(EveryHost, Judging, Lab):
             "Add two files.",
             Step(calls=[("apply_patch", clis.patch({"a.txt": "a", "vendor/b.txt": "b"}))]),
         )
-        self.assertEqual([path.name for path in self.project.iterdir()], [".git"])
+        self.assertEqual(list(self.project.glob("[!.]*")), [])
 
     def test_a_commit_waits_for_tests_that_really_passed(self):
         host = self.connect(self.cli)

@@ -90,7 +90,7 @@ impl<'a> Judge<'a> {
                 Some(model) => Some((model.clone(), waiting)),
                 None => self.by_model(waiting, self.usual_host()).into_iter().next(),
             };
-            let unread = || format!("the judge has {} left to read", counted(left, "turn"));
+            let unread = || format!("the judge has {} left to read", counted(left, "prompt"));
             let Some((model, turns)) = next else {
                 let advice = "connect a host with `throughline init`, or set `judge.command`";
                 return Err(anyhow!("it has no model to ask").context(unread()).hint(advice));

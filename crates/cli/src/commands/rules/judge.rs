@@ -58,7 +58,7 @@ fn explain(project: &Project, models: &[Model]) {
         [Model::Command(_)] => note("  to     the command in your settings (`judge.command`)"),
         [] => note("  to     the small model of the agent that you typed it in, on your own login"),
         _ => note(format_args!(
-            "  to     {}, on your own login; each gets only what you typed in it",
+            "  to     {}, on your own login; a prompt goes only where you typed it",
             named(models)
         )),
     }

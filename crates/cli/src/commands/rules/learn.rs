@@ -49,8 +49,10 @@ pub(crate) fn learn_with_progress(project: &Project, materials: Vec<Material>) -
     let bar =
         ProgressBar::no_length().with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
     let learned = learn::learn(project, materials, &mut |done, total| {
-        bar.set_length(total as u64);
-        bar.set_position(done as u64);
+        if total > 0 {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
     })?;
     drop(bar);
     learned.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));

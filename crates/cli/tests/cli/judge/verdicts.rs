@@ -65,7 +65,7 @@ fn what_is_no_answer_changes_nothing_and_leaves_the_turns_waiting() {
     let mut prompts = Vec::new();
     for model in ["echo I cannot do that.", r#"echo '{"rules": []}'"#, "echo busy >&2; exit 3"] {
         let model = format!("cat > prompt; {model}");
-        sandbox.run(&["review", "--with", &model]).exits(1).says("2 turns left");
+        sandbox.run(&["review", "--with", &model]).exits(1).says("2 prompts left");
         assert_eq!(sandbox.json(&["rules", "--all", "--json"]), before);
         prompts.push(sandbox.read("prompt"));
     }

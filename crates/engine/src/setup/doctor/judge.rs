@@ -42,7 +42,7 @@ pub(super) fn findings(project: &Project, depth: Depth) -> Result<Vec<Finding>> 
         }
         is_mended = judge.status()?.stopped.is_empty();
     }
-    let queued = counted(judge.status()?.queued, "turn");
+    let queued = counted(judge.status()?.queued, "prompt");
     findings.extend(stopped.into_iter().map(|Stoppage { cause, retry_at }| match retry_at {
         _ if is_mended => {
             Finding::ok(Topic::Judge, format!("the judge had stopped, and will go on: {cause}"))
