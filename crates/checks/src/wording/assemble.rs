@@ -14,6 +14,8 @@ use crate::{Check, Deny};
 
 /// Stands for the path that was named before, as in "never edit it".
 pub(super) const IT: &str = "<it>";
+/// Stands for the program that was named before, in a list that names it only once.
+const SAME_PROGRAM: &str = "<same-program>";
 
 type Slots = [(Slot, Rc<str>)];
 
@@ -62,7 +64,14 @@ fn clause(slots: &Slots) -> Vec<Check> {
         required.push(None);
     }
     let mut checks = Vec::new();
+    let mut program = None;
     for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
+        if let Some(arguments) = check.pattern.strip_prefix(SAME_PROGRAM) {
+            let Some(program) = &program else { continue };
+            check.pattern = format!("{program}{arguments}");
+        } else if check.deny == Deny::Command {
+            program = check.pattern.split_once(' ').map(|(program, _)| program.to_owned());
+        }
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
         let names_files = |place: &String| place.starts_with('<') || place.contains("*.");
@@ -70,6 +79,11 @@ fn clause(slots: &Slots) -> Vec<Check> {
             check.within = narrow(all(Slot::In), languages);
             check.except = all(Slot::Except);
             check.except.retain(|place| place != CONTAINER);
+            // The tests and all the other code are no limit at all.
+            if [&check.within, &check.except].iter().all(|it| it.iter().any(|it| it == TESTS)) {
+                check.within.clear();
+                check.except.retain(|place| place != TESTS);
+            }
             check.at_commit = check.deny.reads_edits() && has(slots, Slot::Committed);
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
             check.within = all(Slot::In);

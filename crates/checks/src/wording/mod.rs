@@ -1,7 +1,7 @@
 //! From the wording of a rule to its checks.
 //!
-//! A grammar must account for every word of a rule. So a condition that it does not know leaves the
-//! rule as advice, and cannot be overlooked.
+//! A check blocks only if a grammar accounts for every word of its rule, so that no condition is
+//! overlooked. Failing that, a loose reading passes over unknown words, and its checks only ask.
 
 mod assemble;
 mod hold;

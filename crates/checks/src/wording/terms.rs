@@ -272,7 +272,13 @@ fn is_bare_code(word: &str) -> bool {
         && word.starts_with(char::is_lowercase)
         && word.chars().all(is_word_part)
         && !word.ends_with("Case");
-    is_member || is_macro || is_identifier || word.ends_with("()") || word == "!important"
+    let is_switch = word.ends_with("=True") || word.ends_with("=False");
+    is_member
+        || is_macro
+        || is_identifier
+        || is_switch
+        || word.ends_with("()")
+        || word == "!important"
 }
 
 /// Whether a piece of code belongs in a comment or a string.

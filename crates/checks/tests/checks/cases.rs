@@ -125,6 +125,11 @@ fn prompts_let_through_only_what_they_name() {
 }
 
 #[test]
+fn a_plain_ban_among_unknown_words_asks() {
+    run(include_str!("cases/loose.txt"));
+}
+
+#[test]
 fn asking_first_gives_checks_that_ask() {
     run(include_str!("cases/asking.txt"));
 }
