@@ -1,4 +1,4 @@
-# Every address comes from the repository in which this runs. docs/installing.md lists its secrets.
+# Every address comes from the repository in which this runs. CONTRIBUTING.md lists its secrets.
 name: Release
 
 on:
