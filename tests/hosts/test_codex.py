@@ -113,7 +113,7 @@ class Codex(EveryHost, Judging, Lab):
 
 
 class CodexJobs(RunsTheRecipe, Lab):
-    cli, headless, refused = clis.Codex, "codex exec", "echo feed > feed.xml"
+    cli, headless, refused = clis.Codex, "codex exec --sandbox read-only", "echo feed > feed.xml"
 
 
 class CodexAsking(AsksThroughTheAgent, Lab):

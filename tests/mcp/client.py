@@ -60,6 +60,7 @@ async def main():
         assert QUOTE in await call("recall", task="write the release notes")
         assert await call("checkpoint", text="the notes are drafted") == "noted"
         assert any([DROPPED in await call("expand", ref=reference) for reference in references])
+        assert DROPPED in await call("search", query=DROPPED)
         assert json.loads(await call("status"))["rules"]["firm"] == 1
         assert {tool.name for tool in (await session.list_tools()).tools} == called
     print(f"the official client called {', '.join(sorted(called))}")
