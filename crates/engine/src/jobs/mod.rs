@@ -60,11 +60,12 @@ impl<'a> Jobs<'a> {
             .recording(&ledger, |recorder| throughline_runs::run(plan, recorder, &rules))?;
         if let Some((run, outcome)) = &conclusion.run {
             let summary = format!("job {job}, run {}: {outcome}", run.as_str());
-            let words: Vec<_> = plan.command.iter().map(|word| word.to_string_lossy()).collect();
-            let cause = clip(&self.project.clean(&words.join(" ")), COMMAND_BYTES).into_owned();
+            // The ledger's copy of the command is without the job's own secrets.
+            let recorded = ledger.runs(Some(job), 1).unwrap_or_default().pop();
+            let cause = recorded.map(|run| clip(&run.command, COMMAND_BYTES).into_owned());
             let entry = LogEntry::new(self.project.now(), LogKind::Ran, summary);
             // The ledger has the run, so a failing store must not change how it ends.
-            let _ = self.project.log(&LogEntry { cause: Some(cause), ..entry });
+            let _ = self.project.log(&LogEntry { cause, ..entry });
         }
         Ok(conclusion)
     }

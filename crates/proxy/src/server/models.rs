@@ -24,9 +24,11 @@ const LIMIT_LABELS: [&str; 3] = ["tokens > ", "maximum context length is ", "con
 const TOO_LONG: [&str; 3] =
     ["prompt is too long", "context_length_exceeded", "maximum context length"];
 
-/// By name and by the window that the headers ask for.
+/// A model's name, and the window that the headers ask for.
+type Key = (String, Option<u64>);
+
 #[derive(Default)]
-pub(super) struct Models(Mutex<HashMap<(String, Option<u64>), Arc<Model>>>);
+pub(super) struct Models(Mutex<HashMap<Key, Arc<Model>>>);
 
 #[derive(Default)]
 pub(super) struct Model {
