@@ -47,12 +47,14 @@ impl SmallModel for OpenCode {
 fn unrecorded(folder: &Path) -> Command {
     let mut command = Command::new("opencode");
     command.current_dir(folder).env("PWD", folder).env("OPENCODE_DB", ":memory:");
+    // A short run can leave a lock behind, for which the user's own OpenCode would wait a minute.
+    command.env("XDG_STATE_HOME", folder.join("opencode-state"));
     command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1").env("OPENCODE_DISABLE_CLAUDE_CODE", "1");
     command
 }
 
-/// The user's `small_model`, else a small one from the provider that they use. `None` is their
-/// usual model.
+/// The user's `small_model`, else a small one from the provider that they use, else their usual
+/// model. `None` leaves the choice to OpenCode.
 fn small_model(home: &Path, folder: &Path) -> Result<Option<String>> {
     let mut files = Vec::from_iter(path_variable("OPENCODE_CONFIG"));
     files.extend(["opencode.jsonc", "opencode.json"].map(|name| OpenCode.folder(home).join(name)));
@@ -71,5 +73,7 @@ fn small_model(home: &Path, folder: &Path) -> Result<Option<String>> {
         unrecorded(folder).args(["models", provider, "--pure"]).stdin(Stdio::null()).output()?;
     let listed = String::from_utf8_lossy(&listed.stdout);
     let latest_of = |family: &&str| listed.lines().filter(|name| name.contains(family)).max();
-    Ok(SMALL_FAMILIES.iter().find_map(latest_of).map(str::to_owned))
+    let last_used = used["recent"][0]["modelID"].as_str().map(|name| format!("{provider}/{name}"));
+    let usual = setting("model").map(str::to_owned).or(last_used);
+    Ok(SMALL_FAMILIES.iter().find_map(latest_of).map(str::to_owned).or(usual))
 }
