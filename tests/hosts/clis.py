@@ -278,6 +278,16 @@ class Copilot(Cli):
         terminal.expect("? help")
         return terminal
 
+    def finish_turns(self, terminal, count):
+        """Waits until this many have ended in all. A reply is drawn in pieces, between a spinner's."""
+
+        def ended():
+            files = (self.lab.home / ".copilot/session-state").glob("*/events.jsonl")
+            lines = [line for file in files for line in file.read_bytes().splitlines()]
+            return sum(b'"hook.end"' in line and b'"agentStop"' in line for line in lines)
+
+        terminal.wait(lambda: ended() >= count, f"the end of turn {count}")
+
     def shell(self, command, **step):
         return Step(calls=[("bash", {"command": command, "description": "Step"})], **step)
 

@@ -40,10 +40,9 @@ class Copilot(EveryHost, Lab):
         del self.env["THROUGHLINE_ATTENDED"]
         self.write(".github/skills/tidy/SKILL.md", SKILL)
         terminal = host.terminal()
-        for number, line in enumerate(("/tidy everything", RULE)):
-            host.api.scripts["main"] = [Step(f"Answer {number}.")]
+        for count, line in enumerate(("/tidy everything", RULE), start=1):
             terminal.enter(line)
-            terminal.expect(f"Answer {number}.")
+            host.finish_turns(terminal, count)
         terminal.expect("throughline:")
         self.assert_has(host.api.sent(), "Never use tabs.")
         self.assertEqual(self.rules(), [RULE])
@@ -57,12 +56,12 @@ class Copilot(EveryHost, Lab):
         host.ask(TASK, host.shell("touch made"))
         self.assertFalse((self.project / "made").exists())
         terminal = host.terminal("--allow-all-tools")
-        host.api.scripts["main"] = [host.shell("touch made"), Step("Answered.")]
+        host.api.scripts["main"] = [host.shell("touch made")]
         terminal.enter("Make the file.")
         terminal.expect("Ask me before")
         self.assertFalse((self.project / "made").exists())
         terminal.press(ENTER)
-        terminal.expect("Answered.")
+        host.finish_turns(terminal, 2)
         self.assertTrue((self.project / "made").exists())
 
     def test_edits_patches_and_reads_are_checked(self):

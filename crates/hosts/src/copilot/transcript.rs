@@ -24,8 +24,8 @@ use crate::unattended::text;
 const HEADLESS: &str = "You are running in non-interactive mode";
 /// Comes between a tool's own result and what hooks added to it.
 const GUIDANCE: &str = "Additional guidance from postToolUse hooks:\n";
-/// Events reach the file about a tenth of a second late.
-const WRITING_LAG: Duration = Duration::from_millis(400);
+/// Events reach the file only when none has come for a tenth of a second, as while a hook waits.
+const WRITING_LAG: Duration = Duration::from_millis(500);
 
 pub(super) struct Events {
     pub(super) path: PathBuf,
@@ -57,26 +57,34 @@ impl Transcript for Events {
     }
 }
 
-/// What the agent said last in the turn that ended at `stopped`, once that has been written.
-pub(super) fn final_answer(path: &Path, stopped: Timestamp) -> Option<String> {
-    let started = Instant::now();
-    while started.elapsed() < WRITING_LAG {
-        let (mut answer, mut is_written) = (None, false);
-        let is_reply = |line: &str| is_event(line, "assistant.message", None);
-        let read = |line: &str| {
-            let record: Record = serde_json::from_str(line)?;
-            is_written |= record.timestamp >= Some(stopped);
-            if answer.is_none() {
-                answer = Some(text(&record.data()?["content"]).to_owned());
-            }
-            Ok(())
-        };
-        if lines::each_from_last(path, is_reply, read).ok()? && is_written {
-            return answer;
+/// Waits briefly for the file to have the events up to `moment`. It may not exist before that.
+pub(super) fn catch_up(path: &Path, moment: Timestamp) -> bool {
+    let deadline = Instant::now() + WRITING_LAG;
+    loop {
+        let mut latest = None;
+        let read = |line: &str| serde_json::from_str(line).map(|it: Record| latest = it.timestamp);
+        if lines::each_from_last(path, |_| true, read).is_ok() && latest >= Some(moment) {
+            return true;
+        } else if Instant::now() > deadline {
+            return false;
         }
-        std::thread::sleep(WRITING_LAG / 20);
+        std::thread::sleep(Duration::from_millis(20));
     }
-    None
+}
+
+/// What the agent said last.
+pub(super) fn final_answer(path: &Path) -> Option<String> {
+    let mut answer = None;
+    let is_reply = |line: &str| is_event(line, "assistant.message", None);
+    let read = |line: &str| {
+        if answer.is_none() {
+            let record: Record = serde_json::from_str(line)?;
+            answer = Some(text(&record.data()?["content"]).to_owned());
+        }
+        Ok(())
+    };
+    lines::each_from_last(path, is_reply, read).ok()?;
+    answer
 }
 
 /// A shell's result ends with its exit code, if the command has ended.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use throughline_base::Origin;
 use throughline_checks::{Action, patch_actions};
 
-use super::transcript::{exit_code, final_answer};
+use super::transcript::{catch_up, exit_code, final_answer};
 use super::{SESSIONS, TRANSCRIPT, typed};
 use crate::command_hook::Call;
 use crate::event::prompt_in;
@@ -59,7 +59,10 @@ pub(super) fn event(folder: &Path, payload: &str) -> Result<Option<Event>> {
     // A subagent's events bear its own id as that of the session.
     let session = payload.parent_agent_id.or(payload.session_id);
     let transcript = session.as_ref().map(|id| folder.join(SESSIONS).join(id).join(TRANSCRIPT));
-    let transcript = transcript.filter(|path| path.is_file());
+    let current_transcript = || -> Result<Option<&Path>> {
+        let moment = Timestamp::deserialize(&payload.timestamp)?;
+        Ok(transcript.as_deref().filter(|path| catch_up(path, moment)))
+    };
     let actions =
         || actions(&payload.tool_name, &Call { input: &payload.tool_input, folder: &payload.cwd });
     let moment = match &*payload.hook_event_name {
@@ -84,15 +87,19 @@ pub(super) fn event(folder: &Path, payload: &str) -> Result<Option<Event>> {
         }
         "PostToolUseFailure" => Moment::AfterTool { actions: actions(), succeeded: Some(false) },
         // The summary covers the history up to here, so whatever is said from now on outlasts it.
-        "PreCompact" => Moment::Compacted,
+        "PreCompact" => {
+            // The handoff that follows is made from the file.
+            current_transcript()?;
+            Moment::Compacted
+        }
         "Stop" if payload.agent_id.is_none() => {
-            let stopped = Timestamp::deserialize(&payload.timestamp)?;
-            let output = transcript.as_deref().and_then(|path| final_answer(path, stopped));
+            let output = current_transcript()?.and_then(final_answer);
             Moment::Stop { output, was_prolonged: payload.stop_hook_active }
         }
         _ => return Ok(None),
     };
     let session = session.context("there is no session_id")?;
+    let transcript = transcript.filter(|path| path.is_file());
     let can_brief = matches!(
         &*payload.hook_event_name,
         "UserPromptSubmit" | "PostToolUse" | "PostToolUseFailure"
