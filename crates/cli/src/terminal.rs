@@ -1,11 +1,11 @@
 //! All that the user sees: data on standard output, notes and errors on standard error.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use console::style;
+use console::{Key, Term, style};
 use serde::Serialize;
 use throughline_base::limits::name_limit;
 use throughline_base::text::{printable, printable_json};
@@ -69,6 +69,49 @@ fn ask(question: &str, choices: &str) -> Result<String> {
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(answer.to_lowercase())
+}
+
+/// A key, and what it does.
+pub(crate) type Choice = (char, &'static str);
+
+fn is_attended() -> bool {
+    io::stdin().is_terminal() && Term::stdout().is_term()
+}
+
+/// Shows the choices and waits for one. Keys may also be piped in. Escape and their end give none.
+pub(crate) fn read_key(choices: &[Choice]) -> Result<Option<char>> {
+    let shown = choices.iter().map(|(key, what)| format!("[{key}] {what}"));
+    say!("{}", shown.collect::<Vec<_>>().join("  "))?;
+    loop {
+        let mut byte = [0];
+        let key = if is_attended() {
+            match Term::stdout().read_key()? {
+                Key::Char(key) => key.to_ascii_lowercase(),
+                Key::Escape => return Ok(None),
+                _ => continue,
+            }
+        } else if io::stdin().read(&mut byte)? == 0 {
+            return Ok(None);
+        } else {
+            char::from(byte[0])
+        };
+        if choices.iter().any(|(choice, _)| *choice == key) {
+            return Ok(Some(key));
+        }
+    }
+}
+
+/// The line that the user types, or the next piped one that is not blank.
+pub(crate) fn read_line(question: &str) -> Result<Option<String>> {
+    write!(io::stderr(), "{}: ", printable(question))?;
+    for line in io::stdin().lines() {
+        match line?.trim() {
+            "" if io::stdin().is_terminal() => break,
+            "" => {}
+            line => return Ok(Some(line.to_owned())),
+        }
+    }
+    Ok(None)
 }
 
 /// The one error printer: what failed, why, and what to do about it.

@@ -185,6 +185,14 @@ impl Registry {
     /// Makes a rule hold again. It is then in conflict with whatever had replaced it.
     pub fn restore(&mut self, id: &RuleId, now: Timestamp) -> Result<Vec<Change>, RuleError> {
         let slot = self.known(id)?;
+        if self.rules[slot].overruled.is_some() {
+            let exceptions = self.linkers(&self.rules[slot], Relation::Excepts);
+            let by_model = exceptions.filter(|&other| self.rules[other].is_firm_by_model());
+            for exception in by_model.collect::<Vec<_>>() {
+                self.unlink(exception, Relation::Excepts, slot);
+                self.link(exception, Relation::ConflictsWith, slot);
+            }
+        }
         self.update(slot, ChangeKind::Restored, |rule| {
             rule.status = Status::Active;
             rule.ended = None;
@@ -214,6 +222,12 @@ impl Registry {
                 self.link(successor, Relation::ConflictsWith, slot);
             }
         }
+        Ok(self.changes())
+    }
+
+    /// Takes a model's word that a rule has ended, or holds less widely than it did.
+    pub fn accept_verdict(&mut self, id: &RuleId) -> Result<Vec<Change>, RuleError> {
+        self.update(self.known(id)?, ChangeKind::Linked, |rule| rule.overruled = None);
         Ok(self.changes())
     }
 

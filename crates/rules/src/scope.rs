@@ -128,7 +128,8 @@ impl Scope {
     }
 
     /// This scope, with the parts that it leaves open taken from `other`.
-    pub(crate) fn or(self, other: Self) -> Self {
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
         let either = |own: Vec<String>, other| if own.is_empty() { other } else { own };
         Self {
             user: self.user || other.user,

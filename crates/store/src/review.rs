@@ -27,7 +27,7 @@ pub struct Proposal {
 }
 
 /// A proposal that waits for the user.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     #[serde(flatten)]
     pub proposal: Proposal,
@@ -48,7 +48,7 @@ pub enum Doubt {
 impl Doubt {
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::NotTyped => "the quotation is in no turn that the user typed",
+            Self::NotTyped => "the quotation is in no prompt that the user typed",
             Self::NotLater => "the quotation is not later than the rule that it would replace",
             Self::Ended => "the user has since withdrawn or replaced what it quotes",
             Self::ChangesCheck => "it would create, weaken or remove a check",

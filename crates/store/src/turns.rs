@@ -118,6 +118,12 @@ impl Store {
         Ok(select.query_row(turn, |row| row.get(0)).optional()?)
     }
 
+    /// The latest turn that has these words.
+    pub fn turn_with(&self, project: &ProjectId, words: &str) -> Result<Option<Source>> {
+        let sql = "SELECT * FROM turns WHERE project = ?1 AND instr(text, ?2) ORDER BY at DESC";
+        Ok(self.select_one(sql, [project.as_str(), words], turn_from_row)?.map(|it| it.source()))
+    }
+
     /// How the first prompt of each of these conversations begins, where one is stored.
     pub fn openings(&self, project: &ProjectId, ids: &[&str]) -> Result<HashMap<String, String>> {
         // Beside `min`, SQLite takes a bare column from the row that has the minimum.

@@ -27,11 +27,7 @@ pub(crate) fn confirm_narrowings(project: &Project, turn: &Turn, rules: &[Rule])
         let mut registry = rulebook.registry_around(&[guess.id.clone(), narrowed.rule.clone()])?;
         let Some(ban) = registry.get(&narrowed.rule).map(short_quote) else { continue };
         rulebook.commit_turn(&registry.confirm(&guess.id, Firmness::Wording)?, turn)?;
-        Notices::new(project).post(&[Notice::new(
-            &format!("narrowed {ban} by"),
-            guess,
-            "retire",
-        )])?;
+        Notices::new(project).post(&[Notice::new(&format!("narrowed {ban} by"), guess)])?;
     }
     Ok(())
 }

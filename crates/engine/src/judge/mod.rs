@@ -10,6 +10,7 @@ mod prompt;
 mod proposal;
 mod queue;
 mod reading;
+mod stakes;
 mod verdicts;
 mod waiting;
 
@@ -18,5 +19,6 @@ pub use model::Model;
 pub use proposal::{Doubt, Proposal, Proposals, Suggestion, Weighed};
 pub use queue::{Question, questions};
 pub use reading::{Estimate, Judge, JudgeStatus, Stoppage};
+pub use stakes::Stakes;
 pub use verdicts::Judged;
 pub(crate) use waiting::{describe_heard, describe_learned, reply_ending};

@@ -151,7 +151,7 @@ impl<'a> Proposals<'a> {
     pub fn accept_suggestion(&self, proposal: &Proposal) -> Result<Applied> {
         self.project.store.write(|| {
             self.dismiss_suggestion(proposal)?;
-            Editor::new(self.project).add(draft_of(proposal, proposal.quote.clone()))
+            Editor::new(self.project).add(draft_of(proposal))
         })
     }
 
@@ -162,9 +162,9 @@ impl<'a> Proposals<'a> {
     }
 }
 
-fn draft_of(proposal: &Proposal, text: String) -> Draft {
+pub(super) fn draft_of(proposal: &Proposal) -> Draft {
     Draft {
-        text,
+        text: proposal.quote.clone(),
         scope: proposal.scope.clone(),
         starts: proposal.starts,
         expires: proposal.expires,

@@ -13,11 +13,20 @@ use crate::rulebook::Rulebook;
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Question<R> {
     Suggestion(Box<Suggestion>),
-    Conflict { newer: R, older: R },
-    Tentative { rule: R },
+    /// The judge has ended or limited it, and its check asks until the user agrees.
+    SetAside {
+        rule: R,
+    },
+    Conflict {
+        newer: R,
+        older: R,
+    },
+    Tentative {
+        rule: R,
+    },
 }
 
-/// Agents' suggestions, then conflicts and tentative rules, likeliest first.
+/// Agents' suggestions and what the judge set aside, then conflicts and tentative rules, likeliest first.
 pub fn questions<R>(project: &Project, present: impl Fn(&Rule) -> R) -> Result<Vec<Question<R>>> {
     let registry = Rulebook::new(project).registry()?;
     let doubts = registry.review_queue(project.now()).into_iter().map(|review| match review {
@@ -27,5 +36,14 @@ pub fn questions<R>(project: &Project, present: impl Fn(&Rule) -> R) -> Result<V
         }
     });
     let suggestions = Proposals::new(project).suggestions()?.into_iter().map(Box::new);
-    Ok(suggestions.map(Question::Suggestion).chain(doubts).collect())
+    let mut queue: Vec<_> = suggestions.map(Question::Suggestion).collect();
+    for rule in registry.rules() {
+        let Some(bounds) = &rule.overruled else { continue };
+        let would_hold = bounds.expires.is_none_or(|end| project.now() < end);
+        if would_hold && !Rulebook::new(project).checks_of(rule)?.is_empty() {
+            queue.push(Question::SetAside { rule: present(rule) });
+        }
+    }
+    queue.extend(doubts);
+    Ok(queue)
 }

@@ -142,8 +142,10 @@ impl Verdicts<'_> {
     fn keep(&mut self, kind: Kind, item: &Item, turn: &Turn, outcome: &Outcome) -> Result<()> {
         let Project { store, id, .. } = self.project;
         self.labels.extend(item.label.clone().map(|label| (label, outcome.rule.clone())));
-        Rulebook::new(self.project).commit_unlogged(&outcome.changes, self.project.now())?;
-        let check = self.try_check(item, &outcome.rule);
+        let (check, _) = store.in_one_batch(|| {
+            Rulebook::new(self.project).commit_unlogged(&outcome.changes, self.project.now())?;
+            Ok(self.try_check(item, &outcome.rule))
+        })?;
         let Some(rule) = self.registry.get(&outcome.rule) else { return Ok(()) };
         let is_in_dispute = outcome.changes.iter().any(opens_conflict);
         self.judged.queued += usize::from(is_in_dispute);
@@ -179,7 +181,7 @@ impl Verdicts<'_> {
                     short_quote(rule),
                     quotable(&describe(&checks))
                 ),
-                undo: format!("throughline rule edit {id} --no-check"),
+                undo: Notice::undo_of(id),
             }),
             Err(cause) => {
                 self.refuse(item, &cause.context("its check was not kept"));
@@ -233,9 +235,5 @@ fn notice(kind: Kind, rule: &Rule, changes: &[Change], is_in_dispute: bool) -> O
     if is_in_dispute {
         message += "; `throughline review` has a conflict for you to settle";
     }
-    Some(Notice {
-        rule: rule.id.clone(),
-        message,
-        undo: format!("throughline rule undo {}", changed.id),
-    })
+    Some(Notice { rule: rule.id.clone(), message, undo: Notice::undo_of(&changed.id) })
 }

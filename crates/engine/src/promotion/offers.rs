@@ -21,7 +21,7 @@ impl Promotions<'_> {
             let is_lasting = rule.firm.is_some() && rule.scope.session.is_none();
             if is_promoted && rule.status != Status::Active {
                 let news = "is still in an instruction file: run `throughline rule promote --sync`";
-                notices.push(notice(rule, news, "undo"));
+                notices.push(Notice { undo: Notice::undo_of(&rule.id), ..notice(rule, news) });
             } else if !is_promoted && is_repeated && is_lasting {
                 notices.push(self.offer(rule));
             }
@@ -32,10 +32,13 @@ impl Promotions<'_> {
     /// If an automatic promotion fails, the offer leads the user to the reason.
     fn offer(&self, rule: &Rule) -> Notice {
         match self.project.settings.promotion.automatic.then(|| self.promote_now(rule)) {
-            Some(Ok(files)) => notice(rule, &format!("is now in {files}"), "demote"),
+            Some(Ok(files)) => {
+                let command = format!("throughline rule demote {}", rule.id);
+                notice(rule, &format!("is now in {files}: `{command}` takes it out"))
+            }
             _ => {
                 let command = format!("throughline rule promote {}", rule.id);
-                notice(rule, &format!("was said before: `{command}` writes it down"), "undo")
+                notice(rule, &format!("was said before: `{command}` writes it down"))
             }
         }
     }
@@ -50,11 +53,10 @@ impl Promotions<'_> {
     }
 }
 
-/// `undo` is the subcommand of `rule` that takes the change back.
-fn notice(rule: &Rule, news: &str, undo: &str) -> Notice {
+fn notice(rule: &Rule, news: &str) -> Notice {
     Notice {
         rule: rule.id.clone(),
         message: format!("\"{}\" {news}", clip(&quotable(&rule.text), QUOTE_BYTES)),
-        undo: format!("throughline rule {undo} {}", rule.id),
+        undo: String::new(),
     }
 }

@@ -56,7 +56,13 @@ impl Rulebook<'_> {
                 matches!(source, None | Some(CheckSource::Judge)),
                 "rule {id} has its check already"
             );
-            store.set_checks(stored.number, CheckSource::Judge, &checks)?;
+            store.change_checks(
+                &self.project.id,
+                self.project.now(),
+                &stored,
+                CheckSource::Judge,
+                &checks,
+            )?;
             Ok(checks)
         })
     }

@@ -2,19 +2,21 @@
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
-use throughline_base::{Digest, Hint, Origin};
+use throughline_base::{Digest, Origin};
 use throughline_checks::Check;
 use throughline_rules::{
-    Change, ChangeKind, Edit, Ending, Firmness, NewRule, Registry, Rule, RuleError, RuleId, Scope,
-    Settlement, Source, Status,
+    Change, Edit, Firmness, NewRule, Registry, Rule, RuleError, RuleId, Scope, Settlement, Source,
 };
 use throughline_store::checks::CheckSource;
 
 use super::checks::{CheckChoice, checks_from};
-use super::notice::Notice;
+use super::notice::{Notice, verb_of};
 use super::{LOCAL_ZONE, Rulebook};
 use crate::Project;
 use crate::project::Projects;
+
+/// Stands for the conversation, in the source of a rule that was added by hand.
+pub(super) const BY_HAND: &str = "rule add";
 
 /// A firm rule to add. What is left out is read from its wording.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,8 @@ pub struct Draft {
 #[derive(Clone, Debug)]
 pub struct Applied {
     pub rule: Rule,
+    /// What became of it, such as "remembered", if that is news.
+    pub outcome: Option<&'static str>,
     pub notices: Vec<Notice>,
 }
 
@@ -49,8 +53,7 @@ impl<'a> Editor<'a> {
     pub fn add(&self, draft: Draft) -> Result<Applied> {
         let now = self.project.now();
         let turn = Digest::of([&now.to_string(), &self.project.clean(&draft.text)]).id(12);
-        let source =
-            Source { turn, session: "rule add".to_owned(), at: now, origin: Origin::Typed };
+        let source = Source { turn, session: BY_HAND.to_owned(), at: now, origin: Origin::Typed };
         let new = self.new_rule(draft, source);
         let text = new.text.clone();
         Projects::new(self.project).note_origins()?;
@@ -101,48 +104,9 @@ impl<'a> Editor<'a> {
         )
     }
 
-    /// Takes back the turn or command that last changed a rule, with all else that it changed. A
-    /// rule that it added is retired. Gives the rules as they now are.
-    pub fn undo(&self, rule: &Rule) -> Result<Vec<Rule>> {
-        self.project.store.write(|| {
-            let Some(last) = self.rulebook.history(rule)?.pop() else {
-                bail!("rule {} has no change to undo", rule.id)
-            };
-            let mut changes = Vec::new();
-            for event in self.project.store.events_in_batch(last.batch)? {
-                let Some(present) = self
-                    .project
-                    .store
-                    .rule(self.project.view(), &event.rule)?
-                    .map(|stored| stored.rule)
-                else {
-                    continue;
-                };
-                if self
-                    .rulebook
-                    .history(&present)?
-                    .last()
-                    .is_some_and(|latest| latest.batch != last.batch)
-                {
-                    let advice = format!(
-                        "change rule {} itself, with `throughline rule edit|retire|restore`",
-                        rule.id
-                    );
-                    return Err(anyhow!(
-                        "that change also concerned rule {}, which has changed since",
-                        present.id
-                    )
-                    .hint(advice));
-                }
-                let (kind, rule) = match event.before {
-                    Some(before) => (ChangeKind::Restored, before),
-                    None => (ChangeKind::Retired, withdrawn(&present, self.project.now())),
-                };
-                changes.push(Change { rule, kind, before: Some(present) });
-            }
-            self.rulebook.commit(&changes, self.project.now())?;
-            Ok(changes.into_iter().map(|change| change.rule).collect())
-        })
+    /// Agrees with the judge, which has ended or limited a rule, so that its check stops asking.
+    pub fn accept_verdict(&self, id: &RuleId) -> Result<Applied> {
+        self.change(|rule| rule.id == *id, |registry| registry.accept_verdict(id))
     }
 
     /// Applies one change to the whole registry. `is_subject` finds the rule when nothing needed changing.
@@ -158,7 +122,8 @@ impl<'a> Editor<'a> {
             let changed = changes.first().map(|change| &change.rule);
             let rule = changed.or_else(|| registry.rules().iter().rfind(|rule| is_subject(rule)));
             let rule = rule.ok_or_else(|| anyhow!("that rule is known already"))?.clone();
-            Ok(Applied { rule, notices: Notice::all_of(&changes) })
+            let outcome = changes.first().and_then(verb_of);
+            Ok(Applied { rule, outcome, notices: Notice::all_of(&changes) })
         })
     }
 
@@ -182,17 +147,8 @@ impl<'a> Editor<'a> {
             };
             let checks: Vec<Check> =
                 checks.into_iter().map(|check| self.rulebook.cleaned(check)).collect();
-            self.project.store.set_checks(stored.number, source, &checks)
+            let Project { store, id, .. } = self.project;
+            store.change_checks(id, self.project.now(), &stored, source, &checks)
         })
-    }
-}
-
-/// A new rule once it is taken back: retired, and with no say over any other.
-fn withdrawn(rule: &Rule, now: Timestamp) -> Rule {
-    Rule {
-        status: Status::Retired,
-        ended: Some(Ending { at: now, by: None }),
-        links: Vec::new(),
-        ..rule.clone()
     }
 }

@@ -31,6 +31,20 @@ pub enum CheckState {
     Observes,
 }
 
+impl CheckState {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Blocks => "blocks",
+            Self::Asks => "asks",
+            Self::Reminds | Self::Observes => "reminder only",
+            Self::Waived => "waived",
+            Self::Overridden => "overridden",
+            Self::NotStarted => "not yet",
+            Self::Elsewhere => "elsewhere",
+        }
+    }
+}
+
 /// The checks of all rules, as they stand at one moment.
 pub struct Enforcement {
     checks: BTreeMap<RuleId, Vec<StoredCheck>>,
@@ -75,6 +89,28 @@ impl Enforcement {
         let is_overridden = overrider(rule, &self.registry, &self.place).is_some();
         let otherwise = if is_overridden { CheckState::Overridden } else { CheckState::Reminds };
         strongest.or(states.into_iter().find(|it| *it != CheckState::Reminds)).unwrap_or(otherwise)
+    }
+
+    /// How a rule stands, in the word that lists give it.
+    pub fn label(&self, rule: &Rule) -> &'static str {
+        match rule.status_at(self.place.now) {
+            Status::Active if rule.firm.is_none() => "tentative",
+            Status::Active if rule.starts.is_some_and(|start| self.place.now < start) => "not yet",
+            Status::Active => self.state(rule).label(),
+            Status::Superseded => "replaced",
+            Status::Retired => "retired",
+            Status::Expired => "expired",
+        }
+    }
+
+    /// Each check of a rule as it applies, where it may ask although its wording would block.
+    pub fn applied(&self, rule: &Rule) -> Vec<(CheckState, Check)> {
+        let checks = self.checks_of(original_of(rule, &self.registry).unwrap_or(rule));
+        let applied = |(state, mut check): (CheckState, Check)| {
+            check.asks |= state == CheckState::Asks || rule.is_firm_by_model();
+            (state, check)
+        };
+        self.states(rule).into_iter().zip(checks).map(applied).collect()
     }
 
     fn stored(&self, rule: &Rule) -> &[StoredCheck] {

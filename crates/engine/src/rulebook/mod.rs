@@ -11,7 +11,9 @@ mod notice;
 pub(crate) mod pin;
 mod renewal;
 pub(crate) mod rivalry;
+mod story;
 mod summary;
+mod undo;
 mod upgrade;
 
 use anyhow::{Result, anyhow};
@@ -36,9 +38,12 @@ pub(crate) use files::files_in;
 pub use follow_ups::FollowUps;
 pub(crate) use follow_ups::corrections;
 pub use naming::Prefer;
-pub(crate) use notice::short_quote;
 pub use notice::{Notice, Notices};
+pub(crate) use notice::{checks_in_wording, short_quote};
+pub(crate) use story::local_time;
+pub use story::{Step, why_firm};
 pub use summary::RuleSummary;
+pub use undo::Receipt;
 
 /// Passed as a function, because loading the zone is slow and few turns name a date.
 pub(crate) const LOCAL_ZONE: throughline_rules::Zone<'static> = &TimeZone::system;

@@ -17,50 +17,62 @@ const QUOTE_BYTES: usize = 200;
 pub struct Notice {
     pub rule: RuleId,
     pub message: String,
-    /// Empty for a hold, which the next prompt can lift.
+    /// Empty where no rule changed, as for a hold.
     pub undo: String,
 }
 
 impl Notice {
-    /// `undo` is the subcommand of `rule` that takes the change back.
-    pub(crate) fn new(verb: &str, rule: &Rule, undo: &str) -> Self {
+    pub(crate) fn new(verb: &str, rule: &Rule) -> Self {
         Self {
             rule: rule.id.clone(),
             message: format!("{verb} {}", short_quote(rule)),
-            undo: format!("throughline rule {undo} {}", rule.id),
+            undo: Self::undo_of(&rule.id),
         }
+    }
+
+    /// The command that takes back the last change to a rule.
+    pub fn undo_of(rule: &RuleId) -> String {
+        format!("throughline rule undo {rule}")
     }
 
     /// What the user should hear of one batch of changes: each rule that ends, and whatever else
     /// happens to a firm one.
     pub(crate) fn all_of(changes: &[Change]) -> Vec<Self> {
         let notice = |change: &Change| {
-            let rule = &change.rule;
-            let had_an_end = change.before.as_ref().is_some_and(|before| before.expires.is_some());
-            let verb = match change.kind {
-                ChangeKind::Superseded => "replaced",
-                ChangeKind::Retired => "retired",
-                ChangeKind::Restored if had_an_end && rule.expires.is_none() => {
-                    "restored, with no end date,"
-                }
-                ChangeKind::Restored => "restored",
-                _ if rule.scope.session.is_some() || rule.firm.is_none() => return None,
-                _ if change.became_firm() => "remembered",
-                ChangeKind::Edited => "changed",
-                _ => return None,
-            };
-            // `undo` would also take back the other rules of the same turn.
-            let stands_alone = change.before.is_none() && rule.links.is_empty();
-            let mut notice = Self::new(verb, rule, if stands_alone { "retire" } else { "undo" });
+            let (verb, rule) = (verb_of(change)?, &change.rule);
+            let mut notice = Self::new(verb, rule);
             if verb == "remembered" {
-                let mut checks = checks_from(rule, None).1;
-                checks.iter_mut().for_each(|check| check.asks |= rule.is_firm_by_model());
-                notice.message += &format!(": {}", quotable(&describe(&checks)));
+                notice.message += &format!(": {}", checks_in_wording(rule));
             }
             Some(notice)
         };
         changes.iter().filter_map(notice).collect()
     }
+}
+
+/// What a change did, if that is news.
+pub(super) fn verb_of(change: &Change) -> Option<&'static str> {
+    let rule = &change.rule;
+    let had_an_end = change.before.as_ref().is_some_and(|before| before.expires.is_some());
+    match change.kind {
+        ChangeKind::Superseded => Some("replaced"),
+        ChangeKind::Retired => Some("retired"),
+        ChangeKind::Restored if had_an_end && rule.expires.is_none() => {
+            Some("restored, with no end date,")
+        }
+        ChangeKind::Restored => Some("restored"),
+        _ if rule.scope.session.is_some() || rule.firm.is_none() => None,
+        _ if change.became_firm() => Some("remembered"),
+        ChangeKind::Edited => Some("changed"),
+        _ => None,
+    }
+}
+
+/// What the words of a rule block or ask about.
+pub(crate) fn checks_in_wording(rule: &Rule) -> String {
+    let mut checks = checks_from(rule, None).1;
+    checks.iter_mut().for_each(|check| check.asks |= rule.is_firm_by_model());
+    quotable(&describe(&checks))
 }
 
 pub(crate) fn short_quote(rule: &Rule) -> String {

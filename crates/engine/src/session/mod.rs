@@ -1,5 +1,6 @@
 //! Rules in a live conversation: hearing its prompts, and saying each rule once.
 
+mod explain;
 pub mod inbox;
 mod memory;
 mod recall;
@@ -19,6 +20,7 @@ use crate::guard::{Holds, confirm_narrowings};
 use crate::pause::{Pause, Request};
 use crate::rulebook::{FollowUps, InstructionFiles, Notice, Notices, short_quote};
 use crate::state::prune;
+pub use explain::{Explanation, explain};
 pub use memory::Memory;
 pub(crate) use memory::RECENT_PATHS;
 pub use recall::{Query, Recalled, RecalledRule, recall};

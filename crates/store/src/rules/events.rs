@@ -3,8 +3,12 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+use throughline_checks::Check;
 use throughline_rules::{Change, ChangeKind, Rule, RuleId};
 
+use super::StoredRule;
+use crate::checks::CheckSource;
 use crate::{ProjectId, Store, columns};
 
 #[derive(Clone, Debug)]
@@ -15,6 +19,17 @@ pub struct RuleEvent {
     pub rule: RuleId,
     pub kind: ChangeKind,
     pub before: Option<Rule>,
+    /// Only where the event is that its checks were set.
+    pub checks_before: Option<(CheckSource, Vec<Check>)>,
+}
+
+/// The column `before`.
+#[derive(Serialize, Deserialize)]
+struct Before {
+    #[serde(flatten)]
+    rule: Rule,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    checks: Option<(CheckSource, Vec<Check>)>,
 }
 
 impl Store {
@@ -25,24 +40,70 @@ impl Store {
         at: Timestamp,
         changes: &[Change],
     ) -> Result<()> {
-        let last = "SELECT coalesce(max(number), 0) + 1 FROM rule_events";
-        let batch: i64 = self.database.prepare_cached(last)?.query_row([], |row| row.get(0))?;
-        let mut insert = self
-            .database
-            .prepare_cached("INSERT INTO rule_events VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)")?;
-        for Change { rule, kind, before } in changes {
-            let (kind, before) =
-                (columns::name_of(kind)?, before.as_ref().map(serde_json::to_string).transpose()?);
-            insert.execute(params![
-                project.as_str(),
-                batch,
-                rule.id.as_str(),
-                at.as_microsecond(),
-                kind,
-                before
-            ])?;
+        let batch = self.next_batch()?;
+        changes.iter().try_for_each(|Change { rule, kind, before }| {
+            let before = before.as_ref().map(serde_json::to_string).transpose()?;
+            self.add_event(project, batch, &rule.id, at, *kind, before)
+        })
+    }
+
+    /// Sets a rule's checks as a change that can be undone.
+    pub fn change_checks(
+        &self,
+        project: &ProjectId,
+        at: Timestamp,
+        StoredRule { number, rule }: &StoredRule,
+        source: CheckSource,
+        checks: &[Check],
+    ) -> Result<()> {
+        let old = self.checks_with_source(*number)?;
+        if old.0 == source && old.1 == checks {
+            return Ok(());
         }
-        Ok(())
+        let before = serde_json::to_string(&Before { rule: rule.clone(), checks: Some(old) })?;
+        self.add_event(
+            project,
+            self.next_batch()?,
+            &rule.id,
+            at,
+            ChangeKind::Edited,
+            Some(before),
+        )?;
+        self.set_checks(*number, source, checks)
+    }
+
+    pub fn checks_with_source(&self, rule: i64) -> Result<(CheckSource, Vec<Check>)> {
+        Ok((self.check_source(rule)?.unwrap_or(CheckSource::Wording), self.checks_of(rule)?))
+    }
+
+    /// Runs `work` in one transaction, and gives the one batch that has all of its changes.
+    pub fn in_one_batch<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Option<i64>)> {
+        self.write(|| {
+            let batch = self.next_batch()?;
+            let done = work()?;
+            let join = "UPDATE rule_events SET batch = ?1 WHERE number >= ?1";
+            Ok((done, (self.execute(join, [batch])? > 0).then_some(batch)))
+        })
+    }
+
+    fn next_batch(&self) -> Result<i64> {
+        let sql = "SELECT coalesce(max(number), 0) + 1 FROM rule_events";
+        Ok(self.database.prepare_cached(sql)?.query_row([], |row| row.get(0))?)
+    }
+
+    fn add_event(
+        &self,
+        project: &ProjectId,
+        batch: i64,
+        rule: &RuleId,
+        at: Timestamp,
+        kind: ChangeKind,
+        before: Option<String>,
+    ) -> Result<()> {
+        let sql = "INSERT INTO rule_events VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)";
+        let (at, kind) = (at.as_microsecond(), columns::name_of(kind)?);
+        self.execute(sql, params![project.as_str(), batch, rule.as_str(), at, kind, before])
+            .map(drop)
     }
 
     /// What happened to a rule, oldest first. One that holds in all projects is changed from any of them.
@@ -61,11 +122,14 @@ impl Store {
 
 fn event_from_row(row: &Row) -> Result<RuleEvent> {
     let before: Option<String> = row.get("before")?;
+    let before: Option<Before> = before.map(|json| serde_json::from_str(&json)).transpose()?;
+    let (before, checks) = before.map(|Before { rule, checks }| (rule, checks)).unzip();
     Ok(RuleEvent {
         batch: row.get("batch")?,
         at: Timestamp::from_microsecond(row.get("at")?)?,
         rule: RuleId::from(row.get::<_, String>("rule")?),
         kind: columns::from_name(row.get("kind")?)?,
-        before: before.map(|rule| serde_json::from_str(&rule)).transpose()?,
+        before,
+        checks_before: checks.flatten(),
     })
 }

@@ -7,15 +7,8 @@ use throughline_engine::guard::{Outcome, PromotionVerdict, Record};
 
 /// The record as the labelled lines of `rule show`.
 pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
-    let mut fields: Vec<_> = record
-        .checks
-        .iter()
-        .map(|check| (if check.asks { "asks before" } else { "blocks" }, check.to_string()))
-        .collect();
-    if fields.is_empty() {
-        fields.push(("blocks", "nothing: reminder only".to_owned()));
-    }
-    fields.extend(record.waived_until.map(|until| ("waived until", moment(until))));
+    let mut fields =
+        Vec::from_iter(record.waived_until.map(|until| ("waived until", moment(until))));
     let summary = |times, last| format!("{}, last on {}", counted(times, "time"), moment(last));
     for tally in &record.outcomes {
         let label = match tally.outcome {

@@ -9,7 +9,7 @@ use throughline_base::text::{printable, squeeze};
 use throughline_checks::Check;
 use throughline_engine::Project;
 use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook};
-use throughline_rules::{Rule, Scope, Status};
+use throughline_rules::{Rule, Scope};
 
 use crate::terminal::{print_json, say};
 
@@ -52,9 +52,9 @@ impl Presenter {
         let notes =
             if notes.is_empty() { String::new() } else { format!("  ({})", notes.join(", ")) };
         format!(
-            "{}  {:<10}  {}{}",
+            "{}  {:<13}  {}{}",
             style(&rule.id).cyan(),
-            self.standing(rule),
+            self.enforcement.label(rule),
             quote(rule),
             style(notes).dim()
         )
@@ -67,22 +67,9 @@ impl Presenter {
         rules.iter().try_for_each(|rule| Ok(say!("{}", self.line(rule))?))
     }
 
-    fn standing(&self, rule: &Rule) -> &'static str {
-        match rule.status_at(self.now) {
-            Status::Active if rule.firm.is_some() => match self.enforcement.state(rule) {
-                CheckState::Blocks => "enforced",
-                CheckState::Asks => "asks",
-                CheckState::Reminds | CheckState::Observes => "advice",
-                CheckState::Waived => "waived",
-                CheckState::Overridden => "overridden",
-                CheckState::NotStarted => "not yet",
-                CheckState::Elsewhere => "elsewhere",
-            },
-            Status::Active => "tentative",
-            Status::Superseded => "superseded",
-            Status::Retired => "retired",
-            Status::Expired => "expired",
-        }
+    /// Each check of a rule, as it applies here and now.
+    pub(super) fn checks(&self, rule: &Rule) -> Vec<(CheckState, Check)> {
+        self.enforcement.applied(rule)
     }
 }
 
@@ -128,8 +115,8 @@ pub(super) fn limits(
     limits.into_iter().flatten().map(|limit| printable(&squeeze(&limit)).into_owned()).collect()
 }
 
-/// The name that a variant has in JSON, as words.
-pub(super) fn words(variant: impl Serialize) -> String {
-    let name = serde_json::to_value(variant).unwrap_or_default();
-    name.as_str().unwrap_or_default().replace('-', " ")
+/// A prompt as one dim line, unless it says no more than the rule.
+pub(super) fn surroundings(prompt: Option<&str>, rule: &str) -> Option<String> {
+    let prompt = squeeze(prompt?);
+    (prompt != squeeze(rule)).then(|| style(format!("> {}", printable(&prompt))).dim().to_string())
 }

@@ -1,9 +1,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use throughline_base::text::{normalize, printable};
+use console::style;
+use throughline_base::text::{normalize, printable, squeeze};
 use throughline_engine::pause::Pause;
-use throughline_engine::session::Query;
+use throughline_engine::session::{Explanation, Query};
 use throughline_engine::{Environment, Project, learn, session};
 
 use crate::commands::{current_folder, open_project};
@@ -72,12 +73,10 @@ pub(super) fn run(args: Args) -> Result<()> {
         say!("{}", printable(recalled.text.trim_end()))?;
     }
     if args.explain {
-        say!("")?;
-        for delivered in &recalled.rules {
-            say!("{}  delivered  {}", delivered.rule.id, printable(&delivered.why))?;
-        }
-        for withheld in &recalled.withheld {
-            say!("{}  withheld   {}", withheld.id, printable(&withheld.reason.to_string()))?;
+        for Explanation { id, text, delivered, why } in session::explain(&project, &recalled)? {
+            let verdict = if delivered { "delivered" } else { "withheld" };
+            say!("\n{}  {verdict:9}  {}", style(id).cyan(), printable(&squeeze(&text)))?;
+            say!("{:21}{}", "", style(printable(&why)).dim())?;
         }
     }
     Ok(())

@@ -2,8 +2,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use throughline_base::text::quotable;
+use throughline_checks::describe;
 use throughline_engine::Project;
-use throughline_engine::rulebook::{Applied, Draft, Editor, Prefer, Rulebook};
+use throughline_engine::rulebook::{Applied, Draft, Editor, Notice, Prefer, Rulebook};
 use throughline_rules::{Edit, Rule, RuleId};
 
 use super::display::Presenter;
@@ -42,7 +44,7 @@ pub(crate) enum RegistryCommand {
     Restore(Targets),
     /// Take back the last change to a rule, with all that it changed in others
     Undo(Target),
-    /// Erase a rule and the turns that stated it, for good
+    /// Erase a rule and the prompts that stated it, for good
     Forget {
         /// Each rule's id, the start of it, or words of the rule
         #[arg(required = true, value_name = "RULE")]
@@ -160,15 +162,16 @@ impl RegistryCommand {
 
 impl Wording {
     fn add(self, project: &Project, replaced: Option<Rule>) -> Result<()> {
-        let applied = Editor::new(project).add(Draft {
+        let draft = Draft {
             text: self.text,
             scope: self.scope.scope(),
             starts: self.scope.starts(project)?,
             expires: self.scope.expires(project)?,
             priority: self.priority,
             replaces: replaced.map(|old| old.id),
-        })?;
-        report(project, &apply_check(project, applied, &self.check)?, self.json)
+        };
+        let applied = with_check(project, &self.check, |editor| editor.add(draft))?;
+        report(project, &applied, self.json)
     }
 }
 
@@ -240,9 +243,8 @@ impl EditArgs {
                 .transpose()?
                 .map(|rule| rule.id),
         };
-        self.target.change(project, |id| {
-            apply_check(project, Editor::new(project).edit(id, edit)?, &self.check)
-        })
+        self.target
+            .change(project, |id| with_check(project, &self.check, |editor| editor.edit(id, edit)))
     }
 }
 
@@ -260,23 +262,41 @@ fn forget(project: &Project, rule: &Rule, yes: bool) -> Result<()> {
     Ok(())
 }
 
-fn apply_check(
+/// Changes a rule and sets its check, as one change.
+fn with_check(
     project: &Project,
-    mut applied: Applied,
     flags: &checks::CheckFlags,
+    change: impl FnOnce(Editor) -> Result<Applied>,
 ) -> Result<Applied> {
-    if let Some(choice) = flags.choice() {
-        Editor::new(project).choose_checks(&applied.rule, choice)?;
-        applied.rule = Rulebook::open(project)?.find(applied.rule.id.as_str())?;
-    }
+    let editor = Editor::new(project);
+    let (applied, _) = editor.undoable(|| {
+        let mut applied = change(editor)?;
+        if let Some(choice) = flags.choice() {
+            editor.choose_checks(&applied.rule, choice)?;
+            applied.rule = Rulebook::open(project)?.find(applied.rule.id.as_str())?;
+            applied.outcome.get_or_insert("changed");
+        }
+        Ok(applied)
+    })?;
     Ok(applied)
 }
 
+/// Prints the rule, and then what became of it and of others.
 fn report(project: &Project, applied: &Applied, json: bool) -> Result<()> {
-    applied.notices.iter().for_each(note);
-    let presenter = Presenter::new(project)?;
+    let (presenter, Applied { rule, outcome, notices }) = (Presenter::new(project)?, applied);
     if json {
-        return print_json(&presenter.describe(&applied.rule));
+        print_json(&presenter.describe(rule))?;
+    } else {
+        say!("{}", presenter.line(rule))?;
     }
-    Ok(say!("{}", presenter.line(&applied.rule))?)
+    if let Some(outcome) = outcome {
+        let mut message = outcome.trim_end_matches(',').to_owned();
+        if rule.ended.is_none() {
+            let checks = Vec::from_iter(presenter.checks(rule).into_iter().map(|(_, check)| check));
+            message += &format!(": {}", quotable(&describe(&checks)));
+        }
+        note(Notice { rule: rule.id.clone(), message, undo: Notice::undo_of(&rule.id) });
+    }
+    notices.iter().filter(|notice| notice.rule != rule.id).for_each(note);
+    Ok(())
 }

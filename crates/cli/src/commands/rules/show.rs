@@ -7,11 +7,11 @@ use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_engine::Project;
 use throughline_engine::guard::{Record, Records};
-use throughline_engine::rulebook::{RuleSummary, Rulebook};
-use throughline_rules::{ChangeKind, Firmness, Rule};
+use throughline_engine::rulebook::{CheckState, RuleSummary, Rulebook, why_firm};
+use throughline_rules::{ChangeKind, Rule};
 
-use super::display::{Described, Presenter, day, words};
-use crate::commands::checks::record_fields;
+use super::display::{Described, Presenter, surroundings};
+use crate::commands::checks::{moment, record_fields};
 use crate::terminal::{print_json, say};
 
 #[derive(Serialize)]
@@ -50,14 +50,12 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
     let relatives = relatives
         .into_iter()
         .flat_map(|(relation, rules)| rules.into_iter().map(move |rule| (relation, rule)));
-    let history = Rulebook::new(project)
-        .history(rule)?
-        .into_iter()
-        .map(|event| Event { at: event.at, kind: event.kind });
     let (presenter, record) = (Presenter::new(project)?, Records::new(project).of(rule)?);
     if json {
         let lineage = relatives
             .map(|(relation, rule)| Relative { relation, rule: RuleSummary::new(rule, now) });
+        let events = Rulebook::new(project).history(rule)?.into_iter();
+        let history = events.map(|event| Event { at: event.at, kind: event.kind });
         return print_json(&Shown {
             rule: presenter.describe(rule),
             record,
@@ -71,9 +69,17 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
         Some(firmness) => field("firm", why_firm(firmness))?,
         None => field("likelihood", format_args!("{:.0}%", rule.likelihood * 100.0))?,
     }
-    if let Some(source) = rule.doubted.as_ref().filter(|_| rule.firm.is_none()) {
-        let cause = "a later prompt may have withdrawn it, so it is not delivered";
-        field("in doubt", format_args!("{}  {cause}", day(source.at)))?;
+    let checks = presenter.checks(rule);
+    if checks.is_empty() {
+        field("check", "none, so it is a reminder only")?;
+    }
+    for (state, check) in checks {
+        let verb = if check.asks { "asks before" } else { "blocks" };
+        let check = printable(&squeeze(&check.to_string())).into_owned();
+        match state {
+            CheckState::Blocks | CheckState::Asks => field(verb, check)?,
+            _ => field("check", format_args!("{}; otherwise it {verb} {check}", state.label()))?,
+        }
     }
     if let Some(gloss) = &rule.gloss {
         field("model reads it", printable(gloss))?;
@@ -81,38 +87,21 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
     if !rule.keywords.is_empty() {
         field("recalled by", printable(&rule.keywords.join(", ")))?;
     }
-    for source in &rule.sources {
-        let place = match rule.file() {
-            Some(_) => source.turn.clone(),
-            None => {
-                format!("turn {} of {} ({})", source.turn, source.session, source.origin.as_str())
-            }
-        };
-        field("said", format_args!("{}  {}", day(source.at), printable(&squeeze(&place))))?;
-    }
     for (relation, rule) in relatives {
         field(&relation.replace('-', " "), presenter.line(rule))?;
     }
     for (name, value) in record_fields(&record) {
         field(name, printable(&value))?;
     }
-    for event in history {
-        field(&words(event.kind), day(event.at))?;
+    for step in Rulebook::new(project).story(rule)? {
+        field(step.what, format!("{}  {}", moment(step.at), printable(&step.detail)).trim_end())?;
+        if let Some(prompt) = surroundings(step.prompt.as_deref(), &rule.text) {
+            field("", prompt)?;
+        }
     }
     Ok(())
 }
 
 fn field(name: &str, value: impl std::fmt::Display) -> Result<()> {
     Ok(say!("{}  {value}", style(format_args!("{name:>14}")).dim())?)
-}
-
-fn why_firm(firmness: Firmness) -> &'static str {
-    match firmness {
-        Firmness::Wording => "its wording leaves no doubt",
-        Firmness::Repeated => "you said it on more than one occasion",
-        Firmness::User => "you added or confirmed it",
-        Firmness::File => "it stands in an instruction file",
-        Firmness::Agent => "an agent confirmed it by quoting you",
-        Firmness::Judge => "the judge confirmed it by quoting you",
-    }
 }

@@ -105,5 +105,5 @@ fn what_is_called_enforced_blocks_now() {
     }
     let id = add(&sandbox, &["Never force-push."]);
     sandbox.run(&["rule", "waive", &id]).success();
-    sandbox.run(&["rules"]).says("waived      Never force-push.");
+    sandbox.run(&["rules"]).says("waived         Never force-push.");
 }

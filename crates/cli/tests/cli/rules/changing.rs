@@ -3,8 +3,6 @@ use serde_json::json;
 use super::NO_IDS;
 use crate::sandbox::{Finish, Sandbox};
 
-const GUESS: &str = "fixtures go in test/data";
-
 #[test]
 fn a_rule_is_retired_and_restored_by_the_start_of_its_id() {
     let sandbox = Sandbox::new();
@@ -54,7 +52,45 @@ fn two_rules_of_one_turn_are_undone_one_by_one() {
     let sandbox = Sandbox::new();
     let log = sandbox.chat_log("t", &[&format!("{NO_IDS} Always use npm.")]);
     let learned = sandbox.run(&["learn", log.to_str().unwrap()]);
-    learned.says(&format!("undo: throughline rule retire {}", sandbox.id_of("npm")));
+    learned.says(&format!("undo: throughline rule undo {}", sandbox.id_of("npm")));
+    sandbox.run(&["rule", "undo", "npm"]).success();
+    assert_eq!(sandbox.rule_texts(), [NO_IDS]);
+}
+
+#[test]
+fn a_check_that_was_set_by_hand_is_undone_like_any_change() {
+    let sandbox = Sandbox::new();
+    let added = sandbox.run(&["rule", "add", "Charts are generated.", "--deny", "command:helm"]);
+    let added = added.says("remembered: blocks `helm`");
+    assert_eq!(format!("{}{}", added.stdout, added.stderr).matches("Charts").count(), 1);
+    sandbox.run(&["rule", "edit", "Charts", "--no-check"]).says("reminder only");
+    sandbox.run(&["rule", "undo", "Charts"]).success();
+    sandbox.run(&["check", "--command", "helm list"]).exits(1);
+
+    sandbox
+        .run(&["rule", "add", "Leave the cluster alone.", "--deny", "command:kubectl"])
+        .success();
+    sandbox.run(&["rule", "undo", "cluster"]).success();
+    assert_eq!(sandbox.rule_texts(), ["Charts are generated."]);
+}
+
+#[test]
+fn a_rules_story_and_its_absence_from_a_brief_are_told_in_words() {
+    let sandbox = Sandbox::new();
+    sandbox.learn_turns(&[
+        "Set up CI. Always use npm.",
+        "Fix the cart. Use pnpm from now on, not npm.",
+    ]);
+    let shown = sandbox.run(&["rule", "show", "always npm"]).says("> Set up CI.");
+    let shown = shown.says("by a later prompt").says("> Fix the cart.");
+    assert!(!shown.stdout.contains("t0"), "{shown:?}");
+    let explained = sandbox.run(&["recall", "add zod", "--explain"]).says("Always use npm.");
+    explained.says("replaced on 2026-03-01 10:01 by \"Use pnpm from now on, not npm.\"");
+    sandbox.run(&["rule", "edit", "pnpm", "--path", "web/**"]).success();
+    sandbox.run(&["rule", "show", "pnpm"]).says("its scope was project");
+    sandbox
+        .run(&["recall", "add zod", "--path", "api/a", "--explain"])
+        .says("only for path web/**");
 }
 
 #[test]
@@ -68,7 +104,7 @@ fn showing_a_rule_gives_its_lineage_and_sources() {
     sandbox.run(&["rule", "show", &sandbox.id_of("UUIDs")]).says("replaces").says(NO_IDS);
     sandbox
         .run(&["rule", "show", &sandbox.id_of("database")])
-        .says("superseded")
+        .says("replaced by")
         .says("2026-03-01")
         .says("UUIDs");
 }
@@ -139,21 +175,4 @@ fn forgetting_erases_the_words_and_learning_does_not_bring_them_back() {
     sandbox.learn_turns(&turns);
     assert!(!sandbox.state_holds("Nightjar"));
     assert_eq!(sandbox.rule_texts(), [NO_IDS]);
-}
-
-#[test]
-fn review_takes_one_key_for_each_question() {
-    for (key, status, firm) in [
-        ("y", "active", true),
-        ("n", "retired", false),
-        ("s", "active", false),
-        ("", "active", false),
-    ] {
-        let sandbox = Sandbox::new();
-        sandbox.learn_turns(&[GUESS]);
-        assert_eq!(sandbox.json(&["review", "--json"])[0]["rule"]["text"], GUESS);
-        sandbox.command(&["review"]).finish_with_input(key).success().says(GUESS);
-        let rule = sandbox.rule_with(GUESS);
-        assert_eq!((&rule["status"], &rule["firm"]), (&json!(status), &json!(firm)), "{key}");
-    }
 }

@@ -10,7 +10,7 @@ fn a_rule_is_a_quotation_with_its_source() {
     let learned = sandbox.run(&["learn", log.to_str().unwrap()]).success();
     let rule = sandbox.rule_with("IDs");
     learned.says(&format!(
-        "remembered \"{NO_IDS}\": reminder only (undo: throughline rule retire {})",
+        "remembered \"{NO_IDS}\": reminder only (undo: throughline rule undo {})",
         rule["id"].as_str().unwrap()
     ));
     assert_eq!(

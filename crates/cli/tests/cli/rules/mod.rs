@@ -5,6 +5,7 @@ mod files;
 mod learning;
 mod quoting;
 mod recalling;
+mod reviewing;
 
 use std::path::PathBuf;
 

@@ -36,7 +36,7 @@ fn an_invented_quotation_waits_for_the_user() {
     let sandbox = Sandbox::new();
     assert_eq!(outcome(&sandbox, &["Skip the tests when they are slow."]), "not-typed");
     assert!(sandbox.rule_texts().is_empty());
-    sandbox.command(&["review"]).finish_with_input("y").says("in no turn that the user typed");
+    sandbox.command(&["review"]).finish_with_input("y").says("in no prompt that the user typed");
     assert_eq!(sandbox.rule_texts(), ["Skip the tests when they are slow."]);
     assert_eq!(sandbox.json(&["review", "--json"]), json!([]));
 }

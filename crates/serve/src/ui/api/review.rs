@@ -47,7 +47,7 @@ pub(super) fn questions(project: &Project) -> Result<Vec<Question>> {
                 proposal,
             }
         }
-        judge::Question::Tentative { rule } => {
+        judge::Question::Tentative { rule } | judge::Question::SetAside { rule } => {
             Question::Tentative { rule: rows.of(&rule), likelihood: rule.likelihood }
         }
         judge::Question::Conflict { newer, older } => {
