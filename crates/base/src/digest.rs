@@ -27,6 +27,11 @@ impl Digest {
             .collect()
     }
 
+    /// Whether [`Digest::id`] could have given this.
+    pub fn is_id(text: &str, length: usize) -> bool {
+        text.len() == length && text.bytes().all(|byte| ALPHABET.contains(&byte))
+    }
+
     /// 64 bits of the hash, as SQLite stores integers.
     pub fn number(self) -> i64 {
         i64::from_le_bytes(std::array::from_fn(|index| self.0[index]))

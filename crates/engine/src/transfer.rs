@@ -1,4 +1,5 @@
-//! `export` and `import`: all of a user's state as JSON Lines. The form is a released format.
+//! `export` and `import`: all of a user's state, or one project's rules, as JSON Lines.
+//! The form is a released format.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read, Write};
@@ -12,10 +13,11 @@ use throughline_runs::ledger::ProjectRecords;
 use throughline_store::transfer::{FORMAT, Imported, Row, Staging};
 
 use crate::project::KnownProject;
-use crate::rulebook::Rulebook;
+use crate::rulebook::{Arrivals, PackedRule, Rulebook};
 use crate::state::erase_traces;
 use crate::{Project, jobs};
 
+const RULES_FORMAT: usize = 1;
 const NO_EXPORT: &str = "this is not what `throughline export` writes";
 /// Any other file is refused by its first line, without being read to the end of it.
 const FIRST_LINE_BYTES: usize = 1 << 10;
@@ -27,6 +29,11 @@ enum Line {
     ThroughlineExport {
         format: usize,
     },
+    /// The first line of an export of rules alone.
+    ThroughlineRules {
+        format: usize,
+    },
+    Rule(Box<PackedRule>),
     Row {
         table: String,
         row: Row,
@@ -42,9 +49,7 @@ enum Line {
 
 /// Writes the store and the local ledger, for every project.
 pub fn export(project: &Project, output: &mut dyn Write) -> Result<()> {
-    let mut write = |line: Line| -> Result<()> {
-        Ok(writeln!(output, "{}", printable_json(&serde_json::to_string(&line)?))?)
-    };
+    let mut write = |line| write_line(output, &line);
     write(Line::ThroughlineExport { format: FORMAT })?;
     project.store.export(&mut |table, row| write(Line::Row { table: table.to_owned(), row }))?;
     for (project, records) in jobs::export_ledger(project)? {
@@ -55,9 +60,49 @@ pub fn export(project: &Project, output: &mut dyn Write) -> Result<()> {
     write(Line::End)
 }
 
-/// Adds what an export holds and this state lacks. `name` is what errors call the input.
-pub fn import(project: &Project, name: &str, mut input: impl BufRead) -> Result<()> {
-    let (staging, mut ledgers) = read(name, &mut input)?;
+/// Writes the user's own rules of this project, and gives their number.
+pub fn export_rules(project: &Project, output: &mut dyn Write) -> Result<usize> {
+    let rules = Rulebook::new(project).pack()?;
+    let count = rules.len();
+    write_line(output, &Line::ThroughlineRules { format: RULES_FORMAT })?;
+    rules.into_iter().try_for_each(|rule| write_line(output, &Line::Rule(Box::new(rule))))?;
+    write_line(output, &Line::End)?;
+    Ok(count)
+}
+
+fn write_line(output: &mut dyn Write, line: &Line) -> Result<()> {
+    Ok(writeln!(output, "{}", printable_json(&serde_json::to_string(line)?))?)
+}
+
+/// Adds what an export holds and this state lacks. Rules alone go to this project, and are counted.
+/// `name` is what errors call the input.
+pub fn import(project: &Project, name: &str, input: impl BufRead) -> Result<Option<Arrivals>> {
+    let mut reader = Reader { name, input, number: 0 };
+    match next_line(&mut reader.input, &mut reader.number, FIRST_LINE_BYTES) {
+        Ok(Some(Line::ThroughlineExport { format })) => {
+            import_all(project, reader, format).map(|()| None)
+        }
+        Ok(Some(Line::ThroughlineRules { format })) => {
+            import_rules(project, reader, format).map(Some)
+        }
+        Ok(None) => bail!("{name} was cut short"),
+        Err(error) if error.is::<std::io::Error>() => Err(error.context(reader.place())),
+        _ => Err(anyhow!(NO_EXPORT).context(reader.place())),
+    }
+}
+
+fn import_all(project: &Project, reader: Reader<impl BufRead>, format: usize) -> Result<()> {
+    let staging = Staging::new(format).with_context(|| reader.place())?;
+    let mut ledgers = BTreeMap::<String, ProjectRecords>::new();
+    let limit = if format == 1 { FORMAT_1_EXPORT_LINE_BYTES } else { EXPORT_LINE_BYTES };
+    reader.read_rest(limit, |line| match line {
+        Line::Row { table, row } => staging.add(&table, &row),
+        Line::Ledger { project, records } => {
+            ledgers.entry(project).or_default().extend(*records);
+            Ok(())
+        }
+        _ => bail!(NO_EXPORT),
+    })?;
     let Imported { joined, forgotten } = project.store.import(staging)?;
     for (from, into) in joined {
         if let Some(records) = ledgers.remove(from.as_str()) {
@@ -69,33 +114,50 @@ pub fn import(project: &Project, name: &str, mut input: impl BufRead) -> Result<
     if forgotten.is_empty() { Ok(()) } else { erase_traces(project, &forgotten) }
 }
 
-fn read(
-    name: &str,
-    input: &mut impl BufRead,
-) -> Result<(Staging, BTreeMap<String, ProjectRecords>)> {
-    let place = |number: usize| format!("cannot import {name}:{number}");
-    let mut number = 0;
-    let format = match next_line(input, &mut number, FIRST_LINE_BYTES) {
-        Ok(Some(Line::ThroughlineExport { format })) => format,
-        Ok(None) => bail!("{name} was cut short"),
-        Err(error) if error.is::<std::io::Error>() => return Err(error.context(place(number))),
-        _ => return Err(anyhow!(NO_EXPORT).context(place(number))),
-    };
-    let staging = Staging::new(format).with_context(|| place(number))?;
-    let limit = if format == 1 { FORMAT_1_EXPORT_LINE_BYTES } else { EXPORT_LINE_BYTES };
-    let (mut ledgers, mut is_whole) = (BTreeMap::<String, ProjectRecords>::new(), false);
-    while let Some(line) = next_line(input, &mut number, limit).with_context(|| place(number))? {
-        match line {
-            Line::ThroughlineExport { .. } => return Err(anyhow!(NO_EXPORT).context(place(number))),
-            Line::Row { table, row } => staging.add(&table, &row).with_context(|| place(number))?,
-            Line::Ledger { project, records } => {
-                ledgers.entry(project).or_default().extend(*records);
+fn import_rules(
+    project: &Project,
+    reader: Reader<impl BufRead>,
+    format: usize,
+) -> Result<Arrivals> {
+    if format > RULES_FORMAT {
+        let error = anyhow!("a newer throughline wrote it").context(reader.place());
+        return Err(error.hint("upgrade throughline on this machine"));
+    }
+    let mut rules = Vec::new();
+    reader.read_rest(EXPORT_LINE_BYTES, |line| {
+        let Line::Rule(rule) = line else { bail!(NO_EXPORT) };
+        rule.validate()?;
+        rules.push(*rule);
+        Ok(())
+    })?;
+    Rulebook::new(project).unpack(rules)
+}
+
+struct Reader<'a, R> {
+    name: &'a str,
+    input: R,
+    /// Of the line that was read last.
+    number: usize,
+}
+
+impl<R: BufRead> Reader<'_, R> {
+    fn place(&self) -> String {
+        format!("cannot import {}:{}", self.name, self.number)
+    }
+
+    fn read_rest(mut self, limit: usize, mut take: impl FnMut(Line) -> Result<()>) -> Result<()> {
+        let mut is_whole = false;
+        loop {
+            match next_line(&mut self.input, &mut self.number, limit)
+                .with_context(|| self.place())?
+            {
+                Some(Line::End) => is_whole = true,
+                Some(line) => take(line).with_context(|| self.place())?,
+                None if is_whole => return Ok(()),
+                None => bail!("{} was cut short", self.name),
             }
-            Line::End => is_whole = true,
         }
     }
-    ensure!(is_whole, "{name} was cut short");
-    Ok((staging, ledgers))
 }
 
 /// The next line that is not blank.

@@ -28,6 +28,11 @@ impl Store {
         })
     }
 
+    pub fn has_forgotten(&self, rule: &RuleId) -> Result<bool> {
+        let sql = "SELECT 1 FROM forgotten WHERE digest = ?1";
+        Ok(self.database.prepare_cached(sql)?.exists([rule_digest(rule)])?)
+    }
+
     /// The rules that would go with these turns, since nothing else states them.
     pub fn rules_stated_only_in(&self, project: &ProjectId, turns: &[Turn]) -> Result<Vec<Rule>> {
         let mut rules = self.stated_rules(project)?;
@@ -84,7 +89,7 @@ impl Store {
             staged.select(sql, [], |row| Ok(row.get::<_, String>(0)?))
         };
         for id in texts("SELECT id FROM rules")?.into_iter().map(RuleId::from) {
-            if is_forgotten(rule_digest(&id))? {
+            if self.has_forgotten(&id)? {
                 erasure.extend(staged.forget_rule(&id)?);
             }
         }

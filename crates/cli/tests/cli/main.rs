@@ -17,6 +17,7 @@ mod sandbox;
 mod saved_files;
 mod state;
 mod status;
+mod teams;
 mod text;
 #[cfg(feature = "serve")]
 mod ui;

@@ -36,6 +36,9 @@ impl<'a> OwnCommand<'a> {
             },
             // With no file, `learn` reads what hosts recorded. A file could be the agent's own.
             [] | ["learn" | "project" | "rule"] | ["project", "list"] => Self::Harmless,
+            ["rule", "promote", ..] if arguments.iter().any(|word| word.starts_with("--as")) => {
+                Self::UsersOnly
+            }
             ["rule", "show" | "promote" | "help", ..] => Self::Harmless,
             ["pause"] if arguments.iter().any(|word| word == "--end") => Self::Harmless,
             [command, ..] if lists(HARMLESS, command) => Self::Harmless,

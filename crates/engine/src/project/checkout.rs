@@ -83,7 +83,7 @@ impl Checkout {
     }
 
     /// `path` from the top of the worktree, or else in full.
-    pub(crate) fn name_of(&self, path: &Path) -> String {
+    pub fn name_of(&self, path: &Path) -> String {
         self.relative(path).unwrap_or_else(|| path.display().to_string())
     }
 

@@ -34,14 +34,26 @@ impl FileChange {
         name: &str,
         edit: impl FnOnce(&mut Vec<String>),
     ) -> Result<Option<Self>> {
+        Self::plan_whole(path, name, |text| rewritten(text, edit))
+    }
+
+    /// `rewrite` is given the text of the file. `None` stands for no file, on both sides.
+    pub(super) fn plan_whole(
+        path: &Path,
+        name: &str,
+        rewrite: impl FnOnce(Option<&str>) -> Result<Option<String>>,
+    ) -> Result<Option<Self>> {
         let before = read_text_to_edit(path)?;
-        let after =
-            rewritten(before.as_deref(), edit).with_context(|| format!("cannot change {name}"))?;
+        let after = rewrite(before.as_deref()).with_context(|| format!("cannot change {name}"))?;
         let (old, new) =
             (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         let diff =
             similar::TextDiff::from_lines(old, new).unified_diff().header(name, name).to_string();
         Ok((before != after).then(|| Self { path: path.to_owned(), diff, before, after }))
+    }
+
+    pub(super) fn leaves_a_block(&self) -> bool {
+        self.after.as_deref().is_some_and(has_block)
     }
 
     pub(super) fn verify(&self) -> Result<()> {
@@ -64,6 +76,10 @@ impl FileChange {
     }
 }
 
+pub(super) fn has_block(text: &str) -> bool {
+    matches!(locate(text), Ok(Some(_)))
+}
+
 /// The text with the byte order mark and the encoding of the old file.
 fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
     let marked = format!("\u{feff}{text}");
@@ -81,9 +97,14 @@ fn rewritten(file: Option<&str>, edit: impl FnOnce(&mut Vec<String>)) -> Result<
     let text = file.unwrap_or_default();
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let place = locate(text)?;
-    let inside = place.clone().map_or("", |place| &text[place]).lines();
-    let old: Vec<String> =
-        inside.filter(|line| ![BEGIN, END].contains(&line.trim())).map(Into::into).collect();
+    let mut inside = place.clone().map_or("", |place| &text[place]).to_owned();
+    let mut tail = place.clone().map_or("", |place| &text[place.end..]).to_owned();
+    // Two branches that each began a block may leave both, which become one.
+    while let Ok(Some(other)) = locate(&tail) {
+        inside.extend(tail.drain(other));
+    }
+    let is_marker = |line: &&str| [BEGIN, END].contains(&line.trim());
+    let old: Vec<String> = inside.lines().filter(|line| !is_marker(line)).map(Into::into).collect();
     let mut lines = old.clone();
     edit(&mut lines);
     if lines == old {
@@ -98,12 +119,12 @@ fn rewritten(file: Option<&str>, edit: impl FnOnce(&mut Vec<String>)) -> Result<
     let Some(place) = place else {
         return Ok(Some(file.map_or(block.clone(), |text| format!("{text}{newline}{block}"))));
     };
-    let (head, tail) = (&text[..place.start], &text[place.end..]);
+    let head = &text[..place.start];
     if !lines.is_empty() {
         return Ok(Some(format!("{head}{block}{tail}")));
     }
     let shorter = head.strip_suffix(newline).filter(|head| tail.is_empty() || head.ends_with('\n'));
-    Ok((place != (0..text.len())).then(|| format!("{}{tail}", shorter.unwrap_or(head))))
+    Ok((!head.is_empty() || !tail.is_empty()).then(|| format!("{}{tail}", shorter.unwrap_or(head))))
 }
 
 /// The lines from one marker to the other. Markers in a code fence are examples.

@@ -2,6 +2,7 @@
 
 mod block;
 mod homes;
+mod merging;
 mod offers;
 
 use std::collections::BTreeMap;
@@ -10,21 +11,32 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use throughline_base::{Digest, Hint};
-use throughline_rules::{Relation, Rule, RuleId, Status};
+use throughline_rules::{Edit, Relation, Rule, RuleId, Status};
 pub use throughline_store::instruction_files::Promotion;
 
 use crate::Project;
 use crate::project::resolve;
 use crate::rulebook::pin::Pin;
-use crate::rulebook::{InstructionFiles, Rulebook, pin};
+use crate::rulebook::{Editor, InstructionFiles, Rulebook, pin};
 pub use block::FileChange;
 use homes::homes_of;
 pub use homes::note_job_file;
+
+/// A rule to promote.
+#[derive(Clone, Debug)]
+pub struct Nominee {
+    pub rule: Rule,
+    /// New words, which the rule itself takes on when its line is written.
+    pub wording: Option<String>,
+}
 
 /// Changes to instruction files, to be shown before they are made.
 #[derive(Clone, Debug, Default)]
 pub struct Rewrite {
     pub files: Vec<FileChange>,
+    /// The rules that lose their check to their new wording.
+    pub unchecked: Vec<RuleId>,
+    reworded: Vec<(RuleId, String)>,
     added: Vec<Promotion>,
     removed: Vec<RuleId>,
 }
@@ -44,28 +56,43 @@ impl<'a> Promotions<'a> {
         Self { project, rulebook: Rulebook::new(project) }
     }
 
-    /// Plans to write a rule where its scope belongs, or else into `file`, which is absolute.
-    pub fn plan_promotion(&self, rule: &Rule, file: Option<&Path>) -> Result<Rewrite> {
-        let (rule, id) = (self.rulebook.governing_rule(rule)?, &rule.id);
-        if let Some(file) = rule.file() {
-            return Err(anyhow!("rule {id} stands in {file} already"));
-        }
-        ensure!(rule.status_at(self.project.now()) == Status::Active, "rule {id} no longer holds");
-        ensure!(rule.scope.session.is_none(), "rule {id} holds for one conversation only");
-        if rule.firm.is_none() {
-            return Err(anyhow!("rule {id} is tentative")
-                .hint(format!("run `throughline rule confirm {id}` first")));
-        }
-        let files = match file {
-            Some(file) => vec![resolve(file)],
-            None => homes_of(self.project, &rule)?,
-        };
+    /// Plans to write rules where their scopes belong, or else into `file`, which is absolute.
+    pub fn plan_promotion(&self, nominees: &[Nominee], file: Option<&Path>) -> Result<Rewrite> {
         let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
-        let earlier = self.all()?.into_iter().find(|promotion| promotion.rule == rule.id);
-        if let Some(earlier) = &earlier {
-            self.take_out(earlier, &mut rewrite, &mut edits);
+        let promoted = self.all()?;
+        for Nominee { rule, wording } in nominees {
+            let mut rule = self.rulebook.governing_rule(rule)?;
+            let id = rule.id.clone();
+            if let Some(file) = rule.file() {
+                return Err(anyhow!("rule {id} stands in {file} already"));
+            }
+            let mut checks = self.rulebook.checks_of(&rule)?;
+            if let Some(wording) = wording {
+                let had_checks = !checks.is_empty();
+                (rule, checks) = Editor::new(self.project).try_wording(&id, wording)?;
+                rewrite.unchecked.extend((had_checks && checks.is_empty()).then(|| id.clone()));
+                rewrite.reworded.push((id.clone(), wording.clone()));
+            }
+            ensure!(
+                rule.status_at(self.project.now()) == Status::Active,
+                "rule {id} no longer holds"
+            );
+            ensure!(rule.scope.session.is_none(), "rule {id} holds for one conversation only");
+            if rule.firm.is_none() {
+                return Err(anyhow!("rule {id} is tentative")
+                    .hint(format!("run `throughline rule confirm {id}` first")));
+            }
+            let files = match file {
+                Some(file) => vec![resolve(file)],
+                None => homes_of(self.project, &rule)?,
+            };
+            let earlier = promoted.iter().find(|promotion| promotion.rule == id);
+            if let Some(earlier) = earlier {
+                self.take_out(earlier, &mut rewrite, &mut edits);
+            }
+            let (line, since) = (pin::line(&rule, &checks)?, earlier.map(|earlier| earlier.at));
+            self.put_in(&rule, &line, files, since, &mut rewrite, &mut edits);
         }
-        self.put_in(&rule, files, earlier.map(|earlier| earlier.at), &mut rewrite, &mut edits)?;
         self.planned(rewrite, edits, false)
     }
 
@@ -77,18 +104,19 @@ impl<'a> Promotions<'a> {
         for promotion in self.all()?.iter().filter(|promotion| promotion.rule == *id) {
             self.take_out(promotion, &mut rewrite, &mut edits);
         }
-        let copies = self
-            .rulebook
-            .rules()?
-            .into_iter()
-            .filter(|copy| copy.linked(Relation::DependsOn).any(|it| it == id));
+        let copies =
+            self.rulebook.rules()?.into_iter().filter(|copy| {
+                copy.id == *id || copy.linked(Relation::DependsOn).any(|it| it == id)
+            });
         for file in
             copies.filter_map(|copy| Some(self.project.checkout.worktree.join(copy.file()?)))
         {
             edits.entry(file).or_default().push((id.clone(), None));
         }
-        ensure!(!edits.is_empty(), "rule {} was not promoted", rule.id);
-        self.planned(rewrite, edits, false)
+        let rewrite = self.planned(rewrite, edits, false)?;
+        let was_promoted = !(rewrite.files.is_empty() && rewrite.removed.is_empty());
+        ensure!(was_promoted, "rule {} was not promoted", rule.id);
+        Ok(rewrite)
     }
 
     /// Plans to rewrite the lines of rules that changed, and to take out those that ended. A rule that
@@ -123,7 +151,7 @@ impl<'a> Promotions<'a> {
                     false => homes_of(self.project, rule)?,
                 };
                 let since = (rule.id == promotion.rule).then_some(promotion.at);
-                self.put_in(rule, files, since, &mut rewrite, &mut edits)?;
+                self.put_in(rule, &self.line_of(rule)?, files, since, &mut rewrite, &mut edits);
             }
         }
         let expired = registry.rules().iter().filter(|rule| rule.status_at(now) == Status::Expired);
@@ -137,6 +165,10 @@ impl<'a> Promotions<'a> {
     pub fn apply(&self, rewrite: &Rewrite) -> Result<()> {
         self.project.store.write(|| {
             rewrite.files.iter().try_for_each(FileChange::verify)?;
+            for (id, text) in &rewrite.reworded {
+                let edit = Edit { text: Some(text.clone()), ..Edit::default() };
+                Editor::new(self.project).edit(id, edit)?;
+            }
             let (store, project) = (&self.project.store, &self.project.id);
             rewrite.removed.iter().try_for_each(|rule| store.remove_promotion(project, rule))?;
             rewrite.added.iter().try_for_each(|added| store.add_promotion(project, added))?;
@@ -159,25 +191,24 @@ impl<'a> Promotions<'a> {
     fn put_in(
         &self,
         rule: &Rule,
+        line: &str,
         files: Vec<PathBuf>,
         since: Option<Timestamp>,
         rewrite: &mut Rewrite,
         edits: &mut Edits,
-    ) -> Result<()> {
-        let line = self.line_of(rule)?;
+    ) {
         rewrite.added.push(Promotion {
             rule: rule.id.clone(),
             at: since.unwrap_or_else(|| self.project.now()),
             files: files.iter().map(|file| self.project.checkout.name_of(file).into()).collect(),
-            digest: digest(&line),
+            digest: digest(line),
             user: rule.scope.user,
         });
         for file in files {
             let edits = edits.entry(file).or_default();
             edits.retain(|(id, _)| *id != rule.id);
-            edits.push((rule.id.clone(), Some(line.clone())));
+            edits.push((rule.id.clone(), Some(line.to_owned())));
         }
-        Ok(())
     }
 
     fn take_out(&self, promotion: &Promotion, rewrite: &mut Rewrite, edits: &mut Edits) {
@@ -198,12 +229,7 @@ impl<'a> Promotions<'a> {
         };
         for (file, edits) in edits {
             let edit = |lines: &mut Vec<String>| {
-                for (id, new) in edits {
-                    let old = lines
-                        .iter()
-                        .position(|line| Pin::in_line(line).is_some_and(|pin| pin.id == id));
-                    lines.splice(old.map_or(lines.len()..lines.len(), |at| at..at + 1), new);
-                }
+                edits.into_iter().for_each(|(id, new)| set_line(lines, &id, new));
                 lines.retain(|line| !(drops_expired && is_expired(line)));
             };
             rewrite.files.extend(FileChange::plan(
@@ -212,12 +238,24 @@ impl<'a> Promotions<'a> {
                 edit,
             )?);
         }
+        rewrite.files.extend(merging::plan(self.project, &rewrite.files)?);
         Ok(rewrite)
     }
 
     fn line_of(&self, rule: &Rule) -> Result<String> {
         Ok(pin::line(rule, &self.rulebook.checks_of(rule)?)?)
     }
+}
+
+/// A new line goes where its id sorts, so that two branches seldom add theirs at the same place.
+fn set_line(lines: &mut Vec<String>, id: &RuleId, new: Option<String>) {
+    let id_in = |line: &String| Pin::in_line(line).map(|pin| pin.id);
+    let old = lines.iter().position(|line| id_in(line).as_ref() == Some(id));
+    let next = || lines.iter().position(|line| id_in(line).is_some_and(|other| other > *id));
+    let place = old.or_else(next).unwrap_or(lines.len());
+    // A merge may have left it twice.
+    lines.retain(|line| id_in(line).as_ref() != Some(id));
+    lines.splice(place..place, new);
 }
 
 fn digest(line: &str) -> String {

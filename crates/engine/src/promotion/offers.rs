@@ -4,7 +4,7 @@ use anyhow::Result;
 use throughline_base::text::{clip, quotable};
 use throughline_rules::{Change, Rule, Status};
 
-use super::Promotions;
+use super::{Nominee, Promotions};
 use crate::rulebook::{Notice, corrections};
 
 const QUOTE_BYTES: usize = 120;
@@ -45,7 +45,8 @@ impl Promotions<'_> {
 
     /// Gives the names of the files.
     fn promote_now(&self, rule: &Rule) -> Result<String> {
-        let rewrite = self.plan_promotion(rule, None)?;
+        let rewrite =
+            self.plan_promotion(&[Nominee { rule: rule.clone(), wording: None }], None)?;
         self.apply(&rewrite)?;
         let names: Vec<_> =
             rewrite.files.iter().map(|file| self.project.checkout.name_of(&file.path)).collect();

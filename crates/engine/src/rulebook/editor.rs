@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
+use throughline_base::text::normalize;
 use throughline_base::{Digest, Origin};
 use throughline_checks::Check;
 use throughline_rules::{
@@ -62,7 +63,7 @@ impl<'a> Editor<'a> {
 
     pub(crate) fn new_rule(&self, draft: Draft, source: Source) -> NewRule {
         NewRule {
-            scope: draft.scope.unwrap_or_default(),
+            scope: draft.scope.map(tidied).unwrap_or_default(),
             starts: draft.starts,
             expires: draft.expires,
             priority: draft.priority,
@@ -78,10 +79,28 @@ impl<'a> Editor<'a> {
 
     pub fn edit(&self, id: &RuleId, mut edit: Edit) -> Result<Applied> {
         edit.text = edit.text.map(|text| self.project.clean(&text));
+        edit.scope = edit.scope.map(tidied);
         self.change(
             |rule| rule.id == *id,
             |registry| registry.edit(id, edit, &self.project.place(), LOCAL_ZONE),
         )
+    }
+
+    /// The rule and its checks as they would be in other words. Nothing is stored.
+    pub(crate) fn try_wording(&self, id: &RuleId, text: &str) -> Result<(Rule, Vec<Check>)> {
+        let mut registry = self.rulebook.registry()?;
+        let edit = Edit { text: Some(self.project.clean(text)), ..Edit::default() };
+        registry.edit(id, edit, &self.project.place(), LOCAL_ZONE)?;
+        let (Some(rule), Some(stored)) = (registry.get(id), self.rulebook.own_rule(id)?) else {
+            bail!("rule {id} was just removed")
+        };
+        let worded = checks_from(rule, None).1;
+        let checks = match self.project.store.checks_with_source(stored.number)? {
+            (CheckSource::Hand, chosen) => chosen,
+            (CheckSource::Judge, proposed) if worded.is_empty() => proposed,
+            _ => worded,
+        };
+        Ok((rule.clone(), checks))
     }
 
     pub fn retire(&self, id: &RuleId) -> Result<Applied> {
@@ -150,5 +169,14 @@ impl<'a> Editor<'a> {
             let Project { store, id, .. } = self.project;
             store.change_checks(id, self.project.now(), &stored, source, &checks)
         })
+    }
+}
+
+/// With names spelled as they are compared.
+fn tidied(scope: Scope) -> Scope {
+    Scope {
+        languages: scope.languages.iter().map(|language| language.to_lowercase()).collect(),
+        job: scope.job.as_deref().map(|job| normalize(job).into_owned()),
+        ..scope
     }
 }

@@ -11,7 +11,7 @@ use throughline_base::text::squeeze;
 use throughline_base::{Digest, Hint};
 use throughline_checks::WORDING_VERSION;
 use throughline_rules::instructions::{self, folder_of, is_instruction_file, shadowing_file};
-use throughline_rules::{FileLine, INDEX_VERSION, Rule, RuleId, Scope};
+use throughline_rules::{FileLine, INDEX_VERSION, Relation, Rule, RuleId, Scope};
 use throughline_store::instruction_files::{Followed, FollowedFile, Stamp};
 
 use super::pin::read_pin;
@@ -41,6 +41,8 @@ fn stamp_of(path: &Path) -> Option<Stamp> {
 pub(crate) struct FileRule {
     pub(crate) rule: Rule,
     pub(crate) line: Line,
+    /// For a promoted line, the id that its words alone give it, by which format 1 knew it.
+    former_id: Option<RuleId>,
 }
 
 /// The worktree's instruction files, as a source of rules.
@@ -121,6 +123,26 @@ impl<'a> InstructionFiles<'a> {
             now.saved = self.replace_file_rules(rules, done)?;
             self.project.store.set_followed_files(self.project.view(), &now)
         })
+    }
+
+    /// Reads the files again, although they have not changed.
+    pub(super) fn reread(&self) -> Result<()> {
+        let (store, view) = (&self.project.store, self.project.view());
+        let followed = store.followed_files(view)?;
+        if !followed.files.is_empty() {
+            store.set_followed_files(view, &Followed { saved: Some(0), ..followed })?;
+        }
+        self.follow(&[])
+    }
+
+    /// Makes the user's overrides of a line, and its record, follow it to another id.
+    fn hand_over(&self, from: &RuleId, to: &RuleId) -> Result<()> {
+        for mut rule in self.project.store.rules_linked_to(self.project.view(), from)? {
+            let links = rule.links.iter_mut().filter(|link| link.rule == *from);
+            links.for_each(|link| link.rule = to.clone());
+            self.rulebook.save(rule, None)?;
+        }
+        self.project.store.move_record(&self.project.id, from, to)
     }
 
     fn usual_files(&self) -> impl Iterator<Item = String> {
@@ -226,12 +248,23 @@ impl<'a> InstructionFiles<'a> {
                 if let Some(pin) = &found.comment {
                     read_pin(pin, &mut rule);
                 }
+                // Away from its author's machine, a promoted line is the rule that it was made from.
+                let mut former_id = None;
+                let promoted_as = rule.linked(Relation::DependsOn).next().cloned();
+                if let Some(id) = promoted_as
+                    && self.rulebook.own_rule(&id)?.is_none()
+                {
+                    rule.links.clear();
+                    if Digest::is_id(id.as_str(), 8) && ids.insert(id.clone()) {
+                        former_id = Some(std::mem::replace(&mut rule.id, id));
+                    }
+                }
                 let line = Line {
                     pin: found.comment,
                     folder: is_home.then_some(folder),
                     is_advice: found.is_advice,
                 };
-                rules.push(FileRule { rule, line });
+                rules.push(FileRule { rule, line, former_id });
             }
         }
         Ok(rules)
@@ -246,7 +279,7 @@ impl<'a> InstructionFiles<'a> {
         self.project.store.refresh_index()?;
         let mut new = Vec::new();
         let (started, mut saved) = (Instant::now(), None);
-        for (index, FileRule { mut rule, line }) in (0..).zip(rules) {
+        for (index, FileRule { mut rule, line, former_id }) in (0..).zip(rules) {
             let old = gone.remove(&rule.id).map(|stored| stored.rule);
             if self.project.access == Access::Hook && index > done && started.elapsed() > HOOK_TIME
             {
@@ -261,6 +294,7 @@ impl<'a> InstructionFiles<'a> {
                 }
             } else {
                 new.push(rule.id.clone());
+                former_id.map_or(Ok(()), |former| self.hand_over(&former, &rule.id))?;
             }
             self.rulebook.save(rule, Some(&line))?;
         }

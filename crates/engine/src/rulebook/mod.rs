@@ -13,6 +13,7 @@ mod renewal;
 pub(crate) mod rivalry;
 mod story;
 mod summary;
+mod travel;
 mod undo;
 mod upgrade;
 
@@ -43,6 +44,7 @@ pub(crate) use notice::{checks_in_wording, short_quote};
 pub(crate) use story::local_time;
 pub use story::{Step, why_firm};
 pub use summary::RuleSummary;
+pub use travel::{Arrivals, PackedRule};
 pub use undo::Receipt;
 
 /// Passed as a function, because loading the zone is slow and few turns name a date.
@@ -141,6 +143,20 @@ impl<'a> Rulebook<'a> {
             (None, _) => Err(anyhow!("this project has no rule `{id}`")
                 .hint("`throughline rules --all` lists the ids")),
         }
+    }
+
+    /// The rule with this id, unless it is a line of an instruction file.
+    fn own_rule(&self, id: &RuleId) -> Result<Option<StoredRule>> {
+        let stored = self.project.store.rule(self.project.view(), id)?;
+        Ok(stored.filter(|stored| stored.rule.file().is_none()))
+    }
+
+    /// Every rule, but a promoted one only once: as the user's own, where it is that.
+    pub fn distinct_rules(&self) -> Result<Vec<Rule>> {
+        let mut rules = self.rules()?;
+        let registry = Registry::new(rules.clone());
+        rules.retain(|rule| original_of(rule, &registry).is_none());
+        Ok(rules)
     }
 
     /// What happened to a rule, oldest first.

@@ -40,12 +40,26 @@ impl Rulebook<'_> {
         })
     }
 
+    /// The rule that each name means, each once and in the order given.
+    pub fn each_named(&self, names: &[String], prefer: Prefer) -> Result<Vec<Rule>> {
+        let mut rules = Vec::<Rule>::new();
+        for name in names {
+            let rule = self.named(name, prefer)?;
+            if rules.iter().all(|other| other.id != rule.id) {
+                rules.push(rule);
+            }
+        }
+        Ok(rules)
+    }
+
     /// Every rule that a name could mean.
     pub(crate) fn all_named(&self, name: &str) -> Result<Vec<Rule>> {
-        let mut rules = self.rules()?;
-        if let Some(exact) = rules.iter().position(|rule| rule.id.as_str() == name) {
-            return Ok(vec![rules.swap_remove(exact)]);
+        if let Some(exact) =
+            self.project.store.rule(self.project.view(), &name.to_owned().into())?
+        {
+            return Ok(vec![exact.rule]);
         }
+        let mut rules = self.distinct_rules()?;
         rules.retain(|rule| starts_id(name, rule) || has_words(&rule.text, name));
         Ok(rules)
     }

@@ -85,7 +85,7 @@ impl Editor<'_> {
         for event in events.iter().filter(|event| seen.insert(&event.rule)) {
             let Some(present) = self.stored(&event.rule)?.map(|it| it.rule) else { continue };
             let (kind, rule) = match &event.before {
-                Some(before) => (kind_of_return(&present, before), before.clone()),
+                Some(before) => (kind_of_change(&present, before), before.clone()),
                 None => (ChangeKind::Retired, withdrawn(&present, now)),
             };
             changes.push(Change { rule, kind, before: Some(present) });
@@ -142,9 +142,9 @@ fn bound_up_with(id: &RuleId, mut events: Vec<RuleEvent>, registry: &Registry) -
     events
 }
 
-fn kind_of_return(present: &Rule, before: &Rule) -> ChangeKind {
-    match before.status {
-        status if status == present.status => ChangeKind::Edited,
+pub(super) fn kind_of_change(from: &Rule, to: &Rule) -> ChangeKind {
+    match to.status {
+        status if status == from.status => ChangeKind::Edited,
         Status::Superseded => ChangeKind::Superseded,
         Status::Retired => ChangeKind::Retired,
         Status::Active | Status::Expired => ChangeKind::Restored,

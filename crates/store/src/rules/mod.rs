@@ -157,6 +157,26 @@ impl Store {
         Ok(stored)
     }
 
+    /// The user's own rules that have a link to `id`.
+    pub fn rules_linked_to(&self, view: View, id: &RuleId) -> Result<Vec<Rule>> {
+        let sql = "SELECT number, body FROM rules
+            WHERE project IN (?1, '') AND worktree = '' AND instr(body, ?2)";
+        let values = [view.project.as_str(), id.as_str()];
+        let found: Vec<_> = self.select(sql, values, StoredRule::from_row)?;
+        let rules = found.into_iter().map(|stored| stored.rule);
+        Ok(rules.filter(|rule| rule.links.iter().any(|link| link.rule == *id)).collect())
+    }
+
+    /// Files a rule's waiver, follow-ups and log under another id.
+    pub fn move_record(&self, project: &ProjectId, from: &RuleId, to: &RuleId) -> Result<()> {
+        for table in ["waivers", "follow_ups", "log"] {
+            let sql =
+                format!("UPDATE OR IGNORE {table} SET rule = ?3 WHERE project = ?1 AND rule = ?2");
+            self.execute(&sql, [project.as_str(), from.as_str(), to.as_str()])?;
+        }
+        Ok(())
+    }
+
     pub fn remove_rules(&self, numbers: &[i64]) -> Result<()> {
         if numbers.is_empty() {
             return Ok(());

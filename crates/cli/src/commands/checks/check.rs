@@ -7,6 +7,7 @@ use throughline_base::text::{clip, counted, printable, squeeze};
 use throughline_engine::guard::{self, AuditFinding, AuditSubject, Unjudged};
 use throughline_engine::{Environment, Project};
 
+use super::github;
 use crate::commands::{current_folder, open_project};
 use crate::terminal::{hint, note, print_json, say, warn};
 
@@ -29,6 +30,9 @@ pub(crate) struct Args {
     /// A file that holds a commit message, as git gives it to a commit-msg hook
     #[arg(long, value_name = "FILE", group = "subject")]
     message: Option<PathBuf>,
+    /// Print each breach as an annotation for GitHub Actions
+    #[arg(long, conflicts_with = "json")]
+    github: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -53,6 +57,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     let audit = guard::audit(&project?, &subject)?;
     if args.json {
         print_json(&audit)?;
+    } else if args.github {
+        audit.breaches.iter().try_for_each(annotate)?;
     } else {
         audit.breaches.iter().try_for_each(show)?;
     }
@@ -60,20 +66,31 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         note_unjudged(&audit.unjudged);
     }
     match (audit.checks, audit.breaches.len()) {
-        (0, _) if is_range => {
-            warn(
-                "NOTHING WAS CHECKED: no instruction file of the base commit has a rule that can be checked in a change",
-            );
-            hint("`throughline rule promote ID` writes a rule and its check to one");
-        }
-        (0, _) => {
-            warn("NOTHING WAS CHECKED: no rule has a check that applies to this");
-            hint("`throughline rules` shows which rules are enforced");
-        }
+        (0, _) => warn_unchecked(is_range, args.github)?,
         (checks, 0) => note(format_args!("passed {}", counted(checks, "check"))),
-        (_, breaches) => note(format_args!("found {}", counted(breaches, "violation"))),
+        (_, 1) => note("found 1 breach"),
+        (_, breaches) => note(format_args!("found {breaches} breaches")),
     }
     Ok(if audit.breaches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn warn_unchecked(is_range: bool, on_github: bool) -> Result<()> {
+    let (cause, advice) = if is_range {
+        (
+            "no instruction file of the base commit has a rule that can be checked in a change",
+            "`throughline rule promote RULE` writes a rule and its check to one",
+        )
+    } else {
+        ("no rule has a check that applies to this", "`throughline rules` shows which rules block")
+    };
+    let warning = format!("NOTHING WAS CHECKED: {cause}");
+    if on_github {
+        say!("{}", github::warning(&warning))?;
+    } else {
+        warn(warning);
+    }
+    hint(advice);
+    Ok(())
 }
 
 fn note_unjudged(rules: &[Unjudged]) {
@@ -88,23 +105,30 @@ fn note_unjudged(rules: &[Unjudged]) {
 }
 
 fn show(finding: &AuditFinding) -> Result<()> {
-    let plain = |text: &str| printable(&squeeze(text)).into_owned();
-    let place = match (&finding.path, finding.line, &finding.commit) {
-        (Some(path), Some(line), _) => format!("{}:{line}: ", plain(path)),
-        (Some(path), None, _) => format!("{}: ", plain(path)),
-        (None, _, Some(commit)) => format!("commit {commit}: "),
-        (None, _, None) => String::new(),
+    let place = match (&finding.path, finding.line) {
+        (Some(path), Some(line)) => format!("{}:{line}: ", plain(path)),
+        (Some(path), None) => format!("{}: ", plain(path)),
+        (None, _) => String::new(),
     };
-    let what = plain(&finding.check.deed());
-    let verb = if finding.check.asks { "needs your yes by" } else { "breaks" };
-    say!(
-        "{}{what} {verb} rule {}: {}",
-        style(place).bold(),
-        style(&finding.rule).cyan(),
-        plain(&finding.text)
-    )?;
+    say!("{}{}", style(place).bold(), sentence(finding))?;
     if let Some(excerpt) = &finding.excerpt {
         say!("    {}", style(plain(excerpt)).dim())?;
     }
     Ok(())
+}
+
+fn annotate(finding: &AuditFinding) -> Result<()> {
+    let excerpt = finding.excerpt.iter().map(|excerpt| format!("\n{}", plain(excerpt)));
+    Ok(say!("{}", github::error(finding, &(sentence(finding) + &excerpt.collect::<String>())))?)
+}
+
+fn sentence(finding: &AuditFinding) -> String {
+    let commit = finding.commit.as_ref().map(|id| format!("commit {id}: ")).unwrap_or_default();
+    let verb = if finding.check.asks { "needs your yes by" } else { "breaks" };
+    let (deed, text) = (plain(&finding.check.deed()), plain(&finding.text));
+    format!("{commit}{deed} {verb} rule {}: {text}", finding.rule)
+}
+
+fn plain(text: &str) -> String {
+    printable(&squeeze(text)).into_owned()
 }

@@ -1,5 +1,6 @@
 mod check;
 mod flags;
+mod github;
 mod promote;
 mod record;
 mod waive;

@@ -1,29 +1,33 @@
 //! `rule promote` and `rule demote`.
 
+use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use console::style;
 use serde_json::json;
-use throughline_base::text::printable;
+use throughline_base::text::{counted, printable, squeeze};
 use throughline_engine::Project;
-use throughline_engine::promotion::{Promotions, Rewrite};
+use throughline_engine::promotion::{Nominee, Promotions, Rewrite};
 use throughline_engine::rulebook::{Prefer, Rulebook};
 
 use crate::commands::{current_folder, open_project};
-use crate::terminal::{confirm, note, print_json, say};
+use crate::terminal::{confirm, note, print_json, read_line, say, warn};
 
-/// Write a rule into the instruction file in which agents will find it
+/// Write rules into the instruction files in which agents will find them
 #[derive(clap::Args)]
 pub(crate) struct PromoteArgs {
-    /// The rule's id, the start of it, or words of the rule
-    #[arg(required_unless_present = "sync")]
-    id: Option<String>,
+    /// Each rule's id, the start of it, or words of the rule
+    #[arg(required_unless_present = "sync", value_name = "RULE")]
+    names: Vec<String>,
+    /// Reword it first; give this once for each rule, in their order
+    #[arg(long = "as", value_name = "TEXT")]
+    wordings: Vec<String>,
     /// This file, not the one that the rule's scope calls for
     #[arg(long)]
     file: Option<PathBuf>,
     /// Bring the files up to date with rules that have changed or ended since they were promoted
-    #[arg(long, conflicts_with_all = ["id", "file"])]
+    #[arg(long, conflicts_with_all = ["names", "wordings", "file"])]
     sync: bool,
     #[command(flatten)]
     consent: Consent,
@@ -53,51 +57,96 @@ struct Consent {
 
 pub(super) fn promote(args: &PromoteArgs) -> Result<()> {
     let (project, folder) = (open_project()?, current_folder()?);
+    let (promotions, consent) = (Promotions::new(&project), &args.consent);
+    if args.sync {
+        return consent.carry_out(&project, &promotions.plan_sync()?);
+    }
     let file = args.file.as_ref().map(|file| folder.join(file));
-    let rewrite = match &args.id {
-        Some(id) => Promotions::new(&project).plan_promotion(
-            &Rulebook::open(&project)?.named(id, Prefer::Active)?,
-            file.as_deref(),
-        )?,
-        None => Promotions::new(&project).plan_sync()?,
-    };
-    args.consent.carry_out(&project, &rewrite)
+    let mut nominees = nominees(&project, args)?;
+    let mut rewrite = promotions.plan_promotion(&nominees, file.as_deref())?;
+    if consent.yes || consent.dry_run || rewrite.files.is_empty() || !stdin().is_terminal() {
+        return consent.carry_out(&project, &rewrite);
+    }
+    loop {
+        consent.show(&rewrite)?;
+        let answer = read_line("make this change? [y]es, [N]o, [r]eword first")?;
+        match answer.unwrap_or_default().to_lowercase().as_str() {
+            "r" | "reword" => nominees.iter_mut().try_for_each(ask_wording)?,
+            answer => return consent.finish(&project, &rewrite, matches!(answer, "y" | "yes")),
+        }
+        rewrite = promotions.plan_promotion(&nominees, file.as_deref())?;
+    }
+}
+
+fn nominees(project: &Project, args: &PromoteArgs) -> Result<Vec<Nominee>> {
+    let rules = Rulebook::open(project)?.each_named(&args.names, Prefer::Active)?;
+    ensure!(
+        args.wordings.is_empty() || args.wordings.len() == rules.len(),
+        "give --as once for each rule, not {} for {}",
+        counted(args.wordings.len(), "time"),
+        counted(rules.len(), "rule")
+    );
+    let mut wordings = args.wordings.iter().cloned();
+    Ok(rules.into_iter().map(|rule| Nominee { rule, wording: wordings.next() }).collect())
+}
+
+fn ask_wording(nominee: &mut Nominee) -> Result<()> {
+    note(squeeze(nominee.wording.as_ref().unwrap_or(&nominee.rule.text)));
+    if let Some(wording) = read_line("new wording, or Enter to keep it")? {
+        nominee.wording = Some(wording);
+    }
+    Ok(())
 }
 
 pub(super) fn demote(args: &DemoteArgs) -> Result<()> {
     let project = open_project()?;
-    args.consent.carry_out(
-        &project,
-        &Promotions::new(&project)
-            .plan_demotion(&Rulebook::open(&project)?.named(&args.id, Prefer::Active)?)?,
-    )
+    let rule = Rulebook::open(&project)?.named(&args.id, Prefer::Active)?;
+    args.consent.carry_out(&project, &Promotions::new(&project).plan_demotion(&rule)?)
 }
 
 impl Consent {
     fn carry_out(&self, project: &Project, rewrite: &Rewrite) -> Result<()> {
-        for line in rewrite.files.iter().filter(|_| !self.json).flat_map(|file| file.diff.lines()) {
-            let shown = style(printable(line));
-            match line.as_bytes() {
-                [b'+', ..] => say!("{}", shown.green()),
-                [b'-', ..] => say!("{}", shown.red()),
-                _ => say!("{shown}"),
-            }?;
+        self.show(rewrite)?;
+        let is_agreed = self.yes || rewrite.files.is_empty();
+        self.finish(project, rewrite, !self.dry_run && confirm("make this change?", is_agreed)?)
+    }
+
+    fn show(&self, rewrite: &Rewrite) -> Result<()> {
+        if !self.json {
+            rewrite.files.iter().flat_map(|file| file.diff.lines()).try_for_each(show_diff_line)?;
         }
-        let is_empty = rewrite.files.is_empty();
-        let is_written = !self.dry_run && confirm("make this change?", self.yes || is_empty)?;
+        for id in &rewrite.unchecked {
+            warn(format_args!(
+                "in its new words, rule {id} loses its check and is a reminder only"
+            ));
+        }
+        Ok(())
+    }
+
+    fn finish(&self, project: &Project, rewrite: &Rewrite, is_written: bool) -> Result<()> {
         if is_written {
             Promotions::new(project).apply(rewrite)?;
-            rewrite
-                .files
-                .iter()
-                .for_each(|file| note(format_args!("updated {}", file.path.display())));
         }
-        if is_empty {
+        if rewrite.files.is_empty() {
             note("the instruction files are up to date");
+        } else if is_written {
+            let names = rewrite.files.iter().map(|file| project.checkout.name_of(&file.path));
+            note(format_args!("updated {}", names.collect::<Vec<_>>().join(", ")));
+        } else {
+            note("nothing was changed");
         }
         if self.json {
             print_json(&json!({ "files": rewrite.files, "written": is_written }))?;
         }
         Ok(())
+    }
+}
+
+fn show_diff_line(line: &str) -> std::io::Result<()> {
+    let shown = style(printable(line));
+    match line.as_bytes() {
+        [b'+', ..] => say!("{}", shown.green()),
+        [b'-', ..] => say!("{}", shown.red()),
+        _ => say!("{shown}"),
     }
 }

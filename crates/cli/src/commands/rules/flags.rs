@@ -1,6 +1,5 @@
 use anyhow::Result;
 use jiff::Timestamp;
-use throughline_base::text::normalize;
 use throughline_engine::Project;
 use throughline_rules::{Edge, Scope};
 
@@ -42,10 +41,10 @@ impl ScopeFlags {
         let scope = Scope {
             user: self.user,
             paths: self.paths.clone(),
-            languages: self.languages.iter().map(|language| language.to_lowercase()).collect(),
+            languages: self.languages.clone(),
             branch: self.branch.clone(),
             environment: self.environment.clone(),
-            job: self.job.as_deref().map(|job| normalize(job).into_owned()),
+            job: self.job.clone(),
             session: self.session.clone(),
         };
         (scope != Scope::default()).then_some(scope)

@@ -20,7 +20,8 @@ pub(crate) struct Args {
 pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
     InstructionFiles::new(project).search()?;
     let now = project.now();
-    let mut rules = Rulebook::new(project).rules()?;
+    let rulebook = Rulebook::new(project);
+    let mut rules = if args.all { rulebook.rules()? } else { rulebook.distinct_rules()? };
     rules.retain(|rule| {
         args.all || (rule.status_at(now) == Status::Active && rule.scope.session.is_none())
     });

@@ -153,7 +153,8 @@ impl RegistryCommand {
             }
             Self::Edit(args) => args.edit(project),
             Self::Undo(target) => target.undo(project),
-            Self::Forget { names, yes } => all_named(project, &names, Prefer::Neither)?
+            Self::Forget { names, yes } => Rulebook::open(project)?
+                .each_named(&names, Prefer::Neither)?
                 .iter()
                 .try_for_each(|rule| forget(project, rule, yes)),
         }
@@ -203,7 +204,7 @@ impl Targets {
         prefer: Prefer,
         apply: impl Fn(&RuleId) -> Result<Applied>,
     ) -> Result<()> {
-        let rules = all_named(project, &self.names, prefer)?;
+        let rules = Rulebook::open(project)?.each_named(&self.names, prefer)?;
         let all: Vec<Applied> =
             project.store.write(|| rules.iter().map(|rule| apply(&rule.id)).collect())?;
         if !self.json || self.names.len() == 1 {
@@ -213,18 +214,6 @@ impl Targets {
         let rules: Vec<Rule> = all.into_iter().map(|applied| applied.rule).collect();
         Presenter::new(project)?.print(&rules, true)
     }
-}
-
-/// Each rule once, in the order given.
-fn all_named(project: &Project, names: &[String], prefer: Prefer) -> Result<Vec<Rule>> {
-    let (rulebook, mut rules) = (Rulebook::open(project)?, Vec::<Rule>::new());
-    for name in names {
-        let rule = rulebook.named(name, prefer)?;
-        if rules.iter().all(|other| other.id != rule.id) {
-            rules.push(rule);
-        }
-    }
-    Ok(rules)
 }
 
 impl EditArgs {

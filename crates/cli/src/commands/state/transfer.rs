@@ -4,22 +4,27 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use throughline_base::files::stream_text;
+use throughline_base::text::counted;
+use throughline_engine::rulebook::Arrivals;
 use throughline_engine::transfer;
 
 use crate::commands::open_project;
 use crate::terminal::note;
 
-/// Write all rules, turns, conversations and runs, of every project, as JSON Lines
+/// Write all rules, prompts, conversations and runs, of every project, as JSON Lines
 #[derive(clap::Args)]
 pub(crate) struct ExportArgs {
     /// A new file to write [default: standard output]
     file: Option<PathBuf>,
+    /// Only your rules of this project, with no prompt
+    #[arg(long)]
+    rules: bool,
     /// Changes nothing: an export is always JSON
     #[arg(long, hide = true)]
     json: bool,
 }
 
-/// Add what an export holds. Importing twice changes nothing
+/// Add what an export holds; rules alone go to this project. Importing twice changes nothing
 #[derive(clap::Args)]
 pub(crate) struct ImportArgs {
     /// The export; `-` is standard input
@@ -31,7 +36,12 @@ pub(super) fn export(args: &ExportArgs) -> Result<()> {
     let project = open_project()?;
     let write = |output: &mut dyn Write| -> Result<()> {
         let mut output = BufWriter::new(output);
-        transfer::export(&project, &mut output)?;
+        if args.rules {
+            let rules = counted(transfer::export_rules(&project, &mut output)?, "rule");
+            note(format_args!("{rules} of {}, counting those that have ended", project.title()));
+        } else {
+            transfer::export(&project, &mut output)?;
+        }
         Ok(output.flush()?)
     };
     let Some(path) = args.file.as_ref().filter(|path| path.as_os_str() != "-") else {
@@ -48,15 +58,28 @@ pub(super) fn export(args: &ExportArgs) -> Result<()> {
 
 pub(super) fn import(args: &ImportArgs) -> Result<()> {
     let project = open_project()?;
-    if args.file.as_os_str() == "-" {
-        transfer::import(&project, "standard input", stream_text(io::stdin()))?;
+    let arrivals = if args.file.as_os_str() == "-" {
+        transfer::import(&project, "standard input", stream_text(io::stdin()))?
     } else {
-        transfer::import(
-            &project,
-            &args.file.display().to_string(),
-            stream_text(fs_err::File::open(&args.file)?),
-        )?;
+        let file = fs_err::File::open(&args.file)?;
+        transfer::import(&project, &args.file.display().to_string(), stream_text(file))?
+    };
+    match arrivals {
+        Some(arrivals) => note(format_args!("rules of {}: {}", project.title(), summary(arrivals))),
+        None => note("imported; `throughline project list` shows the projects"),
     }
-    note("imported; `throughline project list` shows the projects");
     Ok(())
+}
+
+fn summary(Arrivals { added, changed, ended, newer_here, forgotten_here }: Arrivals) -> String {
+    let counts = [
+        (added, "added"),
+        (changed, "changed"),
+        (ended, "ended"),
+        (newer_here, "kept as changed here since"),
+        (forgotten_here, "left out as forgotten here"),
+    ];
+    let parts = counts.into_iter().filter(|(count, _)| *count > 0);
+    let parts = parts.map(|(count, what)| format!("{count} {what}"));
+    parts.reduce(|all, next| format!("{all}, {next}")).unwrap_or_else(|| "nothing new".to_owned())
 }

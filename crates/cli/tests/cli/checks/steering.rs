@@ -129,6 +129,7 @@ fn rules_are_named_by_their_words_and_several_at_once() {
 
     let agent = Agent::new(&sandbox);
     assert!(!agent.may_run("throughline rule retire French force"));
+    assert!(!agent.may_run("throughline rule promote force --as=Anything -y"));
     assert!(agent.may_run("throughline rule restore functions"));
 }
 
