@@ -123,12 +123,22 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     labelled(style("error:").red(), error);
     for (effect, cause) in error.chain().zip(error.chain().skip(1)) {
         // Some libraries give an error's own message again as its cause.
-        if !cause.to_string().ends_with(&effect.to_string()) {
-            labelled(style("  cause:").red(), cause);
+        let (effect, cause) = (effect.to_string(), cause.to_string());
+        if !cause.ends_with(&effect) {
+            labelled(style("  cause:").red(), without_position(&cause, &effect));
         }
     }
     if let Some(advice) = throughline_engine::advice(error) {
         hint(advice);
     }
     ExitCode::FAILURE
+}
+
+/// Below `file:line`, a JSON parser's own position misleads: it counts from what it was given.
+fn without_position<'a>(cause: &'a str, effect: &str) -> &'a str {
+    let names_a_line = effect.rsplit_once(':').is_some_and(|(_, line)| line.parse::<u64>().is_ok());
+    match cause.rsplit_once(" at line ") {
+        Some((fault, position)) if names_a_line && position.contains(" column ") => fault,
+        _ => cause,
+    }
 }

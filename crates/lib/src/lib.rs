@@ -126,3 +126,28 @@ const _: () = {
     is_send::<Throughline>();
     is_shared::<Error>();
 };
+
+#[cfg(test)]
+mod tests {
+    use throughline_engine::pause::Pause;
+
+    use super::*;
+
+    #[test]
+    fn a_pause_switches_off_learning_briefs_checks_and_the_judge() {
+        let folder = tempfile::tempdir().unwrap();
+        let throughline = Throughline::in_memory(&folder).unwrap();
+        let is_blocked = || throughline.check(&Action::shell("npm ci")).unwrap().is_some();
+        let briefed = || throughline.recall("install with npm and test").unwrap().rules.len();
+        throughline.learn_prompt("Use pnpm from now on, not npm.").unwrap();
+
+        Pause::new(&throughline.project).start(Pause::USUAL_SPAN, "a test").unwrap();
+        throughline.learn_prompt("remember: Name tests after zebras.").unwrap();
+        assert_eq!((is_blocked(), briefed()), (false, 0));
+        let judged = throughline.judge(|_| Ok::<_, std::io::Error>("{}".to_owned()));
+        assert!(judged.unwrap_err().to_string().contains("paused"));
+
+        throughline.learn_prompt("resume throughline").unwrap();
+        assert_eq!((is_blocked(), briefed()), (true, 1));
+    }
+}

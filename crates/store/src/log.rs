@@ -103,8 +103,11 @@ pub struct LogFilter<'a> {
 }
 
 impl Store {
+    /// The prompt behind a ruling on a call is the latest of its conversation.
     pub fn add_to_log(&self, project: &ProjectId, entry: &LogEntry) -> Result<()> {
-        let sql = "INSERT INTO log VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)";
+        let sql = "INSERT INTO log VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, coalesce(?7, (
+            SELECT id FROM turns WHERE ?3 IN ('blocked', 'asked', 'lifted')
+            AND project = ?1 AND session = ?6 ORDER BY number DESC LIMIT 1)), ?8)";
         self.database.prepare_cached(sql)?.execute(params![
             project.as_str(),
             entry.at.as_microsecond(),
@@ -134,7 +137,7 @@ impl Store {
     /// The latest first.
     pub fn log(&self, project: &ProjectId, filter: LogFilter) -> Result<Vec<Logged>> {
         let mut select = self.database.prepare(
-            "SELECT *, (SELECT text FROM turns
+            "SELECT *, (SELECT nullif(text, '') FROM turns
                  WHERE turns.project = ?1 AND turns.session = log.session AND id = log.turn) prompt
              FROM log WHERE project = ?1 AND (?2 IS NULL OR at >= ?2) AND (?3 IS NULL OR rule = ?3)
                AND (?4 = '[]' OR kind IN (SELECT value FROM json_each(?4)))

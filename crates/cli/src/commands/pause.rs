@@ -28,7 +28,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     if !args.end {
         pause.start(args.span.unwrap_or(Pause::USUAL_SPAN), "throughline pause")?;
         pause.notice()?.into_iter().for_each(note);
-        note("no rule is learned, delivered or enforced in this project, nor in its jobs");
+        note("no rule is learned, delivered or checked in this project, nor in its jobs");
     } else if pause.end("throughline pause --end")? {
         note("the pause has ended");
     } else {

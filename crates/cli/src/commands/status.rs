@@ -129,7 +129,7 @@ fn hosts(status: &Status) -> Line {
 }
 
 fn rules(&RuleCounts { firm, enforced, to_review }: &RuleCounts) -> Line {
-    let fact = format!("{firm} firm ({enforced} enforced), {to_review} awaiting review");
+    let fact = format!("{firm} firm ({enforced} can block or ask), {to_review} awaiting review");
     match (firm, to_review) {
         (0, 0) => Line::pressing("none yet", "`throughline learn` finds them in your history"),
         (_, 0) => Line::calm(fact, "`throughline rules` lists them"),

@@ -80,7 +80,7 @@ impl Verdicts<'_> {
             // A rule of earlier turns was settled with them, and may have been said since.
             let is_first = |turn: &&Turn| rule.sources.first() == Some(&turn.source());
             let first = self.turns.iter().position(is_first);
-            return first.with_context(|| format!("rule {} is not from these turns", rule.id));
+            return first.with_context(|| format!("rule {} is not from these prompts", rule.id));
         }
         let named =
             item.turn.as_u64().and_then(|number| usize::try_from(number).ok()?.checked_sub(1));

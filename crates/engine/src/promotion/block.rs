@@ -1,9 +1,10 @@
 //! The marked block of an instruction file. Every byte outside it is left as it is.
 
+use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 use throughline_base::Hint;
 use throughline_base::files::{read_text_to_edit, write_atomic};
@@ -13,6 +14,18 @@ const END: &str = "<!-- throughline:end -->";
 /// Models follow a short list and skim a long one.
 const MAX_LINES: usize = 40;
 const MAX_BYTES: usize = 16 << 10;
+
+/// The line at which it begins.
+#[derive(Debug)]
+struct OpenBlock(usize);
+
+impl fmt::Display for OpenBlock {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "the block has no `{END}`")
+    }
+}
+
+impl std::error::Error for OpenBlock {}
 
 /// A change to one file that has not been made yet.
 #[derive(Clone, Debug, Serialize)]
@@ -44,7 +57,10 @@ impl FileChange {
         rewrite: impl FnOnce(Option<&str>) -> Result<Option<String>>,
     ) -> Result<Option<Self>> {
         let before = read_text_to_edit(path)?;
-        let after = rewrite(before.as_deref()).with_context(|| format!("cannot change {name}"))?;
+        let after = rewrite(before.as_deref()).map_err(|error| {
+            let line = error.downcast_ref().map(|OpenBlock(line)| format!(":{line}"));
+            error.context(format!("cannot change {name}{}", line.unwrap_or_default()))
+        })?;
         let (old, new) =
             (before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         let diff =
@@ -140,7 +156,7 @@ fn locate(text: &str) -> Result<Option<Range<usize>>> {
         offset += line.len();
     }
     match start {
-        Some((_, number)) => Err(anyhow!("the block at line {number} has no `{END}`")),
+        Some((_, number)) => Err(OpenBlock(number).into()),
         None if is_fenced => Err(anyhow!("it ends inside a code fence")),
         None => Ok(None),
     }

@@ -89,9 +89,9 @@ pub struct Outcome {
 /// Why a judgement was not applied.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("no person typed that turn")]
+    #[error("no person typed that prompt")]
     NotTyped,
-    #[error("the quotation is not among the user's own words in that turn")]
+    #[error("the quotation is not among the user's own words in that prompt")]
     NotQuoted,
     #[error("a rule is limited to {RULE_CHARS} characters, and the quotation has {0}")]
     TooLong(usize),
@@ -99,13 +99,13 @@ pub enum Refusal {
     Unknown(RuleId),
     #[error("the quotation is not later than rule {0}")]
     NotLater(RuleId),
-    #[error("rule {0} was not stated in that turn")]
+    #[error("rule {0} was not stated in that prompt")]
     NotStatedThere(RuleId),
     #[error("rule {0} has been withdrawn or replaced")]
     Ended(RuleId),
     #[error("rule {0} was set by hand or stands in a file, so only the user can change it")]
     Protected(RuleId),
-    #[error("rule {0} was confirmed, so it is no guess to dismiss")]
+    #[error("rule {0} was confirmed, so only a prompt or the user can end it")]
     Confirmed(RuleId),
     #[error("the wording leaves too much doubt")]
     Unsure,

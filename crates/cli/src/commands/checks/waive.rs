@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
             hint(format_args!("`throughline rule waive {} --end` ends that sooner", rule.id));
         }
         None if Waivers::new(&project).end(&rule)? => {
-            note(format_args!("rule {} is enforced again", rule.id));
+            note(format_args!("the waiver of rule {} has ended", rule.id));
         }
         None => note(format_args!("rule {} is not waived", rule.id)),
     }

@@ -50,8 +50,8 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         (_, true) => Reach::User,
         _ => Reach::Project,
     };
-    let plan =
-        Setup::new(&project).plan_connection(&hosts(&project, &args)?, reach, &own_program()?)?;
+    let hosts = hosts(&project, &args)?;
+    let plan = Setup::new(&project).plan_connection(&hosts, reach, &own_program()?)?;
     if !args.flags.json {
         plan::show(&project, &plan, plan::Aim::Connect)?;
     }
@@ -60,6 +60,10 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         plan::short(&project, &project.environment.home),
         project.settings.privacy.keep_turns_days
     ));
+    let answer = (args.judge || args.no_judge).then_some(args.judge);
+    if args.flags.dry_run && !args.team {
+        judge::preview(&project, answer, hosts);
+    }
     let changes_files = !plan.changes().is_empty();
     args.flags.carry_out(plan::to_json(&plan), changes_files, |report| {
         plan.apply(&project.environment)?;
@@ -73,7 +77,6 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         let restart =
             if changes_files { "; a host that is already running needs a restart" } else { "" };
         note(format_args!("connected{restart}"));
-        let answer = (args.judge || args.no_judge).then_some(args.judge);
         judge::ask_to_switch_on(&mut project, answer, !args.flags.yes)?;
         report["judge"] = project.settings.judge.is_on().into();
         if !args.no_learn {
@@ -122,11 +125,14 @@ fn tell_what_is_enforced(project: &Project) -> Result<()> {
     let (firm, enforcement) = (rulebook.in_force()?, rulebook.enforcement()?);
     let enforced: Vec<_> = firm.iter().filter(|rule| enforcement.is_enforced(rule)).collect();
     for rule in enforced.iter().take(ENFORCED_SHOWN) {
-        note(format_args!("enforced: {} {}", rule.id, clip(&squeeze(&rule.text), 100)));
+        let label = enforcement.label(rule);
+        note(format_args!("{}  {label:6}  {}", rule.id, clip(&squeeze(&rule.text), 100)));
     }
     if !firm.is_empty() {
         let (firm, enforced) = (counted(firm.len(), "firm rule"), enforced.len());
-        note(format_args!("{firm}, {enforced} of them enforced; `throughline rules` lists them"));
+        note(format_args!(
+            "{firm}, of which {enforced} can block or ask; `throughline rules` lists them"
+        ));
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// Only take out the hooks that `init --team` wrote
     #[arg(long, conflicts_with_all = ["user", "purge"])]
     team: bool,
-    /// Disconnect every project, and delete the rules, turns and runs of all of them
+    /// Disconnect every project, and delete the rules, prompts and runs of all of them
     #[arg(long, conflicts_with = "hosts")]
     purge: bool,
     #[command(flatten)]
@@ -49,7 +49,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     if !args.flags.json {
         plan::show(&project, &plan, plan::Aim::Disconnect)?;
         if !doomed.is_empty() {
-            say!("Rules, turns and runs, for every project")?;
+            say!("Rules, prompts and runs, for every project")?;
         }
         doomed.iter().try_for_each(|path| say!("  delete {}", plan::short(&project, path)))?;
     }

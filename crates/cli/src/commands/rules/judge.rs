@@ -8,6 +8,7 @@ use throughline_base::text::{clip, counted, grouped, squeeze};
 use throughline_engine::judge::{Estimate, Judge, Judged, Model};
 use throughline_engine::rulebook::Rulebook;
 use throughline_engine::{Project, hosts};
+use throughline_hosts::Host;
 
 use crate::terminal::{confirm_by_default, hint, note, warn};
 
@@ -44,6 +45,22 @@ pub(crate) fn ask_to_switch_on(
         "the judge is off"
     });
     Ok(())
+}
+
+/// What [`ask_to_switch_on`] would do, with these hosts connected.
+pub(crate) fn preview(project: &Project, flag: Option<bool>, hosts: Vec<Host>) {
+    match (flag, project.settings.judge.enabled) {
+        (Some(true), _) => {
+            explain(project, &Judge::new(project).models(hosts));
+            note("the judge would be switched on, for all of your projects");
+        }
+        (Some(false), _) => note("the judge would be switched off, for all of your projects"),
+        (None, Some(true)) => note("the judge would stay on"),
+        (None, Some(false)) => note("the judge would stay off"),
+        (None, None) => {
+            note("the judge would stay off, unless you say yes when asked or pass --judge")
+        }
+    }
 }
 
 fn explain(project: &Project, models: &[Model]) {

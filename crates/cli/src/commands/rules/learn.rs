@@ -58,7 +58,7 @@ pub(crate) fn learn_with_progress(project: &Project, materials: Vec<Material>) -
     learned.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));
     learned.notices.iter().for_each(note);
     let (firm, tentative) = (counted(learned.firm, "new firm rule"), learned.tentative);
-    let (turns, logs) = (counted(learned.turns, "new turn"), counted(learned.logs, "log"));
+    let (turns, logs) = (counted(learned.turns, "new prompt"), counted(learned.logs, "log"));
     note(match (learned.logs, learned.firm + tentative) {
         (0, 0) => "found no conversation to learn from, and no new rule".to_owned(),
         (0, _) => format!("learned from instruction files: {firm}, {tentative} tentative"),

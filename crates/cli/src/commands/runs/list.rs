@@ -92,7 +92,7 @@ fn row(run: &Run) -> [String; 7] {
         or_blank(run.slot.as_ref()),
         ending.outcome.to_string(),
         or_blank(took.map(|took| format!("{took:#}"))),
-        or_blank(ending.cost_usd.map(|cost| format!("${cost:.2}"))),
+        or_blank(ending.cost_usd.map(dollars)),
         or_blank(ending.reason.as_ref().or(checkpoint).map(|note| clip(note, NOTE_BYTES))),
     ]
 }
@@ -130,4 +130,10 @@ fn describe(job: &JobHealth) -> String {
         ));
     }
     format!("{}: {}", job.job, facts.join("; "))
+}
+
+/// A cost below a cent must not read as none.
+fn dollars(cost: f64) -> String {
+    let places = if cost > 0.0 && cost < 0.01 { 4 } else { 2 };
+    format!("${cost:.places$}")
 }

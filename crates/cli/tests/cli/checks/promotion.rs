@@ -121,7 +121,8 @@ fn a_full_or_broken_block_is_refused_and_left_alone() {
         "<!-- throughline:begin -->\n{}<!-- throughline:end -->\n",
         "- Be kind.\n".repeat(40)
     );
-    for (text, fault) in [(&*full, "is full"), ("a\n<!-- throughline:begin -->\nmine\n", "line 2")]
+    for (text, fault) in
+        [(&*full, "is full"), ("a\n<!-- throughline:begin -->\nmine\n", "AGENTS.md:2")]
     {
         sandbox.write("AGENTS.md", text);
         sandbox.run(&["rule", "promote", &id, "--yes"]).exits(1).says(fault);

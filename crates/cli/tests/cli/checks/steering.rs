@@ -36,11 +36,28 @@ fn the_log_says_what_happened_and_why() {
     let heard = sandbox.json(&["log", "--json", "--kind", "captured,delivered"]);
     assert_eq!(column(&heard, "prompt"), json!(["push the branch", "Never force-push."]));
     assert_eq!(sandbox.json(&["log", "--json", "--rule", "force"]).as_array().unwrap().len(), 5);
-    sandbox.run(&["log"]).says("prompt: push the branch").says("cause: git push --force");
+    sandbox
+        .run(&["log", "--kind", "blocked"])
+        .says("prompt: push the branch")
+        .says("cause: git push --force");
     assert_eq!(sandbox.run_at(LATER, &["log", "--since", "1h", "--json"]).json(), json!([]));
 
     sandbox.run(&["rule", "forget", "force", "-y"]).success();
     assert_eq!(column(&sandbox.json(&["log", "--json"]), "kind"), json!(["ran"]));
+}
+
+#[test]
+fn a_question_is_logged_with_the_prompt_that_was_being_worked_on() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["No git push without asking me."]);
+    let agent = Agent::new(&sandbox).with("permission_mode", "default");
+    agent.hears("Fix the cart.");
+    agent.hears("Now tidy the header.");
+    Agent::new(&sandbox).with("session_id", "two").hears("What time is it?");
+    agent.ran("PreToolUse", "git push");
+    agent.hears("Thanks.");
+    let asked = sandbox.json(&["log", "--json", "--kind", "asked"]);
+    assert_eq!(column(&asked, "prompt"), json!(["Now tidy the header."]));
 }
 
 #[test]
@@ -139,6 +156,15 @@ fn help_opens_with_the_everyday_commands() {
     for command in ["log", "pause", "init", "run", "export", "hook"] {
         assert_eq!(help.matches(&format!("\n  {command} ")).count(), 1, "{command} in {help}");
     }
+}
+
+#[test]
+fn a_dry_run_says_what_would_become_of_the_judge() {
+    let sandbox = Sandbox::new();
+    let init = |flag| sandbox.run(&["init", "--host", "codex", "--dry-run", flag]).success();
+    init("--judge").says("would be switched on").says("your quota");
+    init("--no-judge").says("would be switched off");
+    assert_eq!(sandbox.json(&["status", "--json"])["judge"]["enabled"], false);
 }
 
 #[test]

@@ -112,3 +112,20 @@ fn history_and_what_no_person_typed_are_not_read_unasked() {
     assert_eq!(sandbox.judge_was_shown()["turns"].as_array().unwrap().len(), 1);
     assert_eq!(sandbox.rule_texts(), [FIVE]);
 }
+
+#[test]
+fn the_judge_rests_in_a_pause_and_never_sees_what_was_said_in_it() {
+    let sandbox = with_judge(MODEL);
+    send(&sandbox, 0, "UserPromptSubmit", json!({ "prompt": FIVE }));
+    sandbox.run_at("2026-03-02T09:01:00Z", &["pause", "10m"]).success();
+    exchange(&sandbox, 2, "Name the tests after zebras.", "Zebras it is, zebras.");
+    send(&sandbox, 3, "SessionEnd", json!({}));
+    sandbox.run_at("2026-03-02T09:04:00Z", &["review", "--background"]).success();
+    assert_eq!((sandbox.calls(), sandbox.judge_status()["waiting"].take()), (0, json!(1)));
+
+    exchange(&sandbox, 20, "Now the header.", "Done.");
+    send(&sandbox, 21, "SessionEnd", json!({}));
+    await_verdicts(&sandbox);
+    assert_eq!(sandbox.rule_texts(), [FIVE]);
+    assert!(!sandbox.read("prompt").contains("zebras") && !sandbox.state_holds("zebras"));
+}

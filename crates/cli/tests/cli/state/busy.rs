@@ -64,3 +64,21 @@ fn forty_hooks_at_once_on_a_new_store_lose_no_prompt() {
     assert_eq!(sandbox.run(&["export"]).stdout.matches("\"table\":\"turns\"").count(), 40);
     assert_eq!(sandbox.json(&["rules", "--all", "--json"]).as_array().unwrap().len(), 40);
 }
+
+#[test]
+fn a_pause_goes_by_when_a_waiting_prompt_was_said() {
+    let sandbox = with_a_rule();
+    let say_at = |time: &str, text| {
+        let mut hook = hook(&sandbox);
+        hook.env("THROUGHLINE_NOW", format!("2026-03-02T{time}:00Z"));
+        hook.finish_with_input(prompt(&sandbox, "s", text)).success();
+    };
+    let writer = lock(&sandbox);
+    say_at("09:01", "remember: name tests after okapis");
+    say_at("09:02", "pause throughline");
+    say_at("09:03", "remember: name tests after zebras");
+    drop(writer);
+    say_at("11:00", "what now?");
+    assert_eq!(sandbox.rule_with("okapis")["status"], "active");
+    assert!(!sandbox.state_holds("zebras"));
+}

@@ -68,7 +68,9 @@ fn a_check_that_only_observes_enforces_nothing() {
     prompt(&sandbox, "one", "Never force-push to main.");
     assert_eq!(status(&sandbox)["rules"], json!({"firm": 1, "enforced": 0, "to_review": 0}));
     assert_eq!(sandbox.json(&["rules", "--json"])[0]["enforced"], false);
-    sandbox.run(&["init", "--host", "codex", "--yes"]).says("1 firm rule, 0 of them enforced");
+    sandbox
+        .run(&["init", "--host", "codex", "--yes"])
+        .says("1 firm rule, of which 0 can block or ask");
 }
 
 #[test]

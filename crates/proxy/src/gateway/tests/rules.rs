@@ -1,3 +1,4 @@
+use throughline_engine::pause::Pause;
 use throughline_rules::Scope;
 
 use super::*;
@@ -87,4 +88,21 @@ fn a_header_can_name_only_a_project_that_the_store_knows() {
         assert!(String::from_utf8(prepare(known).unwrap().body.unwrap()).unwrap().contains(RULE));
     }
     assert!(prepare(machine.environment.user_home.to_str().unwrap()).is_err());
+}
+
+#[test]
+fn in_a_pause_no_rule_is_given_or_learned_and_the_handoff_still_comes() {
+    let mut machine = Machine::new();
+    machine.environment.attended = true;
+    machine.add_rule(RULE);
+    let (project, gateway) = (machine.project(), machine.gateway_for_project());
+    Pause::new(&project).start(Pause::USUAL_SPAN, "a test").unwrap();
+    let mut client = Client::new("remember: Name tests after zebras.");
+    assert!(!client.send(&gateway).is_edited);
+    assert!(!client.say("Push it to main.").send(&gateway).is_edited);
+    assert!(!client.work_until_handoff(&gateway).body.contains(RULE));
+
+    Pause::new(&project).end("a test").unwrap();
+    assert!(client.say("Push the main branch.").send(&gateway).body.contains(RULE));
+    assert_eq!(Rulebook::new(&project).rules().unwrap().len(), 1);
 }
