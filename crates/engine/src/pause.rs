@@ -87,6 +87,15 @@ impl<'a> Pause<'a> {
         })
     }
 
+    /// Starts or ends the pause if a person's prompt asks for that, and says whether it ended one.
+    pub fn heed(&self, prompt: &str) -> Result<bool> {
+        match Request::opening(prompt) {
+            Some((Request::Start(span), words)) => self.start(span, words).map(|()| false),
+            Some((Request::End, words)) => self.end(words),
+            None => Ok(false),
+        }
+    }
+
     fn log(&self, summary: String, cause: &str) -> Result<()> {
         let entry = LogEntry::new(self.project.now(), LogKind::Paused, summary);
         self.project.log(&LogEntry { cause: Some(cause.to_owned()), ..entry })
@@ -99,7 +108,7 @@ fn paused_until(until: Timestamp) -> String {
 
 /// What a person asks for in chat.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Request {
+enum Request {
     Start(Duration),
     End,
 }
@@ -107,7 +116,7 @@ pub(crate) enum Request {
 impl Request {
     /// The request and its words. It must be the whole of the prompt's first sentence, so that talk
     /// about pausing, a question or a quotation switches nothing off.
-    pub(crate) fn opening(prompt: &str) -> Option<(Self, &str)> {
+    fn opening(prompt: &str) -> Option<(Self, &str)> {
         const LONGEST: usize = 100;
         let line = prompt.trim_start().lines().next()?;
         let sentence = line.split(". ").next()?.split("! ").next()?;

@@ -5,10 +5,11 @@ use jiff::tz::TimeZone;
 use throughline_base::text::{counted, grouped, printable, squeeze};
 use throughline_context::WindowSource;
 use throughline_engine::judge::JudgeStatus;
-use throughline_engine::status;
+use throughline_engine::rulebook::Rulebook;
 use throughline_engine::status::{
     Activity, JobCounts, LatestConversation, RuleCounts, Status, TokenAccount,
 };
+use throughline_engine::{Project, status};
 
 use super::checks::moment;
 use super::context::figures::percent;
@@ -60,7 +61,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     show("this week", [week(activity)])?;
     show("hosts", [hosts(&status)])?;
     show("rules", [rules(&status.rules)])?;
-    show("waivers", waivers(activity))?;
+    show("waivers", waivers(&project, activity))?;
     show("holds", holds(activity))?;
     show("judge", [judge(&status.judge)])?;
     show("corrections", corrections(&status))?;
@@ -105,10 +106,12 @@ fn week(activity: &Activity) -> Line {
     Line::calm(fact.unwrap_or_else(|| "nothing".to_owned()), "`throughline log` shows what it did")
 }
 
-fn waivers(activity: &Activity) -> impl Iterator<Item = Line> {
+fn waivers(project: &Project, activity: &Activity) -> impl Iterator<Item = Line> {
     activity.waivers.iter().map(|waiver| {
+        let rule = Rulebook::new(project).find(waiver.rule.as_str());
+        let name = rule.map_or_else(|_| waiver.rule.to_string(), |rule| excerpt(&rule.text));
         Line::calm(
-            format!("rule {} blocks nothing until {}", waiver.rule, moment(waiver.until)),
+            format!("\"{name}\" blocks nothing until {}", moment(waiver.until)),
             format!("`throughline rule waive {} --end` ends that", waiver.rule),
         )
     })

@@ -48,8 +48,8 @@ impl Promotions<'_> {
         let rewrite =
             self.plan_promotion(&[Nominee { rule: rule.clone(), wording: None }], None)?;
         self.apply(&rewrite)?;
-        let names: Vec<_> =
-            rewrite.files.iter().map(|file| self.project.checkout.name_of(&file.path)).collect();
+        let homes = rewrite.files.iter().filter(|file| file.leaves_a_block());
+        let names: Vec<_> = homes.map(|file| self.project.checkout.name_of(&file.path)).collect();
         Ok(names.join(" and "))
     }
 }

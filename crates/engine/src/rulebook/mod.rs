@@ -42,7 +42,7 @@ pub use naming::Prefer;
 pub use notice::{Notice, Notices};
 pub(crate) use notice::{checks_in_wording, short_quote};
 pub(crate) use story::local_time;
-pub use story::{Step, why_firm};
+pub use story::{Step, last_day, why_firm};
 pub use summary::RuleSummary;
 pub use travel::{Arrivals, PackedRule};
 pub use undo::Receipt;

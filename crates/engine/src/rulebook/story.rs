@@ -125,6 +125,15 @@ pub(crate) fn local_time(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).strftime("%F %H:%M").to_string()
 }
 
+/// The last day of a rule that expires at `end`, with the time if it does not hold for all of it.
+pub fn last_day(end: Timestamp) -> String {
+    let local = TimeZone::system().to_datetime(end);
+    match local.date().yesterday() {
+        Ok(last) if local == local.start_of_day() => last.to_string(),
+        _ => local_time(end),
+    }
+}
+
 fn how_it_came(source: &Source) -> (&'static str, String) {
     match source.origin {
         Origin::File => ("read", format!("in {}", source.turn)),
@@ -137,13 +146,12 @@ fn how_it_came(source: &Source) -> (&'static str, String) {
 }
 
 fn differences(before: &Rule, after: &Rule) -> Vec<String> {
-    let date = |time: Option<Timestamp>| time.map_or("none".to_owned(), local_time);
     let aspects = |rule: &Rule| {
         [
             ("wording", short_quote(rule)),
             ("scope", rule.scope.to_string()),
-            ("start", date(rule.starts)),
-            ("end", date(rule.expires)),
+            ("start", rule.starts.map_or("none".to_owned(), local_time)),
+            ("end", rule.expires.map_or("none".to_owned(), last_day)),
             ("priority", rule.priority.to_string()),
             ("standing", if rule.firm.is_some() { "firm" } else { "tentative" }.to_owned()),
         ]

@@ -6,7 +6,7 @@ use throughline_rules::{Reason, Registry, Rule, RuleId};
 
 use super::Recalled;
 use crate::Project;
-use crate::rulebook::{Rulebook, local_time, short_quote};
+use crate::rulebook::{Rulebook, last_day, local_time, short_quote};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
@@ -44,7 +44,9 @@ fn cause(project: &Project, registry: &Registry, rule: &Rule, reason: &Reason) -
         Reason::Superseded(Some(id)) => format!("replaced{} by {}", ended(), quote(id)),
         Reason::Superseded(None) => format!("replaced{}", ended()),
         Reason::Retired => format!("retired{}", ended()),
-        Reason::Expired => format!("expired{}", on(rule.expires)),
+        Reason::Expired => {
+            format!("it held until {}", rule.expires.map(last_day).unwrap_or_default())
+        }
         Reason::NotStarted => format!("it starts{}", on(rule.starts)),
         Reason::OutOfScope => format!("it is only for {}", rule.scope),
         Reason::Overridden(id) => format!("your own rule {} overrides it", quote(id)),

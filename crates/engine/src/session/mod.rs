@@ -17,7 +17,7 @@ use throughline_store::log::{LogEntry, LogKind};
 
 use crate::Project;
 use crate::guard::{Holds, confirm_narrowings};
-use crate::pause::{Pause, Request};
+use crate::pause::Pause;
 use crate::rulebook::{FollowUps, InstructionFiles, Notice, Notices, short_quote};
 use crate::state::prune;
 pub use explain::{Explanation, explain};
@@ -186,19 +186,13 @@ impl<'a> Session<'a> {
     }
 
     fn heed_pause_request(&self, turn: &Turn) -> Result<()> {
-        if turn.origin != Origin::Typed || self.agent.is_some() {
-            return Ok(());
+        let is_the_users = turn.origin == Origin::Typed && self.agent.is_none();
+        if is_the_users && Pause::new(self.project).heed(&turn.text)? {
+            let (message, undo) = ("the pause has ended".to_owned(), String::new());
+            let rule = RuleId::derive(["pause"]);
+            Notices::new(self.project).post(&[Notice { rule, message, undo }])?;
         }
-        let pause = Pause::new(self.project);
-        match Request::opening(&turn.text) {
-            Some((Request::Start(span), words)) => pause.start(span, words),
-            Some((Request::End, words)) if pause.end(words)? => {
-                let (message, undo) = ("the pause has ended".to_owned(), String::new());
-                let rule = RuleId::derive(["pause"]);
-                Notices::new(self.project).post(&[Notice { rule, message, undo }])
-            }
-            _ => Ok(()),
-        }
+        Ok(())
     }
 
     fn deliver(

@@ -11,6 +11,7 @@ use throughline_base::text::{quotable, without_briefs};
 use throughline_base::{Digest, Origin};
 use throughline_context::Message;
 use throughline_engine::Project;
+use throughline_engine::pause::Pause;
 use throughline_engine::rulebook::{InstructionFiles, Notice};
 use throughline_engine::session::{self, Memory, Need, WorkingSet};
 use throughline_rules::{Occasion, Place, Rule, RuleId, Turn};
@@ -59,6 +60,18 @@ impl<'a> Briefing<'a> {
         memory.see(&paths);
         let place = Place { paths, ..self.place(state) };
         let turns = self.turns(messages, first, &place);
+        let pause = Pause::new(self.project);
+        // An earlier one is history, which the proxy may be seeing for the first time.
+        if let Some(latest) = turns.last()
+            && self.is_attended()
+        {
+            pause.heed(&latest.text)?;
+        }
+        if let Some(message) = pause.notice()? {
+            let notice = Notice { rule: RuleId::derive(["pause"]), message, undo: String::new() };
+            let notices = if turns.is_empty() { Vec::new() } else { vec![notice] };
+            return Ok(Briefed { text: None, notices });
+        }
         let need = |occasion, text: &str| Need::new(self.project, occasion, text, place.clone());
         let last_need = match turns.last() {
             Some(turn) => need(Occasion::Prompt, &turn.text),

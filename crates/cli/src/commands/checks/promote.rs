@@ -37,6 +37,7 @@ pub(crate) struct PromoteArgs {
 #[derive(clap::Args)]
 pub(crate) struct DemoteArgs {
     /// The rule's id, the start of it, or words of the rule
+    #[arg(value_name = "RULE")]
     id: String,
     #[command(flatten)]
     consent: Consent,

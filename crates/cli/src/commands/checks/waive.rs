@@ -15,6 +15,7 @@ use crate::terminal::{hint, note, print_json};
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The rule's id, the start of it, or words of the rule
+    #[arg(value_name = "RULE")]
     id: String,
     /// For this long, such as 10m, 2h or 1d
     #[arg(long = "for", value_name = "SPAN", default_value = "1h", value_parser = parse_span)]

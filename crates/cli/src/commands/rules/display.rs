@@ -8,7 +8,7 @@ use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_checks::Check;
 use throughline_engine::Project;
-use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook};
+use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook, last_day};
 use throughline_rules::{Rule, Scope};
 
 use crate::terminal::{print_json, say};
@@ -79,15 +79,6 @@ pub(super) fn quote(rule: &Rule) -> String {
 
 pub(super) fn day(time: Timestamp) -> String {
     TimeZone::system().to_datetime(time).date().to_string()
-}
-
-/// The last day of a rule that expires at `end`, with the time if it does not hold for all of it.
-fn last_day(end: Timestamp) -> String {
-    let local = TimeZone::system().to_datetime(end);
-    match local.date().yesterday() {
-        Ok(last) if local == local.start_of_day() => last.to_string(),
-        _ => local.strftime("%F %H:%M").to_string(),
-    }
 }
 
 /// Where and when the rule holds, if not everywhere in the project and for good.

@@ -24,7 +24,7 @@ pub(crate) enum Command {
     Learn(learn::Args),
     Recall(recall::Args),
     Rules(list::Args),
-    /// Add, show or change one rule
+    /// Add, show, change or share rules
     #[command(subcommand)]
     Rule(rule::Command),
     Review(review::Args),

@@ -26,7 +26,7 @@ pub(crate) enum Command {
 pub(crate) enum RegistryCommand {
     /// Add a firm rule
     Add(Wording),
-    /// Show a rule with its sources, lineage and history
+    /// Show a rule with its checks, its versions and the prompts behind it
     Show(Target),
     /// Make a tentative rule firm
     Confirm(Targets),
@@ -34,6 +34,7 @@ pub(crate) enum RegistryCommand {
     /// Put a new rule in the place of an old one
     Replace {
         /// The old rule's id, the start of it, or words of the rule
+        #[arg(value_name = "RULE")]
         id: String,
         #[command(flatten)]
         wording: Wording,
@@ -58,6 +59,7 @@ pub(crate) enum RegistryCommand {
 #[derive(clap::Args)]
 pub(crate) struct Target {
     /// The rule's id, the start of it, or words of the rule
+    #[arg(value_name = "RULE")]
     id: String,
     /// Print JSON
     #[arg(long)]
@@ -104,7 +106,7 @@ pub(crate) struct EditArgs {
     #[arg(long = "topic", value_name = "NAME")]
     topics: Vec<String>,
     /// Let it lapse with that rule
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "RULE")]
     depends_on: Option<String>,
     #[command(flatten)]
     scope: ScopeFlags,
@@ -278,13 +280,12 @@ fn report(project: &Project, applied: &Applied, json: bool) -> Result<()> {
     } else {
         say!("{}", presenter.line(rule))?;
     }
-    if let Some(outcome) = outcome {
-        let mut message = outcome.trim_end_matches(',').to_owned();
-        if rule.ended.is_none() {
-            let checks = Vec::from_iter(presenter.checks(rule).into_iter().map(|(_, check)| check));
-            message += &format!(": {}", quotable(&describe(&checks)));
-        }
-        note(Notice { rule: rule.id.clone(), message, undo: Notice::undo_of(&rule.id) });
+    let checks = Vec::from_iter(presenter.checks(rule).into_iter().map(|(_, check)| check));
+    let effect = rule.ended.is_none().then(|| quotable(&describe(&checks)));
+    let parts = outcome.map(|verb| verb.trim_end_matches(',').to_owned()).into_iter().chain(effect);
+    if let Some(message) = parts.reduce(|verb, effect| format!("{verb}: {effect}")) {
+        let undo = outcome.map(|_| Notice::undo_of(&rule.id)).unwrap_or_default();
+        note(Notice { rule: rule.id.clone(), message, undo });
     }
     notices.iter().filter(|notice| notice.rule != rule.id).for_each(note);
     Ok(())

@@ -1,3 +1,6 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use serde_json::json;
 
 use crate::sandbox::{Finish, Outcome, Sandbox};
@@ -83,4 +86,24 @@ fn a_rule_that_the_judge_ended_is_listed_for_as_long_as_its_check_asks() {
         let checked = sandbox.run(&["check", "--command", "yarn"]).exits(code);
         assert!(!checked.stdout.contains("needs your yes"));
     }
+}
+
+#[test]
+fn undo_refuses_once_the_rule_has_changed_elsewhere() {
+    let sandbox = Sandbox::new();
+    sandbox.learn_turns(&[TENTATIVE]);
+    let mut review = sandbox.command(&["review"]);
+    review.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut review = review.spawn().unwrap();
+    let mut keys = review.stdin.take().unwrap();
+    keys.write_all(b"y").unwrap();
+    let mut shown = BufReader::new(review.stdout.take().unwrap()).lines();
+    assert!(shown.any(|line| line.unwrap().contains("[u] undo")));
+
+    sandbox.run(&["rule", "edit", "fixtures", "Keep fixtures small."]).success();
+    keys.write_all(b"u").unwrap();
+    drop(keys);
+    let said = String::from_utf8(review.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("has changed again"), "{said}");
+    assert_eq!(sandbox.rule_texts(), ["Keep fixtures small."]);
 }

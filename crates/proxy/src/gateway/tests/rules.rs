@@ -96,13 +96,21 @@ fn in_a_pause_no_rule_is_given_or_learned_and_the_handoff_still_comes() {
     machine.environment.attended = true;
     machine.add_rule(RULE);
     let (project, gateway) = (machine.project(), machine.gateway_for_project());
-    Pause::new(&project).start(Pause::USUAL_SPAN, "a test").unwrap();
-    let mut client = Client::new("remember: Name tests after zebras.");
-    assert!(!client.send(&gateway).is_edited);
+    let mut client = Client::new("pause throughline");
+    assert!(!client.send(&gateway).is_edited && Pause::new(&project).is_on().unwrap());
+    assert!(!client.say("remember: Name tests after zebras.").send(&gateway).is_edited);
     assert!(!client.say("Push it to main.").send(&gateway).is_edited);
     assert!(!client.work_until_handoff(&gateway).body.contains(RULE));
 
-    Pause::new(&project).end("a test").unwrap();
-    assert!(client.say("Push the main branch.").send(&gateway).body.contains(RULE));
+    assert!(
+        client.say("Resume throughline. Push the main branch.").send(&gateway).body.contains(RULE)
+    );
     assert_eq!(Rulebook::new(&project).rules().unwrap().len(), 1);
+}
+
+#[test]
+fn a_script_cannot_start_a_pause() {
+    let machine = Machine::new();
+    Client::new("pause throughline").send(&machine.gateway_for_project());
+    assert!(!Pause::new(&machine.project()).is_on().unwrap());
 }
