@@ -26,16 +26,20 @@ impl Registry {
     fn takes_back(&self, heard: &Heard) -> Option<Act> {
         let new = &heard.reading;
         let regrets = new.has(Cue::Regrets) || (new.has(Cue::Retracts) && !new.has(Cue::Lapses));
+        if !regrets || !is_bare(new) {
+            return None;
+        }
         let rule = self.just_said(heard).filter(|rule| heard.may_reach(rule))?;
-        (regrets && is_bare(new)).then(|| Act::End { rule: rule.id.clone() })
+        Some(Act::End { rule: rule.id.clone() })
     }
 
     /// The rule that a bare "that" can only mean: all that this turn or the one before it said.
+    /// It looks at every rule, so ask it last.
     fn just_said(&self, heard: &Heard) -> Option<&Rule> {
         let is_just_said = |rule: &&Rule| {
             let was_all_of_the_last_turn = rule.context.is_empty()
-                && self.previous_turn.contains(&rule.text)
-                && is_fresh(rule, heard.turn);
+                && is_fresh(rule, heard.turn)
+                && self.previous_turn.contains(&rule.text);
             rule.status == Status::Active
                 && rule.sources.len() == 1
                 && (was_all_of_the_last_turn || rule.is_stated_in(heard.turn))
@@ -60,7 +64,7 @@ impl Registry {
             .filter(|(evidence, _)| *evidence >= MAY_NAME && new.has(Cue::Norms))
             .max_by(|one, other| one.0.total_cmp(&other.0));
         let points = new.has(Cue::Pronoun) && new.main_terms().all(|term| term.role != Role::Plain);
-        let last = self.just_said(heard).filter(|rule| points && is_wider(rule));
+        let last = if points { self.just_said(heard).filter(|rule| is_wider(rule)) } else { None };
         let rule = best.map(|(_, rule)| rule).or(last)?.id.clone();
         Some(Act::Amend {
             rule,

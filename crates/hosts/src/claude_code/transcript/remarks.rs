@@ -4,7 +4,7 @@
 //! the text of a tool's result can be made to say anything.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::memmem;
@@ -52,33 +52,24 @@ struct Annotation {
 
 /// The remarks of the latest steps, oldest first.
 pub(in crate::claude_code) fn latest(transcript: &Path, origin: Origin) -> Vec<Remark> {
-    let read_tail = || -> std::io::Result<Vec<u8>> {
+    let read_tail = || -> io::Result<Vec<Remark>> {
         let mut file = std::fs::File::open(transcript)?;
-        let length = file.metadata()?.len();
-        let mut tail = Vec::with_capacity(length.min(TAIL_BYTES) as usize);
-        file.seek(SeekFrom::Start(length.saturating_sub(TAIL_BYTES)))?;
-        file.read_to_end(&mut tail).map(|_| tail)
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+        let lines = BufReader::with_capacity(32 << 10, file).split(b'\n').map_while(Result::ok);
+        Ok(lines.filter_map(|line| in_line(str::from_utf8(&line).ok()?, origin)).collect())
     };
     // Whoever meters the transcript will report a fault in it.
-    let tail = read_tail().unwrap_or_default();
-    if !may_hold_one(&tail) {
-        return Vec::new();
-    }
-    String::from_utf8_lossy(&tail).lines().filter_map(|line| in_line(line, origin)).collect()
+    read_tail().unwrap_or_default()
 }
 
 pub(super) fn in_line(line: &str, origin: Origin) -> Option<Remark> {
-    if !may_hold_one(line.as_bytes()) {
+    if !MARKS.iter().any(|mark| memmem::find(line.as_bytes(), mark.as_bytes()).is_some()) {
         return None;
     }
     let Line { uuid: id, user_feedback, tool_use_result } = serde_json::from_str(line).ok()?;
     let text =
         user_feedback.or_else(|| Some(Answered::deserialize(tool_use_result).ok()?.typed()))?;
     (!text.trim().is_empty()).then_some(Remark { id, text, origin })
-}
-
-fn may_hold_one(bytes: &[u8]) -> bool {
-    MARKS.iter().any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
 }
 
 impl Answered {
