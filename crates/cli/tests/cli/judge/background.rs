@@ -3,6 +3,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::MODEL;
+use crate::proxy::wire::Proxy;
 use crate::sandbox::{Finish, Sandbox};
 
 const FIVE: &str = "An issue is five stories.";
@@ -128,4 +129,28 @@ fn the_judge_rests_in_a_pause_and_never_sees_what_was_said_in_it() {
     await_verdicts(&sandbox);
     assert_eq!(sandbox.rule_texts(), [FIVE]);
     assert!(!sandbox.read("prompt").contains("zebras") && !sandbox.state_holds("zebras"));
+}
+
+#[test]
+fn an_attended_proxy_starts_it() {
+    let sandbox = with_judge(MODEL);
+    let mut command = sandbox.command(&["proxy", "--project", "."]);
+    let proxy = Proxy::launch(command.env("THROUGHLINE_ATTENDED", "1"));
+    let request = json!({ "model": "test", "messages": [{ "role": "user", "content": FIVE }] });
+    proxy.exchange(&[], &request);
+    await_verdicts(&sandbox);
+    assert_eq!((sandbox.calls(), &sandbox.rule_with(FIVE)["firm"]), (1, &json!(true)));
+}
+
+#[test]
+fn only_someone_who_has_upgraded_is_told_of_it_and_only_once() {
+    let is_told = |sandbox: &Sandbox, minute| {
+        exchange(sandbox, minute, "Hi.", "Hello.").contains("own model")
+    };
+    assert!(!is_told(&Sandbox::new(), 0));
+
+    let upgraded = Sandbox::new();
+    let store = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1/store.db");
+    upgraded.write(upgraded.state.join("store.db"), fs_err::read(store).unwrap());
+    assert_eq!([is_told(&upgraded, 0), is_told(&upgraded, 1)], [true, false]);
 }

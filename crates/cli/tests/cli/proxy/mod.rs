@@ -3,7 +3,7 @@
 mod access;
 mod gate;
 mod relay;
-mod wire;
+pub(crate) mod wire;
 
 const HELLO: &str =
     r#"{ "model": "test", "messages": [{ "role": "user", "content": "Hello" }], "novel": 1.10 }"#;

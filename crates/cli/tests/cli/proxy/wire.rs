@@ -12,18 +12,18 @@ use crate::sandbox::Sandbox;
 /// Only a test that fails waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-pub(super) struct Proxy {
+pub(crate) struct Proxy {
     child: Child,
     address: String,
     pub upstream: Option<TcpListener>,
 }
 
 impl Proxy {
-    pub(super) fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
+    pub(crate) fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
         Self::launch(sandbox.command(&["proxy"]).args(flags))
     }
 
-    pub(super) fn launch(command: &mut Command) -> Self {
+    pub(crate) fn launch(command: &mut Command) -> Self {
         let upstream = TcpListener::bind("127.0.0.1:0").unwrap();
         upstream.set_nonblocking(true).unwrap();
         let url = format!("http://{}", upstream.local_addr().unwrap());
@@ -37,7 +37,7 @@ impl Proxy {
     }
 
     /// Sends a request whose head is `line` and `headers`, which may replace its host and length.
-    pub(super) fn send(&self, line: &str, headers: &[&str], body: &str) -> Peer {
+    pub(crate) fn send(&self, line: &str, headers: &[&str], body: &str) -> Peer {
         let usual = [format!("host: {}", self.address), format!("content-length: {}", body.len())];
         let is_replaced = |usual: &&String| {
             headers.iter().any(|given| given.split(':').next() == usual.split(':').next())
@@ -49,12 +49,12 @@ impl Proxy {
         client
     }
 
-    pub(super) fn get(&self, path: &str) -> Message {
+    pub(crate) fn get(&self, path: &str) -> Message {
         self.send(&format!("GET {path}"), &[], "").read()
     }
 
     /// The upstream's end of the next call.
-    pub(super) fn accept(&self) -> Peer {
+    pub(crate) fn accept(&self) -> Peer {
         let deadline = Instant::now() + PATIENCE;
         loop {
             match self.upstream.as_ref().unwrap().accept() {
@@ -65,13 +65,13 @@ impl Proxy {
         }
     }
 
-    pub(super) fn has_called(&self) -> bool {
+    pub(crate) fn has_called(&self) -> bool {
         self.upstream.as_ref().unwrap().accept().is_ok()
     }
 
     /// One call that the upstream answers with a usage of a token for every three bytes.
     /// Gives what the upstream saw, and what the client did.
-    pub(super) fn exchange(&self, headers: &[&str], body: &Value) -> (Message, Message) {
+    pub(crate) fn exchange(&self, headers: &[&str], body: &Value) -> (Message, Message) {
         let mut client = self.send("POST /v1/chat/completions", headers, &body.to_string());
         let mut upstream = self.accept();
         let seen = upstream.read();
@@ -84,7 +84,7 @@ impl Proxy {
     }
 
     /// Kills the proxy, and gives its log.
-    pub(super) fn stop(mut self) -> String {
+    pub(crate) fn stop(mut self) -> String {
         self.child.kill().unwrap();
         std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
     }
@@ -97,21 +97,21 @@ impl Drop for Proxy {
     }
 }
 
-pub(super) struct Peer(BufReader<TcpStream>);
+pub(crate) struct Peer(BufReader<TcpStream>);
 
 #[derive(Debug)]
-pub(super) struct Message {
+pub(crate) struct Message {
     pub line: String,
     headers: Vec<String>,
     pub body: String,
 }
 
 impl Message {
-    pub(super) fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
     }
 
-    pub(super) fn status(&self) -> u16 {
+    pub(crate) fn status(&self) -> u16 {
         self.line.split(' ').nth(1).unwrap().parse().unwrap()
     }
 }
@@ -123,26 +123,26 @@ impl Peer {
         Self(BufReader::new(stream))
     }
 
-    pub(super) fn write(&mut self, text: &str) {
+    pub(crate) fn write(&mut self, text: &str) {
         self.0.get_mut().write_all(text.as_bytes()).unwrap();
     }
 
-    pub(super) fn answer(&mut self, status: &str, headers: &[&str], body: &str) {
+    pub(crate) fn answer(&mut self, status: &str, headers: &[&str], body: &str) {
         let headers: String = headers.iter().flat_map(|header| [header, "\r\n"]).collect();
         let length = body.len();
         self.write(&format!("HTTP/1.1 {status}\r\nconnection: close\r\n{headers}content-length: {length}\r\n\r\n{body}"));
     }
 
-    pub(super) fn begin_stream(&mut self) {
+    pub(crate) fn begin_stream(&mut self) {
         self.write("HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n");
     }
 
-    pub(super) fn write_chunk(&mut self, text: &str) {
+    pub(crate) fn write_chunk(&mut self, text: &str) {
         self.write(&format!("{:x}\r\n{text}\r\n", text.len()));
     }
 
     /// A message, without its body if that comes in chunks.
-    pub(super) fn read(&mut self) -> Message {
+    pub(crate) fn read(&mut self) -> Message {
         let line = self.read_line();
         let headers = std::iter::repeat_with(|| self.read_line())
             .take_while(|line| !line.is_empty())
@@ -153,7 +153,7 @@ impl Peer {
     }
 
     /// The next chunk, which is empty at a proper end, or `None` if the other side hung up.
-    pub(super) fn read_chunk(&mut self) -> Option<String> {
+    pub(crate) fn read_chunk(&mut self) -> Option<String> {
         let length = usize::from_str_radix(&self.read_line(), 16).ok()?;
         Some(self.read_bytes(length + 2)[..length].to_owned())
     }
