@@ -7,6 +7,7 @@ from contextlib import closing
 import clis
 from apis import SUMMARY, Step
 from asking import COMMIT, AsksInADialog
+from dashboard import FollowsTheDashboard
 from every_host import RULE, TASK, EveryHost, handoff_in
 from jobs import RunsTheRecipe
 from judging import REMARK, VERDICT, Judging
@@ -18,7 +19,7 @@ NOBODY = 65534
 UNPRIVILEGED = f"setpriv --reuid={NOBODY} --regid={NOBODY} --clear-groups"
 
 
-class ClaudeCode(EveryHost, Judging, Lab):
+class ClaudeCode(EveryHost, Judging, FollowsTheDashboard, Lab):
     cli, other = clis.ClaudeCode, clis.Codex
     always_summarises, mcp_mark = False, "throughline__recall"
     small_model, judge_bytes, judge_tools = "haiku", 8_000, frozenset()

@@ -13,17 +13,17 @@ const BYTES_PER_TOKEN = 4;
 
 export class Agent {
   tokens = PREFIX;
+  #stem;
   #records = 0;
   #held = [];
 
   /** Without `hooks`, it leaves only a transcript, as before `init`. */
-  constructor(project, session, { hooks = true } = {}) {
-    Object.assign(this, { project, session, hooks });
+  constructor(project, session, { hooks = true, subagent } = {}) {
+    Object.assign(this, { project, session, hooks, subagent });
     const folder = project.folder.replaceAll(/[^a-z0-9]/gi, "-");
-    this.transcript = project.write(
-      join(project.home, ".claude/projects", folder, `${session}.jsonl`),
-      "",
-    );
+    this.#stem = join(project.home, ".claude/projects", folder, session);
+    const part = subagent ? `/subagents/agent-${subagent}` : "";
+    this.transcript = project.write(`${this.#stem}${part}.jsonl`, "");
   }
 
   #hook(event, fields) {
@@ -32,7 +32,8 @@ export class Agent {
       hook_event_name: event,
       session_id: this.session,
       cwd: this.project.folder,
-      transcript_path: this.transcript,
+      agent_id: this.subagent,
+      transcript_path: `${this.#stem}.jsonl`,
       model: MODEL,
       ...fields,
     });
@@ -96,7 +97,7 @@ export class Agent {
     return this.step("Bash", { command }, { guarded: true });
   }
 
-  compact() {
+  compact(tokensLeft = AFTER_HANDOFF) {
     const context_window = { context_window_size: WINDOW, total_input_tokens: this.tokens };
     const { handoff, keep } = this.#hook("session.compact", {
       trigger: "auto",
@@ -109,6 +110,6 @@ export class Agent {
       { role: "user", text: handoff, toolUses: [] },
       ...this.#held.slice(this.#held.length - keep),
     ];
-    this.tokens = AFTER_HANDOFF;
+    this.tokens = tokensLeft;
   }
 }

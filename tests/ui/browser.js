@@ -80,6 +80,32 @@ export async function go(page, route) {
 export const shows = (page, selector, text) =>
   page.locator(selector, { hasText: text }).first().waitFor();
 
+/** Presses a button by keyboard, which the page never takes for half of a double click. */
+export const press = (place, name) =>
+  place.getByRole("button", { name, exact: true }).first().press("Enter");
+
+/** The user comes back from the terminal. */
+export const comeBack = (page) => page.evaluate(() => dispatchEvent(new Event("focus")));
+
+/** Each of the named figures of the detail. */
+export const figures = (page, within = ".detail") =>
+  page
+    .locator(`${within} .figures > div`)
+    .evaluateAll((all) =>
+      Object.fromEntries(all.map((it) => [it.firstChild.textContent, it.lastChild.textContent])),
+    );
+
+/** Whether the top of an element, or the end of its text, can be seen without scrolling. */
+export const isInView = (locator, edge = "top") =>
+  locator.evaluate((element, edge) => {
+    const range = new Range();
+    range.selectNodeContents(element);
+    const { left, top, bottom } = range.getBoundingClientRect();
+    return element.contains(
+      document.elementFromPoint(left + 2, edge === "top" ? top + 4 : bottom - 4),
+    );
+  }, edge);
+
 export const focused = (page) => page.evaluate(() => document.activeElement.textContent);
 
 export const screenshot = (page, name, fullPage = true) =>

@@ -5,6 +5,9 @@ import { closeBrowser } from "./browser.js";
 import "./cases/looks.js";
 import "./cases/pages.js";
 import "./cases/changes.js";
+import "./cases/rules.js";
+import "./cases/watching.js";
+import "./cases/jobs.js";
 import "./cases/extremes.js";
 
 after(closeBrowser);

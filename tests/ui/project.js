@@ -14,17 +14,23 @@ const BINARY = process.env.UI_THROUGHLINE;
 export const NOW = Date.parse("2026-03-27T16:00:00Z");
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
+const projects = [];
+process.on("exit", () => {
+  for (const { server, home } of projects) {
+    server?.kill("SIGKILL");
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+});
+
 export class Project {
   now = NOW;
+  zone = "UTC";
 
   constructor(name) {
     this.home = realpathSync(mkdtempSync(join(tmpdir(), "ui-")));
     this.folder = join(this.home, name);
     mkdirSync(this.folder);
-    process.on("exit", () => {
-      this.server?.kill("SIGKILL");
-      rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
-    });
+    projects.push(this);
     assert.equal(spawnSync("git", ["init", "-q", "-b", "main"], this.#options()).status, 0);
   }
 
@@ -34,7 +40,7 @@ export class Project {
       HOME: this.home,
       THROUGHLINE_HOME: join(this.home, "state"),
       THROUGHLINE_NOW: new Date(this.now).toISOString(),
-      TZ: "UTC",
+      TZ: this.zone,
     };
     return { cwd: this.folder, env, encoding: "utf8", maxBuffer: 1 << 28 };
   }
@@ -54,9 +60,13 @@ export class Project {
     return stdout;
   }
 
+  json(...words) {
+    return JSON.parse(this.run([...words, "--json"]));
+  }
+
   /** What the command line knows of the rule with this text. */
   rule(text) {
-    return JSON.parse(this.run(["rules", "--all", "--json"])).find((rule) => rule.text === text);
+    return this.json("rules", "--all").find((rule) => rule.text === text);
   }
 
   async serve() {

@@ -3,15 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Agent } from "../agent.js";
-import { focused, inspect, open, shows } from "../browser.js";
+import { comeBack, focused, inspect, open, press, settled, shows } from "../browser.js";
 import { Project } from "../project.js";
 
 const TENTATIVE = [
   "I prefer small commits with one change each.",
   "Try to avoid adding new dependencies for small helpers.",
 ];
-
-const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
 
 test("the review queue is worked through by keyboard alone", async (t) => {
   const project = new Project("queue");
@@ -32,6 +30,44 @@ test("the review queue is worked through by keyboard alone", async (t) => {
   await keys("Tab", "Enter");
   await shows(page, ".empty", "Nothing to review");
   assert.equal(project.rule(second).status, "retired");
+});
+
+test("a double click answers one card, and an open edit outlives all that happens around it", async (t) => {
+  const project = new Project("slips");
+  for (const name of ["one", "two", "three"])
+    project.run(["remember", `Ship build ${name} first.`]);
+  new Agent(project, "one").prompt(TENTATIVE[0]);
+  const page = await open(t, await project.serve(), "review");
+  const cards = page.locator(".question");
+  const field = page.getByLabel("Text of the rule");
+  await press(page, "Edit");
+  await field.fill("Keep commits small.");
+
+  // The second half comes once the next card's button is under the pointer.
+  await page.getByRole("button", { name: "Dismiss" }).first().hover();
+  await page.mouse.down();
+  await page.mouse.up();
+  await shows(page, "#waiting", "3");
+  await settled(page);
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  // So does a key that is held.
+  await page.locator("main").focus();
+  await page.keyboard.down("Enter");
+  await page.getByRole("button", { name: "Dismiss" }).first().focus();
+  await page.keyboard.down("Enter");
+  await page.keyboard.up("Enter");
+
+  await field.focus();
+  project.run(["remember", "Ship the last build never."]);
+  await comeBack(page);
+  await shows(page, ".question:last-child", "the last build");
+  assert.equal(await cards.count(), 4);
+  await inspect(page, "open-edit");
+  await page.keyboard.press("Enter");
+  await field.waitFor({ state: "detached" });
+  assert.equal(project.rule("Keep commits small.").firm, true);
+  assert.equal(project.json("status").rules.to_review, 3);
 });
 
 test("a rule is edited, retired and brought back, and a refused edit loses nothing", async (t) => {
@@ -56,8 +92,17 @@ test("a rule is edited, retired and brought back, and a refused edit loses nothi
   assert.equal(project.rule(after).status, "retired");
   await inspect(page, "retired");
   await page.keyboard.press("u");
-  await shows(page, ".list .row", after);
+  await shows(page, ".toast", "Undone");
   assert.equal(project.rule(after).status, "active");
+
+  // Undo is for the page's own change, and never takes back a later one.
+  await press(page, "Retire");
+  await shows(page, ".detail .badge", "Retired");
+  project.run(["rule", "restore", project.rule(after).id]);
+  project.run(["rule", "edit", project.rule(after).id, before]);
+  await press(page, "Undo");
+  await shows(page, ".toast", "cannot be undone");
+  assert.equal(project.rule(before).status, "active");
 });
 
 test("a conflict and an agent's suggestion are settled", async (t) => {
@@ -73,13 +118,21 @@ test("a conflict and an agent's suggestion are settled", async (t) => {
   const page = await open(t, await project.serve(), "review");
   await inspect(page, "conflict");
 
+  for (const answer of ["Dismiss", "Accept"]) {
+    await press(page, answer);
+    await page.locator(".question", { hasText: suggested }).waitFor({ state: "detached" });
+    await press(page, "Undo");
+    await shows(page, ".question", suggested);
+    assert.notEqual(project.rule(suggested)?.status, "active");
+  }
   await press(page, "Accept");
-  await page.getByText(suggested).waitFor({ state: "detached" });
+  await page.locator(".question", { hasText: suggested }).waitFor({ state: "detached" });
   const loser = await page.locator(".sides .quote").first().innerText();
   await press(page, "The older");
   await shows(page, ".empty", "Nothing to review");
   for (const text of [older, newer, suggested]) {
-    assert.equal(project.rule(text).status, text === loser ? "superseded" : "active", text);
+    const holds = project.json("rules").some((rule) => rule.text === text);
+    assert.equal(holds, text !== loser, text);
   }
 });
 

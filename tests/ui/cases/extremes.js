@@ -10,6 +10,9 @@ test("with nothing stored, each page says what to do next", async (t) => {
   const page = await open(t, await new Project("new-project").serve(), "overview");
   const advice = {
     overview: "throughline init",
+    activity: "Nothing in that time",
+    judge: "No verdicts",
+    effects: "throughline once",
     rules: "throughline learn",
     review: "Nothing to review",
     conversations: "throughline init",
@@ -20,17 +23,6 @@ test("with nothing stored, each page says what to do next", async (t) => {
     await shows(page, ".empty", text);
     await inspect(page, `empty-${route}`);
   }
-});
-
-test("a job opens at the last run that was not skipped", async (t) => {
-  const project = new Project("hourly");
-  const run = ["run", "--job", "digest", "--every", "1d", "--", "echo", "sent"];
-  for (let start = 0; start < 2; start++) project.run(run);
-  const page = await open(t, await project.serve(), "jobs");
-  assert.equal(await page.innerText(".detail .badge"), "Succeeded");
-  await page.getByRole("link", { name: "Skipped" }).click();
-  await shows(page, ".detail .badge", "Skipped");
-  assert.deepEqual(await page.locator(".detail h3").allInnerTexts(), ["Command"]);
 });
 
 test("10,000 rules are searched whole and drawn a page at a time", async (t) => {
@@ -44,7 +36,7 @@ test("10,000 rules are searched whole and drawn a page at a time", async (t) => 
   project.run(["learn"]);
   const page = await open(t, await project.serve(), "rules");
   const rows = page.locator(".list .row");
-  await shows(page, ".filters label", "Active 10,000");
+  await shows(page, ".filters label", "In force 10,000");
   assert.equal(await rows.count(), 50);
   await screenshot(page, "10000-rules");
   await page.getByRole("button", { name: "Show more (9,950 left)" }).click();
@@ -71,7 +63,7 @@ test("stored text stays text on every page", async (t) => {
     "--",
     "sh",
     "-c",
-    'echo "$0"; throughline checkpoint "$0"',
+    'echo "$0"; throughline checkpoint "$0"; throughline once "$0" -- echo "$0"',
     markup,
   ]);
   const page = await open(t, await project.serve(), "overview");
@@ -82,6 +74,9 @@ test("stored text stays text on every page", async (t) => {
   for (const route of [
     "overview",
     "review",
+    "activity",
+    "effects",
+    `jobs/${encodeURIComponent(markup)}/next`,
     `conversations/${encodeURIComponent("a/b#c%")}`,
     ...links,
   ]) {

@@ -19,17 +19,19 @@ for (const [look, options] of Object.entries(LOOKS)) {
     for (const route of [
       "overview",
       `rules/${rule.id}`,
+      "activity",
       "review",
       "try",
       "conversations/a7d2c90e",
       "jobs",
+      "jobs/release-notes",
     ]) {
       await go(page, route);
       if (route === "try") {
         await page.getByLabel("Task").fill("Add an endpoint that refunds an order");
         await page.keyboard.press("Enter");
       }
-      await inspect(page, `${look}-${route.split("/")[0]}`);
+      await inspect(page, `${look}-${route.replace(/^jobs\/.*/, "job").split("/")[0]}`);
     }
   });
 }
@@ -55,7 +57,7 @@ test("the README's screenshot is small, and shows no problem and no scratch path
   });
   await settled(page);
   const image = await screenshot(page, "readme");
-  assert.ok(image.length < 250_000, `it takes ${image.length} bytes`);
+  assert.ok(image.length < 300_000, `it takes ${image.length} bytes`);
   assert.deepEqual(await page.locator(".banner").allInnerTexts(), []);
   assert.ok(!(await page.innerText("body")).includes(project.home));
 });

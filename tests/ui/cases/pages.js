@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { focused, open, shows } from "../browser.js";
+import { focused, isInView, open, shows } from "../browser.js";
 import { demo } from "../demo/index.js";
 import { FAILED_STEPS } from "../demo/work.js";
 
@@ -45,12 +45,12 @@ test("a rule is found by keyboard, with its lineage, its source and what it bloc
   await shows(page, ".detail h2", PNPM);
 
   assert.deepEqual(await quotes(under(page, "Lineage")), [PNPM, NPM]);
-  assert.match(await under(page, "Sources").innerText(), /The lockfile keeps conflicting in CI/);
+  assert.match(await under(page, "History").innerText(), /The lockfile keeps conflicting in CI/);
   assert.equal(await page.innerText("mark"), PNPM);
-  const blocked = await under(page, "What it has blocked").locator(".entry code").allInnerTexts();
+  const blocked = await under(page, "Its check").locator(".entry code").allInnerTexts();
   assert.deepEqual(blocked, ["npm ci", "npm run build", "npm install zod"]);
   await page.keyboard.press("Escape");
-  assert.match(await focused(page), /pnpm instead of npm.*blocked 3 times/);
+  assert.match(await focused(page), /pnpm instead of npm.*stopped 3 calls/);
 });
 
 test("Korean is found however its syllables are composed", async (t) => {
@@ -70,19 +70,20 @@ test("a task shows what `recall` delivers, and why the rest is withheld", async 
   await page.getByLabel("Files").fill(path);
   await page.keyboard.press("Enter");
   assert.equal(await page.locator("pre").textContent(), recalled.text);
+  assert.ok(await isInView(page.locator("pre")));
   assert.deepEqual(
     await quotes(under(page, "Delivered")),
-    recalled.rules.map(({ text }) => text.replaceAll("`", "")).slice(0, 12),
+    recalled.rules.map(({ text }) => text.replaceAll("`", "")).slice(0, 6),
   );
   const withheld = await under(page, "Withheld").innerText();
-  assert.match(withheld, /use npm for installs\.\s+Superseded by/);
-  assert.match(withheld, /with zod\.\s+Out of scope/);
+  assert.match(withheld, /use npm for installs\.\s+Replaced on .* by "From now on use pnpm/);
+  assert.match(withheld, /with zod\.\s+It is only for .*src\/api/);
 });
 
 test("a conversation marks its gate, handoffs and failed steps, and shows what was kept", async (t) => {
   const page = await open(t, await demo(), "conversations");
   const plot = page.locator(".detail .plot");
-  assert.equal(await plot.locator(".gate-name").textContent(), "gate 70%");
+  assert.equal(await plot.locator(".gate-name").textContent(), "next handoff at 70%");
   assert.equal(await plot.locator(".handoff").count(), 2);
   assert.equal(await plot.locator(".fault").count(), FAILED_STEPS.length);
   await plot.press("Home");
@@ -91,7 +92,10 @@ test("a conversation marks its gate, handoffs and failed steps, and shows what w
     await plot.locator(".tip").innerText(),
     new RegExp(`^Step ${FAILED_STEPS[0]} .* Failed call$`),
   );
-  await page.locator("summary").first().press("Enter");
+  const after = await page.locator("summary strong").allInnerTexts();
+  const [latest, earliest] = after.map((text) => Number(text.split(" ").at(-1)));
+  assert.ok(latest > earliest, `${after}`);
+  await page.locator("summary").last().press("Enter");
   await shows(page, "details pre", "Move checkout from the legacy cart");
 });
 
@@ -108,12 +112,13 @@ test("the curve shows the knee that `curve` finds", async (t) => {
 test("a run is opened from the timeline, with its checkpoints, output and brief", async (t) => {
   const project = await demo();
   const [run] = JSON.parse(project.run(["runs", "--job", "release-notes", "--json"]));
-  const page = await open(t, project, "jobs/update-deps");
+  const page = await open(t, project, "jobs");
   const timeline = page.getByRole("group", { name: "runs of release-notes" });
   assert.equal(await timeline.locator(".bar.bad").count(), 3);
   await timeline.press("End");
   await page.keyboard.press("Enter");
-  await shows(page, ".detail code", run.id);
+  await shows(page, ".detail .badge", "Failed");
+  assert.ok(page.url().endsWith(`/jobs/release-notes/${run.id}`));
   assert.deepEqual(await quotes(under(page, "Checkpoints")), [
     "Collected 14 merged pull requests",
     "Drafted the notes in docs/releases/draft.md",

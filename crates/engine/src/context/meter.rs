@@ -27,6 +27,11 @@ impl Reading {
     pub fn occupancy(&self) -> f64 {
         self.window.occupancy(self.tokens)
     }
+
+    /// The occupancy at which the next handoff comes.
+    pub fn handoff_occupancy(&self) -> f64 {
+        self.window.occupancy(self.handoff_at)
+    }
 }
 
 /// All that is recorded of one conversation.
@@ -120,6 +125,19 @@ impl<'a> Meter<'a> {
     /// The project's metered conversations, the latest first.
     pub fn conversations(&self, most: u32) -> Result<Vec<ConversationRecord>> {
         self.project.store.conversations(&self.project.id, most)
+    }
+
+    /// The conversation that the user was last in. Its subagents' contexts are not theirs.
+    pub fn latest(&self) -> Result<Option<ConversationRecord>> {
+        let Some(record) = self.conversations(1)?.pop() else { return Ok(None) };
+        Ok(Some(self.parent_of(&record)?.unwrap_or(record)))
+    }
+
+    /// The conversation that started this one, if it is a subagent's.
+    pub fn parent_of(&self, record: &ConversationRecord) -> Result<Option<ConversationRecord>> {
+        // A hook names a subagent's context after its session.
+        let Some((session, _)) = record.id.rsplit_once('/') else { return Ok(None) };
+        self.project.store.conversation(&self.project.id, session)
     }
 
     /// A conversation's occupancy by step, and its handoffs.

@@ -88,7 +88,7 @@ fn read_messages(path: &Path) -> Result<String> {
 
 /// The project's most recent conversation, in any host or through the proxy.
 pub fn latest_conversation(project: &Project) -> Result<Source> {
-    let recorded = Meter::new(project).conversations(1)?.pop();
+    let recorded = Meter::new(project).latest()?;
     let stored = hosts::histories(project).conversations.into_iter().next();
     match (recorded, stored) {
         (Some(record), Some(stored)) if stored.modified() > Some(record.updated_at) => {

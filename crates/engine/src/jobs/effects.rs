@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use throughline_base::Hint;
 use throughline_runs::ledger::{
-    Effect, EffectFilter, EffectKey, EffectState, JobName, SettledBy, Slot,
+    Effect, EffectFilter, EffectKey, EffectState, Id, JobName, Ledger, SettledBy, Slot,
 };
 use throughline_runs::{Conclusion, OncePlan};
 
@@ -71,10 +71,24 @@ impl<'a> Effects<'a> {
                 ));
             }
         };
-        ensure!(
-            throughline_runs::settle(&ledger, effect, state)?,
-            "`{key}` has just been settled or tried again"
-        );
-        Ok(Effect { state, settled_by: Some(SettledBy::Person), ..effect.clone() })
+        record_finding(&ledger, effect, state)
     }
+
+    /// Like [`Effects::settle`], for the very attempt that the person has looked into.
+    pub fn settle_attempt(&self, attempt: &Id, state: EffectState) -> Result<Effect> {
+        let ledger = Ledgers::new(self.project).in_use()?;
+        let filter = EffectFilter { state: Some(EffectState::Unknown), ..EffectFilter::default() };
+        let unknown = ledger.effects(&filter, usize::MAX)?;
+        let effect = unknown.iter().find(|effect| effect.attempt == *attempt);
+        record_finding(&ledger, effect.context("it has been settled or tried again since")?, state)
+    }
+}
+
+fn record_finding(ledger: &Ledger, effect: &Effect, state: EffectState) -> Result<Effect> {
+    ensure!(
+        throughline_runs::settle(ledger, effect, state)?,
+        "`{}` has just been settled or tried again",
+        effect.key
+    );
+    Ok(Effect { state, settled_by: Some(SettledBy::Person), ..effect.clone() })
 }

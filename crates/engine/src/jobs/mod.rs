@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use throughline_base::Hint;
 use throughline_base::text::clip;
-use throughline_runs::ledger::{Id, Job, JobName, Run, Slot};
+use throughline_runs::ledger::{Id, Job, JobName, Run, Slot, Starts};
 use throughline_runs::{Briefing, Conclusion, JobHealth, RunPlan, current_slot, machine_name};
 use throughline_store::log::{LogEntry, LogKind};
 
@@ -114,6 +114,14 @@ impl<'a> Jobs<'a> {
     /// The latest runs of the project or of one job, newest first.
     pub fn runs(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
         Ledgers::new(self.project).in_use()?.runs(job, limit)
+    }
+
+    pub fn starts(&self, job: &JobName, limit: usize) -> Result<Starts> {
+        Ledgers::new(self.project).in_use()?.starts(job, limit)
+    }
+
+    pub fn find_run(&self, id: &Id) -> Result<Option<Run>> {
+        Ledgers::new(self.project).in_use()?.run(id)
     }
 
     /// How each job, or the one named, is doing. `overdue_after` takes the place of its schedule.

@@ -48,7 +48,6 @@ impl CheckState {
 /// The checks of all rules, as they stand at one moment.
 pub struct Enforcement {
     checks: BTreeMap<RuleId, Vec<StoredCheck>>,
-    /// The rules that have checks, and their neighbours.
     registry: Registry,
     waivers: BTreeMap<RuleId, Timestamp>,
     place: Place,
@@ -63,7 +62,7 @@ impl Rulebook<'_> {
             checks.entry(stored.rule.clone()).or_default().push(stored);
         }
         Ok(Enforcement {
-            registry: self.registry_around(&Vec::from_iter(checks.keys().cloned()))?,
+            registry: self.registry()?,
             checks,
             waivers: project.store.waivers(&project.id, project.now())?,
             place: project.place(),
@@ -86,9 +85,25 @@ impl Enforcement {
         let states = self.states(rule);
         let strongest =
             [CheckState::Blocks, CheckState::Asks].into_iter().find(|it| states.contains(it));
-        let is_overridden = overrider(rule, &self.registry, &self.place).is_some();
-        let otherwise = if is_overridden { CheckState::Overridden } else { CheckState::Reminds };
-        strongest.or(states.into_iter().find(|it| *it != CheckState::Reminds)).unwrap_or(otherwise)
+        let telling = strongest.or(states.into_iter().find(|it| *it != CheckState::Reminds));
+        telling.unwrap_or_else(|| self.state_as_reminder(rule))
+    }
+
+    /// A rule that stops no call may still be one that does not hold here.
+    fn state_as_reminder(&self, rule: &Rule) -> CheckState {
+        let holds_in =
+            |registry: &Registry| registry.holds(&in_any_file(rule.clone()), &self.place);
+        if overrider(rule, &self.registry, &self.place).is_some() {
+            CheckState::Overridden
+        } else if rule.status_at(self.place.now) != Status::Active || holds_in(&self.registry) {
+            CheckState::Reminds
+        } else if rule.starts.is_some_and(|start| self.place.now < start) {
+            CheckState::NotStarted
+        } else if holds_in(&Registry::default()) {
+            CheckState::Overridden
+        } else {
+            CheckState::Elsewhere
+        }
     }
 
     /// How a rule stands, in the word that lists give it.
@@ -123,13 +138,11 @@ impl Enforcement {
     }
 
     fn state_of(&self, rule: &Rule, stored: &StoredCheck) -> CheckState {
-        let (mut checked, check) = (as_checked(rule, stored), &stored.check);
+        let (checked, check) = (as_checked(rule, stored), &stored.check);
         if !may_block(rule) || !can_tell(&checked.scope, check) {
             return CheckState::Reminds;
         }
-        // Wherever its files are, it is enforced there.
-        let Scope { branch, job, session, .. } = checked.scope;
-        checked.scope = Scope { branch, job, session, ..Scope::default() };
+        let checked = in_any_file(checked);
         let alone = Registry::default().force(&checked, &self.place);
         let force = match overrider(rule, &self.registry, &self.place) {
             Some(remark) if outlasts(check, remark) => alone,
@@ -159,6 +172,12 @@ impl Enforcement {
                 && self.registry.holds(other, &self.place)
         })
     }
+}
+
+/// Wherever a rule's files are, it holds there, so they do not decide whether it holds here.
+fn in_any_file(rule: Rule) -> Rule {
+    let Scope { branch, job, session, .. } = rule.scope;
+    Rule { scope: Scope { branch, job, session, ..Scope::default() }, ..rule }
 }
 
 /// Whether a call can show that it lies in a scope. A command has a folder, but no file.

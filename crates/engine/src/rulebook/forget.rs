@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 use throughline_rules::{Rule, RuleError};
 
-use super::editor::Editor;
+use super::{Editor, Rulebook};
 use crate::state::erase_traces;
 
 impl Editor<'_> {
@@ -15,5 +15,14 @@ impl Editor<'_> {
         let erasure = self.project.store.forget_rule(&rule.id)?;
         erase_traces(self.project, &erasure)
             .context("the rule is gone, but its words may be left on disk")
+    }
+}
+
+impl Rulebook<'_> {
+    /// The instruction files that have a rule's words, which erasing it leaves as they are.
+    pub fn files_saying(&self, rule: &Rule) -> Result<Vec<String>> {
+        let rules = self.rules()?;
+        let same = rules.iter().filter(|other| other.text == rule.text);
+        Ok(same.filter_map(Rule::file).map(str::to_owned).collect())
     }
 }

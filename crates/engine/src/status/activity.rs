@@ -49,6 +49,11 @@ pub(super) fn activity(project: &Project) -> Result<Activity> {
     })
 }
 
+/// The judge's tokens in the last seven days, in all projects.
+pub fn judge_tokens_in_week(project: &Project) -> Result<u64> {
+    project.store.judge_tokens_since(project.now().checked_sub(WEEK)?)
+}
+
 /// The latest first.
 pub fn log(project: &Project, filter: LogFilter) -> Result<Vec<Logged>> {
     project.store.log(&project.id, filter)

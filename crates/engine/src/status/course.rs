@@ -2,19 +2,23 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use throughline_context::Entry;
 use throughline_context::curve::{Fault, Faults, Tracker};
 use throughline_hosts::Stored;
 use throughline_hosts::transcript::{Detail, Transcript};
 
+use crate::Project;
 use crate::context::{ConversationRecord, History};
+
+/// The only source of conversations that records each step's faults as it goes.
+const JUDGES_ITS_STEPS: &str = "proxy";
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Course {
     pub steps: Vec<JudgedStep>,
-    /// Why the transcript, and so the faults, could not be read.
+    /// Why it is not known which steps failed.
     pub unread: Option<String>,
 }
 
@@ -36,7 +40,7 @@ struct Replies {
 
 impl History {
     /// A hook meters a step before its outcome is known, so a host's faults are read from its
-    /// transcript. Once the host has removed that, the steps have none.
+    /// transcript. Once the host has removed that, they are unknown.
     pub fn course(&self) -> Course {
         let replies = Replies::of(&self.conversation);
         let unread = replies.as_ref().err().map(|error| format!("{error:#}"));
@@ -50,21 +54,31 @@ impl History {
     }
 }
 
-fn transcript_of(record: &ConversationRecord) -> Result<Option<Box<dyn Transcript>>> {
-    let Some(path) = record.transcript.as_deref().filter(|path| path.is_file()) else {
-        return Ok(None);
-    };
+/// How the first prompt of each of these conversations begins, where one is stored.
+pub fn openings(project: &Project, conversations: &[&str]) -> Result<HashMap<String, String>> {
+    project.store.openings(&project.id, conversations)
+}
+
+fn transcript_of(record: &ConversationRecord) -> Result<Box<dyn Transcript>> {
+    const GONE: &str = "its transcript is gone";
+    let path = record.transcript.as_deref().context("it has no transcript")?;
+    ensure!(path.is_file(), GONE);
     let stored = Stored::open(path)?.unwrap_or_default();
     // OpenCode's database holds all of its conversations.
     let is_alone = stored.len() == 1;
-    Ok(stored.into_iter().map(|stored| stored.transcript).find(|transcript| {
-        is_alone || transcript.fill().is_ok_and(|fill| fill.session.id == record.id)
-    }))
+    let own_id = record.id.rsplit('/').next().unwrap_or(&record.id);
+    let own = stored.into_iter().map(|stored| stored.transcript).find(|transcript| {
+        is_alone || transcript.fill().is_ok_and(|fill| fill.session.id == own_id)
+    });
+    own.context(GONE)
 }
 
 impl Replies {
     fn of(record: &ConversationRecord) -> Result<Self> {
-        let Some(transcript) = transcript_of(record)? else { return Ok(Self::default()) };
+        if record.host == JUDGES_ITS_STEPS {
+            return Ok(Self::default());
+        }
+        let transcript = transcript_of(record)?;
         let (mut replies, mut tracker) = (Self::default(), Tracker::default());
         transcript.read(Detail::Outline, &mut |entry| {
             if let Entry::Message(message) = &entry {

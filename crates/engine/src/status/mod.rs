@@ -2,12 +2,10 @@
 
 mod activity;
 mod course;
-mod evidence;
 mod summary;
 
-pub use activity::{Activity, RecentHold, Waiver, log};
-pub use course::{Course, JudgedStep};
-pub use evidence::{openings, passage};
+pub use activity::{Activity, RecentHold, Waiver, judge_tokens_in_week, log};
+pub use course::{Course, JudgedStep, openings};
 pub use summary::{
     Correction, FailingJob, JobCounts, LatestConversation, Problem, RuleCounts, Status,
     TokenAccount, status,

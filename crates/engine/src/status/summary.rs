@@ -164,7 +164,7 @@ fn set_up_problems(project: &Project, connected: &[Host]) -> Result<Vec<Problem>
 }
 
 fn latest_metered(project: &Project) -> Result<Option<LatestConversation>> {
-    let Some(record) = Meter::new(project).conversations(1)?.pop() else { return Ok(None) };
+    let Some(record) = Meter::new(project).latest()? else { return Ok(None) };
     let reading = Meter::new(project).reading_of(&record)?;
     Ok(Some(LatestConversation {
         gate_reason: Meter::new(project).gate_reason(&record)?,
@@ -173,7 +173,7 @@ fn latest_metered(project: &Project) -> Result<Option<LatestConversation>> {
         window: reading.window.tokens,
         window_source: reading.window.source,
         occupancy: reading.occupancy(),
-        gate: reading.window.occupancy(reading.handoff_at),
+        gate: reading.handoff_occupancy(),
         updated_at: record.updated_at,
     }))
 }

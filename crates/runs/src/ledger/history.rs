@@ -25,6 +25,14 @@ impl History {
     pub const DEPTH: usize = 20;
 }
 
+/// A job's latest starts, newest first, without checkpoints, briefs or output. The kinds are kept
+/// apart, since under a frequent schedule nearly all starts are skipped.
+#[derive(Clone, Debug)]
+pub struct Starts {
+    pub ran: Vec<Run>,
+    pub skipped: Vec<Run>,
+}
+
 /// How many ids go into one `IN (…)`.
 const IDS_PER_QUERY: usize = 500;
 
@@ -81,7 +89,31 @@ impl Ledger {
         })
     }
 
-    /// The same without checkpoints, briefs or output.
+    /// One run, complete.
+    pub fn run(&self, id: &Id) -> Result<Option<Run>> {
+        let sql = format!("SELECT {} FROM runs WHERE project = $1 AND id = $2", Run::columns());
+        self.mark_abandoned()?;
+        self.read(|transaction| {
+            let mut runs: Vec<Run> = transaction.all(&sql, &values![self.project, id])?;
+            self.attach_checkpoints(transaction, &mut runs)?;
+            self.attach_outputs(transaction, &mut runs)?;
+            Ok(runs.pop())
+        })
+    }
+
+    /// Up to `limit` of each kind.
+    pub fn starts(&self, job: &JobName, limit: usize) -> Result<Starts> {
+        self.mark_abandoned()?;
+        self.read(|transaction| {
+            let skipped = self.select_runs(transaction, Some(job), "outcome = 'skipped'", limit)?;
+            Ok(Starts {
+                ran: self.started_runs(transaction, job, limit)?,
+                skipped: skipped.into_iter().map(|(_, run)| run).collect(),
+            })
+        })
+    }
+
+    /// Like [`Ledger::runs`], without checkpoints, briefs or output.
     pub(crate) fn latest_runs(
         &self,
         transaction: &mut dyn Transaction,

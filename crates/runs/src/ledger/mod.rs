@@ -34,7 +34,7 @@ use backend::sqlite::Sqlite;
 use backend::{Access, Backend, Transaction};
 pub use effect::{Effect, EffectState, SettledBy};
 pub use effects::{Claim, EffectFilter};
-pub use history::History;
+pub use history::{History, Starts};
 pub use names::{EffectKey, Id, JobName, Slot};
 pub use projects::SharedPlace;
 pub use retention::prune_local_outputs;

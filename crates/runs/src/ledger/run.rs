@@ -160,6 +160,18 @@ impl FromRow for Checkpoint {
 }
 
 impl Run {
+    /// The run that had done this one's slot or was under way, as its reason for skipping names it.
+    pub fn skipped_for(&self) -> Option<Id> {
+        let (Outcome::Skipped, Some(reason)) = (self.ending.outcome, &self.ending.reason) else {
+            return None;
+        };
+        let rest = match reason.strip_prefix("run ") {
+            Some(rest) => rest,
+            None => reason.rsplit_once(" by run ")?.1,
+        };
+        rest.split(' ').next()?.parse().ok()
+    }
+
     /// The columns of `runs`, in the order of [`Self::to_values`].
     pub(crate) fn columns() -> String {
         format!(

@@ -243,8 +243,7 @@ fn forget(project: &Project, rule: &Rule, yes: bool) -> Result<()> {
     if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
         Editor::new(project).forget(rule)?;
         note(format_args!("erased rule {}", rule.id));
-        let rules = Rulebook::new(project).rules()?;
-        for file in rules.iter().filter(|other| other.text == rule.text).filter_map(Rule::file) {
+        for file in Rulebook::new(project).files_saying(rule)? {
             warn(format_args!("{file} still says it; take the line out there"));
         }
     } else {

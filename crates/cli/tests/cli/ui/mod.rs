@@ -108,8 +108,14 @@ fn a_refused_change_changes_nothing_and_says_why() {
     }
     for (reason, change) in [
         ("a rule needs some text", json!({"action": "edit", "id": id, "text": " "})),
-        ("this project has no rule `nope`", json!({"action": "retire", "id": "nope"})),
-        ("unknown variant `forget`", json!({"action": "forget", "id": id})),
+        ("there is no rule nope", json!({"action": "retire", "id": "nope"})),
+        (
+            "`soonish`",
+            json!({"action": "edit", "id": id, "text": "Use spaces.", "expires": "soonish"}),
+        ),
+        ("give a span", json!({"action": "pause", "span": "a bit"})),
+        ("settled or tried again", json!({"action": "settle", "attempt": "x", "happened": true})),
+        ("unknown variant `promote`", json!({"action": "promote", "id": id})),
     ] {
         let Response { status, body, .. } = dashboard.change(&change);
         assert!(status == 422 && body.contains(reason), "{status} {body}");
@@ -123,8 +129,11 @@ fn undoing_is_offered_only_for_a_change_that_did_something() {
     let id = add_rule(&sandbox);
     let dashboard = Dashboard::start(&sandbox);
     let retire = json!({"action": "retire", "id": id});
-    assert_eq!(dashboard.change(&retire).body, id.to_string());
-    assert_eq!(dashboard.change(&retire).body, "null");
+    let receipt = || {
+        serde_json::from_str::<Value>(&dashboard.change(&retire).body).unwrap()["receipt"].take()
+    };
+    assert!(receipt().is_object());
+    assert!(receipt().is_null());
 }
 
 #[test]

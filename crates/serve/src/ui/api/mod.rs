@@ -1,5 +1,7 @@
 //! What the page reads and changes. This is private to the page, whose `types.js` mirrors it.
 
+mod activity;
+mod changes;
 mod conversations;
 mod jobs;
 mod review;
@@ -15,9 +17,11 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use throughline_engine::context::Handoffs;
+use throughline_engine::pause::Pause;
 use throughline_engine::rulebook::InstructionFiles;
 use throughline_engine::session::inbox;
 use throughline_engine::{Access, Environment, Project, context, explain, judge, status};
@@ -35,15 +39,21 @@ pub(super) fn routes(site: Site) -> Router {
         .route("/status", site.read(status::status))
         .route("/rules", site.read(rules::list))
         .route("/rule", site.read_one(rules::detail))
-        .route("/questions", site.read(review::questions))
-        .route("/change", site.take(review::change))
+        .route("/questions", site.read(review::queue))
+        .route("/change", site.take(changes::make))
+        .route("/log", site.take(activity::log))
+        .route("/judge", site.read(activity::judging))
         .route("/trial", site.take(trial::run))
         .route("/conversations", site.read(conversations::list))
         .route("/conversation", site.read_one(conversations::detail))
         .route("/handoff", site.read_one(|project, id| Handoffs::new(project).expand(id)))
         .route("/curves", site.read(|project| context::curves(project, &[], None)))
         .route("/jobs", site.read(jobs::list))
-        .route("/runs", site.read_one(jobs::runs))
+        .route("/job", site.read_one(jobs::one))
+        .route("/run", site.read_one(jobs::run))
+        .route("/next-brief", site.read_one(jobs::next_brief))
+        .route("/effects", site.read(jobs::effects))
+        .route("/unknown-effects", site.read(jobs::unknown_effects))
 }
 
 #[derive(Deserialize)]
@@ -93,12 +103,19 @@ struct Header {
     name: String,
     branch: Option<String>,
     now: Timestamp,
+    /// The zone in which the terminal shows times and reads dates: its name, or else its offset.
+    zone: String,
+    paused_until: Option<Timestamp>,
     to_review: usize,
 }
 
 fn header(project: &Project) -> Result<Header> {
     InstructionFiles::new(project).follow(&[])?;
+    let zone = TimeZone::system();
+    let offset = || project.now().to_zoned_datetime(zone.clone()).strftime("%:z").to_string();
     Ok(Header {
+        zone: zone.iana_name().map_or_else(offset, str::to_owned),
+        paused_until: Pause::new(project).until()?,
         name: project.title(),
         branch: project.checkout.branch.clone(),
         now: project.now(),

@@ -6,31 +6,32 @@ use std::collections::HashMap;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
+use throughline_engine::Project;
 use throughline_engine::guard::{Encounter, Records};
-use throughline_engine::rulebook::{Enforcement, FollowUps, InstructionFiles, Rulebook};
-use throughline_engine::{Project, status};
-use throughline_rules::{ChangeKind, Firmness, Rule, RuleId, Scope, Source, Status};
-
-/// Of a rule's sources, the latest this many are given with their prompts.
-const MOST_PASSAGES: usize = 20;
+use throughline_engine::rulebook::{
+    Enforcement, FollowUps, InstructionFiles, Rulebook, Step, why_firm,
+};
+use throughline_rules::{Rule, RuleId, Scope};
 
 #[derive(Serialize)]
 pub(super) struct Row {
     id: RuleId,
     text: String,
-    status: Status,
-    firm: bool,
-    scope: Option<String>,
+    /// The one word for it, as in `throughline rules`.
+    standing: &'static str,
+    scope: Scope,
+    /// The scope in words.
+    limits: Option<String>,
+    starts: Option<Timestamp>,
+    expires: Option<Timestamp>,
     file: Option<String>,
     said_at: Timestamp,
     said: usize,
-    enforced: bool,
     blocked: u32,
 }
 
 /// What a row says beside the rule itself, read once for all rules.
 pub(super) struct Rows {
-    now: Timestamp,
     enforcement: Enforcement,
     blocks: HashMap<RuleId, u32>,
 }
@@ -38,25 +39,21 @@ pub(super) struct Rows {
 impl Rows {
     pub(super) fn read(project: &Project) -> Result<Self> {
         let enforcement = Rulebook::new(project).enforcement()?;
-        Ok(Self {
-            now: project.now(),
-            enforcement,
-            blocks: FollowUps::new(project).blocks_by_rule()?,
-        })
+        Ok(Self { enforcement, blocks: FollowUps::new(project).blocks_by_rule()? })
     }
 
     pub(super) fn of(&self, rule: &Rule) -> Row {
-        let (status, firm) = (rule.status_at(self.now), rule.firm.is_some());
         Row {
             id: rule.id.clone(),
             text: rule.text.clone(),
-            status,
-            firm,
-            scope: limits(&rule.scope),
+            standing: self.enforcement.label(rule),
+            scope: rule.scope.clone(),
+            limits: limits(&rule.scope),
+            starts: rule.starts,
+            expires: rule.expires,
             file: rule.file().map(str::to_owned),
             said_at: rule.said_at(),
             said: rule.sources.len(),
-            enforced: self.enforcement.is_enforced(rule),
             blocked: self.blocks.get(&rule.id).copied().unwrap_or(0),
         }
     }
@@ -83,18 +80,26 @@ pub(super) fn list(project: &Project) -> Result<Vec<Row>> {
 pub(super) struct Detail {
     #[serde(flatten)]
     row: Row,
-    firm_by: Option<Firmness>,
+    why_firm: Option<&'static str>,
     likelihood: f32,
-    starts: Option<Timestamp>,
-    expires: Option<Timestamp>,
-    checks: Vec<String>,
+    gloss: Option<String>,
+    checks: Vec<Test>,
     waived_until: Option<Timestamp>,
     encounters: Vec<Encounter>,
     /// The latest first, with this one among them.
     versions: Vec<Row>,
     related: Vec<Related>,
-    sources: Vec<Passage>,
-    history: Vec<Event>,
+    /// The latest first.
+    story: Vec<Step>,
+}
+
+/// A check, as it applies here and now.
+#[derive(Serialize)]
+struct Test {
+    /// The calls that it is about.
+    what: String,
+    asks: bool,
+    standing: &'static str,
 }
 
 #[derive(Serialize)]
@@ -103,25 +108,10 @@ struct Related {
     rules: Vec<Row>,
 }
 
-#[derive(Serialize)]
-struct Passage {
-    #[serde(flatten)]
-    source: Source,
-    text: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Event {
-    at: Timestamp,
-    kind: ChangeKind,
-    /// The text before, if that has changed.
-    was: Option<String>,
-}
-
 pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
     let (registry, rows) = (Rulebook::open(project)?.registry()?, Rows::read(project)?);
     let lineage = registry.lineage(&id.to_owned().into());
-    let lineage = lineage.with_context(|| format!("this project has no rule `{id}`"))?;
+    let lineage = lineage.context("this project has no such rule; it may have been erased")?;
     let rule = lineage.rule;
     let versions = lineage.later.into_iter().rev().chain([rule]).chain(lineage.earlier);
     let related = [
@@ -132,33 +122,23 @@ pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
         ("Needed by", lineage.dependants),
     ];
     let related = related.into_iter().filter(|(_, rules)| !rules.is_empty());
-    let sources = rule.sources.iter().rev().enumerate().map(|(index, source)| {
-        let text = if index < MOST_PASSAGES {
-            status::passage(project, source, &rule.text)?
-        } else {
-            None
-        };
-        Ok(Passage { source: source.clone(), text })
+    let checks = rows.enforcement.applied(rule).into_iter().map(|(state, check)| Test {
+        what: check.to_string(),
+        asks: check.asks,
+        standing: state.label(),
     });
-    let history = Rulebook::new(project).history(rule)?.into_iter().rev().map(|event| {
-        let was = event.before.map(|before| before.text).filter(|text| *text != rule.text);
-        Event { at: event.at, kind: event.kind, was }
-    });
-    let record = Records::new(project).of(rule)?;
     Ok(Detail {
         row: rows.of(rule),
-        firm_by: rule.firm,
+        why_firm: rule.firm.map(why_firm),
         likelihood: rule.likelihood,
-        starts: rule.starts,
-        expires: rule.expires,
-        checks: record.checks.iter().map(ToString::to_string).collect(),
-        waived_until: record.waived_until,
+        gloss: rule.gloss.clone(),
+        checks: checks.collect(),
+        waived_until: Records::new(project).of(rule)?.waived_until,
         encounters: FollowUps::new(project).encounters(&rule.id)?,
         versions: rows.of_all(versions),
         related: related
             .map(|(relation, rules)| Related { relation, rules: rows.of_all(rules) })
             .collect(),
-        sources: sources.collect::<Result<_>>()?,
-        history: history.collect(),
+        story: Rulebook::new(project).story(rule)?.into_iter().rev().collect(),
     })
 }

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::tokens;
-use throughline_engine::rulebook::Rulebook;
-use throughline_engine::session::Query;
+use throughline_engine::session::{Explanation, Query};
 use throughline_engine::{Project, session};
-use throughline_rules::{Reason, RuleId};
 
 #[derive(Deserialize)]
 pub(super) struct Task {
@@ -24,37 +22,17 @@ pub(super) struct Trial {
     brief: String,
     tokens: usize,
     budget: usize,
-    delivered: Vec<Judged>,
-    withheld: Vec<Judged>,
-}
-
-#[derive(Serialize)]
-struct Judged {
-    id: RuleId,
-    text: String,
-    why: String,
+    rules: Vec<Explanation>,
 }
 
 pub(super) fn run(project: &Project, Task { task, paths, branch, job }: Task) -> Result<Trial> {
     let paths = paths.iter().map(|path| project.checkout.worktree.join(path)).collect();
-    let mut recalled =
+    let recalled =
         session::recall(project, &Query { task, paths, branch, job, ..Query::default() })?;
-    // In a large registry these are nearly all, and would bury the telling reasons.
-    let is_routine = |reason: &Reason| matches!(reason, Reason::Irrelevant | Reason::OverBudget);
-    recalled.withheld.sort_by_key(|withheld| is_routine(&withheld.reason));
-    let registry = Rulebook::open(project)?.registry()?;
-    let withheld = recalled.withheld.into_iter().filter_map(|withheld| {
-        let text = registry.get(&withheld.id)?.text.clone();
-        Some(Judged { id: withheld.id, text, why: withheld.reason.to_string() })
-    });
-    let delivered = recalled.rules.into_iter();
     Ok(Trial {
         tokens: tokens::estimate(&recalled.text),
         budget: project.settings.rules.budget,
+        rules: session::explain(project, &recalled)?,
         brief: recalled.text,
-        delivered: delivered
-            .map(|it| Judged { id: it.rule.id, text: it.rule.text, why: it.why })
-            .collect(),
-        withheld: withheld.collect(),
     })
 }

@@ -1,94 +1,137 @@
-// Changing a rule, and telling the user how that went.
+// Making a change, and telling the user how that went.
 
-/** @import { Change, Rule } from "./types.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Change, Done } from "./types.js" */
 import { api } from "./api.js";
 import { byId, fill, h } from "./dom.js";
+import { sentence } from "./format.js";
 import { button, failure, message, prose } from "./widgets.js";
 
 /** Sent on `window` after a change. */
 export const CHANGED = "throughline:changed";
 
-/** @type {Record<Change["action"], string>} */
+/** Said where the engine has no notice of its own. @type {Record<Change["action"], string>} */
 const DONE = {
-  confirm: "Confirmed. The rule is firm.",
+  add: "You have that rule already.",
   edit: "Saved.",
+  confirm: "Confirmed. The rule is firm.",
   retire: "Retired. The rule is no longer delivered.",
   restore: "Restored.",
-  replace: "Settled. The other rule is superseded.",
+  "accept-verdict": "The judge's verdict stands.",
+  replace: "Settled. The other rule is replaced.",
   "keep-both": "Settled. Both rules hold.",
   accept: "Accepted. The rule is firm.",
   dismiss: "Dismissed.",
   undo: "Undone.",
+  erase: "Erased.",
+  waive: "Waived.",
+  "end-waiver": "The waiver has ended.",
+  pause: "Paused.",
+  resume: "The pause has ended.",
+  settle: "Settled.",
+  "retire-job": "Retired, until the job is started again.",
 };
 
-/** @param {string} text @param {HTMLElement} [undo] */
-function toast(text, undo) {
+/** @param {string[]} lines @param {Child} [undo] */
+function toast(lines, undo) {
   const close = button("Close", () => fill(byId("toast")));
-  fill(byId("toast"), h("div", {}, h("span", {}, prose(text)), undo, close));
+  const text = lines.map((line) => h("p", { class: "clamped" }, prose(line)));
+  fill(byId("toast"), h("div", {}, h("div", {}, text), undo, close));
 }
 
-/** @param {Change} change */
-async function apply(change) {
-  const id = await api.change(change);
-  const undo = id ? action("Undo", { action: "undo", id }) : undefined;
+/** @param {Change} change @param {(done: Done) => void} [then] Runs before the page reads its data again. */
+async function apply(change, then) {
+  const done = await api.change(change);
+  const { notices, receipt } = done;
+  const undo = receipt && action("Undo", { action: "undo", receipt });
   undo?.setAttribute("aria-keyshortcuts", "u");
-  toast(DONE[change.action], undo);
+  toast(notices.length > 0 ? notices.map(sentence) : [DONE[change.action]], undo);
+  then?.(done);
   dispatchEvent(new Event(CHANGED));
 }
 
 /** A button that makes a change. @param {string} label @param {Change} change @param {string} [kind] */
 export function action(label, change, kind) {
-  // A second click must not undo the undoing. `disabled` would do, but it drops the focus.
+  // `disabled` would stop a second press too, but it drops the focus.
   const click = async () => {
     if (element.ariaDisabled) return;
     element.ariaDisabled = "true";
     await apply(change).catch((error) => {
-      element.ariaDisabled = null;
-      toast(message(error));
+      toast([message(error)]);
+      dispatchEvent(new Event(CHANGED));
     });
+    element.ariaDisabled = null;
   };
   const element = button(label, click, kind);
   return element;
 }
 
 /**
- * A button that puts a form for the rule's text in place of `shown`.
- * @param {Pick<Rule, "id" | "text">} rule
- * @param {HTMLElement} shown
+ * A form that makes a change. If that is refused, it says why and keeps what was typed.
+ * @param {object} form
+ * @param {Child[]} form.fields
+ * @param {string} form.label Of the button that sends it.
+ * @param {string} [form.kind] The class of that button.
+ * @param {() => Change} form.change
+ * @param {(done?: Done) => void} form.close
  */
-export function editButton({ id, text }, shown) {
-  const open = () => {
-    const field = h(
-      "textarea",
-      { "aria-label": "Text of the rule", rows: 3, required: true },
-      text,
-    );
-    const fault = h("div");
-    const cancel = () => {
-      form.replaceWith(shown);
-      opener.focus();
-    };
-    /** @param {Event} event */
-    const submit = (event) => {
-      event.preventDefault();
-      apply({ action: "edit", id, text: field.value }).catch((error) =>
-        fill(fault, failure(error)),
-      );
-    };
-    const save = h("button", { class: "primary" }, "Save");
-    const buttons = h("div", { class: "actions" }, save, button("Cancel", cancel));
-    const form = h("form", { class: "editor", submit }, field, fault, buttons);
-    submitOnEnter(field);
-    form.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || event.isComposing) return;
-      event.stopPropagation();
-      cancel();
-    });
-    shown.replaceWith(form);
-    field.focus();
+export function changeForm({ fields, label, kind = "primary", change, close }) {
+  const fault = h("div", { class: "fault" });
+  /** @param {Event} event */
+  const submit = async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    await apply(change(), close).catch((error) => fill(fault, failure(error)));
+    form.ariaBusy = null;
   };
-  const opener = button("Edit", open);
-  return opener;
+  const buttons = [h("button", { class: kind }, label), button("Cancel", () => close())];
+  const form = h(
+    "form",
+    { class: "editor", submit },
+    fields,
+    fault,
+    h("div", { class: "actions" }, buttons),
+  );
+  for (const field of form.querySelectorAll("textarea")) submitOnEnter(field);
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.stopPropagation();
+    close();
+  });
+  return form;
+}
+
+/**
+ * Asks before a change that needs a value, or that cannot be undone.
+ * @param {string} title
+ * @param {Omit<Parameters<typeof changeForm>[0], "close">} form
+ * @param {() => void} [then] Runs if the change was made.
+ */
+export function ask(title, form, then) {
+  /** @param {Done} [done] */
+  const close = (done) => {
+    dialog.close();
+    if (done) then?.();
+  };
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { class: "card", "aria-label": title, close: () => dialog.remove() },
+    h("h2", { class: "statement" }, prose(title)),
+    changeForm({ ...form, close }),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  // A stray Enter must not be the answer.
+  if (!dialog.querySelector("input, textarea"))
+    [...dialog.querySelectorAll("button")].at(-1)?.focus();
+}
+
+/** A length of time, as the terminal takes it. @param {string} usual */
+export function spanField(usual) {
+  const input = h("input", { value: usual, required: true });
+  return { input, label: h("label", {}, "For how long, such as 30m, 2h or 1d", input) };
 }
 
 /**

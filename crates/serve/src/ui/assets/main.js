@@ -1,96 +1,130 @@
 // Shows the page that the address names: `#/rules/ID` is the page `rules`, opened at `ID`.
 
-import { api } from "./api.js";
 import { CHANGED } from "./changes.js";
-import { byId, fill, h } from "./dom.js";
-import { number, setClock } from "./format.js";
+import { byId, fill } from "./dom.js";
+import { forgetKept } from "./live.js";
+import { showMasthead, showUnknownEffects } from "./masthead.js";
+import { activityPage } from "./pages/activity.js";
 import { conversationsPage } from "./pages/conversations.js";
+import { effectsPage } from "./pages/effects.js";
+import { jobPage } from "./pages/job.js";
 import { jobsPage } from "./pages/jobs.js";
+import { judgePage } from "./pages/judge.js";
 import { overviewPage } from "./pages/overview.js";
 import { reviewPage } from "./pages/review.js";
 import { rulesPage } from "./pages/rules.js";
 import { trialPage } from "./pages/trial.js";
-import { failure, route, slot } from "./widgets.js";
+import { ignoreSlips } from "./slips.js";
+import { route } from "./widgets.js";
 
 /**
  * @typedef {object} Page
  * @property {HTMLElement[]} content
- * @property {(parts: string[]) => Promise<void>} [open] Follows the rest of the address.
- * @property {() => Promise<void>} [refresh] Reads its data again, after a change.
+ * @property {(parts: string[]) => Promise<unknown>} show Reads the data for the rest of the
+ *   address. It is called again and again, to follow changes.
  */
 
-/** @type {Map<string, () => Promise<Page>>} */
+/** In milliseconds. */
+const LEAST_WAIT = 2000;
+const LONGEST_WAIT = 30_000;
+/** Where reading is slow, the wait is this many times as long, so that an open page costs little. */
+const REST = 15;
+
+/** @type {Map<string, () => Page>} */
 const PAGES = new Map(
   Object.entries({
     overview: overviewPage,
+    activity: activityPage,
     rules: rulesPage,
     review: reviewPage,
+    judge: judgePage,
     try: trialPage,
     conversations: conversationsPage,
     jobs: jobsPage,
+    effects: effectsPage,
   }),
 );
 
 const main = byId("page");
-const show = slot(main);
 
-/** @type {{ name: string, page: Promise<Page> } | undefined} */
+/** @type {{ key: string, page: Page } | undefined} */
 let current;
+let awaited = 0;
+let timer = 0;
+let isComposing = false;
 
 function address() {
   const [, name = "", ...parts] = location.hash.split("/");
   return { name: PAGES.has(name) ? name : "overview", parts: parts.map(decodeURIComponent) };
 }
 
-async function showProject() {
-  const { name, branch, now, to_review } = await api.project();
-  setClock(now);
-  document.title = `${name} · throughline`;
-  fill(byId("project"), name, branch && h("code", {}, branch));
-  fill(byId("waiting"), to_review > 0 && number(to_review));
-}
-
-async function navigate() {
-  const { name, parts } = address();
-  if (current?.name === name) return (await current.page).open?.(parts);
-
-  fill(byId("toast"));
-  for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = link.getAttribute("href") === route(name) ? "page" : null;
-  }
-  const page = showProject().then(PAGES.get(name) ?? overviewPage);
-  current = { name, page };
-  await show(async () => {
-    const { content, open } = await page;
-    await open?.(parts);
-    return content;
-  });
-  scrollTo(0, 0);
-  if (document.activeElement === document.body && location.hash)
-    main.focus({ preventScroll: true });
-}
-
 async function refresh() {
-  await Promise.all([showProject(), (await current?.page)?.refresh?.()]);
+  const start = performance.now();
+  try {
+    // With the server gone, the page stays as it is, and so does what was typed into it.
+    if (await showMasthead())
+      await Promise.all([current?.page.show(address().parts), showUnknownEffects()]);
+  } finally {
+    clearTimeout(timer);
+    const wait = (performance.now() - start) * REST;
+    timer = setTimeout(poll, Math.min(Math.max(wait, LEAST_WAIT), LONGEST_WAIT));
+  }
 }
 
-/** @param {() => Promise<void>} work */
-const reporting = (work) => () =>
-  work().catch((error) => {
-    current = undefined;
-    fill(main, failure(error));
-  });
+function poll() {
+  const isSelecting = document.hasFocus() && getSelection()?.isCollapsed === false;
+  const wouldDisturb = isComposing || isSelecting || main.matches(":active");
+  if (document.hidden || wouldDisturb) timer = setTimeout(poll, LEAST_WAIT);
+  else refresh();
+}
 
-addEventListener("hashchange", reporting(navigate));
-addEventListener(CHANGED, reporting(refresh));
-byId("skip").addEventListener("click", () => main.focus());
-addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("input, textarea");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+/** For a refresh that the user is waiting for. */
+async function catchUp() {
+  awaited++;
+  main.ariaBusy = "true";
+  await refresh().finally(() => {
+    if (--awaited === 0) main.ariaBusy = null;
+  });
+}
+
+function navigate() {
+  const { name, parts } = address();
+  const job = name === "jobs" && parts[0];
+  const key = job ? route(name, job) : route(name);
+  if (current?.key !== key) {
+    forgetKept();
+    fill(byId("toast"));
+    document.body.dataset["page"] = name;
+    for (const link of document.querySelectorAll("nav a")) {
+      link.ariaCurrent = link.getAttribute("href") === route(name) ? "page" : null;
+    }
+    current = { key, page: job ? jobPage(job) : (PAGES.get(name) ?? overviewPage)() };
+    fill(main, current.page.content);
+    scrollTo(0, 0);
+    if (document.activeElement === document.body && location.hash)
+      main.focus({ preventScroll: true });
+  }
+  return catchUp();
+}
+
+/** @param {KeyboardEvent} event */
+function followShortcut(event) {
+  const isTyping =
+    event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
+  if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const target = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
   if (!(target instanceof HTMLElement)) return;
   event.preventDefault();
   if (target instanceof HTMLButtonElement) target.click();
   else target.focus();
-});
-await reporting(navigate)();
+}
+
+ignoreSlips();
+addEventListener("hashchange", navigate);
+addEventListener(CHANGED, catchUp);
+addEventListener("focus", refresh);
+addEventListener("compositionstart", () => (isComposing = true));
+addEventListener("compositionend", () => (isComposing = false));
+addEventListener("keydown", followShortcut);
+byId("skip").addEventListener("click", () => main.focus());
+await navigate();

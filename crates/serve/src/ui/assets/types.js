@@ -1,72 +1,140 @@
 // What the server's API sends and takes. Only the type checker reads this file. Times are RFC 3339.
 
-/** @typedef {{ name: string, branch: string | null, now: string, to_review: number }} Project */
+/**
+ * @typedef {object} Project
+ * @property {string} name
+ * @property {string | null} branch
+ * @property {string} now
+ * @property {string} zone
+ * @property {string | null} paused_until
+ * @property {number} to_review
+ */
+
+/**
+ * @typedef {object} JudgeStatus
+ * @property {boolean} enabled
+ * @property {number} tokens_today
+ * @property {number} daily_tokens
+ * @property {number} waiting
+ * @property {{ cause: string, retry_at: string | null }[]} stopped
+ */
 
 /**
  * @typedef {object} Status
  * @property {string[]} hosts
- * @property {{ firm: number, enforced: number, to_review: number }} rules
- * @property {{ id: string, occupancy: number, gate: number } | null} conversation
+ * @property {Record<string, number>} week
+ * @property {{ rule: string, until: string }[]} waivers
+ * @property {{ text: string }[]} holds
+ * @property {{ to_review: number }} rules
+ * @property {JudgeStatus} judge
+ * @property {{ id: string, updated_at: string, tokens: number, occupancy: number, gate: number } | null} conversation
  * @property {{ total: number, failing: { name: string }[] } | null} jobs
  * @property {{ message: string, fix: string }[]} problems
  * @property {{ added: number, removed: number }} tokens
  */
 
 /**
+ * @typedef {object} Entry
+ * @property {string} at
+ * @property {string} kind
+ * @property {string} summary
+ * @property {string | null} rule
+ * @property {string | null} session
+ * @property {string | null} turn
+ * @property {string | null} cause
+ * @property {string | null} prompt
+ */
+
+/** @typedef {Record<"since" | "kind" | "rule", string | null>} LogFilter */
+/** @typedef {{ entries: Entry[], is_cut: boolean, rule: string | null }} Log */
+/** @typedef {JudgeStatus & { tokens_in_week: number, verdicts: Log }} Judging */
+
+/**
+ * @typedef {"blocks" | "asks" | "reminder only" | "waived" | "tentative" | "overridden" | "not yet"
+ *   | "elsewhere" | "replaced" | "retired" | "expired"} Standing
+ */
+
+/**
+ * @typedef {object} Scope
+ * @property {boolean} [user]
+ * @property {string[]} [paths]
+ * @property {string[]} [languages]
+ * @property {string} [branch]
+ * @property {string} [environment]
+ * @property {string} [job]
+ * @property {string} [session]
+ */
+
+/**
  * @typedef {object} Rule
  * @property {string} id
  * @property {string} text
- * @property {"active" | "superseded" | "retired" | "expired"} status
- * @property {boolean} firm
- * @property {string | null} scope
+ * @property {Standing} standing
+ * @property {Scope} scope
+ * @property {string | null} limits The scope in words.
+ * @property {string | null} starts
+ * @property {string | null} expires
  * @property {string | null} file
  * @property {string} said_at
  * @property {number} said
- * @property {boolean} enforced
  * @property {number} blocked
  */
 
 /**
  * @typedef {object} Particulars
- * @property {string | null} firm_by
+ * @property {string | null} why_firm
  * @property {number} likelihood
- * @property {string | null} starts
- * @property {string | null} expires
- * @property {string[]} checks
+ * @property {string | null} gloss
+ * @property {{ what: string, asks: boolean, standing: Standing }[]} checks
  * @property {string | null} waived_until
  * @property {{ at: string, outcome: string, detail: string | null }[]} encounters
  * @property {Rule[]} versions
  * @property {{ relation: string, rules: Rule[] }[]} related
- * @property {{ at: string, origin: string, session: string, turn: string, text: string | null }[]} sources
- * @property {{ at: string, kind: string, was: string | null }[]} history
+ * @property {{ at: string, what: string, detail: string, prompt: string | null }[]} story
  */
 
 /** @typedef {Rule & Particulars} RuleDetail */
 
 /** @typedef {{ quote: string, starts: string | null, expires: string | null }} Proposal */
+/** @typedef {{ prompt: string | null, replaces: string[], conflicts: string[], check: string }} Stakes */
 
 /**
- * @typedef {{ kind: "tentative", rule: Rule, likelihood: number }
+ * @typedef {{ kind: "tentative", rule: Rule, likelihood: number, stakes: Stakes }
+ *   | { kind: "set-aside", rule: Rule, stakes: Stakes }
  *   | { kind: "conflict", newer: Rule, older: Rule }
- *   | { kind: "suggestion", proposal: Proposal, why: string, scope: string | null, replaces: Rule | null }
+ *   | { kind: "suggestion", proposal: Proposal, why: string, limits: string | null, stakes: Stakes }
  * } Question
  */
 
+/** @typedef {{ questions: Question[], total: number }} Queue */
+
+/** @typedef {{ text?: string, scope?: Scope, starts?: string, expires?: string }} Fields */
+
 /**
- * @typedef {{ action: "confirm" | "retire" | "restore" | "undo", id: string }
- *   | { action: "edit", id: string, text: string }
+ * @typedef {{ action: "confirm" | "retire" | "restore" | "accept-verdict" | "erase" | "end-waiver", id: string }
+ *   | ({ action: "add" } & Fields)
+ *   | ({ action: "edit", id: string } & Fields)
  *   | { action: "replace" | "keep-both", id: string, other: string }
  *   | { action: "accept" | "dismiss", proposal: Proposal }
+ *   | { action: "undo", receipt: object }
+ *   | { action: "waive", id: string, span: string }
+ *   | { action: "pause", span: string }
+ *   | { action: "resume" }
+ *   | { action: "settle", attempt: string, happened: boolean }
+ *   | { action: "retire-job", job: string }
  * } Change
  */
 
+/** @typedef {{ rule: string | null, notices: string[], receipt: object | null }} Done */
+
 /** @typedef {{ task: string, paths: string[], branch: string | null, job: string | null }} Task */
-/** @typedef {{ id: string, text: string, why: string }} Judged */
-/** @typedef {{ brief: string, tokens: number, budget: number, delivered: Judged[], withheld: Judged[] }} Trial */
+/** @typedef {{ id: string, text: string, delivered: boolean, why: string }} Explanation */
+/** @typedef {{ brief: string, tokens: number, budget: number, rules: Explanation[] }} Trial */
 
 /**
  * @typedef {object} Conversation
  * @property {string} id
+ * @property {string | null} parent For a subagent, the conversation that started it.
  * @property {string | null} opening Its first prompt.
  * @property {string} host
  * @property {string | null} model
@@ -83,6 +151,7 @@
 /**
  * @typedef {object} Handoff
  * @property {number} number
+ * @property {string} at
  * @property {number} after_step
  * @property {number} tokens_before
  * @property {number} tokens_after
@@ -91,8 +160,7 @@
  */
 
 /** @typedef {{ steps: Step[], unread: string | null }} Course */
-/** @typedef {{ window: number, trigger: number, target: number }} Gate */
-/** @typedef {Conversation & { gate: Gate, course: Course, cuts: Handoff[] }} ConversationDetail */
+/** @typedef {Conversation & { gate: number, gate_reason: string | null, course: Course, cuts: Handoff[] }} ConversationDetail */
 
 /** @typedef {{ from: number, to: number, steps: number, rate: number, interval: [number, number] | null }} Band */
 /** @typedef {{ at: number, interval: [number, number], before: number, worst: number, worst_at: number }} Knee */
@@ -110,14 +178,49 @@
 /** @typedef {{ models: Curve[], assumed_windows: number, skipped: string[] }} Curves */
 
 /** @typedef {"running" | "succeeded" | "failed" | "timed-out" | "interrupted" | "unconfirmed" | "skipped"} Outcome */
-/** @typedef {{ id: string, outcome: Outcome, started_at: string, ended_at: string | null }} RunMark */
-/** @typedef {{ name: string, every: string | null, status: string, runs: RunMark[] }} Job */
+
+/**
+ * @typedef {object} Outline
+ * @property {string} id
+ * @property {Outcome} outcome
+ * @property {string | null} slot
+ * @property {number} attempt
+ * @property {string} started_at
+ * @property {string | null} ended_at
+ */
+
+/**
+ * @typedef {object} Effect
+ * @property {string} key
+ * @property {"running" | "done" | "unknown" | "not-done"} state
+ * @property {string | null} job
+ * @property {string | null} slot
+ * @property {string | null} run
+ * @property {string} attempt
+ * @property {string} command
+ * @property {number | null} exit_code
+ * @property {string | null} settled_by
+ * @property {string} started_at
+ * @property {string | null} ended_at
+ */
+
+/**
+ * @typedef {object} Job
+ * @property {string} job
+ * @property {string} status
+ * @property {boolean} running
+ * @property {string | null} every
+ * @property {string[]} missed_slots
+ * @property {Effect[]} unknown_effects
+ * @property {Outline[]} runs
+ * @property {Outline[]} skipped
+ */
 
 /**
  * @typedef {object} RunRecord
  * @property {string} job
- * @property {string | null} slot
- * @property {number} attempt
+ * @property {string} machine
+ * @property {string | null} skipped_for
  * @property {string} command
  * @property {number | null} exit_code
  * @property {number | null} signal
@@ -131,6 +234,6 @@
  * @property {string} output_tail
  */
 
-/** @typedef {RunMark & RunRecord} Run */
+/** @typedef {Outline & RunRecord} Run */
 
 export {};

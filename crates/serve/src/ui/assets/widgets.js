@@ -3,6 +3,7 @@
 /** @import { Child } from "./dom.js" */
 import { fill, h } from "./dom.js";
 import { number, sentence } from "./format.js";
+import { kept, liveView } from "./live.js";
 
 /** @typedef {"good" | "doubt" | "bad" | "plain"} Tone */
 
@@ -15,9 +16,25 @@ export const badge = (text, tone) => h("span", { class: `badge ${tone}` }, text)
 /** The user's or an agent's own words. @param {string} text */
 export const quote = (text) => h("span", { class: "quote", dir: "auto" }, prose(text));
 
-/** Text shown exactly as it was stored. @param {string} label @param {string} text */
-export const verbatim = (label, text) =>
-  h("pre", { tabindex: 0, role: "group", "aria-label": label }, text);
+/**
+ * Text shown exactly as it was stored.
+ * @param {string} label
+ * @param {string} text
+ * @param {"whole" | "tail"} [kind] A long text scrolls, unless it is whole. A tail opens at its end.
+ */
+export const verbatim = (label, text, kind) =>
+  h("pre", { class: kind, tabindex: 0, role: "group", "aria-label": label }, text);
+
+/** A part of a prompt, with a rule's words marked in it. @param {string} text @param {string} part */
+export function passage(text, part) {
+  const start = text.indexOf(part);
+  const marked = [text.slice(0, start), h("mark", {}, part), text.slice(start + part.length)];
+  return h(
+    "blockquote",
+    { class: "source", dir: "auto" },
+    start < 0 || text.trim() === part ? text : marked,
+  );
+}
 
 /** Small facts on one line. @param {...Child} facts */
 export const meta = (...facts) =>
@@ -34,9 +51,9 @@ export const prose = (text) =>
 /** @param {string} text */
 export const note = (text) => h("p", { class: "note" }, prose(text));
 
-/** @param {string} title @param {string} lead */
-export const heading = (title, lead) =>
-  h("div", { class: "heading" }, h("h1", {}, title), note(lead));
+/** @param {string} title @param {string} lead @param {Child} [aside] */
+export const heading = (title, lead, aside) =>
+  h("div", { class: "heading" }, h("div", {}, h("h1", {}, title), note(lead)), aside);
 
 /** @param {string} title @param {...(Child | Child[])} content */
 export const section = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
@@ -68,34 +85,28 @@ export const figures = (pairs) =>
     pairs.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))),
   );
 
-/**
- * A place that shows what was last asked for, once it has arrived, or why it did not.
- * @param {HTMLElement} element
- * @returns {(load: () => Promise<Child | Child[]>) => Promise<void>}
- */
-export function slot(element) {
-  let latest = 0;
-  return async (load) => {
-    const ticket = ++latest;
-    element.ariaBusy = "true";
-    const content = await load().catch(failure);
-    if (ticket !== latest) return;
-    fill(element, content).ariaBusy = null;
-  };
-}
+/** A part of the page that follows its data, or says why it cannot. @param {HTMLElement} element */
+export const view = (element) => liveView(element, failure);
 
 /**
  * A list that builds its rows a page at a time, so that its length costs nothing.
  * @template Item
+ * @param {string} key Under which the page remembers how far it was extended.
  * @param {Item[]} items
  * @param {(item: Item) => HTMLElement} row
  */
-export function paged(items, row, pageSize = 50) {
+export function paged(key, items, row, pageSize = 50) {
+  const extent = kept(`extent of ${key}`, () => ({ length: pageSize }));
   const list = h("ul", { class: "rows" });
-  const more = button("", () => extend()?.querySelector("a")?.focus(), "more");
+  const showMore = () => {
+    extent.length += pageSize;
+    extend()?.querySelector("a")?.focus();
+  };
+  const more = button("", showMore, "more");
   const extend = () => {
-    const start = list.childElementCount;
-    const rows = items.slice(start, start + pageSize).map((item) => h("li", {}, row(item)));
+    const rows = items
+      .slice(list.childElementCount, extent.length)
+      .map((item) => h("li", {}, row(item)));
     list.append(...rows);
     const left = items.length - list.childElementCount;
     fill(more, `Show more (${number(left)} left)`).hidden = left === 0;
@@ -124,7 +135,7 @@ export function split(page, ...content) {
   const detail = h("div", { class: "detail", tabindex: -1 });
   const back = h("a", { class: "back", href: page }, "← Back to the list");
   const element = h("div", { class: "split" }, list, back, detail);
-  const show = slot(detail);
+  const detailView = view(detail);
   let current = "";
   /** Marks the row whose detail is shown. Call it again when the rows change. */
   const mark = () => {
@@ -132,15 +143,20 @@ export function split(page, ...content) {
       link.ariaCurrent = link.getAttribute("href") === current ? "true" : null;
     }
   };
-  /** @param {string} href @param {() => Promise<Child | Child[]>} load */
-  const open = async (href, load) => {
-    const [wasInList, wasInDetail] = [list, detail].map((pane) => pane.matches(":focus-within"));
+  /** Its subject is the address of the row. @type {import("./live.js").View} */
+  const open = async (href, load, draw) => {
+    const hadFocus = element.matches(":focus-within");
+    const isChosen = location.hash === href;
+    const isNew = href !== current || isChosen !== element.classList.contains("chosen");
     current = href;
     mark();
-    const isChosen = element.classList.toggle("chosen", location.hash === href);
-    await show(load);
-    if (wasInDetail || (wasInList && isChosen))
-      detail.focus({ preventScroll: list.checkVisibility() });
+    element.classList.toggle("chosen", isChosen);
+    await detailView(href, load, draw);
+    if (!isNew || !isChosen) return;
+    const field = detail.querySelector("textarea");
+    if (hadFocus || field) (field ?? detail).focus({ preventScroll: true });
+    const { top } = element.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) element.scrollIntoView();
   };
   detail.addEventListener("keydown", ({ key }) => {
     const row = list.querySelector("a[aria-current]");

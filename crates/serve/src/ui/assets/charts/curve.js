@@ -47,9 +47,10 @@ export function curveChart({ bands, knee }) {
       stops: bands.map((band) => ({ x: middle(band), y: y(band.rate), text: describe(band) })),
     };
   };
-  /** @type {[string, string][]} */
-  const legend = [["seen", "Faults a step by occupancy, with 95% intervals"]];
-  if (knee) legend.push(["line", "Fitted curve"]);
+  const legend = {
+    seen: "Faults a step by occupancy, with 95% intervals",
+    ...(knee && { line: "Fitted curve" }),
+  };
   return chart({ label: "Faults per step by occupancy", height: HEIGHT, draw, legend });
 }
 

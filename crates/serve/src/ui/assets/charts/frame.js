@@ -20,9 +20,9 @@ import { fill, h, svg } from "../dom.js";
  * @param {string} chart.label What it shows, for those who cannot see it.
  * @param {number} chart.height
  * @param {(width: number) => { marks: Child[], stops: Stop[], box: Box }} chart.draw
- * @param {[string, string][]} [chart.legend] The class of each mark, and its name.
+ * @param {Record<string, string>} [chart.legend] Each mark's name, by its class.
  */
-export function chart({ label, height, draw, legend = [] }) {
+export function chart({ label, height, draw, legend = {} }) {
   const canvas = svg("svg", { height, "aria-hidden": "true" });
   const cursor = svg("g", { class: "cursor" });
   const tip = h("div", { class: "tip", "aria-live": "polite" });
@@ -94,7 +94,9 @@ export function chart({ label, height, draw, legend = [] }) {
     fill(canvas, drawn.marks, cursor);
   }).observe(plot);
 
-  const keys = legend.map(([mark, name]) => h("span", {}, h("i", { class: mark }), name));
+  const keys = Object.entries(legend).map(([mark, name]) =>
+    h("span", {}, h("i", { class: mark }), name),
+  );
   return h("figure", {}, plot, keys.length > 0 && h("figcaption", {}, keys));
 }
 

@@ -27,10 +27,9 @@ const describe = ({ number: ordinal, tokens, window, faults }) =>
 const share = (step) => step.tokens / step.window;
 
 /** @param {ConversationDetail} conversation */
-export function occupancyChart({ course: { steps }, cuts, gate }) {
+export function occupancyChart({ course: { steps, unread }, cuts, gate: trigger }) {
   const last = steps.at(-1);
   if (!last) return note("No step has been metered yet.");
-  const trigger = gate.trigger / gate.window;
   const peak = steps.reduce((most, step) => Math.max(most, share(step)), 0);
   const ceiling = Math.max(peak, Math.min(1, Math.max(peak, trigger) * HEADROOM));
   const length = Math.max(last.number, LEAST_STEPS);
@@ -60,11 +59,11 @@ export function occupancyChart({ course: { steps }, cuts, gate }) {
     label: `Occupancy over ${counted(steps.length, "step")} and ${counted(cuts.length, "handoff")}, at most ${percent(peak)}`,
     height: HEIGHT,
     draw,
-    legend: [
-      ["line", "Share of the window in use"],
-      ["handoff", "Handoff"],
-      ["fault", "Failed step"],
-    ],
+    legend: {
+      line: "Share of the window in use",
+      handoff: "Handoff",
+      ...(!unread && { fault: "Failed step" }),
+    },
   });
 }
 
@@ -84,7 +83,7 @@ function backdrop({ box, x, y }, { length, ceiling, trigger }) {
       height: y(trigger) - top + 1,
     }),
     level(box, y(trigger), "gate"),
-    label(left + 8, y(trigger) - 7, `gate ${percent(trigger)}`, "start", "gate-name"),
+    label(left + 8, y(trigger) - 7, `next handoff at ${percent(trigger)}`, "start", "gate-name"),
   ];
 }
 

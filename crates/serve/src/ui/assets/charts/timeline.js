@@ -1,7 +1,7 @@
 // A job's latest runs in order, one bar each. Runs take equal room, so that an hourly job and a
 // monthly one read alike and a retry does not hide the run before it.
 
-/** @import { Job, Outcome, RunMark } from "../types.js" */
+/** @import { Job, Outcome, Outline } from "../types.js" */
 /** @import { Tone } from "../widgets.js" */
 import { svg } from "../dom.js";
 import { counted, day, elapsed, moment, took, words } from "../format.js";
@@ -25,12 +25,11 @@ export const TONES = {
   skipped: "plain",
 };
 
-/** @param {RunMark} run */
-const describe = (run) =>
-  [moment(run.started_at), words(run.outcome), took(run)].join(" · ");
+/** @param {Outline} run */
+const describe = (run) => [moment(run.started_at), words(run.outcome), took(run)].join(" · ");
 
 /** @param {Job} job */
-export function timelineChart({ name, runs }) {
+export function timelineChart({ job: name, runs }) {
   /** @param {number} width */
   const draw = (width) => {
     const box = { left: 0, right: width, top: 10, bottom: FOOT };
@@ -67,7 +66,7 @@ export function timelineChart({ name, runs }) {
 const bar = (x, y, kind) =>
   svg("rect", { class: `bar ${kind}`, x: x - BAR / 2, y, width: BAR, height: FOOT - y, rx: 2 });
 
-/** Colour alone would not tell everyone, so trouble also has a sign. @param {RunMark} run @param {number} x @param {number} y */
+/** Colour alone would not tell everyone, so trouble also has a sign. @param {Outline} run @param {number} x @param {number} y */
 function runMarks({ outcome }, x, y) {
   const tone = TONES[outcome];
   return [

@@ -5,19 +5,18 @@ import { api } from "../api.js";
 import { curveChart } from "../charts/curve.js";
 import { h } from "../dom.js";
 import { counted, percent } from "../format.js";
-import { card, empty, meta, note, slot } from "../widgets.js";
+import { card, empty, meta, note, view } from "../widgets.js";
 
 const TITLE = "Your curve";
 
-/** Fitting reads every transcript, so the rest of the page does not wait for it. */
+/** Fitting reads every transcript, so it is done once, and the rest of the page does not wait. */
 export function curves() {
   const element = h(
     "div",
     { class: "stack" },
     card(TITLE, null, note("Reading your conversations…")),
   );
-  slot(element)(async () => {
-    const { models, assumed_windows, skipped } = await api.curves();
+  view(element)("", api.curves, ({ models, assumed_windows, skipped }) => {
     const advice =
       "It is fitted to this project's transcripts. `throughline curve DIR` reads others.";
     const assumed = `The window of ${counted(assumed_windows, "conversation")} is assumed. \`throughline curve --window N\` sets it.`;

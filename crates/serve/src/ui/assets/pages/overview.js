@@ -5,61 +5,79 @@
 import { api } from "../api.js";
 import { occupancyChart } from "../charts/occupancy.js";
 import { h } from "../dom.js";
-import { ago, compact, counted, number, percent, sentence } from "../format.js";
-import { card, failure, meta, paged, prose, route } from "../widgets.js";
-import { noConversations, titleOf } from "./conversations.js";
-import { lane, noJobs } from "./jobs.js";
-import { isActive, ruleRow } from "./rule.js";
+import { ago, compact, counted, moment, number, percent, sentence } from "../format.js";
+import { card, meta, note, paged, prose, quote, route, view } from "../widgets.js";
+import { loadConversation, noConversations, titleOf } from "./conversations.js";
+import { lanes } from "./jobs.js";
+import { groupOf, ruleRow } from "./rule.js";
 import { noRules } from "./rules.js";
 
 const RULES_SHOWN = 8;
 const JOBS_SHOWN = 4;
 const WARNINGS_SHOWN = 3;
 
-/** @returns {Promise<Page>} */
-export async function overviewPage() {
-  // A shared ledger may be out of reach, and the rest is still worth showing.
-  const [status, rules, jobs] = await Promise.all([
-    api.status(),
-    api.rules(),
-    lanes().catch(failure),
-  ]);
-  const latest = status.conversation
-    ? conversation(await api.conversation(status.conversation.id))
-    : noConversations();
+/** @returns {Page} */
+export function overviewPage() {
+  const [top, latest, jobs, rules] = [h("div", { class: "stack" }), h("div"), h("div"), h("div")];
+  const [topView, latestView, jobsView, rulesView] = [
+    view(top),
+    view(latest),
+    view(jobs),
+    view(rules),
+  ];
+  // Each part is read by itself: a shared ledger may be out of reach, and the rest still worth showing.
+  const show = () => {
+    const [status, all] = [api.status(), api.rules()];
+    const loadLatest = async () => {
+      const { conversation } = await status;
+      return conversation && loadConversation(conversation);
+    };
+    return Promise.all([
+      topView("", () => Promise.all([status, all]), standing),
+      latestView("", loadLatest, (detail) => (detail ? conversation(detail) : noConversations())),
+      jobsView("", async () => (await api.jobs()).slice(0, JOBS_SHOWN), lanes),
+      rulesView("", () => all, busiest),
+    ]);
+  };
   const wide = [
     card("Latest conversation", more("conversations"), latest),
     card("Jobs", more("jobs"), jobs),
   ];
-  const columns = [
-    h("div", { class: "stack" }, wide),
-    card("Rules at work", more("rules"), busiest(rules)),
-  ];
+  const columns = [h("div", { class: "stack" }, wide), card("Rules at work", more("rules"), rules)];
   return {
     content: [
       h("h1", { class: "unseen" }, "Overview"),
-      ...banners(status),
-      h(
-        "div",
-        { class: "tiles" },
-        rulesTile(status),
-        contextTile(status),
-        jobsTile(status),
-        tokensTile(status),
-      ),
+      top,
       h("div", { class: "columns overview" }, columns),
     ],
+    show,
   };
 }
 
 /** @param {string} page */
 const more = (page) => h("a", { href: route(page) }, `All ${page}`);
 
+/** @param {[Status, Rule[]]} data */
+const standing = ([status, rules]) => [
+  ...banners(status),
+  h(
+    "div",
+    { class: "tiles" },
+    rulesTile(status, rules),
+    contextTile(status),
+    jobsTile(status),
+    tokensTile(status),
+  ),
+  week(status, rules),
+];
+
 /** @param {Status} status */
 function banners({ hosts, problems }) {
   const warnings = problems.map(({ message, fix }) => `${sentence(message)}; ${fix}.`);
   if (hosts.length === 0) warnings.unshift("No agent is connected yet; run `throughline init`.");
-  return warnings.slice(0, WARNINGS_SHOWN).map((text) => h("p", { class: "banner" }, prose(text)));
+  return warnings
+    .slice(0, WARNINGS_SHOWN)
+    .map((text) => h("div", { class: "banner" }, h("p", {}, prose(text))));
 }
 
 /** @param {string} page @param {string} name @param {...HTMLElement} readings */
@@ -70,16 +88,26 @@ const tile = (page, name, ...readings) =>
 const reading = (value, remark, tone) =>
   h("div", {}, h("strong", { class: tone }, value), h("p", { class: "note clamped" }, remark));
 
-/** @param {Status} status */
-function rulesTile({ rules: { firm, enforced, to_review } }) {
-  const remark = `${number(enforced)} enforced, ${number(to_review)} to review`;
-  return tile("rules", "Firm rules", reading(number(firm), remark));
+/** @param {Status} status @param {Rule[]} rules */
+function rulesTile({ rules: { to_review } }, rules) {
+  const inForce = rules.filter((rule) => groupOf(rule) === "in force");
+  /** @param {string} verb */
+  const doing = (verb) => {
+    const { length } = inForce.filter(({ standing }) => standing === `${verb}s`);
+    return length > 0 && `${number(length)} ${verb}${length === 1 ? "s" : ""}`;
+  };
+  const remarks = [doing("block"), doing("ask"), `${number(to_review)} to review`];
+  return tile(
+    "rules",
+    "Rules in force",
+    reading(number(inForce.length), remarks.filter(Boolean).join(", ")),
+  );
 }
 
 /** @param {Status} status */
 function contextTile({ conversation }) {
   const figure = conversation
-    ? reading(percent(conversation.occupancy), `hands off at ${percent(conversation.gate)}`)
+    ? reading(percent(conversation.occupancy), `next handoff at ${percent(conversation.gate)}`)
     : reading("–", "no conversation yet");
   return tile("conversations", "Context in use", figure);
 }
@@ -90,7 +118,7 @@ function jobsTile({ jobs }) {
   const calm = jobs ? reading("0", `of ${counted(jobs.total, "job")}`) : reading("–", "unknown");
   return tile(
     "jobs",
-    "Failing jobs",
+    "Jobs in trouble",
     names.length > 0 ? reading(number(names.length), names.join(", "), "bad") : calm,
   );
 }
@@ -104,9 +132,40 @@ function tokensTile({ tokens: { added, removed } }) {
   return tile("conversations", "Tokens, estimated", ...figures);
 }
 
-async function lanes() {
-  const jobs = await api.jobs();
-  return jobs.length > 0 ? jobs.slice(0, JOBS_SHOWN).map(lane) : noJobs();
+/** The log in figures, and what the user has waived or put a hold on. @param {Status} status @param {Rule[]} rules */
+function week({ week, judge, waivers, holds }, rules) {
+  const counts = Object.entries(week).map(([kind, count]) =>
+    h(
+      "a",
+      { href: route("activity", kind) },
+      h("strong", {}, number(count)),
+      ` ${kind.replace("-", " ")}`,
+    ),
+  );
+  const spend = `Judge: ${compact(judge.tokens_today)} of ${compact(judge.daily_tokens)} tokens today`;
+  /** @param {Status["waivers"][number]} waiver */
+  const waived = ({ rule, until }) => {
+    const text = rules.find(({ id }) => id === rule)?.text ?? "a rule";
+    return h(
+      "p",
+      { class: "note" },
+      `Waived until ${moment(until)}: `,
+      h("a", { href: route("rules", rule) }, quote(text)),
+    );
+  };
+  return h(
+    "section",
+    { class: "card week" },
+    h(
+      "div",
+      {},
+      h("h2", {}, "This week"),
+      counts.length > 0 ? counts : note("Nothing so far."),
+      h("a", { href: route("judge") }, judge.enabled ? spend : "The judge is off"),
+    ),
+    waivers.map(waived),
+    holds.map(({ text }) => h("p", { class: "note" }, "A hold in one conversation: ", quote(text))),
+  );
 }
 
 /** @param {ConversationDetail} latest */
@@ -116,15 +175,13 @@ const conversation = (latest) => [
   occupancyChart(latest),
 ];
 
-/** Those that blocked most, then those said most often, then firm ones. @param {Rule[]} rules */
+/** Those that stopped most calls, then those said most often. @param {Rule[]} rules */
 function busiest(rules) {
-  const active = rules
-    .filter(isActive)
-    .sort(
-      (one, other) =>
-        other.blocked - one.blocked ||
-        other.said - one.said ||
-        Number(other.firm) - Number(one.firm),
-    );
-  return active.length > 0 ? paged(active.slice(0, RULES_SHOWN), ruleRow) : noRules();
+  if (rules.length === 0) return noRules();
+  const inForce = rules
+    .filter((rule) => groupOf(rule) === "in force")
+    .sort((one, other) => other.blocked - one.blocked || other.said - one.said);
+  return inForce.length > 0
+    ? paged("busiest", inForce.slice(0, RULES_SHOWN), ruleRow)
+    : note("No firm rule is in force.");
 }

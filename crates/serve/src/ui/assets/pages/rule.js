@@ -1,117 +1,199 @@
 // One rule, as a row and in full.
 
-/** @import { Rule, RuleDetail } from "../types.js" */
-import { action, editButton } from "../changes.js";
+/** @import { Rule, RuleDetail, Standing } from "../types.js" */
+/** @import { Tone } from "../widgets.js" */
+import { action, ask, spanField } from "../changes.js";
 import { h } from "../dom.js";
-import { chance, day, moment, sentence, times, words } from "../format.js";
-import { badge, figures, meta, note, paged, quote, route, section } from "../widgets.js";
+import { editable } from "../editor.js";
+import { chance, day, ending, moment, period, sentence, times, words } from "../format.js";
+import {
+  badge,
+  button,
+  figures,
+  meta,
+  note,
+  paged,
+  passage,
+  prose,
+  quote,
+  route,
+  section,
+} from "../widgets.js";
+import { ALL } from "./activity.js";
 
-/** @type {Record<string, string>} */
-const WHY_FIRM = {
-  wording: "Its wording leaves no doubt",
-  repeated: "You said it again",
-  user: "You added or confirmed it",
-  file: "It is in an instruction file",
-  agent: "An agent confirmed it by quoting you",
-  judge: "The judge confirmed it by quoting you",
+/** @typedef {"in force" | "tentative" | "not in force" | "ended"} Group */
+
+/** @type {Record<Standing, [Group, Tone]>} */
+const STANDINGS = {
+  blocks: ["in force", "good"],
+  asks: ["in force", "good"],
+  "reminder only": ["in force", "good"],
+  waived: ["in force", "doubt"],
+  tentative: ["tentative", "doubt"],
+  overridden: ["not in force", "plain"],
+  "not yet": ["not in force", "plain"],
+  elsewhere: ["not in force", "plain"],
+  replaced: ["ended", "plain"],
+  retired: ["ended", "plain"],
+  expired: ["ended", "plain"],
 };
 
 /** @param {Rule} rule */
-export const isActive = (rule) => rule.status === "active";
+export const groupOf = (rule) => STANDINGS[rule.standing][0];
 
 /** @param {Rule} rule */
-function standing(rule) {
-  if (!isActive(rule)) return badge(words(rule.status), "plain");
-  if (!rule.firm) return badge("Tentative", "doubt");
-  return badge(rule.enforced ? "Enforced" : "Advice", "good");
-}
+export const hasEnded = (rule) => groupOf(rule) === "ended";
+
+/** @param {{ standing: string }} subject A rule or one of its checks. */
+export const stopsCalls = ({ standing }) => standing === "blocks" || standing === "asks";
 
 /** @param {Rule} rule */
-export const ruleFacts = (rule) =>
+const standing = (rule) => badge(sentence(rule.standing), STANDINGS[rule.standing][1]);
+
+/** @param {Rule} rule */
+const facts = (rule) =>
   meta(
     standing(rule),
     rule.file ?? day(rule.said_at),
-    rule.scope,
+    rule.limits,
+    period(rule),
     rule.said > 1 && `said ${times(rule.said)}`,
-    rule.blocked > 0 && `blocked ${times(rule.blocked)}`,
+    rule.blocked > 0 && `stopped ${rule.blocked === 1 ? "a call" : `${rule.blocked} calls`}`,
   );
 
 /** @param {Rule} rule */
 export const ruleRow = (rule) =>
   h(
     "a",
-    { class: isActive(rule) ? "row" : "row ended", href: route("rules", rule.id) },
+    { class: hasEnded(rule) ? "row ended" : "row", href: route("rules", rule.id) },
     quote(rule.text),
-    ruleFacts(rule),
+    facts(rule),
   );
 
 /** @param {RuleDetail} rule */
 export function ruleDetail(rule) {
+  const activity = h("a", { href: route("activity", ALL, rule.id) }, "Its activity");
   return h(
     "article",
     { class: "card" },
-    head(rule),
+    h("div", { class: "head" }, meta(standing(rule), h("code", {}, rule.id), activity), head(rule)),
     figures([
-      rule.firm_by
-        ? ["Firm because", WHY_FIRM[rule.firm_by]]
+      rule.why_firm
+        ? ["Firm because", sentence(rule.why_firm)]
         : ["Likely to be a rule", chance(rule.likelihood)],
-      ["Holds in", sentence(rule.scope ?? "the whole project")],
+      ["Holds in", sentence(rule.limits ?? "the whole project")],
       ["From", rule.starts && moment(rule.starts)],
-      ["Until", rule.expires && moment(rule.expires)],
+      ["Until", rule.expires && ending(rule.expires)],
       ["Waived until", rule.waived_until && moment(rule.waived_until)],
+      ["The judge reads it as", rule.gloss && quote(rule.gloss)],
     ]),
-    enforcement(rule),
+    checks(rule),
     lineage(rule),
-    related(rule),
-    sources(rule),
-    history(rule),
+    rule.related.map(({ relation, rules }) =>
+      section(relation, paged(`${rule.id} ${relation}`, rules, ruleRow, 5)),
+    ),
+    story(rule),
   );
 }
 
 /** @param {RuleDetail} rule */
 function head(rule) {
   const { id, file } = rule;
-  const element = h("div", {}, h("h2", { class: "statement" }, quote(rule.text)));
-  const buttons = isActive(rule)
-    ? [
-        !rule.firm && action("Confirm", { action: "confirm", id }, "primary"),
-        editButton(rule, element),
-        action("Retire", { action: "retire", id }),
-      ]
-    : [action("Restore", { action: "restore", id })];
-  element.append(
-    file
-      ? h(
-          "p",
-          { class: "note" },
-          "A rule of the team. To change it, edit ",
-          h("code", {}, file),
-          ".",
-        )
-      : h("div", { class: "actions" }, buttons),
+  /** @param {...HTMLElement} rest */
+  const titled = (...rest) =>
+    h("div", { class: "head" }, h("h2", { class: "statement" }, quote(rule.text)), rest);
+  if (file)
+    return titled(
+      h(
+        "p",
+        { class: "note" },
+        "A rule of the team. To change it, edit ",
+        h("code", {}, file),
+        ".",
+      ),
+    );
+  return editable(rule, (edit) =>
+    titled(
+      h(
+        "div",
+        { class: "actions" },
+        rule.standing === "tentative" && action("Confirm", { action: "confirm", id }, "primary"),
+        hasEnded(rule) && action("Restore", { action: "restore", id }),
+        (!hasEnded(rule) || rule.standing === "expired") && edit,
+        !hasEnded(rule) && action("Retire", { action: "retire", id }),
+        button("Erase", () => erase(rule), "danger"),
+      ),
+    ),
   );
-  return h("div", { class: "head" }, meta(standing(rule), h("code", {}, id)), element);
+}
+
+/** @param {Rule} rule */
+function erase({ id, text }) {
+  const warning =
+    "Its history and the prompts that stated it go too. This cannot be undone; retiring a rule can.";
+  ask(
+    "Erase this rule for good?",
+    {
+      fields: [h("p", {}, quote(text)), note(warning)],
+      label: "Erase for good",
+      kind: "danger",
+      change: () => ({ action: "erase", id }),
+    },
+    () => location.replace(route("rules")),
+  );
 }
 
 /** @param {RuleDetail} rule */
-function enforcement(rule) {
+function checks(rule) {
   if (rule.checks.length === 0 && rule.encounters.length === 0) return null;
+  /** @param {RuleDetail["checks"][number]} check */
+  const effect = (check) => {
+    const [does, would] = check.asks ? ["asks before", "ask before"] : ["blocks", "block"];
+    return note(
+      stopsCalls(check)
+        ? `It ${does} ${check.what}.`
+        : `It stops nothing now, but would ${would} ${check.what}.`,
+    );
+  };
   /** @param {RuleDetail["encounters"][number]} encounter */
   const row = ({ at, outcome, detail }) =>
     h(
       "div",
       { class: "entry" },
       h("time", {}, moment(at)),
-      badge(words(outcome), outcome === "waived" ? "plain" : "bad"),
+      badge(
+        outcome === "blocked" ? "Stopped" : words(outcome),
+        outcome === "waived" ? "plain" : "bad",
+      ),
       detail && h("code", {}, detail),
     );
   return section(
-    "What it has blocked",
-    rule.checks.map((check) => note(`It ${rule.enforced ? "denies" : "would deny"} ${check}.`)),
-    rule.encounters.length > 0
-      ? paged(rule.encounters, row, 8)
-      : note("Nothing has run into it so far."),
+    "Its check",
+    rule.checks.map(effect),
+    rule.encounters.length > 0 && paged(`${rule.id} encounters`, rule.encounters, row, 8),
+    waiver(rule),
   );
+}
+
+/** @param {RuleDetail} rule */
+function waiver(rule) {
+  const { id } = rule;
+  const waive = () => {
+    const { input, label } = spanField("1h");
+    ask("Waive this rule", {
+      fields: [
+        h("p", {}, quote(rule.text)),
+        note("It is still delivered, but stops no call."),
+        label,
+      ],
+      label: "Waive",
+      change: () => ({ action: "waive", id, span: input.value }),
+    });
+  };
+  const control = rule.waived_until
+    ? action("End the waiver", { action: "end-waiver", id })
+    : stopsCalls(rule) && button("Waive for a while", waive);
+  return control && h("div", { class: "actions" }, control);
 }
 
 /** Its versions on one line through time, the latest first. @param {RuleDetail} rule */
@@ -120,51 +202,27 @@ function lineage(rule) {
   /** @param {Rule} version */
   const item = (version) =>
     version.id === rule.id
-      ? h(
-          "li",
-          { class: "here" },
-          h("div", { class: "row" }, quote(version.text), ruleFacts(version)),
-        )
+      ? h("li", { class: "here" }, h("div", { class: "row" }, quote(version.text), facts(version)))
       : h("li", {}, ruleRow(version));
   return section("Lineage", h("ol", { class: "thread" }, rule.versions.map(item)));
 }
 
 /** @param {RuleDetail} rule */
-const related = (rule) =>
-  rule.related.map(({ relation, rules }) => section(relation, paged(rules, ruleRow, 5)));
-
-/** @param {RuleDetail} rule */
-function sources(rule) {
-  /** @param {RuleDetail["sources"][number]} source */
-  const row = ({ at, origin, session, turn, text }) =>
-    h(
-      "div",
-      { class: "source" },
-      text && h("blockquote", { dir: "auto" }, highlighted(text, rule.text)),
-      origin === "file"
-        ? meta(h("code", {}, turn))
-        : meta(moment(at), origin, h("code", {}, session)),
-    );
-  return section("Sources", paged(rule.sources, row, 5));
-}
-
-/** @param {string} text @param {string} part */
-function highlighted(text, part) {
-  const start = text.indexOf(part);
-  if (start < 0 || text.trim() === part) return text;
-  return [text.slice(0, start), h("mark", {}, part), text.slice(start + part.length)];
-}
-
-/** @param {RuleDetail} rule */
-function history(rule) {
-  /** @param {RuleDetail["history"][number]} event */
-  const row = ({ at, kind, was }) =>
+function story(rule) {
+  /** @param {RuleDetail["story"][number]} step */
+  const row = ({ at, what, detail, prompt }) =>
     h(
       "div",
       { class: "entry" },
       h("time", {}, moment(at)),
-      words(kind),
-      was && quote(`was “${was}”`),
+      h(
+        "div",
+        {},
+        sentence(what),
+        " ",
+        h("span", { class: "note" }, prose(detail)),
+        prompt && passage(prompt, rule.text),
+      ),
     );
-  return rule.history.length > 1 && section("History", paged(rule.history, row, 5));
+  return section("History", paged(`${rule.id} story`, rule.story, row, 8));
 }

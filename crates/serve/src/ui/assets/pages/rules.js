@@ -4,55 +4,57 @@
 /** @import { Rule } from "../types.js" */
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
-import { number } from "../format.js";
-import { empty, heading, paged, route, split } from "../widgets.js";
-import { isActive, ruleDetail, ruleRow } from "./rule.js";
+import { newRule } from "../editor.js";
+import { counted, number } from "../format.js";
+import { button, empty, heading, paged, route, split, view } from "../widgets.js";
+import { groupOf, hasEnded, ruleDetail, ruleRow, stopsCalls } from "./rule.js";
+
+/** Stands in the address for the rule that is being added. */
+const NEW = "new";
 
 /** @type {[string, (rule: Rule) => boolean][]} */
 const FILTERS = [
-  ["Active", isActive],
-  ["Enforced", (rule) => rule.enforced],
-  ["Tentative", (rule) => isActive(rule) && !rule.firm],
-  ["Ended", (rule) => !isActive(rule)],
+  ["All", () => true],
+  ["In force", (rule) => groupOf(rule) === "in force"],
+  ["Blocks or asks", stopsCalls],
+  ["Tentative", (rule) => groupOf(rule) === "tentative"],
+  ["Ended", hasEnded],
 ];
 
 export const noRules = () =>
-  empty(
-    "No rules yet",
-    "`throughline learn` finds them in this project's history, and `throughline rule add TEXT` adds one.",
-  );
+  empty("No rules yet", "`throughline learn` finds them in this project's history.");
 
 /** Spellings that look alike must match. @param {string} text */
 const fold = (text) =>
   text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 
-async function load() {
-  const rules = await api.rules();
-  return rules.map((rule) => ({
-    rule,
-    words: fold([rule.text, rule.id, rule.scope, rule.file].join(" ")),
-  }));
-}
+/** Those that have ended come last. @param {Rule[]} rules */
+const indexed = (rules) =>
+  rules
+    .toSorted((one, other) => Number(hasEnded(one)) - Number(hasEnded(other)))
+    .map((rule) => ({ rule, words: fold([rule.text, rule.id, rule.limits, rule.file].join(" ")) }));
 
-/** @returns {Promise<Page>} */
-export async function rulesPage() {
-  const title = heading("Rules", "Your own words, and whether they still hold.");
-  let entries = await load();
-  if (entries.length === 0) return { content: [title, h("div", { class: "card" }, noRules())] };
-
+/** @returns {Page} */
+export function rulesPage() {
+  /** @type {ReturnType<typeof indexed>} */
+  let entries = [];
+  const narrow = () => {
+    fill(results, list()).scrollTop = 0;
+    panes.mark();
+  };
   const search = h("input", {
     type: "search",
     "aria-label": "Search the rules",
     "aria-keyshortcuts": "/",
     placeholder: "Search text, scope or id",
-    input: () => narrow(),
+    input: narrow,
   });
   const filters = FILTERS.map(([name, admits], index) => {
     const radio = h("input", {
       type: "radio",
       name: "filter",
       checked: index === 0,
-      change: () => narrow(),
+      change: narrow,
     });
     const count = h("span", { class: "tally" });
     return { admits, radio, count, label: h("label", {}, radio, `${name} `, count) };
@@ -65,36 +67,51 @@ export async function rulesPage() {
     h("div", { class: "filters", role: "radiogroup", "aria-label": "Show" }, choices),
   );
   const results = h("div", { class: "scroll" });
+  const resultsView = view(results);
   const panes = split(route("rules"), tools, results);
 
   const list = () => {
     const terms = fold(search.value).split(/\s+/);
-    const found = entries.filter(({ words }) => terms.every((term) => words.includes(term)));
+    const found = entries
+      .filter(({ words }) => terms.every((term) => words.includes(term)))
+      .map(({ rule }) => rule);
+    let shown = found;
     for (const { admits, radio, count } of filters) {
-      const rules = found.map(({ rule }) => rule).filter(admits);
+      const rules = found.filter(admits);
       fill(count, number(rules.length));
-      if (!radio.checked) continue;
-      const nothing = () => empty("No rule matches", "Try fewer words, or another filter.");
-      fill(results, rules.length > 0 ? paged(rules, ruleRow) : nothing());
+      if (radio.checked) shown = rules;
     }
+    if (entries.length === 0) return noRules();
+    if (found.length === 0) return empty("No rule matches", "Try fewer words.");
+    const others = found.length - shown.length;
+    const showAll = () => filters[0]?.radio.click();
+    return [
+      paged("rules", shown, ruleRow),
+      others > 0 &&
+        button(`Show ${counted(others, "rule")} that this filter hides`, showAll, "more"),
+    ];
+  };
+
+  let opened = NEW;
+  /** @param {string[]} parts */
+  const show = async ([chosen]) => {
+    const listing = resultsView("", api.rules, (rules) => {
+      entries = indexed(rules);
+      return list();
+    });
+    if (!chosen) await listing;
+    const stays = entries.some(({ rule }) => rule.id === opened);
+    const id = (opened = chosen ?? (stays ? opened : (entries[0]?.rule.id ?? NEW)));
+    const href = route("rules", id);
+    await (id === NEW
+      ? panes.open(href, async () => null, newRule)
+      : panes.open(href, () => api.rule(id), ruleDetail));
+    await listing;
     panes.mark();
   };
-  const narrow = () => {
-    list();
-    results.scrollTop = 0;
+  const add = h("a", { class: "button", href: route("rules", NEW) }, "Add a rule");
+  return {
+    content: [heading("Rules", "Your own words, and whether they still hold.", add), panes.element],
+    show,
   };
-  list();
-
-  let shown = "";
-  /** @param {string[]} parts */
-  const open = ([id]) => {
-    const first = entries.find(({ rule }) => isActive(rule)) ?? entries[0];
-    shown = id ?? first?.rule.id ?? "";
-    return panes.open(route("rules", shown), async () => ruleDetail(await api.rule(shown)));
-  };
-  const refresh = async () => {
-    [entries] = await Promise.all([load(), open([shown])]);
-    list();
-  };
-  return { content: [title, panes.element], open, refresh };
 }

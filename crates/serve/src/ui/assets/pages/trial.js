@@ -1,11 +1,11 @@
 // What an agent would be told for a task, what it would not, and why.
 
 /** @import { Page } from "../main.js" */
-/** @import { Judged, Trial } from "../types.js" */
+/** @import { Explanation, Task, Trial } from "../types.js" */
 import { api } from "../api.js";
 import { submitOnEnter } from "../changes.js";
 import { h } from "../dom.js";
-import { number, sentence } from "../format.js";
+import { listed, number, sentence } from "../format.js";
 import {
   card,
   empty,
@@ -13,10 +13,11 @@ import {
   meta,
   note,
   paged,
+  prose,
   quote,
   route,
-  slot,
   verbatim,
+  view,
 } from "../widgets.js";
 
 // The fields outlive the page, so that a task is still there after a look at one of its rules.
@@ -30,27 +31,28 @@ const branch = h("input", { placeholder: "The current one" });
 const job = h("input", { placeholder: "None" });
 submitOnEnter(task);
 
-/** @returns {Promise<Page>} */
-export async function trialPage() {
+/** The one that was last sent. @type {Task | undefined} */
+let tried;
+
+/** @returns {Page} */
+export function trialPage() {
   const results = h("div", { class: "columns" });
-  const show = slot(results);
-  const run = () =>
-    show(async () => {
-      const trial = await api.trial({
-        task: task.value,
-        paths: paths.value
-          .split(",")
-          .map((path) => path.trim())
-          .filter(Boolean),
-        branch: branch.value.trim() || null,
-        job: job.value.trim() || null,
-      });
-      return [delivered(trial), h("div", { class: "stack" }, withheld(trial), brief(trial))];
-    });
+  const resultsView = view(results);
+  const show = async () => {
+    const sent = tried;
+    if (sent) await resultsView(JSON.stringify(sent), () => api.trial(sent), draw);
+  };
   /** @param {Event} event */
-  const submit = (event) => {
+  const submit = async (event) => {
     event.preventDefault();
-    return run();
+    tried = {
+      task: task.value,
+      paths: listed(paths.value),
+      branch: branch.value.trim() || null,
+      job: job.value.trim() || null,
+    };
+    await show();
+    if (results.getBoundingClientRect().top > innerHeight / 2) results.scrollIntoView();
   };
   const form = h(
     "form",
@@ -61,35 +63,40 @@ export async function trialPage() {
     h("label", {}, "Job", job),
     h("button", { class: "primary" }, "Show the rules"),
   );
-  if (task.value) await run();
   const lead = "See which rules a new conversation would be given, and why. Nothing is recorded.";
-  return { content: [heading("Try a task", lead), form, results] };
+  return { content: [heading("Try a task", lead), form, results], show };
 }
 
-/** @param {Judged} rule */
-const row = ({ id, text, why }) =>
-  h("a", { class: "row", href: route("rules", id) }, quote(text), meta(sentence(why)));
-
-/** @param {string} title @param {Judged[]} rules @param {HTMLElement} otherwise */
-const verdicts = (title, rules, otherwise) =>
-  card(title, meta(number(rules.length)), rules.length > 0 ? paged(rules, row, 12) : otherwise);
-
 /** @param {Trial} trial */
-const delivered = (trial) =>
-  verdicts(
-    "Delivered",
-    trial.delivered,
-    empty("No rule bears on this task", "The agent would get no brief."),
+function draw({ brief, tokens, budget, rules }) {
+  const told = brief
+    ? card(
+        "The brief",
+        meta(`about ${number(tokens)} of ${number(budget)} tokens`),
+        verbatim("The brief", brief, "whole"),
+      )
+    : card("The brief", null, empty("No rule bears on this task", "The agent would get no brief."));
+  const delivered = rules.filter((rule) => rule.delivered);
+  const withheld = rules.filter((rule) => !rule.delivered);
+  return [
+    told,
+    h("div", { class: "stack" }, reasons("Delivered", delivered), reasons("Withheld", withheld)),
+  ];
+}
+
+/** @param {string} title @param {Explanation[]} rules */
+const reasons = (title, rules) =>
+  card(
+    title,
+    meta(number(rules.length)),
+    rules.length > 0 ? paged(title, rules, row, 6) : note("None."),
   );
 
-/** @param {Trial} trial */
-const withheld = (trial) => verdicts("Withheld", trial.withheld, note("No rule was held back."));
-
-/** @param {Trial} trial */
-const brief = ({ brief, tokens, budget }) =>
-  brief &&
-  card(
-    "The brief",
-    meta(`about ${number(tokens)} of ${number(budget)} tokens`),
-    verbatim("The brief", brief),
+/** @param {Explanation} rule */
+const row = ({ id, text, why }) =>
+  h(
+    "a",
+    { class: "row", href: route("rules", id) },
+    quote(text),
+    meta(h("span", {}, prose(sentence(why)))),
   );
