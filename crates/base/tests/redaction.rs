@@ -54,3 +54,19 @@ fn examples_that_are_cut_and_joined_anywhere_cause_no_panic() {
         Redactor::default().redact(&pieces.concat());
     });
 }
+
+#[test]
+fn a_generated_id_is_not_marked_as_a_secret() {
+    let is_marked = |text| Redactor::default().finds_marked(&spell_out(text));
+    assert!(is_marked("ghp_~36") && is_marked("token=~24") && !is_marked("~24"));
+}
+
+#[test]
+fn json_keeps_its_form_and_the_fields_that_name_things() {
+    let secret = "DB_PASS=letmein";
+    let mut json = serde_json::json!({ "key": secret, "steps": [{ "text": secret }, 1] });
+    assert!(Redactor::default().redact_json(&mut json, &["key"]));
+    let steps = serde_json::json!([{ "text": "DB_PASS=[redacted]" }, 1]);
+    assert_eq!((&json["key"], &json["steps"]), (&secret.into(), &steps));
+    assert!(!Redactor::default().redact_json(&mut json, &["key"]));
+}

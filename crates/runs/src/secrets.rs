@@ -58,7 +58,7 @@ impl Secrets {
         // Patterns look for the start of a word, which a prefix hides.
         let starts = name.match_indices(|c: char| c.is_ascii_punctuation()).map(|(at, _)| at + 1);
         let mut endings = starts.chain([0]).map(|at| &name[at..]);
-        if holds_own || endings.any(|ending| redactor.redact(ending) != ending) {
+        if holds_own || endings.any(|ending| redactor.finds_marked(ending)) {
             return Err(anyhow!("{what} looks like a secret, and would be stored for good")
                 .hint("use a plain name, or a hash"));
         }

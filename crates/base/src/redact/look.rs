@@ -1,8 +1,8 @@
 //! How much a value looks like a secret, whatever stands around it.
 
+use super::head;
 use super::words::{
-    KEYS, ORDINARY, PASSWORDS, PLACEHOLDERS, SHORT_PASSWORDS, TECHNICAL, TOKENS, is_constant,
-    words_of,
+    ALGORITHMS, FAMILIAR, ORDINARY, PLACEHOLDERS, is_constant, is_identifier, words_of,
 };
 
 /// From the least like a secret to the most.
@@ -10,44 +10,73 @@ use super::words::{
 pub(super) enum Look {
     /// A placeholder, a location, or a word that describes a secret.
     Ordinary,
-    /// Letters alone, in one word or several.
-    Words,
-    /// A number, or words and numbers joined as in an identifier.
-    Name,
-    /// Letters with digits or symbols, as people choose them.
+    /// Numbers and the words of a programmer's day, as in an identifier.
+    Familiar,
+    /// Letters alone, in words that code seldom uses.
+    Unfamiliar,
+    /// Such words with a number or a symbol, or enough of them for a passphrase.
     Mixed,
+    /// Made to meet a password policy.
+    Chosen,
     /// Generated.
     Random,
 }
 
+/// The start of a longer value says enough of it.
+const TELLING_BYTES: usize = 160;
 const JOINERS: [char; 7] = ['_', '-', '.', '/', ':', ' ', '|'];
-const ENDINGS: [&str; 10] =
-    ["ed", "ing", "able", "ible", "ly", "ive", "less", "tion", "ment", "ous"];
+const SYMBOLS: [char; 12] = ['!', '@', '#', '$', '%', '^', '&', '*', '+', '?', '~', ';'];
+/// How public keys, certificates, pictures, JSON and addresses of content or accounts begin.
+const ENCODED_DATA: [&str; 9] = ["AAAA", "MII", "MFk", "iVBOR", "R0lGOD", "eyJ", "Qm", "0x", "pk_"];
+/// Words with these endings describe something.
+const DESCRIBING_ENDINGS: [&str; 7] = ["ed", "able", "ible", "ly", "ive", "less", "tion"];
+/// Most words with these do, but some would serve as passwords.
+const LEARNED_ENDINGS: [&str; 9] = ["ing", "ment", "ous", "ic", "al", "ish", "ary", "ory", "ful"];
+/// What else a familiar word may take on.
+const ENDINGS: [&str; 10] = ["", "s", "es", "d", "r", "er", "ers", "or", "ing", "ment"];
 
 impl Look {
     pub(super) fn of(value: &str) -> Self {
-        if is_placeholder(value) || !value.chars().any(char::is_alphanumeric) {
-            return Self::Ordinary;
-        }
-        // A mark at the end says that a type is required or optional.
-        if ORDINARY.has(value.trim_end_matches(['!', '?'])) || is_version(value) {
+        let value = head(value, TELLING_BYTES);
+        if is_placeholder(value) || is_version(value) || is_location(value) {
             return Self::Ordinary;
         }
         let parts = || value.split(JOINERS).filter(|part| !part.is_empty());
-        if is_location(value) {
-            Self::Ordinary
-        } else if parts().any(is_generated) || parts().filter(|it| changes(it) >= 2).count() >= 3 {
-            Self::Random
-        } else if parts().all(is_ordinary) {
-            Self::Ordinary
-        } else if parts().all(is_word) {
-            Self::Words
-        } else if parts().all(|part| {
-            is_word(part) || is_number(part) || is_technical(part) || is_type_name(part)
-        }) {
-            Self::Name
-        } else {
+        if parts().any(is_generated) || parts().filter(|part| changes(part) >= 2).count() >= 3 {
+            return Self::Random;
+        }
+        // A mark at the end says that a type is required or optional.
+        if parts().all(|part| is_ordinary(part.trim_end_matches(['!', '?']))) {
+            return Self::Ordinary;
+        }
+        let words = words_of(value);
+        let unfamiliar = words.iter().filter(|word| !is_familiar(word)).count();
+        let has_digit = value.contains(|it: char| it.is_ascii_digit());
+        let has_lower = value.contains(|it: char| it.is_ascii_lowercase());
+        let has_upper = value.contains(|it: char| it.is_ascii_uppercase());
+        let is_passphrase = unfamiliar >= 2 && parts().count() >= 3 && unfamiliar * 2 > words.len();
+        let is_made_up =
+            unfamiliar > 0 || value.starts_with(char::is_uppercase) || value.ends_with('!');
+        let is_disguised = parts().any(has_digit_for_letter);
+        if has_digit && has_lower && is_made_up && has_added_symbol(value)
+            || has_upper && is_disguised
+        {
+            Self::Chosen
+        } else if (is_made_up || has_digit) && value.trim_end_matches(['!', '?']).contains(SYMBOLS)
+            || has_digit && value.ends_with('!')
+            || has_digit && has_lower && unfamiliar > 0
+            || is_disguised
+            || is_numbered_word(value)
+            || is_passphrase
+        {
             Self::Mixed
+        } else if !has_digit
+            && (unfamiliar > 0 || !value.is_ascii())
+            && !has_ending(value, &LEARNED_ENDINGS)
+        {
+            Self::Unfamiliar
+        } else {
+            Self::Familiar
         }
     }
 }
@@ -58,77 +87,56 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         let name = name.split(['/', '-', '[', ':', '.']).next().unwrap_or(name);
         is_constant(name) || name.len() == 1 || is_identifier(name) && changes(name) == 0
     });
-    let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%'), ('(', ')')]
+    let is_enclosed = [('<', '>'), ('{', '}'), ('[', ']'), ('%', '%'), ('(', ')'), ('@', '@')]
         .into_iter()
         .any(|(open, close)| value.starts_with(open) && value.ends_with(close));
-    let is_template =
-        ["${", "$(", "{{", "#{", "%(", "<%", "%s"].iter().any(|it| value.starts_with(it));
-    let is_masked = ["xxxx", "XXXX", "***", "•••"].iter().any(|mask| value.contains(mask))
-        || value.chars().all(|it| matches!(it, 'x' | 'X' | '*' | '.' | '…'));
+    let is_template = ["${", "{{", "]("].iter().any(|sign| value.contains(sign))
+        || ["$(", "#{", "%(", "<%", "%s"].iter().any(|sign| value.starts_with(sign));
+    let is_call = value.ends_with(')')
+        && value
+            .split_once('(')
+            .is_some_and(|(name, _)| words_of(name).into_iter().all(is_familiar));
+    let is_pattern = [".*", "=%s", "[^", "[a-z", "[A-Z", "[0-9", "\\d+", "\\w+", "\\S+"]
+        .iter()
+        .any(|sign| value.contains(sign));
+    let is_masked = ["xxxx", "XXXX", "***", "•••", "...", "…"].iter().any(|it| value.contains(it))
+        || value.chars().all(|it| matches!(it, 'x' | 'X') || !it.is_alphanumeric());
     let is_named_so = || {
-        value.split(JOINERS).all(|part| is_word(part) || is_number(part))
-            && (value.starts_with("your")
-                || words_of(value).iter().any(|word| PLACEHOLDERS.has(word)))
+        value.split(JOINERS).all(|part| changes(part) == 0)
+            && (value.starts_with("your") || words_of(value).iter().any(|it| PLACEHOLDERS.has(it)))
     };
-    is_variable || is_enclosed || is_template || is_masked || is_named_so()
+    is_variable || is_enclosed || is_template || is_call || is_pattern || is_masked || is_named_so()
 }
 
-/// Whether the value is what code would call a secret, and so is not one.
-pub(super) fn names_a_secret(value: &str) -> bool {
-    let is_label = |word: &&str| {
-        PASSWORDS.ends(word) || TOKENS.ends(word) || SHORT_PASSWORDS.has(word) || KEYS.has(word)
-    };
-    Look::of(value) <= Look::Words && words_of(value).iter().any(is_label)
+/// Whether a generated value is that of an id, a fingerprint, an address or a name with a hash in it.
+pub(super) fn is_identifying(value: &str) -> bool {
+    let is_fingerprint =
+        [16, 40].contains(&value.len()) && is_hex(value) && !value.contains(char::is_lowercase);
+    let mut parts = value.split(JOINERS);
+    let is_named = parts.clone().count() > 1 && parts.any(|part| part.len() >= 7 && is_hex(part));
+    is_fingerprint || is_named || ENCODED_DATA.iter().any(|it| value.starts_with(it))
 }
 
-/// Whether it is made as people make passwords: with a symbol, or with digits in place of letters.
-pub(super) fn is_chosen(value: &str) -> bool {
-    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
-    let is_capitalised = value.starts_with(|first: char| first.is_ascii_uppercase());
-    let has_symbol = value.char_indices().skip(1).any(|(index, symbol)| match symbol {
-        '!' | '$' | '^' | '&' | '*' => true,
-        // These also join an address to its host, and a reference to its number.
-        '@' => !value.contains('.') && (is_capitalised || index <= 2),
-        '#' => !value.contains('.') && (value.len() > index + 3 || changes(value) > 0),
-        _ => false,
+pub(super) fn is_hex(value: &str) -> bool {
+    value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        || value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
+}
+
+pub(super) fn is_number(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn is_familiar(word: &str) -> bool {
+    let is_listed = |stem: &str| FAMILIAR.has(stem) || ORDINARY.has(stem) || ALGORITHMS.has(stem);
+    let lower = word.to_ascii_lowercase();
+    let mut stems = ENDINGS.iter().chain(&DESCRIBING_ENDINGS).filter_map(|ending| {
+        lower.strip_suffix(ending).filter(|stem| stem.len() >= 3 || ending.is_empty())
     });
-    let is_disguised = |word: &str| {
-        let inside = word.trim_end_matches(|digit: char| digit.is_ascii_digit());
-        let before_letter =
-            |pair: &[u8]| b"013457".contains(&pair[0]) && pair[1].is_ascii_lowercase();
-        let stem = inside.split(|digit: char| digit.is_ascii_digit()).next().unwrap_or(inside);
-        inside.as_bytes().windows(2).any(before_letter)
-            && (stem.len() == 1 || !TECHNICAL.has(stem))
-            && inside.bytes().filter(u8::is_ascii_digit).count() * 2 < inside.len()
-            && inside.bytes().filter(u8::is_ascii_uppercase).count() <= 3
-    };
-    value.is_ascii()
-        && has(u8::is_ascii_digit)
-        && has(u8::is_ascii_lowercase)
-        && (has_symbol || is_capitalised && value.split(JOINERS).any(is_disguised))
+    word.len() == 1 || stems.any(|stem| is_listed(stem) || is_listed(&format!("{stem}e")))
 }
 
-/// Whether it is a capitalised word or two with a number at the end.
-pub(super) fn is_numbered_word(value: &str) -> bool {
-    let words = value.trim_end_matches(|digit: char| digit.is_ascii_digit());
-    value.starts_with(|first: char| first.is_ascii_uppercase())
-        && value.len() >= words.len() + 2
-        && words.split(JOINERS).all(is_word)
-        && !is_constant(words.trim_end_matches(JOINERS))
-        && !words_of(words).last().is_some_and(|word| TECHNICAL.has(word))
-}
-
-pub(super) fn is_identifier(value: &str) -> bool {
-    value.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-}
-
-pub(super) fn is_number(part: &str) -> bool {
-    part.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-pub(super) fn is_uuid(value: &str) -> bool {
-    value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+fn has_ending(word: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| word.ends_with(ending))
 }
 
 fn is_version(value: &str) -> bool {
@@ -136,66 +144,100 @@ fn is_version(value: &str) -> bool {
     value.contains('.') && numbers.take(2).all(is_number)
 }
 
-/// A URL, a path, a file's name or an address.
+/// A URL, a path, a file's name, an address, or a key that is meant to be published.
 fn is_location(value: &str) -> bool {
-    let is_path = |path: &str| {
-        path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-~@".contains(&byte))
-            && !path.split(JOINERS).any(is_generated)
-    };
     let has_extension = value.rsplit_once('.').is_some_and(|(_, extension)| {
         (2..=4).contains(&extension.len()) && extension.bytes().all(|it| it.is_ascii_lowercase())
     });
-    let has_scheme = value.split_once("://").is_some_and(|(scheme, _)| is_identifier(scheme));
-    has_scheme
-        || ["arn:", "unix:", "vault:", "file:"].iter().any(|scheme| value.starts_with(scheme))
-        || (value.starts_with(['/', '~', '.']) || has_extension || value.matches('/').count() >= 2)
-            && is_path(value)
-}
-
-fn is_word(part: &str) -> bool {
-    part.chars().all(|letter| letter.is_alphabetic() || matches!(letter, '\'' | '’'))
-}
-
-fn is_ordinary(part: &str) -> bool {
-    let has_ending = || is_word(part) && ENDINGS.iter().any(|ending| part.ends_with(ending));
-    let is_quantity = || {
-        let unit = part.trim_start_matches(|digit: char| digit.is_ascii_digit());
-        (1..=3).contains(&(part.len() - unit.len())) && unit.len() <= 3
+    let is_path = || {
+        value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/\\:._-~@".contains(&byte))
+            && !value.split(JOINERS).any(is_generated)
     };
-    ORDINARY.has(part) || has_ending() || is_quantity() || is_technical(part)
+    let has_folders = value.starts_with(['/', '~', '.']) || value.matches(['/', '\\']).count() >= 2;
+    value.split_once("://").is_some_and(|(scheme, _)| is_identifier(scheme))
+        || ["arn:", "unix:", "vault:", "file:", "env:", "pk_live_", "pk_test_"]
+            .iter()
+            .any(|it| value.starts_with(it))
+        || (has_folders || has_extension) && is_path()
 }
 
-fn is_technical(part: &str) -> bool {
-    let stem = part.split(|digit: char| digit.is_ascii_digit()).next().unwrap_or(part);
-    TECHNICAL.has(stem)
-        && part.len() <= stem.len() + 5
-        && changes(part) <= if stem.len() == 1 { 1 } else { 2 }
-        && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
+/// A word that describes, a quantity or an algorithm.
+fn is_ordinary(part: &str) -> bool {
+    let rest = part.trim_start_matches(|it: char| it.is_ascii_alphabetic());
+    let letters = &part[..part.len() - rest.len()];
+    if rest.is_empty() {
+        let describes =
+            has_ending(part, &DESCRIBING_ENDINGS) || part.ends_with("ing") && is_familiar(part);
+        return ORDINARY.has(part) || ALGORITHMS.has(part) || describes && part.len() <= 14;
+    }
+    let unit = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+    let digits = rest.len() - unit.len();
+    let is_quantity = letters.is_empty() && digits <= 3;
+    (is_quantity || ALGORITHMS.has(letters))
+        && (1..=5).contains(&digits)
+        && unit.len() <= if letters.len() == 1 { 1 } else { 3 }
+        && unit.bytes().all(|byte| byte.is_ascii_alphabetic())
 }
 
-/// Capitalised words with a number among them, and none at the end.
-fn is_type_name(part: &str) -> bool {
-    let last = part.rsplit(|digit: char| digit.is_ascii_digit()).next().unwrap_or(part);
-    changes(part) <= 2
-        && part.bytes().all(|byte| byte.is_ascii_alphanumeric())
-        && last.starts_with(char::is_uppercase)
-        && last.len() >= 6
-        && is_pronounceable(last)
+/// A word, or capitalised words, and then a number that is no part of an algorithm's name.
+fn is_numbered_word(value: &str) -> bool {
+    let letters = value.trim_end_matches(|it: char| it.is_ascii_digit());
+    let words = words_of(letters);
+    let is_one_word = words.len() == 1 && !letters.ends_with(JOINERS);
+    value.len() >= letters.len() + 2
+        && letters.contains(char::is_lowercase)
+        && (is_one_word || value.starts_with(char::is_uppercase))
+        && !words.last().is_some_and(|word| ALGORITHMS.has(word))
 }
 
-/// Generated text changes between digits, small letters and capitals far more often than words do.
+/// Whether it has a symbol that no name, address or reference would have there.
+fn has_added_symbol(value: &str) -> bool {
+    value.char_indices().skip(1).any(|(index, symbol)| match symbol {
+        '!' | '$' | '^' | '&' | '*' => true,
+        '@' if value.starts_with(char::is_uppercase) => !value.contains('.'),
+        '@' => index <= 2 && !value.contains(['.', '-']),
+        '#' => !value.contains('.') && (value.len() > index + 3 || changes(value) > 0),
+        _ => false,
+    })
+}
+
+/// Whether a digit stands in a word for the letter that it resembles.
+fn has_digit_for_letter(part: &str) -> bool {
+    let count = |class: fn(&u8) -> bool| part.bytes().filter(class).count();
+    let is_disguise = |(index, _): (usize, &str)| {
+        let after = &part[index + 1..];
+        let is_in_a_name = |before: &str| {
+            ALGORITHMS.has(before) && (before.len() > 1 || is_familiar(words_of(after)[0]))
+        };
+        after.starts_with(|it: char| it.is_ascii_lowercase())
+            && words_of(&part[..index]).pop().is_some_and(|before| !is_in_a_name(before))
+    };
+    count(u8::is_ascii_digit) * 2 < part.len()
+        && count(u8::is_ascii_uppercase) <= 3
+        && !is_hex(part)
+        && part.match_indices(['0', '1', '3', '4', '5', '7']).any(is_disguise)
+}
+
+/// Generated text falls into many runs of letters, of which few could be words.
 fn is_generated(part: &str) -> bool {
-    let words = words_of(part);
-    let letters: usize = words.iter().map(|word| word.len()).sum();
-    let has_short_words = words.len() >= 4 && letters * 10 < words.len() * 28;
-    let has_long_words =
-        words.iter().filter(|word| is_pronounceable(word)).count() * 2 > words.len();
-    part.len() >= 10 && (has_short_words || changes(part) >= 4 && !has_long_words)
+    if part.len() < 10
+        || is_number(part)
+        || !part.contains(|it| matches!(it, '0'..='9' | 'A'..='Z'))
+    {
+        return false;
+    }
+    let runs = words_of(part);
+    let is_word = |run: &&&str| is_pronounceable(run) || run.len() >= 3 && is_familiar(run);
+    let in_words = || runs.iter().filter(is_word).map(|word| word.len()).sum::<usize>();
+    part.len() >= 16 && is_hex(part) || runs.len() >= 3 && in_words() * 2 < part.len()
 }
 
 fn is_pronounceable(word: &str) -> bool {
-    let vowels = word.bytes().filter(|letter| b"aeiouy".contains(letter)).count();
-    word.len() >= 4 && vowels * 4 >= word.len() && word.bytes().any(|letter| letter > b'f')
+    let is_vowel = |letter: char| "aeiouy".contains(letter.to_ascii_lowercase());
+    word.len() >= 4
+        && word.matches(is_vowel).count() * 5 >= word.len()
+        && word.split(is_vowel).all(|consonants| consonants.len() <= 3)
+        && word.bytes().any(|letter| letter > b'f')
 }
 
 /// How often a digit stands beside a letter.

@@ -1,8 +1,8 @@
 //! Where a value ends, and whether it is text or code.
 
 use super::head;
-use super::look::{Look, is_chosen, is_identifier};
-use super::words::ORDINARY;
+use super::look::{Look, is_familiar, is_number};
+use super::words::{GRAMMAR, is_identifier};
 
 const QUOTES: [(char, char); 6] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」')];
@@ -24,7 +24,7 @@ impl<'a> Value<'a> {
 
     /// In JSON within JSON, both quotes have the same backslashes before them.
     fn quoted(text: &'a str) -> Option<Self> {
-        let text = text.strip_prefix(['b', 'r', 'u', 'N', '@']).unwrap_or(text);
+        let text = text.strip_prefix(['b', 'r', 'u', 'N', '@', '[']).unwrap_or(text);
         let text =
             if text.starts_with("\"\"\"") || text.starts_with("'''") { &text[2..] } else { text };
         let unescaped = text.trim_start_matches('\\');
@@ -58,30 +58,43 @@ impl<'a> Value<'a> {
             }
         };
         let end = text.char_indices().find(ends_it).map_or(text.len(), |(index, _)| index);
-        let mut word = text[..end].trim_end_matches(['.', ',', ';', ':']);
-        for (open, close) in [('(', ')'), ('{', '}'), ('[', ']')] {
-            if !word.contains(open) {
-                word = word.trim_end_matches(close);
-            }
-        }
+        let word = text[..end].trim_end_matches(['.', ',', ';', ':']);
+        let is_stray = |close: char| {
+            let pairs = [('(', ')'), ('{', '}'), ('[', ']'), ('<', '>')];
+            pairs.iter().any(|pair| pair.1 == close && !text[..end].contains(pair.0))
+        };
+        let word = word.trim_end_matches(is_stray);
         Self { text: word, is_quoted: false, rest: &text[word.len()..] }
     }
 
-    /// The run of small words that `text` starts with, if that is a passphrase and not a sentence.
-    /// Services issue four groups of four letters, and people choose words of `any_length`.
-    pub(super) fn phrase(text: &'a str, any_length: bool) -> Option<Self> {
-        let rest = text.trim_start_matches(|it: char| it.is_ascii_lowercase() || it == ' ');
-        let run = text[..text.len() - rest.len()].trim_end();
-        let most = if any_length { usize::MAX } else { 4 };
-        let words: Vec<&str> = run.split(' ').take(most).collect();
-        let ordinary = words.iter().filter(|word| ORDINARY.has(word)).count();
-        let fits = match any_length {
-            true => words.len() >= 3 && ordinary * 3 <= words.len(),
-            false => words.iter().map(|word| word.len()).eq([4; 4]) && ordinary == 0,
-        };
-        let (text, rest) =
-            text.split_at(words.iter().map(|word| word.len() + 1).sum::<usize>() - 1);
-        fits.then_some(Self { text, is_quoted: true, rest })
+    /// The passphrase that `text` starts with: a run of words that no sentence about code would have,
+    /// or the four groups of four letters that services issue.
+    pub(super) fn phrase(text: &'a str) -> Option<Self> {
+        let rest = text.trim_start_matches(|it: char| it.is_ascii_alphanumeric() || it == ' ');
+        let run = text[..text.len() - rest.len()].split(' ');
+        let is_part =
+            |word: &&str| is_number(word) || word.len() > 2 && !word.contains(char::is_numeric);
+        let words: Vec<&str> = run
+            .take_while(|word| !word.is_empty() && is_part(word) && !GRAMMAR.has(word))
+            .collect();
+        let unfamiliar = words.iter().filter(|word| !is_number(word) && !is_familiar(word)).count();
+        let length = words.iter().map(|word| word.len() + 1).sum::<usize>().checked_sub(1)?;
+        let (text, rest) = text.split_at(length);
+        let is_numbered = words.len() > 3 && words.iter().any(|word| is_number(word));
+        let is_whole = !rest.starts_with(char::is_alphanumeric);
+        (is_whole
+            && (unfamiliar >= 3 || unfamiliar == 2 && is_numbered)
+            && unfamiliar * 2 >= words.len())
+        .then_some(Self { text, is_quoted: true, rest })
+    }
+
+    /// The value that fills the rest of a string or of a connection string's field.
+    pub(super) fn up_to(text: &'a str, end: char) -> Option<Self> {
+        let braced = if end == ';' { text.strip_prefix('{') } else { None };
+        let braced = braced.and_then(|inside| inside.split_once('}'));
+        let (value, rest) = braced.or_else(|| text.split_once(end))?;
+        let is_one = braced.is_some() || !value.contains(['=', '\n', '\\', '"', '\'']);
+        (is_one && !value.is_empty()).then_some(Self { text: value, is_quoted: false, rest })
     }
 
     /// Whether it is a call, a member, a generic type or the like.
@@ -94,7 +107,7 @@ impl<'a> Value<'a> {
             .filter(|name| !name.is_empty())
             .collect();
         let is_plain =
-            |name: &&str| is_identifier(name) && !is_chosen(name) && Look::of(name) < Look::Random;
+            |name: &&str| is_number(name) || is_identifier(name) && Look::of(name) < Look::Chosen;
         let has_operator = end < text.len()
             || ["::", "->", "."].iter().any(|operator| text.contains(operator))
             || text.len() < self.text.len();

@@ -9,6 +9,12 @@ impl Words {
         self.0.binary_search_by(|listed| listed.bytes().cmp(lower())).is_ok()
     }
 
+    /// Whether it is a listed word of a script that joins particles to its words.
+    pub(super) fn starts(&self, word: &str) -> bool {
+        self.has(word)
+            || !word.is_ascii() && word.char_indices().any(|(end, _)| self.has(&word[..end]))
+    }
+
     /// Whether the word ends in a listed one, as `PGPASSWORD` does.
     pub(super) fn ends(&self, word: &str) -> bool {
         word.char_indices().any(|(start, _)| self.has(&word[start..]))
@@ -41,4 +47,14 @@ pub(super) fn words_of(name: &str) -> Vec<&str> {
 pub(super) fn is_constant(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_uppercase())
         && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+}
+
+pub(super) fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// Whether the word is what a secret of some kind is called.
+pub(super) fn is_label(word: &str) -> bool {
+    PASSWORDS.ends(word) || SHORT_PASSWORDS.has(word) || TOKENS.ends(word) || KEYS.has(word)
 }

@@ -7,13 +7,12 @@ mod syntax;
 
 use std::ops::Range;
 
-use super::look::{
-    Look, is_identifier, is_number, is_numbered_word, is_placeholder, is_uuid, names_a_secret,
-};
+use super::look::{Look, is_familiar, is_identifying, is_number};
+use super::nearby::Talk;
 use super::value::{Value, is_unspaced};
 use super::words::{
-    ABOUT, COOKIES, KEYS, NEUTRAL, ORDINARY, PASSWORDS, PRIVATE_KEYS, PUBLIC, SHORT_PASSWORDS,
-    TOKENS, is_constant, words_of,
+    ABOUT, COOKIES, GRAMMAR, KEYS, NEUTRAL, PASSWORDS, PRIVATE_KEYS, PUBLIC, SHORT_PASSWORDS,
+    TOKENS, is_constant, is_identifier, is_label, words_of,
 };
 use super::{head, range_in, tail};
 
@@ -26,28 +25,45 @@ const CLOSERS: [char; 6] = ['"', '\'', '`', '\\', ']', '*'];
 
 /// What a name says that it holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Label {
+enum Label {
     Password,
     Token,
     /// Perhaps a secret, and perhaps a key of any other kind.
     Key,
 }
 
-/// How a value is tied to its name.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    /// Where only a literal can stand, as in a settings file or a command.
-    Setting,
-    /// Where code or a remark can stand too.
+/// How surely a value belongs to its name and is no code or remark, from the least.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Tie {
+    /// It follows an operator or a link, where anything can stand.
     Loose,
+    /// A sentence or a call gives it to the name, and it stands apart from other words.
+    Stated,
+    /// Only a literal can stand there, as in a settings file or a command.
+    Literal,
+    /// The same, and the name is spelled as an environment variable is.
+    Variable,
 }
+
+/// A value is a secret if, for its label, it reaches the tie, the look and the bytes of any row.
+const ENOUGH: [(Label, Tie, Look, usize); 9] = [
+    (Label::Password, Tie::Literal, Look::Familiar, 4),
+    (Label::Password, Tie::Stated, Look::Unfamiliar, 8),
+    (Label::Password, Tie::Loose, Look::Mixed, 6),
+    (Label::Token, Tie::Variable, Look::Familiar, 12),
+    (Label::Token, Tie::Literal, Look::Mixed, 8),
+    (Label::Token, Tie::Loose, Look::Mixed, 16),
+    (Label::Token, Tie::Loose, Look::Chosen, 8),
+    (Label::Key, Tie::Literal, Look::Chosen, 12),
+    (Label::Key, Tie::Loose, Look::Random, 16),
+];
 
 /// A label in its text.
 pub(super) struct Name<'a> {
     text: &'a str,
     before: &'a str,
     after: &'a str,
-    pub(super) label: Label,
+    label: Label,
 }
 
 /// The whole name of which a trigger is a part.
@@ -74,23 +90,24 @@ fn label_of(before: &str, name: &str, after: &str) -> Option<Label> {
     let (&last, earlier) = words.split_last()?;
     let qualifier = earlier.last().copied().unwrap_or_else(|| word_before(before));
     let is_password = |word: &str| PASSWORDS.ends(word) || SHORT_PASSWORDS.has(word);
-    let is_public = PUBLIC.has(qualifier)
-        && (KEYS.has(last)
-            || last == "pass"
-            || !earlier.is_empty() && !last.to_ascii_lowercase().contains("pass"));
+    let is_qualified = KEYS.has(last)
+        || last == "pass"
+        || !earlier.is_empty() && !last.to_ascii_lowercase().contains("pass");
+    let is_of_a_public_key =
+        earlier.windows(2).any(|pair| pair.concat().eq_ignore_ascii_case("publickey"));
+    let is_public = PUBLIC.has(qualifier) && is_qualified || is_of_a_public_key;
     if is_public || ABOUT.has(last) || after.starts_with("://") {
         None
     } else if is_password(last) || qualifier.eq_ignore_ascii_case("secret") && KEYS.has(last) {
         Some(Label::Password)
     } else if TOKENS.ends(last)
         || KEYS.has(last) && PRIVATE_KEYS.has(qualifier)
-        || is_constant(name) && earlier.iter().any(|word| PASSWORDS.ends(word))
+        || is_constant(name) && !is_familiar(last) && earlier.iter().any(|it| PASSWORDS.ends(it))
     {
         Some(Label::Token)
     } else {
-        let is_label = |word: &&str| is_password(word) || TOKENS.ends(word) || KEYS.has(word);
         let is_cookie = COOKIES.has(last) && after.starts_with('=');
-        (is_cookie || KEYS.ends(last) || words.iter().any(is_label)).then_some(Label::Key)
+        (is_cookie || KEYS.ends(last) || words.into_iter().any(is_label)).then_some(Label::Key)
     }
 }
 
@@ -103,110 +120,91 @@ impl<'a> Name<'a> {
 
     pub(super) fn secret(&self) -> Option<&'a str> {
         let value = match self.assigned(self.after) {
-            Some((value, place)) => self.admits(value, place).then_some(value),
-            None => self.told(self.after).or_else(|| self.told_before()),
+            Some((value, tie)) => self.admits(self.label, value, tie).then_some(value),
+            None => self.told(self.after),
         };
         Some(value?.text)
     }
 
-    fn read(&self, text: &'a str) -> Option<Value<'a>> {
-        let is_phrase = self.text.to_ascii_lowercase().contains("phrase");
-        let phrase = (self.label == Label::Password).then(|| Value::phrase(text, is_phrase));
-        phrase.flatten().or_else(|| Value::read(text))
+    /// What it says of the words around it.
+    pub(super) fn talk(&self) -> Option<Talk> {
+        match self.label {
+            Label::Password if self.is_everyday() => Some(Talk::SigningIn),
+            Label::Password => Some(Talk::Password),
+            Label::Token => Some(Talk::Token),
+            Label::Key => KEYS.has(self.text).then_some(Talk::Token),
+        }
     }
 
-    fn admits(&self, value: Value, place: Place) -> bool {
-        let (text, look) = (value.text, Look::of(value.text));
-        if value.is_expression() || is_placeholder(text) || is_pattern(text) || is_message(text) {
+    /// Whether prose uses the word for other things than a password.
+    fn is_everyday(&self) -> bool {
+        ["pass", "secret"].iter().any(|word| self.text.eq_ignore_ascii_case(word))
+    }
+
+    fn read(&self, text: &'a str) -> Option<Value<'a>> {
+        let phrase = if self.label == Label::Password { Value::phrase(text) } else { None };
+        phrase.or_else(|| Value::read(text))
+    }
+
+    fn admits(&self, label: Label, value: Value, tie: Tie) -> bool {
+        let text = value.text;
+        let look = if is_serial_number(text) { Look::Random } else { Look::of(text) };
+        let tie = if tie == Tie::Literal && is_constant(self.text) { Tie::Variable } else { tie };
+        let is_enough = ENOUGH.iter().any(|least| {
+            label == least.0 && tie >= least.1 && look >= least.2 && text.len() >= least.3
+        });
+        let is_another_key = || {
+            is_identifying(text) && tie < Tie::Variable || text.trim_end_matches('=').contains('=')
+        };
+        is_enough
+            && !value.is_expression()
+            && !is_message(text)
+            && (label == Label::Password || !text.contains(' '))
+            && !(look <= Look::Unfamiliar && self.refers_to_another(value, tie))
+            && !(label == Label::Key && is_another_key())
+    }
+
+    /// Whether a value of plain words is a count, or names a variable or a stored secret.
+    fn refers_to_another(&self, value: Value, tie: Tie) -> bool {
+        let (text, words) = (value.text, words_of(value.text));
+        if is_number(text) {
+            return text.len() < if tie == Tie::Variable { 5 } else { 6 };
+        }
+        let is_identifier = is_identifier(text) && words.len() > 1;
+        if is_identifier && is_constant(text) {
+            return true;
+        }
+        if tie == Tie::Variable && !value.is_quoted {
             return false;
         }
-        // By itself, the word also stands before the name of a stored secret.
-        let is_vague = ["secret", "Secret"].contains(&self.text) && !value.is_quoted;
-        match if is_vague { Label::Token } else { self.label } {
-            Label::Password if look == Look::Random => true,
-            Label::Password if place == Place::Setting => {
-                text.len() >= 4
-                    && (look > Look::Ordinary || Value::phrase(text, true).is_some())
-                    && !self.refers_to_another(value)
+        match words[..] {
+            // By itself, the word also stands before the name of a stored secret.
+            _ if ["secret", "Secret"].contains(&self.text) && !value.is_quoted => true,
+            [word] => {
+                word.eq_ignore_ascii_case(self.text)
+                    || is_label(word) && is_familiar(word) && word != "secret"
             }
-            Label::Password if look == Look::Words => {
-                text.split('-').filter(|word| !ORDINARY.has(word)).count() >= 3
-                    && !names_a_secret(text)
+            _ if words.iter().all(|word| is_familiar(word)) => {
+                is_identifier && !value.is_quoted || words.iter().any(|word| is_label(word))
             }
-            Label::Password => {
-                text.len() >= 6
-                    && look > Look::Words
-                    && (look > Look::Name || !is_identifier(text) || is_numbered_word(text))
-            }
-            Label::Token if is_serial_number(text) => true,
-            Label::Token if place == Place::Setting && look == Look::Name => {
-                is_constant(self.text) && text.len() >= 12
-            }
-            Label::Token if place == Place::Setting && look == Look::Words => {
-                is_constant(self.text)
-                    && !value.is_quoted
-                    && text.len() >= 12
-                    && words_of(text).len() == 1
-            }
-            Label::Token if place == Place::Setting => look >= Look::Mixed && text.len() >= 8,
-            Label::Token => look == Look::Random || look == Look::Mixed && text.len() >= 12,
-            Label::Key => {
-                look == Look::Random
-                    && text.len() >= 16
-                    && !is_identifying(text)
-                    && !text.trim_end_matches('=').contains('=')
-            }
+            _ => is_identifier && !value.is_quoted && words.iter().any(|word| is_label(word)),
         }
     }
-
-    /// Whether the value names a variable or a stored secret.
-    fn refers_to_another(&self, value: Value) -> bool {
-        let is_variable = is_constant(value.text) && value.text.contains('_');
-        let is_count =
-            is_number(value.text) && value.text.len() < if is_constant(self.text) { 5 } else { 6 };
-        let is_in_environment = is_constant(self.text) && !value.is_quoted;
-        let words = words_of(value.text);
-        let is_camel_case = is_identifier(value.text)
-            && !value.is_quoted
-            && value.text.starts_with(char::is_lowercase)
-            && words.len() > 1
-            && words.iter().all(|word| word.len() > 2)
-            && words.iter().any(|word| ORDINARY.has(word));
-        is_variable && Look::of(value.text) <= Look::Name
-            || is_count
-            || is_camel_case && !is_in_environment
-            || names_a_secret(value.text)
-                && !is_in_environment
-                && !is_one_plain_word(value.text, self.text)
-    }
 }
 
-/// A template or a regular expression, or what lies between two strings.
-fn is_pattern(text: &str) -> bool {
-    ["${", "{{", "=%s", "[^", "[a-z", "[A-Z", "[0-9", "\\d+", "\\w+"]
-        .iter()
-        .any(|sign| text.contains(sign))
-        || text.starts_with(' ')
-}
-
-/// Text for a person to read, such as a form's label or an error.
+/// Text for a person to read, such as a form's label or an error, or what lies between two strings.
 fn is_message(text: &str) -> bool {
-    let words: Vec<&str> = text.split([' ', ',', '.', ':']).filter(|it| !it.is_empty()).collect();
-    let ordinary = words.iter().filter(|word| ORDINARY.has(word)).count();
-    let is_sentence = ordinary * 3 > words.len()
-        || ordinary > 0 && text.starts_with(char::is_uppercase)
-        || words.iter().any(|word| PASSWORDS.has(word) || is_placeholder(word))
-        || PASSWORDS.has(text);
-    let has_plain_words =
-        words.iter().all(|word| Look::of(word) < Look::Mixed || !word.contains(char::is_numeric));
-    text.contains(' ') && is_sentence && has_plain_words || text.chars().any(is_unspaced)
-}
-
-/// A word in small letters, other than the name itself, is more likely chosen than a variable.
-fn is_one_plain_word(value: &str, name: &str) -> bool {
-    value.bytes().all(|byte| byte.is_ascii_lowercase())
-        && !name.to_ascii_lowercase().ends_with(value)
-        && !SHORT_PASSWORDS.has(value)
+    let words = || text.split([' ', ',', '.', ':']).filter(|word| !word.is_empty());
+    let is_sentence = || {
+        let familiar = words().filter(|word| is_familiar(word)).count();
+        let opens_one = text.starts_with(char::is_uppercase) && words().any(|it| GRAMMAR.has(it));
+        (familiar * 3 >= words().count() * 2 || opens_one || words().any(|it| PASSWORDS.has(it)))
+            && words().all(|word| Look::of(word) < Look::Mixed || !word.contains(char::is_numeric))
+    };
+    text.starts_with(' ')
+        || text.chars().any(is_unspaced)
+        || PASSWORDS.has(text) && !text.bytes().all(|byte| byte.is_ascii_lowercase())
+        || text.contains(' ') && is_sentence()
 }
 
 fn word_before(before: &str) -> &str {
@@ -221,15 +219,4 @@ fn is_serial_number(text: &str) -> bool {
             && group.bytes().all(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9'))
     };
     text.split('-').count() >= 4 && text.split('-').all(is_group) && text.contains(char::is_numeric)
-}
-
-/// Whether a generated value is that of an id, a fingerprint or a name with a hash in it.
-fn is_identifying(text: &str) -> bool {
-    let is_fingerprint = [16, 40].contains(&text.len())
-        && text.bytes().all(|it| matches!(it, b'A'..=b'F' | b'0'..=b'9'));
-    let hash = text.rsplit(['-', '_', ':', '/']).next().and_then(|last| last.split('.').next());
-    let is_named = hash.is_some_and(|hash| {
-        hash.len() < text.len() && hash.bytes().all(|it| it.is_ascii_hexdigit())
-    });
-    is_uuid(text) || is_fingerprint || is_named
 }

@@ -1,29 +1,31 @@
 //! A label's value in a sentence.
 
-use super::{CLOSERS, Label, Name, Place, SPACES};
-use crate::redact::look::{Look, is_chosen, names_a_secret};
+use super::{CLOSERS, Label, Name, SPACES, Tie};
 use crate::redact::value::{Value, is_unspaced};
-use crate::redact::words::{LINKS, PREPOSITIONS, is_constant, words_of};
+use crate::redact::words::{LINKS, PREPOSITIONS};
 
 /// How many words of a sentence may stand between a label and its value.
 const REACH_WORDS: usize = 9;
 
 impl<'a> Name<'a> {
-    /// The value that a sentence gives this name.
+    /// The value that comes right after this name, or after a link in the same clause.
     pub(super) fn told(&self, after: &'a str) -> Option<Value<'a>> {
         let mut rest = after.strip_prefix("'s").unwrap_or(after).trim_start_matches(CLOSERS);
         if !rest.starts_with(|first| SPACES.contains(&first) || is_unspaced(first)) {
             return None;
         }
+        let label = if self.is_everyday() { Label::Token } else { self.label };
         let mut previous = "";
         for position in 0..REACH_WORDS {
-            let foreign = rest.trim_start_matches(|it| SPACES.contains(&it) || is_unspaced(it));
-            let follows_foreign = !rest[..rest.len() - foreign.len()].is_ascii();
-            let value = Value::read(foreign).or_else(|| colon(foreign))?;
-            let value =
-                if LINKS.has(previous) { self.read(foreign).unwrap_or(value) } else { value };
-            let is_linked = LINKS.has(previous) || follows_foreign;
-            if (position == 0 || is_linked) && self.admits_told(value, previous, position) {
+            let next = rest.trim_start_matches(|it| SPACES.contains(&it) || is_unspaced(it));
+            let follows_foreign = !rest[..rest.len() - next.len()].is_ascii();
+            // Any words of another language would pass for a passphrase.
+            let is_english = ["is", "to", ":"].contains(&previous);
+            let value = if is_english { self.read(next) } else { Value::read(next) };
+            let value = value.or_else(|| colon(next))?;
+            let is_linked = position == 0 || LINKS.has(previous) || follows_foreign;
+            let tie = if self.is_everyday() { Tie::Loose } else { tie_of(value, previous) };
+            if is_linked && self.admits(label, value, tie) {
                 return Some(value);
             }
             let goes_on = position > 0 || PREPOSITIONS.has(value.text) || LINKS.has(value.text);
@@ -35,40 +37,17 @@ impl<'a> Name<'a> {
         }
         None
     }
+}
 
-    /// The value that a sentence begins with, and then says that this is.
-    pub(super) fn told_before(&self) -> Option<Value<'a>> {
-        let (subject, between) = self.before.rsplit_once(" is ")?;
-        let word = subject.rsplit(char::is_whitespace).next()?;
-        let value = Value::read(word)?;
-        let is_certain = is_chosen(value.text) || Look::of(value.text) == Look::Random;
-        let is_close =
-            between.split_whitespace().count() <= 3 && !between.contains([',', '.', '\n']);
-        (self.label != Label::Key && is_certain && is_close && !value.is_expression())
-            .then_some(value)
-    }
-
-    fn admits_told(&self, value: Value, previous: &str, position: usize) -> bool {
-        let is_full_word = self.label == Label::Password
-            && !words_of(self.text).iter().any(|word| word.eq_ignore_ascii_case("pass"));
-        let is_stated = ["is", ":"].contains(&previous)
-            && !value.rest.starts_with(' ')
-            && value.text.len() >= 8
-            && !value.text.contains(['-', '_'])
-            && self.text.to_ascii_lowercase().starts_with("pass");
-        let is_literal = value.is_quoted && (position == 0 || previous != "to");
-        if (is_full_word || is_constant(self.text))
-            && (is_stated || is_literal)
-            && !names_a_secret(value.text)
-        {
-            return self.admits(value, Place::Setting);
-        }
-        let is_certain = match Look::of(value.text) {
-            Look::Random => true,
-            Look::Mixed => is_full_word || position > 0,
-            _ => is_full_word && previous == "is",
-        };
-        is_certain && self.admits(value, Place::Loose)
+fn tie_of(value: Value, previous: &str) -> Tie {
+    // Few words of a sentence are as long as two that were run together.
+    let is_apart = !value.rest.starts_with(' ') || value.text.len() >= 11;
+    let stands_out = is_apart && !value.text.contains(['-', '_']);
+    match previous {
+        "" | "is" | ":" if value.is_quoted => Tie::Literal,
+        "is" | ":" if stands_out => Tie::Stated,
+        _ if value.is_quoted => Tie::Stated,
+        _ => Tie::Loose,
     }
 }
 
