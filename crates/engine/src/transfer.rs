@@ -6,14 +6,15 @@ use std::io::{BufRead, Read, Write};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
-use throughline_base::Hint;
 use throughline_base::limits::{EXPORT_LINE_BYTES, FORMAT_1_EXPORT_LINE_BYTES};
 use throughline_base::text::printable_json;
+use throughline_base::{Hint, Redactor};
 use throughline_runs::ledger::ProjectRecords;
 use throughline_store::transfer::{FORMAT, Imported, Row, Staging};
 
 use crate::project::KnownProject;
 use crate::rulebook::{Arrivals, PackedRule, Rulebook};
+use crate::settings::Settings;
 use crate::state::erase_traces;
 use crate::{Project, jobs};
 
@@ -21,6 +22,8 @@ const RULES_FORMAT: usize = 1;
 const NO_EXPORT: &str = "this is not what `throughline export` writes";
 /// Any other file is refused by its first line, without being read to the end of it.
 const FIRST_LINE_BYTES: usize = 1 << 10;
+/// The ledger's fields by which work is known. Redacted, they would let it be done again.
+const NAMES_OF_WORK: &[&str] = &["key", "job", "name", "slot", "folder"];
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -47,14 +50,21 @@ enum Line {
     End,
 }
 
-/// Writes the store and the local ledger, for every project.
+/// Writes the store and the local ledger, for every project, with secrets redacted.
 pub fn export(project: &Project, output: &mut dyn Write) -> Result<()> {
     let mut write = |line| write_line(output, &line);
     write(Line::ThroughlineExport { format: FORMAT })?;
-    project.store.export(&mut |table, row| write(Line::Row { table: table.to_owned(), row }))?;
+    let redactor = redactor_of_user(project);
+    let mut write_row = |table: &str, row| write(Line::Row { table: table.to_owned(), row });
+    project.store.export(&redactor, &mut write_row)?;
     for (project, records) in jobs::export_ledger(project)? {
         for part in records.into_parts() {
-            write(Line::Ledger { project: project.clone(), records: Box::new(part) })?;
+            let mut part = serde_json::to_value(part)?;
+            redactor.redact_json(&mut part, NAMES_OF_WORK);
+            write(Line::Ledger {
+                project: project.clone(),
+                records: serde_json::from_value(part)?,
+            })?;
         }
     }
     write(Line::End)
@@ -65,9 +75,16 @@ pub fn export_rules(project: &Project, output: &mut dyn Write) -> Result<usize> 
     let rules = Rulebook::new(project).pack()?;
     let count = rules.len();
     write_line(output, &Line::ThroughlineRules { format: RULES_FORMAT })?;
-    rules.into_iter().try_for_each(|rule| write_line(output, &Line::Rule(Box::new(rule))))?;
+    for rule in rules {
+        write_line(output, &Line::Rule(Box::new(rule.redacted(&project.redactor)?)))?;
+    }
     write_line(output, &Line::End)?;
     Ok(count)
+}
+
+/// An export covers all projects, so no one project's patterns apply.
+fn redactor_of_user(project: &Project) -> Redactor {
+    Settings::of_user(&project.environment).redactor()
 }
 
 fn write_line(output: &mut dyn Write, line: &Line) -> Result<()> {
@@ -103,7 +120,8 @@ fn import_all(project: &Project, reader: Reader<impl BufRead>, format: usize) ->
         }
         _ => bail!(NO_EXPORT),
     })?;
-    let Imported { joined, forgotten } = project.store.import(staging)?;
+    let Imported { joined, forgotten } =
+        project.store.import(staging, &redactor_of_user(project))?;
     for (from, into) in joined {
         if let Some(records) = ledgers.remove(from.as_str()) {
             ledgers.entry(into.to_string()).or_default().extend(records);

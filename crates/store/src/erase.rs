@@ -15,7 +15,7 @@ use crate::{Access, Store};
 
 const BLANK: &str = "[forgotten]";
 /// These say what a row belongs to. Blanking a job's name or a slot would let its work be done again.
-const NAMING_COLUMNS: &[&str] = &[
+pub(crate) const NAMING_COLUMNS: &[&str] = &[
     "elsewhere",
     "files",
     "folder",

@@ -9,7 +9,9 @@ use anyhow::{Context, Result, bail, ensure};
 use rusqlite::params_from_iter;
 use rusqlite::types::{Value as Cell, ValueRef};
 use serde_json::{Map, Value};
+use throughline_base::Redactor;
 
+use crate::erase::NAMING_COLUMNS;
 use crate::{Database, Erasure, ProjectId, SCHEMA, Schema, Store};
 
 /// The format that this release writes.
@@ -44,22 +46,45 @@ impl Staging {
 
     pub fn add(&self, table: &str, row: &Row) -> Result<()> {
         ensure!(self.tables.iter().any(|known| known == table), "there is no table `{table}`");
-        self.store.insert("INSERT", table, row).map(drop)
+        // Redaction can make two commands alike.
+        let verb = if table == "passed_commands" { "INSERT OR IGNORE" } else { "INSERT" };
+        self.store.insert(verb, table, row).map(drop)
     }
 }
 
 impl Store {
-    /// Gives every row to `sink` with its table's name, as of one moment.
-    pub fn export(&self, sink: &mut dyn FnMut(&str, Row) -> Result<()>) -> Result<()> {
+    /// Gives every row to `sink` with its table's name, as of one moment. It is redacted again, since
+    /// an earlier release may have stored what this one would not.
+    pub fn export(
+        &self,
+        redactor: &Redactor,
+        sink: &mut dyn FnMut(&str, Row) -> Result<()>,
+    ) -> Result<()> {
+        // A check holds words of its rule without what marks them as a secret.
+        let mut secrets_of_rules = HashMap::<Option<i64>, Vec<String>>::new();
+        let mut export_row = |table: &str, row: Row| {
+            let body = row.get("body").and_then(Value::as_str).unwrap_or_default();
+            if table == "rules" {
+                let secrets = redactor.secrets_in(body).into_iter().map(str::to_owned);
+                secrets_of_rules.insert(number_in(&row, NUMBER), secrets.collect());
+            } else if table == "checks"
+                && let Some(secrets) = secrets_of_rules.get(&number_in(&row, "rule"))
+                && secrets.iter().any(|secret| body.contains(secret))
+            {
+                return Ok(());
+            }
+            sink(table, redacted(redactor, table, row))
+        };
         self.read(|| {
             self.exported_tables()?
                 .iter()
-                .try_for_each(|table| self.each_row(table, &mut |row| sink(table, row)))
+                .try_for_each(|table| self.each_row(table, &mut |row| export_row(table, row)))
         })
     }
 
-    /// Adds the staged rows that this store lacks and has not forgotten.
-    pub fn import(&self, staging: Staging) -> Result<Imported> {
+    /// Adds the staged rows that this store lacks and has not forgotten. Rows that `redactor` makes
+    /// alike count as the same.
+    pub fn import(&self, staging: Staging, redactor: &Redactor) -> Result<Imported> {
         let staged = staging.store;
         staged.database.migrate(&SCHEMA)?;
         let mut joined = Vec::new();
@@ -78,7 +103,7 @@ impl Store {
         self.write(|| {
             let mut numbers = HashMap::new();
             for table in staged.exported_tables()? {
-                let renumbered = self.merge_table(&staged, &table, &numbers)?;
+                let renumbered = self.merge_table(&staged, &table, &numbers, redactor)?;
                 numbers.insert(table, renumbered);
             }
             self.rebuild_index()
@@ -92,7 +117,9 @@ impl Store {
         staged: &Store,
         table: &str,
         numbers: &HashMap<String, HashMap<i64, i64>>,
+        redactor: &Redactor,
     ) -> Result<HashMap<i64, i64>> {
+        let content = |row: &Row| content(&redacted(redactor, table, row.clone()));
         let mut select =
             self.database.prepare("SELECT \"from\", \"table\" FROM pragma_foreign_key_list(?1)")?;
         let references: Vec<(String, String)> =
@@ -166,6 +193,23 @@ fn quoted(name: &str) -> String {
 
 fn number_in(row: &Row, column: &str) -> Option<i64> {
     row.get(column)?.as_i64()
+}
+
+fn redacted(redactor: &Redactor, table: &str, mut row: Row) -> Row {
+    for (column, cell) in row.iter_mut().filter(|(it, _)| !NAMING_COLUMNS.contains(&it.as_str())) {
+        let Value::String(text) = cell else { continue };
+        // What a user or a tool wrote may be JSON too, whose names are then labels.
+        let is_written = column == "text" || table == "dropped" && !text.starts_with('[');
+        match serde_json::from_str(text) {
+            Ok(mut json @ (Value::Object(_) | Value::Array(_))) if !is_written => {
+                if redactor.redact_json(&mut json, NAMING_COLUMNS) {
+                    *text = json.to_string();
+                }
+            }
+            _ => *text = redactor.redact(text).into_owned(),
+        }
+    }
+    row
 }
 
 /// What a row says, whichever store it is in.

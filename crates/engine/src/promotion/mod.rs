@@ -243,7 +243,7 @@ impl<'a> Promotions<'a> {
     }
 
     fn line_of(&self, rule: &Rule) -> Result<String> {
-        Ok(pin::line(rule, &self.rulebook.checks_of(rule)?)?)
+        Ok(pin::line(rule, &self.rulebook.checks_of(rule)?, &self.project.redactor)?)
     }
 }
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_base::Redactor;
 use throughline_base::text::{printable_json, quotable};
 use throughline_checks::Check;
 use throughline_rules::{Link, Relation, Rule, RuleId, Scope};
@@ -62,7 +63,16 @@ pub(super) fn pinned_checks(comment: &str) -> Option<Vec<Check>> {
     Some(checks.filter_map(|check| serde_json::from_value(check).ok()).collect())
 }
 
-pub(crate) fn line(rule: &Rule, checks: &[Check]) -> serde_json::Result<String> {
+/// An earlier release may have stored a secret in the rule. It is left out, as is a check that names it.
+pub(crate) fn line(
+    rule: &Rule,
+    checks: &[Check],
+    redactor: &Redactor,
+) -> serde_json::Result<String> {
+    let (text, secrets) = (redactor.redact(&rule.text), redactor.secrets_in(&rule.text));
+    let mut checks: Vec<Value> =
+        checks.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
+    checks.retain(|check| !secrets.iter().any(|secret| check.to_string().contains(secret)));
     let scope = Scope { user: false, ..rule.scope.clone() };
     let date = |word, time: Timestamp| format!("{word} {}", time.strftime("%F %H:%M UTC"));
     let limits: Vec<String> = (!is_default(&scope))
@@ -73,19 +83,14 @@ pub(crate) fn line(rule: &Rule, checks: &[Check]) -> serde_json::Result<String> 
         .collect();
     let limits =
         if limits.is_empty() { String::new() } else { format!("{LIMITS}{})", limits.join(", ")) };
-    let pin = Pin {
-        id: rule.id.clone(),
-        scope,
-        starts: rule.starts,
-        expires: rule.expires,
-        checks: checks.iter().map(serde_json::to_value).collect::<Result<_, _>>()?,
-    };
+    let pin =
+        Pin { id: rule.id.clone(), scope, starts: rule.starts, expires: rule.expires, checks };
     // Nothing in the comment may end it, or pair up with a backtick in the text.
     let json = printable_json(&serde_json::to_string(&pin)?)
         .replace("->", "-\\u003e")
         .replace("!>", "!\\u003e")
         .replace('`', "\\u0060");
-    Ok(format!("- {} <!-- {MARK}{json} -->", inert(&format!("{}{limits}", rule.text))))
+    Ok(format!("- {} <!-- {MARK}{json} -->", inert(&format!("{text}{limits}"))))
 }
 
 /// The text on one line, unable to open a comment or a block, or to import a file with `@path`.

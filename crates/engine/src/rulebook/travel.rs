@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use throughline_base::Digest;
 use throughline_base::limits::RULE_CHARS;
+use throughline_base::{Digest, Redactor};
 use throughline_checks::Check;
 use throughline_rules::{Change, ChangeKind, Rule, RuleId, Status};
 use throughline_store::checks::CheckSource;
@@ -39,6 +39,17 @@ pub struct Arrivals {
 }
 
 impl PackedRule {
+    /// The same without secrets, and without its checks if they name one.
+    pub(crate) fn redacted(mut self, redactor: &Redactor) -> Result<Self> {
+        let checks = serde_json::to_string(&self.checks)?;
+        if redactor.secrets_in(&self.rule.text).iter().any(|secret| checks.contains(secret)) {
+            self.checks = None;
+        }
+        let mut json = serde_json::to_value(self)?;
+        redactor.redact_json(&mut json, &["id", "session", "turn"]);
+        Ok(serde_json::from_value(json)?)
+    }
+
     /// Refuses what no export holds.
     pub(crate) fn validate(&self) -> Result<()> {
         let Self { rule, checks, .. } = self;

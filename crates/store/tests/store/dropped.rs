@@ -20,7 +20,7 @@ fn text_that_format_1_dropped_is_tied_to_the_project_whose_handoff_names_it() {
         add("dropped", json!({"reference": reference, "day": 0, "body": body.to_string()}));
     }
     let store = Store::in_memory().unwrap();
-    store.import(staging).unwrap();
+    store.import(staging, &Default::default()).unwrap();
 
     assert_eq!(
         store.unindexed(&project()).unwrap(),

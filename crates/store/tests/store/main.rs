@@ -35,6 +35,6 @@ fn typed(id: &str, day: i64, text: &str) -> Turn {
 
 fn copy(from: &Store, into: &Store) {
     let staging = Staging::new(FORMAT).unwrap();
-    from.export(&mut |table, row| staging.add(table, &row)).unwrap();
-    into.import(staging).unwrap();
+    from.export(&Default::default(), &mut |table, row| staging.add(table, &row)).unwrap();
+    into.import(staging, &Default::default()).unwrap();
 }

@@ -101,7 +101,7 @@ fn an_export_of_format_1_imports_whole_and_once() {
                 staging.add(table, row).unwrap();
             }
         }
-        store.import(staging).unwrap();
+        store.import(staging, &Default::default()).unwrap();
         assert_whole(&store);
     }
 }

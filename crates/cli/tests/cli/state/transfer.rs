@@ -37,6 +37,33 @@ fn an_export_comes_back_whole_and_only_once() {
 }
 
 #[test]
+fn a_secret_that_was_stored_in_the_clear_is_neither_exported_nor_promoted() {
+    let sandbox = Sandbox::new();
+    let rule = "Never run `deploy --region north7`; log in with north7 as me.";
+    sandbox.learn_turns(&[&format!("remember: {rule}"), r#"{"region": "north7"}"#]);
+    sandbox.run(&["run", "--job", "report", "--", "echo", "north7"]).success();
+    sandbox.run(&["once", "pay", "--", "echo", "north7"]).success();
+    let clear = sandbox.run(&["export"]).success().says("north7").stdout;
+    // A new pattern does to stored text what a new release does.
+    sandbox.write("../.config/throughline/throughline.toml", "[privacy]\nredact = ['north\\d']\n");
+
+    let export = sandbox.run(&["export"]).success().says("[redacted]").stdout;
+    assert!(!export.contains("north7"), "{export}");
+    let rules = sandbox.run(&["export", "--rules"]).success().says("[redacted]").stdout;
+    assert!(!rules.contains("north7"), "{rules}");
+    for known in [&export, &clear] {
+        sandbox.command(&["import"]).finish_with_input(known).success();
+        assert_eq!(sandbox.run(&["export"]).stdout, export);
+    }
+
+    let id = sandbox.json(&["rules", "--json"])[0]["id"].take();
+    let promote = ["rule", "promote", id.as_str().unwrap(), "--file", "AGENTS.md", "--yes"];
+    sandbox.run(&promote).success();
+    let promoted = fs_err::read_to_string(sandbox.project.join("AGENTS.md")).unwrap();
+    assert!(promoted.contains("--region [redacted]") && !promoted.contains("north7"), "{promoted}");
+}
+
+#[test]
 fn an_import_adds_to_what_is_there() {
     let sandbox = used();
     sandbox.run(&["export", "../saved.jsonl"]).success();
