@@ -42,7 +42,8 @@ class Cli:
     def resume(self):
         """Has `throughline resume` start it at a terminal, and waits for two requests."""
         resume = ["throughline", "resume", "--host", self.name, "--", *self.resume_arguments()]
-        terminal = Terminal(self.lab, *resume)
+        # Opened by name, it becomes the controlling terminal, where a host finds the keyboard.
+        terminal = Terminal(self.lab, "sh", "-c", 'exec "$@" < "$(tty)"', "sh", *resume)
         terminal.wait(lambda: len(self.api.requests["main"]) >= 2, "the resumed turn")
 
 

@@ -1,3 +1,4 @@
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -40,6 +41,15 @@ pub(crate) struct About {
     pub(crate) tested: Option<&'static str>,
     /// Flags with which it runs none of our hooks.
     pub(crate) hookless_flags: &'static [&'static str],
+}
+
+/// How a host is given its first prompt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Opening {
+    /// On standard input, where no other user can read it.
+    Input,
+    /// In these arguments, which go after any others.
+    Arguments(Vec<String>),
 }
 
 /// Something in a host's own settings that keeps throughline from working.
@@ -132,8 +142,13 @@ pub(crate) trait Adapter {
         None
     }
 
-    /// The arguments with which it starts a conversation from a prompt.
-    fn opening_arguments(&self, _prompt: &str) -> Option<Vec<String>> {
+    /// Why it does not compact at our gate in this worktree.
+    fn ignored_gate(&self, _home: &Path, _root: &Path, _worktree: &Path) -> Result<Option<Fault>> {
+        Ok(None)
+    }
+
+    /// How it starts a conversation from a prompt, given the user's own arguments.
+    fn opening(&self, _prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
         None
     }
 
@@ -313,9 +328,14 @@ impl Host {
         self.adapter().handoff_fault(home, root)
     }
 
-    /// The arguments with which it starts a conversation from a prompt. They go after any others.
-    pub fn opening_arguments(self, prompt: &str) -> Option<Vec<String>> {
-        self.adapter().opening_arguments(prompt)
+    /// Why it does not compact at our gate in this worktree of the project at `root`.
+    pub fn ignored_gate(self, home: &Path, root: &Path, worktree: &Path) -> Result<Option<Fault>> {
+        self.adapter().ignored_gate(home, root, worktree)
+    }
+
+    /// How it starts a conversation from a prompt, given the user's own arguments.
+    pub fn opening(self, prompt: &str, arguments: &[OsString]) -> Option<Opening> {
+        self.adapter().opening(prompt, arguments)
     }
 
     pub fn faults(self, site: &Site) -> Result<Vec<Fault>> {

@@ -8,6 +8,7 @@ pub mod transcript;
 mod unattended;
 mod wire;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -18,7 +19,7 @@ use throughline_runs::report::AgentCli;
 use self::compaction::OwnChoice;
 use self::transcript::ClaudeCodeTranscript;
 use crate::copilot::{self, Copilot};
-use crate::host::{About, Adapter};
+use crate::host::{About, Adapter, Opening};
 use crate::install::{Addition, Launcher, Part, Site};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
@@ -95,8 +96,8 @@ impl Adapter for ClaudeCode {
         compaction::switched_off(home, root)
     }
 
-    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(vec!["--".to_owned(), prompt.to_owned()])
+    fn opening(&self, _prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
+        Some(Opening::Input)
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

@@ -7,6 +7,7 @@ mod trust;
 mod unattended;
 mod wire;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 use throughline_runs::report::AgentCli;
 
 use self::transcript::Rollout;
-use crate::host::{About, Adapter};
+use crate::host::{About, Adapter, Opening};
 use crate::install::toml::{self, field};
 use crate::install::{self, Addition, Draft, Launcher, NAME, Part, Site};
 use crate::machine::{entries, has_extension, path_variable};
@@ -162,12 +163,41 @@ impl Adapter for Codex {
         }])
     }
 
+    fn ignored_gate(&self, home: &Path, root: &Path, worktree: &Path) -> Result<Option<Fault>> {
+        let read = |path: &Path| -> Result<toml_edit::Item> {
+            let text = install::read_settings(path)?;
+            let config = toml::parse(&text).map_err(|error| install::locate(error.into(), path))?;
+            Ok(config.as_item().clone())
+        };
+        let user = read(&self.folder(home).join(CONFIG))?;
+        let trust_in = |folder: &Path| {
+            user.get("projects")?.get(folder.to_str()?)?.get("trust_level")?.as_str()
+        };
+        let everywhere = "run `throughline init --user --host codex`";
+        let (cause, fix) = if user.get(LIMIT).is_some() {
+            return Ok(None);
+        } else if read(&worktree.join(".codex").join(CONFIG))?.get(LIMIT).is_none() {
+            ("this worktree's settings do not hold the gate", everywhere.to_owned())
+        } else if trust_in(worktree).or_else(|| trust_in(root)) != Some("trusted") {
+            let fix = format!("start Codex here and trust the folder, or {everywhere}");
+            ("it does not trust this folder", fix)
+        } else {
+            return Ok(None);
+        };
+        let message = format!("Codex compacts at its own point, since {cause}");
+        Ok(Some(Fault { message, fix }))
+    }
+
     fn usual_window(&self, model: &str) -> Option<u64> {
         Some(catalogue::bundled_window(model) * USABLE_PERCENT / 100)
     }
 
-    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(vec!["--".to_owned(), prompt.to_owned()])
+    fn opening(&self, prompt: &str, arguments: &[OsString]) -> Option<Opening> {
+        // At a terminal it refuses any other input.
+        if arguments.first().is_some_and(|command| command == "exec") {
+            return Some(Opening::Input);
+        }
+        Some(Opening::Arguments(vec!["--".to_owned(), prompt.to_owned()]))
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

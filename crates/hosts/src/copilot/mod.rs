@@ -6,6 +6,7 @@ mod typed;
 mod unattended;
 mod wire;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +15,7 @@ use throughline_runs::report::AgentCli;
 
 use self::transcript::Events;
 pub(crate) use self::wire::is_sender;
-use crate::host::{About, Adapter};
+use crate::host::{About, Adapter, Opening};
 use crate::install::{Launcher, Part, Site};
 use crate::machine::{entries, json_settings, path_variable};
 use crate::model::SmallModel;
@@ -93,8 +94,9 @@ impl Adapter for Copilot {
         Fault::hooks_disabled_in(of_project.chain([self.folder(&site.home).join("settings.json")]))
     }
 
-    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(vec![format!("--interactive={prompt}")])
+    fn opening(&self, prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
+        // With a prompt on its input, it answers once and exits.
+        Some(Opening::Arguments(vec![format!("--interactive={prompt}")]))
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

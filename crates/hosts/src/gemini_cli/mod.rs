@@ -7,6 +7,7 @@ mod unattended;
 mod wire;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -15,7 +16,7 @@ use throughline_context::Window;
 use throughline_runs::report::AgentCli;
 
 use self::transcript::{Chat, project_of};
-use crate::host::{About, Adapter};
+use crate::host::{About, Adapter, Opening};
 use crate::install::{Addition, Launcher, NAME, Part, Site, VARIABLES};
 use crate::machine::{entries, has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
@@ -140,8 +141,9 @@ impl Adapter for GeminiCli {
         Ok(vec![sizing(home, root, model.as_str())?])
     }
 
-    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(vec![format!("--prompt-interactive={prompt}")])
+    fn opening(&self, prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
+        // With a prompt on its input, it answers once and exits.
+        Some(Opening::Arguments(vec![format!("--prompt-interactive={prompt}")]))
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

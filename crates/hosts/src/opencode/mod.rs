@@ -6,13 +6,14 @@ mod model;
 mod unattended;
 mod wire;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
 use throughline_runs::report::AgentCli;
 
-use crate::host::{About, Adapter};
+use crate::host::{About, Adapter, Opening};
 use crate::install::{NAME, Part, Site};
 use crate::machine::path_variable;
 use crate::model::SmallModel;
@@ -43,8 +44,9 @@ impl Adapter for OpenCode {
         Ok(vec![Part::own_file(path, "plugin with the hooks and the MCP server", script)])
     }
 
-    fn opening_arguments(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(vec![format!("--prompt={prompt}")])
+    fn opening(&self, prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
+        // With a prompt on its input, what is typed later is not sent.
+        Some(Opening::Arguments(vec![format!("--prompt={prompt}")]))
     }
 
     fn unattended(&self) -> Option<&'static dyn AgentCli> {

@@ -1,14 +1,14 @@
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use throughline_base::Hint;
 use throughline_base::text::printable;
 use throughline_engine::context;
-use throughline_hosts::Host;
+use throughline_hosts::{Host, Opening};
 
 use super::with_source;
 use crate::commands::{current_folder, open_project};
@@ -56,10 +56,24 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let host = args.host.unwrap_or(resumed.host);
     let paste = "`throughline resume --print` prints the prompt, to paste into any agent";
-    let opening = host.opening_arguments(&resumed.prompt);
+    let opening = host.opening(&resumed.prompt, &args.arguments);
     let opening = opening
         .with_context(|| format!("cannot start {} with a prompt", host.title()))
         .hint(paste)?;
-    let error = Command::new(host.program()).args(args.arguments).args(opening).exec();
+    let mut command = Command::new(host.program());
+    command.args(args.arguments);
+    match opening {
+        Opening::Input => command.stdin(nameless_file(&resumed.prompt)?),
+        Opening::Arguments(arguments) => command.args(arguments),
+    };
+    let error = command.exec();
     Err(error).with_context(|| format!("cannot start `{}`", host.program())).hint(paste)
+}
+
+/// A pipe could not hold it all, and no process of ours is left to write the rest.
+fn nameless_file(text: &str) -> Result<impl Into<Stdio>> {
+    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }

@@ -34,15 +34,19 @@ fn without_a_terminal_the_prompt_is_printed() {
 #[test]
 fn another_host_is_started_with_the_users_arguments_and_then_the_prompt() {
     let sandbox = interrupted();
-    let program =
-        sandbox.write(sandbox.home.join("bin/codex"), "#!/bin/sh\nprintf '%s\\n' \"$@\"\nexit 3\n");
+    let program = sandbox.write(
+        sandbox.home.join("bin/codex"),
+        "#!/bin/sh\nprintf '%s\\n' \"$@\" input:\n/bin/cat\nexit 3\n",
+    );
     fs_err::set_permissions(&program, PermissionsExt::from_mode(0o755)).unwrap();
-    let resume = |host| {
-        let mut command = sandbox.command(&["resume", "--host", host, "--", "exec"]);
+    let resume = |host, argument| {
+        let mut command = sandbox.command(&["resume", "--host", host, "--", argument]);
         command.env("PATH", sandbox.home.join("bin")).finish()
     };
-    resume("codex").exits(3).says("exec\n--\n[throughline] Handoff.").says("Port the parser.");
-    resume("opencode").exits(1).says("cannot start `opencode`").says("--print");
+    resume("codex", "--search").exits(3).says("--search\n--\n[throughline] Handoff.");
+    // Where a host can read its input, the prompt stays out of the list of processes.
+    resume("codex", "exec").says("exec\ninput:\n[throughline] Handoff.").says("Port the parser.");
+    resume("opencode", "run").exits(1).says("cannot start `opencode`").says("--print");
 }
 
 #[test]

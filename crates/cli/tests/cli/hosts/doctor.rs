@@ -76,6 +76,23 @@ fn the_handoff_point_follows_the_gate() {
 }
 
 #[test]
+fn the_gate_is_named_only_where_codex_reads_it() {
+    let sandbox = connected("codex");
+    let (level, message) = finding(&sandbox, "handoff");
+    assert!(level == "warning" && message.contains("does not trust this folder"), "{message}");
+
+    let path = sandbox.home.join(".codex/config.toml");
+    let trust = format!("\n[projects.{:?}]\ntrust_level = \"trusted\"\n", sandbox.project);
+    sandbox.write(&path, fs_err::read_to_string(&path).unwrap() + &trust);
+    assert!(finding(&sandbox, "handoff").1.starts_with("the handoff comes at"));
+
+    fs_err::remove_file(sandbox.project.join(".codex/config.toml")).unwrap();
+    assert!(finding(&sandbox, "handoff").1.contains("do not hold the gate"));
+    sandbox.run(&["init", "--user", "--host", "codex", "--yes"]).success();
+    assert!(finding(&sandbox, "handoff").1.starts_with("the handoff comes at"));
+}
+
+#[test]
 fn a_version_that_was_not_tested_is_named() {
     let sandbox = connected("codex");
     let codex = sandbox.home.join("bin/codex");

@@ -128,13 +128,12 @@ impl Doctor<'_> {
     }
 
     fn examine_handoff(&self, host: Host) -> Result<Finding> {
-        if let Some(fault) =
-            host.handoff_fault(&self.project.environment.user_home, &self.project.checkout.root)
-        {
+        let home = &self.project.environment.user_home;
+        let (root, worktree) = (&self.project.checkout.root, &self.project.checkout.worktree);
+        if let Some(fault) = host.handoff_fault(home, root) {
             return Ok(Finding::warning(Topic::Handoff, fault.message, fault.fix));
         }
-        let mut sizings =
-            host.sizings(&self.project.environment.user_home, &self.project.checkout.root)?;
+        let mut sizings = host.sizings(home, root)?;
         if sizings.is_empty() {
             sizings.extend(self.latest_sizing(host)?);
         }
@@ -159,6 +158,8 @@ impl Doctor<'_> {
             Finding::ok(Topic::Handoff, "the host writes its own summary, as the settings ask")
         } else if let Some(when) = host.fixed_compaction() {
             Finding::ok(Topic::Handoff, format!("the handoff follows the host's summary, {when}"))
+        } else if let Some(fault) = host.ignored_gate(home, root, worktree)? {
+            Finding::warning(Topic::Handoff, fault.message, fault.fix)
         } else if is_unsupplied {
             let message =
                 format!("the mod has never loaded, so the host's own summary comes {when}");

@@ -4,7 +4,7 @@ use anyhow::Result;
 use throughline_base::text::counted;
 
 use super::{Depth, Finding, Topic, minute};
-use crate::judge::{Judge, Stoppage};
+use crate::judge::{Judge, JudgeStatus, Stoppage};
 use crate::{Project, hosts};
 
 const REMEDY: &str =
@@ -15,7 +15,7 @@ pub(super) fn findings(project: &Project, depth: Depth) -> Result<Vec<Finding>> 
     if !project.settings.judge.is_on() {
         return Ok(Vec::new());
     }
-    let stopped = judge.status()?.stopped;
+    let JudgeStatus { stopped, queued, .. } = judge.status()?;
     let mut findings = Vec::new();
     let mut is_mended = false;
     if depth == Depth::Thorough {
@@ -40,9 +40,10 @@ pub(super) fn findings(project: &Project, depth: Depth) -> Result<Vec<Finding>> 
                 }
             });
         }
-        is_mended = judge.status()?.stopped.is_empty();
+        // A call that was answered ends a stoppage.
+        is_mended = !stopped.is_empty() && judge.status()?.stopped.is_empty();
     }
-    let queued = counted(judge.status()?.queued, "prompt");
+    let queued = counted(queued, "prompt");
     findings.extend(stopped.into_iter().map(|Stoppage { cause, retry_at }| match retry_at {
         _ if is_mended => {
             Finding::ok(Topic::Judge, format!("the judge had stopped, and will go on: {cause}"))
