@@ -90,7 +90,10 @@ impl<'a> Promotions<'a> {
             if let Some(earlier) = earlier {
                 self.take_out(earlier, &mut rewrite, &mut edits);
             }
-            let (line, since) = (pin::line(&rule, &checks)?, earlier.map(|earlier| earlier.at));
+            let (line, since) = (
+                pin::line(&rule, &checks, &self.project.redactor)?,
+                earlier.map(|earlier| earlier.at),
+            );
             self.put_in(&rule, &line, files, since, &mut rewrite, &mut edits);
         }
         self.planned(rewrite, edits, false)

@@ -162,7 +162,9 @@ fn runs_its_input(words: &[String]) -> bool {
         first.is_none_or(|word| is_option(word) || word == "/dev/stdin")
     };
     words.iter().enumerate().any(|(at, word)| {
-        let is_interpreter = is_kind(word, "shell") || is_kind(word, "script");
+        let is_interpreter = is_kind(word, "shell")
+            || is_kind(word, "script")
+            || (at == 0 && ["source", "."].contains(&word.as_str()));
         (at == 0 && is_kind(word, "input")) || (is_interpreter && reads_code(at))
     })
 }

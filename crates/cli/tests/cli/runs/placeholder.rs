@@ -46,6 +46,8 @@ fn it_is_refused_where_it_would_be_read_as_code() {
         r#"flock lock -c "echo {brief}""#,
         r#"text={brief}; eval "echo $text""#,
         r#"echo "echo {brief}" | sh"#,
+        "source <(echo echo {brief})",
+        "echo echo {brief} | . /dev/stdin",
         r#"echo "echo {brief}" | bash -s > log"#,
         "sh <<END\necho {brief}\nEND",
         r#"echo "$(sh -c 'echo {brief}')""#,
