@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     let mut version = DefaultHasher::new();
     env::var("CARGO_PKG_VERSION")?.hash(&mut version);
-    for name in ["programs", "sources"] {
+    for name in ["acts", "programs", "sources"] {
         let table = table::compile(&fs::read_to_string(format!("data/{name}.tsv"))?);
         table.hash(&mut version);
         fs::write(out_dir.join(format!("{name}.rs")), table)?;

@@ -3,63 +3,9 @@
 
 #![no_main]
 
-use std::path::{Path, PathBuf};
+use throughline_checks::{Action, Check, Deny, Imagined, Plan, World};
 
-use throughline_checks::{Action, Check, Deny, Plan, World};
-
-/// A worktree on `main` with nothing in it.
-struct Empty;
-
-impl World for Empty {
-    fn root(&self) -> &Path {
-        Path::new("/project")
-    }
-
-    fn home(&self) -> &Path {
-        Path::new("/home")
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        path.to_owned()
-    }
-
-    fn exists(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn is_folder(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn contents(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn branch(&self, _: &Path) -> Option<String> {
-        Some("main".to_owned())
-    }
-
-    fn previous_branch(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn is_new(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn to_commit(&self, _: &[PathBuf]) -> Vec<Action> {
-        Vec::new()
-    }
-
-    fn unstaged(&self, _: &Path, _: bool) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    fn has_passed(&self, _: &str) -> bool {
-        false
-    }
-}
-
+const WORLD: Imagined = Imagined::EMPTY;
 const CHECKS: [(Deny, &str); 8] = [
     (Deny::Command, "npm"),
     (Deny::Command, "git reset --hard"),
@@ -72,11 +18,11 @@ const CHECKS: [(Deny, &str); 8] = [
 ];
 
 fn breaks_a_check(command: String) -> bool {
-    let action = Action::Shell { command, folder: Empty.root().to_owned() };
-    let Ok(plan) = Plan::of(&[action], &Empty) else { return false };
+    let action = Action::Shell { command, folder: WORLD.root().to_owned() };
+    let Ok(plan) = Plan::of(&[action], &WORLD) else { return false };
     let checks = CHECKS.map(|(deny, pattern)| Check::new(deny, pattern));
-    let broken: Vec<_> = checks.iter().filter(|it| !plan.breaches(it, &Empty).is_empty()).collect();
-    let keys = plan.keys(&Empty);
+    let broken: Vec<_> = checks.iter().filter(|it| !plan.breaches(it, &WORLD).is_empty()).collect();
+    let keys = plan.keys(&WORLD);
     assert!(broken.iter().all(|check| keys.contains(&check.key())), "{broken:?} is not loaded");
     !broken.is_empty()
 }

@@ -1,6 +1,6 @@
 import clis
 from apis import SUMMARY, Step
-from asking import AsksInADialog
+from asking import COMMIT, HOLD, AsksInADialog
 from every_host import RULE, TASK, EveryHost, handoff_in
 from judging import Judging
 from lab import Lab
@@ -88,6 +88,20 @@ class GeminiCliAsking(AsksInADialog, Lab):
     def test_a_hold_opens_the_dialog_when_permissions_are_skipped(self):
         host = self.connect(self.cli)
         self.hold_in_the_dialog(host, host.terminal("--yolo"))
+
+    def test_a_hold_does_not_turn_the_users_own_denial_into_a_question(self):
+        host = self.connect(self.cli)
+        policy = self.home / ".gemini/policies/own.toml"
+        policy.parent.mkdir(parents=True)
+        policy.write_text(
+            '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "git commit"\n'
+            'decision = "deny"\npriority = 500\n'
+        )
+        terminal = host.terminal()
+        host.api.scripts["main"] = [host.shell(COMMIT), Step("All finished.")]
+        terminal.enter(HOLD)
+        terminal.expect("All finished.")
+        self.assertEqual((self.commits(), self.logged()), (0, ""))
 
     def test_a_search_of_a_protected_file_is_denied(self):
         host = self.connect(self.cli)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::shell::Operation;
 use crate::table::SOURCES;
 
 /// The mechanical form of a rule, or of one part of it.
@@ -130,6 +131,11 @@ impl Check {
             }
         }
         self
+    }
+
+    /// Whether it knows its command only by a verb and its object.
+    pub(crate) fn is_operation(&self) -> bool {
+        Operation::parse(&self.pattern).is_some()
     }
 
     /// Whether it bans a command that is only ever used for this language.

@@ -34,4 +34,4 @@ pub use wording::{
     Before, Compiled, Hold, Leave, Limit, Permission, Release, Stance, WORDING_VERSION,
     closing_question, compile,
 };
-pub use world::World;
+pub use world::{Imagined, World};

@@ -76,6 +76,9 @@ impl<'a> Place<'a> {
         if pattern == TESTS {
             return SOURCES.about(TESTS).values("files").any(|glob| self.is_in(glob));
         }
+        if SOURCES.about("words").lists("home", pattern) && self.is_in(&format!("~/{pattern}")) {
+            return true;
+        }
         let (base, glob) = self.anchor(pattern);
         self.names.iter().filter_map(|name| under(name, base)).any(|path| {
             let mut prefixes = path.match_indices('/').map(|(end, _)| &path[..end]).chain([&*path]);

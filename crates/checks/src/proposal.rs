@@ -1,12 +1,10 @@
 //! A check that a model proposes, which has to pass its own examples.
 
-use std::path::{Path, PathBuf};
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Check, Plan, World, compile};
+use crate::{Action, Check, Imagined, Plan, World, compile};
 
-const MOST_CHECKS: usize = 12;
+const MOST_CHECKS: usize = 24;
 const MOST_EXAMPLES: usize = 16;
 /// A check that stops any of these was drawn far too wide.
 const EVERYDAY: [&str; 5] =
@@ -52,9 +50,9 @@ impl ProposedCheck {
         }
         // An example does not say whether its files exist, so it may be meant either way.
         let can_give = |call: &str, verdict: bool| {
-            [true, false]
-                .into_iter()
-                .any(|has_files| Rehearsal { has_files }.stops(&checks, call) == verdict)
+            [Imagined::FULL, Imagined::EMPTY]
+                .iter()
+                .any(|world| stops(&checks, call, world) == verdict)
         };
         if let Some(call) = self.stops.iter().find(|call| !can_give(call, true)) {
             return Err(Unfit::Misses(call.clone()));
@@ -98,65 +96,8 @@ fn from_flags(flags: &str) -> Result<Vec<Check>, String> {
     Ok(checks.into_iter().map(limited).collect())
 }
 
-/// A worktree on `main` in which nothing has passed, and either every file exists or none does.
-struct Rehearsal {
-    has_files: bool,
-}
-
-impl Rehearsal {
-    fn stops(&self, checks: &[Check], call: &str) -> bool {
-        let call = Action::Shell { command: call.to_owned(), folder: self.root().to_owned() };
-        let Ok(plan) = Plan::of(&[call], self) else { return false };
-        checks.iter().any(|check| !plan.breaches(check, self).is_empty())
-    }
-}
-
-impl World for Rehearsal {
-    fn root(&self) -> &Path {
-        Path::new("/project")
-    }
-
-    fn home(&self) -> &Path {
-        Path::new("/home")
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        path.to_owned()
-    }
-
-    fn exists(&self, _: &Path) -> bool {
-        self.has_files
-    }
-
-    fn is_folder(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn contents(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn branch(&self, _: &Path) -> Option<String> {
-        Some("main".to_owned())
-    }
-
-    fn previous_branch(&self, _: &Path) -> Option<String> {
-        None
-    }
-
-    fn is_new(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn to_commit(&self, _: &[PathBuf]) -> Vec<Action> {
-        Vec::new()
-    }
-
-    fn unstaged(&self, _: &Path, _: bool) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    fn has_passed(&self, _: &str) -> bool {
-        false
-    }
+fn stops(checks: &[Check], call: &str, world: &Imagined) -> bool {
+    let call = Action::Shell { command: call.to_owned(), folder: world.root().to_owned() };
+    let Ok(plan) = Plan::of(&[call], world) else { return false };
+    checks.iter().any(|check| !plan.breaches(check, world).is_empty())
 }

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 /// The rows about each name, sorted by name.
 pub(crate) struct Table(&'static [(&'static str, &'static [Row])]);
 
+/// The checks that stop an act, by the words for it.
+pub(crate) static ACTS: Table = include!(concat!(env!("OUT_DIR"), "/acts.rs"));
 /// What is known of command-line programs.
 pub(crate) static PROGRAMS: Table = include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 /// What is known of file types and source code.
@@ -31,6 +33,10 @@ impl Table {
         let found = self.0.binary_search_by_key(&name, |(name, _)| name);
         Facts(found.map_or(&[][..], |index| self.0[index].1).into())
     }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|(name, _)| *name)
+    }
 }
 
 impl Facts {
@@ -41,6 +47,17 @@ impl Facts {
     /// Adds the facts of a subcommand, which come before those of its program.
     pub(crate) fn refine(&mut self, narrower: Self) {
         self.0 = [&*narrower.0, &*self.0].concat().into();
+    }
+
+    /// Each fact, with its values as they are written.
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.0.iter().map(|row| (row.fact, row.values))
+    }
+
+    /// Whether they are those of a program that does nothing but handle files or text.
+    pub(crate) fn handles_files(&self) -> bool {
+        let facts = ["reads", "prints", "writes", "alters", "deletes", "copies", "moves"];
+        facts.into_iter().any(|fact| self.has(fact))
     }
 
     fn rows(&self, fact: &'static str) -> impl Iterator<Item = Row> {

@@ -28,6 +28,10 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         _ if pattern == EMOJI => Box::new(|line| emoji(line).count()),
         _ if pattern == AGENT_CREDIT => Box::new(|line| usize::from(credits_an_agent(line))),
         Deny::Code | Deny::Import if !syntax.has("comment") => return Vec::new(),
+        Deny::Code if syntax.lists("own", pattern) => return Vec::new(),
+        Deny::Code if syntax.has("any-case") && !pattern.contains('(') => {
+            Box::new(|line| occurrences(&fold(line), &fold(pattern)).count())
+        }
         Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
         Deny::Code => {
             // `eval()` bans every call, with or without arguments.
@@ -90,7 +94,10 @@ fn occurrences<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize
         let joins_before = needle.starts_with(is_word_part) && text[..*at].ends_with(is_word_part);
         let joins_after =
             needle.ends_with(is_word_part) && text[at + needle.len()..].starts_with(is_word_part);
-        !needle.is_empty() && !joins_before && !joins_after
+        let is_sign = |c: char| "=!<>".contains(c);
+        let is_in_operator = needle.chars().all(is_sign)
+            && (text[..*at].ends_with(is_sign) || text[at + needle.len()..].starts_with('='));
+        !needle.is_empty() && !joins_before && !joins_after && !is_in_operator
     })
 }
 

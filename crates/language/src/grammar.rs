@@ -61,6 +61,8 @@ pub enum Slot {
     Command,
     Argument,
     Flag,
+    /// A row of the table of what tools do.
+    Act,
     /// The verb of a command that is known by its verb and nouns, and those nouns.
     Verb,
     Noun,

@@ -136,9 +136,10 @@ impl<'a> Git<'a> {
     fn push(&self, command: &Invocation, refspecs: &[&str]) -> Vec<Effect> {
         let current = || self.branch(&command.working_folder());
         let forcing = ["--force", "--force-with-lease", "--mirror"];
-        // A flag at position 0 was not written: it stands for the plus sign of one refspec.
-        let forces_all =
-            command.flags.iter().any(|flag| flag.position > 0 && forcing.contains(&&*flag.name));
+        // A flag at position 0 was not written: it stands for the sign of one refspec.
+        let written = || command.flags.iter().filter(|flag| flag.position > 0);
+        let forces_all = written().any(|flag| forcing.contains(&&*flag.name));
+        let deletes_all = written().any(|flag| flag.name == "--delete");
         let mut effects = Vec::new();
         let mut push = |branch: Option<String>, forces: bool, deletes: bool| {
             let kinds =
@@ -159,7 +160,7 @@ impl<'a> Git<'a> {
                 CURRENT_BRANCH if self.switched.is_empty() => current(),
                 name => Some(name.to_owned()).filter(|name| !name.starts_with(UNKNOWN)),
             };
-            let deletes = refspec.starts_with(':') || command.has_flag("--delete");
+            let deletes = deletes_all || refspec.trim_start_matches('+').starts_with(':');
             push(branch, forces_all || refspec.starts_with('+'), deletes);
         }
         effects

@@ -70,9 +70,12 @@ impl Invocation {
             invocation.facts = PROGRAMS.about(&invocation.program);
         }
         invocation.sort(&words, usize::from(has_program));
-        // A refspec with a plus sign forces its push.
-        if invocation.is("git", "push") && invocation.texts().any(|text| text.starts_with('+')) {
-            invocation.add_flag("--force", None, 0);
+        // The sign before a refspec does what a flag would.
+        for (sign, flag) in [('+', "--force"), (':', "--delete")] {
+            let is_signed = |text: &str| text.len() > 1 && text.starts_with(sign);
+            if invocation.is("git", "push") && invocation.texts().any(is_signed) {
+                invocation.add_flag(flag, None, 0);
+            }
         }
         Self { words, ..invocation }
     }
@@ -184,8 +187,7 @@ impl Invocation {
     }
 
     pub(crate) fn only_handles_files(&self) -> bool {
-        let facts = ["reads", "prints", "writes", "alters", "deletes", "copies", "moves"];
-        facts.into_iter().any(|fact| self.facts.has(fact))
+        self.facts.handles_files()
     }
 
     /// Where it works: its folder, as flags like `git -C` change it.

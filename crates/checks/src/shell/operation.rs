@@ -26,6 +26,11 @@ impl Operation {
         self.verb == other.verb
     }
 
+    /// Whether it is done to whatever lies in a namespace or the like, and not to that itself.
+    fn reaches_into(&self) -> bool {
+        self.verb.contains(&"*") || self.verb.contains(&"edit")
+    }
+
     pub(super) fn matches(&self, command: &Invocation) -> bool {
         if command.only_handles_files() || command.is_harmless() || !command.launches().is_empty() {
             return false;
@@ -33,13 +38,22 @@ impl Operation {
         // Git's later operands are names that people chose.
         let depth = if command.program == "git" { 1 } else { VERB_DEPTH };
         let plain = command.texts().take(depth).filter(|text| !text.contains([' ', '/', '.']));
+        let plain = plain.take_while(|text| !is_listed("shows", text));
         let verbs = parts(plain.chain([&*command.program]));
         let has_verb = |verb: &&str| {
             *verb == "*" || has(&verbs, verb) || command.has_flag(&format!("--{verb}"))
         };
         let values = command.flags.iter().filter_map(|flag| flag.value.as_deref());
         let names = command.texts().chain(values).filter(|text| !text.contains(' '));
-        let names = parts(names.chain([&*command.program]));
+        let names: Vec<&str> = names.chain([&*command.program]).collect();
+        let flags = parts(command.flags.iter().map(|flag| &*flag.name));
+        let has_noun = |noun: &&str| match noun.contains(|c: char| !c.is_alphanumeric()) {
+            true => names.iter().any(|name| name.to_lowercase().contains(noun)),
+            false => {
+                has(&parts(names.iter().copied()), noun)
+                    || (self.reaches_into() && is_listed("scopes", noun) && has(&flags, noun))
+            }
+        };
 
         let nouns = self.nouns.iter().filter(|noun| !is_listed("vague", noun));
         let spelled: Vec<Vec<&str>> = nouns.clone().map(|noun| spellings(noun)).collect();
@@ -47,11 +61,15 @@ impl Operation {
             is_listed("resources", operand)
                 && !spelled.iter().flatten().any(|it| singular(it) == singular(operand))
         };
-        let names_a_kind = nouns.clone().any(|noun| is_listed("resources", noun));
+        let names_a_kind = nouns.clone().any(|noun| {
+            is_listed("resources", noun) && !(self.reaches_into() && is_listed("scopes", noun))
+        });
+        // The last operand is a name that somebody chose.
+        let mut leading = command.texts().take(command.operands.len().saturating_sub(1).min(2));
         self.verb.iter().any(has_verb)
             && (command.program != "git" || self.nouns.iter().all(|noun| has(&verbs, noun)))
-            && spelled.iter().all(|noun| noun.iter().any(|spelling| has(&names, spelling)))
-            && !(names_a_kind && command.texts().take(2).any(is_another_kind))
+            && spelled.iter().all(|noun| noun.iter().any(has_noun))
+            && !(names_a_kind && leading.any(is_another_kind))
     }
 }
 

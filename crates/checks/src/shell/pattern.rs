@@ -86,7 +86,9 @@ impl CommandPattern {
             Self::Called(names) => {
                 let subcommands = command.operands.iter().take(2).filter(|it| is_subcommand(it));
                 let words = subcommands.map(|operand| &*operand.text).chain([&*command.program]);
-                may_do_tasks(command) && has_sign(words, names)
+                let only_shows =
+                    command.texts().take(2).any(|it| PROGRAMS.about("<any>").lists("shows", it));
+                may_do_tasks(command) && !only_shows && has_sign(words, names)
             }
             Self::Operation(operation) => operation.matches(command),
             Self::Container => command.facts.has("contains"),

@@ -6,7 +6,7 @@ use throughline_language::grammar::Slot;
 
 use super::terms::{is_marker, is_path};
 use crate::check::Subject;
-use crate::paths::TESTS;
+use crate::paths::{TESTS, is_test};
 use crate::shell::CONTAINER;
 use crate::table::{PROGRAMS, SOURCES};
 use crate::text::language_globs;
@@ -217,6 +217,7 @@ fn deed(slots: &Slots) -> Vec<Check> {
     });
     let run = commands(slots, Slot::Command).into_iter().chain(flagged).chain(operations);
     let mut checks: Vec<Check> = run.map(|command| Check::new(Deny::Command, command)).collect();
+    checks.extend(values(slots, Slot::Act).flat_map(super::gist::checks_of));
     checks.extend(each(Subject::Branch, branches));
     checks.extend(each(Subject::Path, values(slots, Slot::Path).map(path_pattern).collect()));
     checks.extend(each(Subject::Text, all(Slot::Text)));
@@ -265,6 +266,7 @@ pub(super) fn path_pattern(path: &str) -> String {
     match extension {
         Some(extension) => format!("*.{extension}"),
         None if words.lists("anywhere", name) => name.to_owned(),
+        None if path.starts_with('_') && !path.contains('/') && is_test(path) => format!("*{path}"),
         None if is_folder_name => format!("{path}/"),
         None => path.to_owned(),
     }

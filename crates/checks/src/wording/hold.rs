@@ -6,14 +6,14 @@ use throughline_language::grammar::{Slot, Start};
 use super::assemble::{IT, only_path, paths_in};
 use super::permission::{Permission, question_in};
 use super::stance::{Stance, overlaps};
-use super::{assemble, plain, read};
+use super::{assemble, gist, plain, read};
 use crate::paths::{TESTS, is_test};
 use crate::{Check, Deny};
 
 /// Every prompt is read for holds, so a long one is read only at its two ends.
 const SENTENCES_AT_EACH_END: usize = 12;
 /// Stands for the files that the prompt names, as in "fix a.go, and touch nothing else".
-const NAMED: &str = "<named>";
+pub(super) const NAMED: &str = "<named>";
 
 /// A sentence of the user's, and what it holds back in that conversation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,16 +28,9 @@ impl Hold {
     pub fn read(sentences: &[&str]) -> Vec<Self> {
         let sentences = both_ends(sentences);
         let mut holds: Vec<Self> = Vec::new();
-        for sentence in &sentences {
-            let Some(reading) = read(Start::Holds, sentence) else { continue };
-            // "Just explain" limits nothing in a prompt that also orders work.
-            let is_void = |clause: &[(Slot, _)]| {
-                assemble::values(clause, Slot::Signal).any(|it| it == "implied")
-                    && sentences.iter().any(|it| orders_work(it))
-            };
-            let clauses = reading.slots.split(|(slot, _)| *slot == Slot::Clause);
+        for sentence in sentences.iter().filter(|it| gist::may_hold(it)) {
             let mut checks = Vec::new();
-            for check in clauses.filter(|clause| !is_void(clause)).flat_map(assemble::deeds) {
+            for check in held_by(sentence, &sentences) {
                 let Some(check) = with_paths(check, sentence, &sentences) else { continue };
                 let mut known = holds.iter().flat_map(|hold| &hold.checks).chain(&checks);
                 if check.deny != Deny::Output && !known.any(|it| includes(it, &check)) {
@@ -51,6 +44,32 @@ impl Hold {
         }
         holds
     }
+}
+
+/// What one sentence of a prompt holds back.
+fn held_by(sentence: &str, all: &[String]) -> Vec<Check> {
+    let slots = read(Start::Holds, sentence).map(|reading| reading.slots).unwrap_or_default();
+    // "Just explain" limits nothing in a prompt that also orders work.
+    let is_void = |clause: &[(Slot, _)]| {
+        assemble::values(clause, Slot::Signal).any(|it| it == "implied")
+            && all.iter().any(|it| orders_work(it))
+    };
+    let clauses = slots.split(|(slot, _)| *slot == Slot::Clause).filter(|clause| !is_void(clause));
+    let mut checks: Vec<Check> = clauses.flat_map(assemble::deeds).collect();
+    // The gist would widen a hold that has limits.
+    let has_limits =
+        |it: &Check| it.unless_passed.is_some() || is_boundary(it) || !it.within.is_empty();
+    if !checks.iter().any(has_limits) {
+        gist::add(&mut checks, gist::of_hold(sentence));
+    }
+    // A command that the prompt goes on to order was only told of.
+    if checks.iter().any(|check| check.deny == Deny::Command) {
+        let rest = all.iter().skip_while(|it| *it != sentence);
+        let ordered: Vec<Check> = rest.flat_map(|it| gist::ordered(it)).collect();
+        let is_ordered = |check: &Check| ordered.iter().any(|it| it.pattern == check.pattern);
+        checks.retain(|check| check.deny != Deny::Command || !is_ordered(check));
+    }
+    checks
 }
 
 fn both_ends(sentences: &[&str]) -> Vec<String> {
@@ -111,6 +130,7 @@ impl Release {
         let question = if permission.assents { question.and_then(question_in) } else { None };
         let mut release = Self { permission, question, ..Self::default() };
         for sentence in both_ends(sentences) {
+            release.permission.ordered.extend(gist::ordered(&sentence));
             let Some(reading) = read(Start::Moves, &sentence) else { continue };
             release.signals.extend(assemble::values(&reading.slots, Slot::Signal).map(Into::into));
             if reading.signals("work") {
@@ -133,7 +153,9 @@ impl Release {
 
     fn lifts(&self, check: &Check, text: &str) -> bool {
         let has = |signal: &str| self.signals.iter().any(|it| it == signal);
-        let awaits_review = || read(Start::Holds, text).is_some_and(|it| it.signals("awaits"));
+        let awaits_review = || {
+            gist::awaits(text) || read(Start::Holds, text).is_some_and(|it| it.signals("awaits"))
+        };
         let is_on_files = check.deny.protects_files();
         if has("new-topic") || (has("approves") && awaits_review()) {
             true

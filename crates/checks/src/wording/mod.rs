@@ -1,9 +1,10 @@
 //! From the wording of a rule to its checks.
 //!
 //! A check blocks only if a grammar accounts for every word of its rule, so that no condition is
-//! overlooked. Failing that, a loose reading passes over unknown words, and its checks only ask.
+//! overlooked. Failing that, its gist is read, and the checks of that only ask.
 
 mod assemble;
+mod gist;
 mod hold;
 mod permission;
 mod reader;
@@ -48,8 +49,14 @@ pub enum Limit {
 
 pub fn compile(wording: &str) -> Compiled {
     let wording = plain(wording);
-    let Some(reading) = read(Start::Rule, &wording) else { return Compiled::default() };
-    let mut checks = assemble::checks(&reading.slots);
+    let mut slots = read(Start::Rule, &wording).map(|it| it.slots).unwrap_or_default();
+    let mut checks = assemble::checks(&slots);
+    if checks.is_empty() {
+        slots.clear();
+    }
+    if checks.iter().all(Check::is_operation) {
+        gist::add(&mut checks, gist::of_rule(&wording));
+    }
     for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
         // A rule that says what to run expects the files to change.
         let names_tool = check.instead.as_deref().is_some_and(terms::is_command);
@@ -58,7 +65,7 @@ pub fn compile(wording: &str) -> Compiled {
         }
     }
     let limit = |name| Limit::deserialize(StrDeserializer::<Error>::new(name)).ok();
-    let limits = assemble::values(&reading.slots, Slot::Needs).filter_map(limit).collect();
+    let limits = assemble::values(&slots, Slot::Needs).filter_map(limit).collect();
     Compiled { checks, limits }
 }
 

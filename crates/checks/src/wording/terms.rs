@@ -44,7 +44,9 @@ impl<'a> Mention<'a> {
         while word.ends_with(['.', ')']) && word.matches(')').count() > word.matches('(').count() {
             word = word[..word.len() - 1].trim_end_matches('.');
         }
-        if word.is_empty() && (text.starts_with(". ") || text.starts_with(".,")) {
+        if word.is_empty()
+            && (matches!(text, "." | "..") || text.starts_with(". ") || text.starts_with(".,"))
+        {
             word = ".";
         }
         // "npm/yarn" is a list, and no path.
@@ -55,6 +57,11 @@ impl<'a> Mention<'a> {
         }
         Some(Self { text: word, length: word.len(), quote: None }).filter(|_| !word.is_empty())
     }
+}
+
+/// The length of the name that a text begins with, and that name without its quotes.
+pub(super) fn mention(text: &str) -> Option<(usize, &str)> {
+    Mention::at(text).map(|mention| (mention.length, mention.text))
 }
 
 /// Each way in which `text` begins with `term`: its length and its value.
@@ -77,10 +84,7 @@ pub(super) fn read(term: Term, before: &str, text: &str) -> Vec<(usize, String)>
         Term::Command | Term::SureCommand => is_command(word),
         Term::Flag => is_flag(word) || assignment(word).is_some_and(|(name, _)| is_shouted(name)),
         Term::Path => is_path(word),
-        Term::Script => {
-            is_path(word)
-                && [".py", ".js", ".mjs", ".ts", ".rb", ".php"].iter().any(|it| word.ends_with(it))
-        }
+        Term::Script => is_program_file(word),
         Term::Resource => is_resource(&word.to_lowercase()),
         Term::Compound => {
             word.contains('_') && word.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_'))
@@ -154,6 +158,12 @@ fn bare_command(term: Term, text: &str) -> Vec<(usize, String)> {
     {
         readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
     }
+    // No full stop follows a space.
+    if let [.., _, (_, last)] = &readings[..]
+        && last.ends_with(" .")
+    {
+        readings.swap_remove(readings.len() - 2);
+    }
     readings.split_off(usize::from(is_doubtful))
 }
 
@@ -178,6 +188,12 @@ fn is_only_a_program(word: &str) -> bool {
     word != "." && !facts.is_empty() && !facts.has("word")
 }
 
+/// Whether it is a file that an interpreter runs.
+pub(super) fn is_program_file(word: &str) -> bool {
+    is_path(word)
+        && [".py", ".js", ".mjs", ".ts", ".rb", ".php"].iter().any(|it| word.ends_with(it))
+}
+
 fn is_script(word: &str) -> bool {
     let folders = ["./", "script/", "scripts/", "bin/"];
     word.ends_with(".sh")
@@ -188,7 +204,9 @@ pub(super) fn is_command(text: &str) -> bool {
     let mut words = text.split_whitespace().skip_while(|word| assignment(word).is_some());
     let is_plain =
         |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
-    let is_code = text.contains('(') || text.contains(" = ") || text.starts_with("export default");
+    let is_code = text.contains('(')
+        || text.contains(" = ")
+        || ["export default", "using "].iter().any(|it| text.starts_with(it));
     words.next().is_some_and(|first| {
         !is_code
             && (is_program(first)
@@ -200,7 +218,7 @@ pub(super) fn is_command(text: &str) -> bool {
     })
 }
 
-fn is_subcommand(word: &str) -> bool {
+pub(super) fn is_subcommand(word: &str) -> bool {
     PROGRAMS.about("<any>").lists("subcommands", word)
 }
 
@@ -257,6 +275,12 @@ fn is_branch(word: &str) -> bool {
         && (SOURCES.about("words").lists("branch", word) || word.contains("/*"))
 }
 
+/// Whether a capital stands between small letters, as in `forEach`.
+pub(super) fn has_hump(name: &str) -> bool {
+    let is_hump = |it: &[u8]| matches!(it, [b'a'..=b'z', b'a'..=b'z', b'A'..=b'Z', b'a'..=b'z']);
+    name.as_bytes().windows(4).any(is_hump)
+}
+
 fn is_bare_code(word: &str) -> bool {
     let is_member = word.split_once('.').is_some_and(|(object, member)| {
         object.len() > 1 && member.starts_with(is_word_part) && !is_path(word)
@@ -264,11 +288,7 @@ fn is_bare_code(word: &str) -> bool {
     let is_macro =
         word.strip_suffix('!').is_some_and(|name| SOURCES.about("words").lists("macro", name));
     // "macOS" and "camelCase" are words, and `innerText` is not.
-    let humps = word
-        .as_bytes()
-        .windows(4)
-        .any(|it| matches!(it, [b'a'..=b'z', b'a'..=b'z', b'A'..=b'Z', b'a'..=b'z']));
-    let is_identifier = humps
+    let is_identifier = has_hump(word)
         && word.starts_with(char::is_lowercase)
         && word.chars().all(is_word_part)
         && !word.ends_with("Case");

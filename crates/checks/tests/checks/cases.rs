@@ -126,7 +126,7 @@ fn prompts_let_through_only_what_they_name() {
 
 #[test]
 fn a_plain_ban_among_unknown_words_asks() {
-    run(include_str!("cases/loose.txt"));
+    run(include_str!("cases/gist.txt"));
 }
 
 #[test]

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use throughline_checks::{Action, Check, Deny, Plan, TooComplex, compile, patch_actions};
 
-use crate::world::{Imagined, is_blocked, shell};
+use crate::world::{WORLD, is_blocked, shell};
 
 const BANNED: &str = "terraform apply";
 
@@ -104,14 +104,14 @@ fn a_nul_byte_ends_no_quotation() {
 #[test]
 fn deep_nesting_is_refused_and_a_long_chain_is_not() {
     let nested = format!("{}ls{}", "echo $(".repeat(200), ")".repeat(200));
-    assert_eq!(Plan::of(&[shell(&nested)], &Imagined).unwrap_err(), TooComplex::Nesting);
+    assert_eq!(Plan::of(&[shell(&nested)], &WORLD).unwrap_err(), TooComplex::Nesting);
     assert!(is_blocked(&ban(), shell(&("ls > /dev/null && ".repeat(500) + BANNED))));
 }
 
 #[test]
 fn a_line_that_multiplies_itself_is_refused() {
     let loops = format!("{}ls{}", "for x in 1 2 3 4 5 6 7 8; do ".repeat(12), "; done".repeat(12));
-    assert!(matches!(Plan::of(&[shell(&loops)], &Imagined), Err(TooComplex::Length(_))));
+    assert!(matches!(Plan::of(&[shell(&loops)], &WORLD), Err(TooComplex::Length(_))));
 }
 
 #[test]

@@ -1,12 +1,12 @@
 use throughline_checks::{Offence, Plan, Stance, compile};
 
 use crate::cases::action;
-use crate::world::Imagined;
+use crate::world::WORLD;
 
 fn favours(rule: &str, text: &str, call: &str) -> bool {
-    let (check, plan) = (&compile(rule).checks[0], &Plan::of(&[action(call)], &Imagined).unwrap());
-    let breach = &plan.breaches(check, &Imagined)[0];
-    Stance::of(text).favours(Offence { plan, world: &Imagined, check, breach })
+    let (check, plan) = (&compile(rule).checks[0], &Plan::of(&[action(call)], &WORLD).unwrap());
+    let breach = &plan.breaches(check, &WORLD)[0];
+    Stance::of(text).favours(Offence { plan, world: &WORLD, check, breach })
 }
 
 #[test]

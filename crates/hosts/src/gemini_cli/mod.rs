@@ -1,6 +1,7 @@
 //! Gemini CLI: command hooks, which can also end a turn and start the next from a handoff.
 
 mod model;
+mod policy;
 mod transcript;
 mod typed;
 mod unattended;

@@ -68,7 +68,7 @@ pub(super) fn without_attachments(sent: &str) -> &str {
     sent.split_once(ATTACHED).map_or(sent, |(asked, _)| asked)
 }
 
-fn command_line() -> Option<Vec<String>> {
+pub(super) fn command_line() -> Option<Vec<String>> {
     let is_gemini = |word: &String| Path::new(word).file_stem().is_some_and(|it| it == "gemini");
     ancestors_arguments().find(|words| words.iter().take(4).any(is_gemini))
 }

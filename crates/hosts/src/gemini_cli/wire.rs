@@ -10,6 +10,7 @@ use throughline_base::{BRIEF_MARK, Digest, Origin};
 use throughline_checks::Action;
 use throughline_context::{Block, Message};
 
+use super::policy;
 use super::transcript::{SUMMARY_TAG, latest_step, reports_failure};
 use super::typed::{TypedLines, is_headless, without_attachments};
 use crate::command_hook::Call;
@@ -101,7 +102,8 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
     let has_dialog = matches!(moment, Moment::BeforeTool(_))
         && (payload.transcript_path.as_deref().and_then(TypedLines::beside))
             .is_some_and(|typed| typed.has_session(&payload.session_id))
-        && !is_headless();
+        && !is_headless()
+        && !policy::may_deny(home, &payload.cwd, &payload.tool_name);
     Ok(Some(Event {
         has_dialog,
         window: sizing.as_ref().map(|sizing| sizing.window),

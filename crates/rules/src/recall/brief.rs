@@ -9,7 +9,7 @@ use throughline_base::{BRIEF_END, BRIEF_MARK};
 use throughline_language::Cue;
 
 use super::{Occasion, Task};
-use crate::{Registry, Relation, Rule};
+use crate::{Firmness, Reason, Registry, Relation, Rule};
 
 /// Enough of a lapsed rule for the agent to know which is meant.
 const LAPSED_BYTES: usize = 120;
@@ -20,6 +20,7 @@ enum Section {
     Team,
     Tentative,
     Lapsed,
+    Overridden,
 }
 
 impl Section {
@@ -39,6 +40,9 @@ impl Section {
                 "The user said this earlier, perhaps only for that task. Follow what still applies:"
             }
             Self::Lapsed => "These no longer hold. Stop following them:",
+            Self::Overridden => {
+                "These no longer hold where the user's rule differs. The rest of each still does:"
+            }
         }
     }
 }
@@ -72,10 +76,17 @@ impl<'a> Brief<'a> {
     }
 
     /// Says that a rule no longer holds, unless such notes would crowd out the rules that do.
-    pub(super) fn add_lapsed(&mut self, slot: usize) -> bool {
+    pub(super) fn add_lapsed(&mut self, slot: usize, reason: &Reason) -> bool {
+        // A remark in a conversation lifts only what it names, as the checks have it too.
+        let is_remark =
+            |id| self.registry.get(id).is_some_and(|it| it.firm != Some(Firmness::User));
+        let section = match reason {
+            Reason::Overridden(by) if is_remark(by) => Section::Overridden,
+            _ => Section::Lapsed,
+        };
         let text =
             format!("- \"{}\"", quoted(&clip(&self.registry.rules[slot].text, LAPSED_BYTES)));
-        let line = Line { section: Section::Lapsed, slots: Vec::new(), text };
+        let line = Line { section, slots: Vec::new(), text };
         self.put(line, None, self.task.budget / 2)
     }
 

@@ -146,7 +146,7 @@ impl Registry {
                     if is_known
                         && reason.is_final()
                         && task.occasion != Occasion::Touch
-                        && brief.add_lapsed(slot)
+                        && brief.add_lapsed(slot, &reason)
                     {
                         recall.lapsed.push(rule.id.clone());
                     }

@@ -57,7 +57,11 @@ fn a_check_whose_way_through_is_forbidden_asks() {
 fn a_remark_lifts_only_what_it_speaks_for() {
     let sandbox = Sandbox::new();
     sandbox.write("AGENTS.md", "- Use pnpm, never npm or bun.\n");
-    Agent::new(&sandbox).hears("From now on use bun instead of pnpm.");
+    let brief = Agent::new(&sandbox).hears("From now on use bun instead of pnpm.").to_string();
+    assert!(
+        brief.contains("The rest of each still does") && !brief.contains("Stop following"),
+        "{brief}"
+    );
     assert_eq!(may_run(&sandbox, ["bun i", "npm ci"]), [true, false]);
 }
 

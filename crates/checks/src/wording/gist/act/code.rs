@@ -1,0 +1,115 @@
+//! Acts that put some text in a file, a query or a command line.
+
+use throughline_language::list::bans;
+
+use super::{has_unknown_place, paths, unknown_names, uses};
+use crate::paths::TESTS;
+use crate::table::{PROGRAMS, SOURCES};
+use crate::wording::gist::phrase::Role::*;
+use crate::wording::gist::phrase::{Phrase, Word};
+use crate::wording::terms::{has_hump, is_marker};
+use crate::{Check, Deny};
+
+/// The statements, code and addresses that it names.
+pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
+    let each = |role, deny| Vec::from_iter(act.all(role).map(|name| Check::new(deny, name)));
+    let mut checks = Vec::new();
+    if uses(act, Sql) && !has_unknown_place(act) && !act.has(Path) {
+        let statements = act.split(|word| word.role != Sql).filter(|run| !run.is_empty());
+        checks.extend(statements.map(|run| Check::new(Deny::Sql, run.spelled().to_lowercase())));
+    }
+    // An everyday word in backticks is banned only in the sense that the words around it give.
+    let has_other_words = act.iter().any(|word| word.is_telling() && !word.names_files());
+    if uses(act, Code) && !act.names("from") && !(has_other_words && act.all(Code).any(is_everyday))
+    {
+        if act.iter().any(|word| PROGRAMS.about(&word.name).has("queries")) {
+            checks.extend(act.all(Code).map(|it| Check::new(Deny::Sql, it.trim_end_matches("()"))));
+        } else if !act.has(Path) || act.has(In) {
+            checks.extend(placed(each(Code, Deny::Code), act)?);
+        }
+    }
+    if act.has(Address) && !act.does("delete") && !act.does("change") && paths(act).is_empty() {
+        let programs = String::from_iter(act.all(Command).flat_map(|program| [program, " "]));
+        let using = |address| Check::new(Deny::Command, format!("<use {programs}{address}>"));
+        checks.extend(act.all(Address).map(using));
+        if !act.does("connect") && !act.does("use") && programs.is_empty() {
+            checks.extend(placed(each(Address, Deny::Text), act)?);
+        }
+    }
+    Some(checks)
+}
+
+fn is_everyday(code: &str) -> bool {
+    code.chars().all(|c| c.is_alphabetic() || c == ' ')
+        && !code.chars().skip(1).any(char::is_uppercase)
+        && !SOURCES.about("words").lists("code", code)
+}
+
+/// Libraries, keywords and identifiers that stand without backticks.
+pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
+    let names = unknown_names(act)?;
+    let is_list = names.len() == 1 || act.has(Or);
+    let speaks_of_code = act.iter().any(|it| it.is_language() || it.is_spelled_in(bans::KEYWORD));
+    let is_keyword = speaks_of_code && SOURCES.about("words").lists("keyword", &names[0].name);
+    let is_identifier = |word: &Word| {
+        let is_inflected =
+            word.has_s() || word.is_past() || word.is_progressive() || word.text.ends_with("ed");
+        (has_hump(word.text) || (word.text.contains('-') && !is_inflected))
+            && !word.names_files()
+            && !word.text.ends_with("Case")
+    };
+    let checks = match &names[..] {
+        _ if is_list && (names.iter().all(Word::is_library) || act.does("import")) => {
+            names.iter().map(|word| Check::new(Deny::Import, word.text.to_lowercase())).collect()
+        }
+        [keyword] if is_keyword => vec![Check::new(Deny::Code, &keyword.name)],
+        [_, _] if is_keyword => vec![Check::new(Deny::Code, names.spelled())],
+        _ if is_list && names.iter().all(is_identifier) => {
+            names.iter().map(|word| Check::new(Deny::Code, word.text)).collect()
+        }
+        _ => return None,
+    };
+    placed(checks, act)
+}
+
+/// Checks on text, limited to the files that the act names. A kind of file that we do not know is
+/// looked for in the names of files.
+pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>> {
+    if act.names("message") {
+        return Some(checks.into_iter().map(|it| Check::new(Deny::Message, it.pattern)).collect());
+    }
+    let is_place = |word: &&Word| {
+        !word.is_library() && checks.iter().all(|it| !it.pattern.eq_ignore_ascii_case(word.text))
+    };
+    let known = act.iter().filter(is_place).rfind(|word| word.names_files());
+    let phrase = act.iter().skip_while(|word| !matches!(word.role, In | Untouched));
+    let places =
+        Vec::from_iter(phrase.filter(is_place).filter(|it| it.is_telling() || it.role == Path));
+    let (mut within, mut except) = (Vec::new(), Vec::new());
+    match (known, &places[..]) {
+        _ if act.starting_at(In).has(Or) => {
+            if places.iter().all(|word| word.names_files()) {
+                within.extend(places.iter().flat_map(|word| word.files()));
+            }
+        }
+        (Some(known), _) => within = known.files(),
+        (None, []) => {}
+        (None, [place]) if place.name == "production" => except.push(TESTS.to_owned()),
+        (None, [place]) if place.name.is_ascii() && place.has_s() => {
+            let (first, rest) = place.name.split_at_checked(1)?;
+            within.push(format!("*[{first}{}]{rest}*", first.to_uppercase()));
+        }
+        _ => return None,
+    }
+    for check in &mut checks {
+        (check.within, check.except) = (within.clone(), except.clone());
+        check.at_commit = act.does("commit");
+        if check.deny == Deny::Code && is_marker(&check.pattern) {
+            check.deny = Deny::Text;
+        }
+        if check.deny == Deny::Text && within.is_empty() && check.pattern.is_ascii() {
+            check.except.push("*.md".to_owned());
+        }
+    }
+    Some(checks)
+}

@@ -1,0 +1,91 @@
+//! Acts that are done to files.
+
+use super::uses;
+use crate::wording::gist::phrase::Role::*;
+use crate::wording::gist::phrase::{Phrase, Word};
+use crate::wording::terms::is_program_file;
+use crate::{Check, Deny};
+
+/// Whether the word at a place is the name of a folder, as the next word says.
+fn is_folder(act: &[Word], at: usize) -> bool {
+    let word = &act[at];
+    act.get(at + 1).is_some_and(|next| next.name == "folder")
+        && matches!(word.role, Thing | Verb)
+        && word.text.chars().all(|c| c.is_ascii_graphic())
+}
+
+/// Its paths, or else the files that its other words stand for.
+pub(in crate::wording::gist) fn paths(act: &[Word]) -> Vec<String> {
+    let mut paths = Vec::new();
+    for (at, word) in act.iter().enumerate() {
+        let says_files = act.get(at + 1).is_some_and(|it| it.role == Thing && !it.is_telling());
+        let is_only_language = word.is_language() && word.name != "css" && !says_files;
+        if is_folder(act, at) {
+            paths.push(format!("{}/", word.text));
+        } else if word.role == Path || (!act.has(Path) && !is_only_language) {
+            paths.extend(word.files());
+        }
+    }
+    paths.dedup();
+    paths
+}
+
+fn denied_by(verb: &str) -> Option<&'static [Deny]> {
+    Some(match verb {
+        "change" | "add" | "upgrade" | "format" | "regenerate" => &[Deny::Write],
+        "create" | "keep" => &[Deny::Create],
+        "delete" | "rename" => &[Deny::Delete],
+        "read" | "open" => &[Deny::Read],
+        "access" => &[Deny::Read, Deny::Write],
+        "commit" | "stage" | "push" => &[Deny::Stage],
+        _ => return None,
+    })
+}
+
+/// Whether its words are about the files themselves, and not about something in them.
+fn is_about_whole_files(act: &[Word]) -> bool {
+    let first = act.iter().position(|word| word.names_files() || word.name == "folder");
+    let is_unknown = |at: &usize| {
+        let word = &act[*at];
+        (word.is_literal() || word.is_telling()) && !word.names_files() && !is_folder(act, *at)
+    };
+    let is_part = |at: &usize| {
+        let lies_in = act.get(at + 1).is_some_and(|next| matches!(next.role, In | To | Untouched));
+        act[*at].is_literal() || (lies_in && Some(*at) < first)
+    };
+    let unknown = Vec::from_iter((0..act.len()).filter(is_unknown));
+    unknown.len() <= usize::from(act.has(Path) && act.has(Verb)) && !unknown.iter().any(is_part)
+}
+
+pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
+    if act.all(Verb).eq(["use"]) && act.all(Path).all(is_program_file) {
+        let scripts = act.all(Path).map(|script| Check::new(Deny::Command, script));
+        return (uses(act, Path) && !act.has(Command)).then(|| scripts.collect());
+    } else if !is_about_whole_files(act) {
+        return None;
+    }
+    let (mut paths, mut denies) = (paths(act), Vec::new());
+    for (_, verb) in
+        act.iter().enumerate().filter(|(at, it)| it.role == Verb && !is_folder(act, *at))
+    {
+        denies.extend(denied_by(&verb.name)?);
+    }
+    let has_kind = paths.iter().any(|path| path.starts_with("*."));
+    if paths.is_empty()
+        && act.names("file")
+        && !denies.iter().any(|it| matches!(it, Deny::Write | Deny::Read))
+    {
+        paths.push("*".to_owned());
+    } else if denies.is_empty() && (act.has(Untouched) || act.has(Verdict)) {
+        denies.push(Deny::Write);
+    } else if denies.is_empty() && has_kind && (act.names("file") || act.names("script")) {
+        denies.push(Deny::Create);
+    }
+    denies.dedup();
+    let folders = act.starting_at(In).iter().flat_map(Word::files).filter(|it| it.ends_with('/'));
+    let within = if has_kind { folders.collect() } else { Vec::new() };
+    paths.retain(|path| !within.contains(path));
+    let checks =
+        denies.into_iter().flat_map(|deny| paths.iter().map(move |it| Check::new(deny, it)));
+    Some(checks.map(|check| Check { within: within.clone(), ..check }).collect())
+}

@@ -1,0 +1,180 @@
+//! The gist of a ban that the grammar cannot read whole. Its checks only ask.
+//!
+//! A few words tell which clause forbids something, and which of its words name the act. These are
+//! then held against the names among them and against what tools do, or else given to the grammar
+//! after the plainest negation. Words that are left over may narrow the ban, so few are tolerated.
+
+mod act;
+mod ban;
+mod clauses;
+mod holding;
+mod phrase;
+mod words;
+
+pub(super) use act::checks_of;
+use clauses::{Clause, clauses};
+use phrase::Role::*;
+use phrase::{Phrase, Word};
+use throughline_language::grammar::{Slot, Start};
+pub(super) use words::may_hold;
+
+use super::{WORDING_CHARS, assemble, read};
+use crate::check::Subject as About;
+use crate::table::SOURCES;
+use crate::{Check, Deny};
+
+/// A negation further into a paragraph is part of an explanation.
+const RULE_CLAUSES: usize = 5;
+
+/// A rule lasts, so a word of time narrows it. A hold is said among other things, and to the agent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Rule,
+    Hold,
+}
+
+fn words(text: &str) -> Vec<Word<'_>> {
+    if text.chars().count() > WORDING_CHARS { Vec::new() } else { words::words(text) }
+}
+
+pub(super) fn of_rule(text: &str) -> Vec<Check> {
+    let words = words(text);
+    if words.has(Doubt) || (words.names("unless") && !words.has(Ask)) {
+        return Vec::new();
+    }
+    let clauses = clauses(words);
+    asking((0..clauses.len().min(RULE_CLAUSES)).flat_map(|at| forbidden(&clauses, at, Kind::Rule)))
+}
+
+pub(super) fn of_hold(sentence: &str) -> Vec<Check> {
+    let clauses = clauses(words(sentence));
+    let mut checks =
+        Vec::from_iter((0..clauses.len()).flat_map(|at| forbidden(&clauses, at, Kind::Hold)));
+    // What a prompt says of code describes the task in hand.
+    checks.retain(|check| check.deny.subject() != About::Text || check.deny == Deny::Sql);
+    if checks.is_empty() {
+        checks.extend(clauses.iter().find_map(|clause| holding::boundary(&clause.words)));
+    }
+    asking(checks)
+}
+
+/// Adds a gist to what the grammar found. Where both know a command only by its words, the gist has
+/// put them in the spelling that the tables use.
+pub(super) fn add(checks: &mut Vec<Check>, gist: Vec<Check>) {
+    if gist.iter().any(Check::is_operation) {
+        checks.retain(|check| !check.is_operation());
+    }
+    checks.extend(gist);
+}
+
+/// Whether a hold waits for something that the user does.
+pub(super) fn awaits(sentence: &str) -> bool {
+    let words = words(sentence);
+    words.has(Ask) || words.windows(2).any(|pair| (pair[0].role, pair[1].role) == (Until, Subject))
+}
+
+/// What a sentence goes on to tell the agent to do, after any ban in it, and with no condition.
+pub(super) fn ordered(sentence: &str) -> Vec<Check> {
+    let clauses = clauses(words(sentence));
+    let rest = clauses.rsplit(Clause::has_cue).next().unwrap_or_default();
+    let is_unsure = |it: &Clause| {
+        it.stop == Some('?')
+            || [Untouched, Until, Doubt, Narrowing].iter().any(|role| it.words.has(*role))
+    };
+    if rest.iter().any(is_unsure) {
+        return Vec::new();
+    }
+    let is_order = |clause: &&Clause| {
+        let first = clause.words.iter().find(|word| word.is_content() || word.role == Subject);
+        first.is_some_and(|it| {
+            it.role == Verb && !it.has_s() && !it.is_past() && !it.is_progressive()
+        })
+    };
+    let checks = |clause: &Clause| {
+        act::checks(&Vec::from_iter(clause.words.iter().filter(|it| it.role != Meanwhile).cloned()))
+    };
+    rest.iter().filter(is_order).flat_map(checks).collect()
+}
+
+fn asking(checks: impl IntoIterator<Item = Check>) -> Vec<Check> {
+    let mut all = Vec::new();
+    for check in checks.into_iter().map(|check| Check { asks: true, ..check }) {
+        if !all.contains(&check) {
+            all.push(check);
+        }
+    }
+    all
+}
+
+/// The checks of what the clause at a place forbids.
+fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
+    let Some(act) = ban::act_at(clauses, at, kind) else { return Vec::new() };
+    let clause = &clauses[at].words;
+    let checks_of = |act: &[Word]| match kind {
+        Kind::Rule => act::checks(act),
+        Kind::Hold => holding::checks(act, clause),
+    };
+    let mut checks = checks_of(&act);
+    if checks.is_empty() {
+        checks = by_grammar(&act, clause, kind);
+    }
+    if checks.is_empty() {
+        checks.extend(act::alternatives(&act).iter().flat_map(|act| checks_of(act)));
+    }
+    // A contrast may be about one spot, and "avoid" leaves room for judgement. That is seldom so
+    // of a tool, or of code that is known or named in full.
+    let is_soft =
+        kind == Kind::Rule && clause.names("avoid") && !act.all(Code).any(|it| it.contains('.'));
+    if is_soft || clause.has(Not) || clause.has(Instead) {
+        let is_known = |check: &Check| SOURCES.about("words").lists("code", &check.pattern);
+        checks.retain(|it| !it.deny.is_about_files() || it.deny == Deny::Import || is_known(it));
+    }
+    checks.into_iter().filter_map(|check| as_conceded(check, clauses, at)).collect()
+}
+
+/// What the grammar makes of an act after the plainest negation, or of its clause as it stands.
+fn by_grammar(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
+    let is_one_word = act.iter().filter(|word| word.is_content()).count() < 2 && !act.has_literal();
+    if act.has(Narrowing)
+        || act.has(Meanwhile)
+        || is_one_word
+        || (kind == Kind::Hold && clause.has(No))
+    {
+        return Vec::new();
+    }
+    let is_said = |word: &&Word| word.role != Verdict && word.name != "something";
+    let act = Vec::from_iter(act.iter().filter(is_said).cloned()).spelled();
+    let mut wordings = vec![format!("never {act}")];
+    if kind == Kind::Rule {
+        wordings.push(format!("no {act}"));
+        wordings.extend((!clause.has(Verdict)).then(|| clause.spelled()));
+    }
+    let readings = wordings.iter().filter_map(|wording| read(Start::Rule, wording));
+    let lasting = readings.filter(|reading| !assemble::has(&reading.slots, Slot::Needs));
+    lasting.map(|it| assemble::checks(&it.slots)).find(|it| !it.is_empty()).unwrap_or_default()
+}
+
+/// The check without what the other clauses allow, unless they take back more than we can follow.
+fn as_conceded(mut check: Check, clauses: &[Clause], own: usize) -> Option<Check> {
+    for (at, clause) in clauses.iter().enumerate().filter(|(at, _)| *at != own) {
+        let (words, is_later) = (&clause.words, at > own);
+        let mut names = words.iter().filter(|word| word.is_literal()).map(|word| &*word.name);
+        if words.has(Allowed) {
+            let is_limited = is_later && (words.has(In) || words.has(Narrowing));
+            if is_limited || names.any(|name| name == check.pattern) {
+                return None;
+            }
+            let allowed = words.all(if check.deny.is_about_files() { Path } else { Command });
+            let narrower = allowed.filter(|name| !check.pattern.starts_with(name));
+            check.except.extend(narrower.map(str::to_owned));
+        } else if is_later && !clause.has_cue() {
+            let (command, method) = (format!("{} ", check.pattern), format!(".{}", check.pattern));
+            if names.any(|name| {
+                name.starts_with(&command) || (check.deny.reads_edits() && name.ends_with(&method))
+            }) {
+                return None;
+            }
+        }
+    }
+    Some(check)
+}
