@@ -32,6 +32,8 @@ impl Batch {
         let enforcement = rulebook.enforcement()?;
         let is_checked = |rule: &_| !enforcement.checks_of(rule).is_empty();
         let prompt = prompt::prompt(&turns, &rulebook.rules()?, &is_checked, &TimeZone::system());
+        // An earlier release may have stored a secret in the clear.
+        let prompt = project.redactor.redact(&prompt).into_owned();
         Ok(Self { turns, prompt, model: model.clone() })
     }
 

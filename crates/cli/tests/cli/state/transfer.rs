@@ -37,7 +37,7 @@ fn an_export_comes_back_whole_and_only_once() {
 }
 
 #[test]
-fn a_secret_that_was_stored_in_the_clear_is_neither_exported_nor_promoted() {
+fn a_secret_that_was_stored_in_the_clear_is_not_exported_promoted_or_judged() {
     let sandbox = Sandbox::new();
     let rule = "Never run `deploy --region north7`; log in with north7 as me.";
     sandbox.learn_turns(&[&format!("remember: {rule}"), r#"{"region": "north7"}"#]);
@@ -61,6 +61,10 @@ fn a_secret_that_was_stored_in_the_clear_is_neither_exported_nor_promoted() {
     sandbox.run(&promote).success();
     let promoted = fs_err::read_to_string(sandbox.project.join("AGENTS.md")).unwrap();
     assert!(promoted.contains("--region [redacted]") && !promoted.contains("north7"), "{promoted}");
+
+    sandbox.run(&["review", "--with", "cat > asked"]);
+    let asked = sandbox.read("asked");
+    assert!(asked.contains("--region [redacted]") && !asked.contains("north7"), "{asked}");
 }
 
 #[test]
