@@ -132,7 +132,7 @@ fn a_proposed_check_is_kept_only_if_its_examples_pass() {
         { "quote": said[0], "check": check("Never run `git stash drop`.", "git stash drop") },
         { "quote": said[1], "check": check("Never run `kubectl`.", "helm install web") },
     ] });
-    sandbox.judge(&answer).success().says("a check: asks").says("its check was not kept");
+    sandbox.judge(&answer).success().says("asks before `git stash`").says("its check was not kept");
     assert_eq!(sandbox.rule_texts(), said);
     let decision = |command: &str| {
         let event = json!({
