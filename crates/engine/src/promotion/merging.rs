@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use throughline_base::files::read_optional_text;
 
+use super::Rewrite;
 use super::block::{FileChange, has_block};
 use crate::Project;
 use crate::rulebook::Rulebook;
@@ -18,19 +19,23 @@ const HEADING: &str = "# throughline: keep the rules that each branch promoted";
 /// All of them on every branch, so that the attributes themselves merge.
 const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
-/// The attributes come with the first block of the repository, and go with the last.
-pub(super) fn plan(project: &Project, changes: &[FileChange]) -> Result<Option<FileChange>> {
+/// The attributes come with a promotion, and go with the last block of the repository.
+pub(super) fn plan(project: &Project, rewrite: &Rewrite) -> Result<Option<FileChange>> {
     let path = project.checkout.worktree.join(ATTRIBUTES);
     let is_shared = |path: &Path| {
         path.starts_with(&project.checkout.worktree)
             && NAMES.iter().any(|name| path.ends_with(name))
     };
-    let changes: Vec<_> = changes.iter().filter(|change| is_shared(&change.path)).collect();
+    let changes: Vec<_> = rewrite.files.iter().filter(|change| is_shared(&change.path)).collect();
     if changes.is_empty() || project.checkout.git_folder.is_none() || path.is_symlink() {
         return Ok(None);
     }
     if changes.iter().any(|change| change.leaves_a_block()) {
-        return FileChange::plan_whole(&path, ATTRIBUTES, |text| Ok(with_attributes(text)));
+        return if rewrite.added.is_empty() {
+            Ok(None)
+        } else {
+            FileChange::plan_whole(&path, ATTRIBUTES, |text| Ok(Some(with_attributes(text))))
+        };
     }
     let rules = Rulebook::new(project).rules()?;
     let files = rules.iter().filter_map(|rule| Some(project.checkout.worktree.join(rule.file()?)));
@@ -50,9 +55,9 @@ fn attributes_for(text: &str) -> String {
 }
 
 /// They go first, where each of the team's own lines overrides them.
-fn with_attributes(file: Option<&str>) -> Option<String> {
+fn with_attributes(file: Option<&str>) -> String {
     let text = file.unwrap_or_default();
-    Some(if text.contains(HEADING) { text.to_owned() } else { attributes_for(text) + text })
+    if text.contains(HEADING) { text.to_owned() } else { attributes_for(text) + text }
 }
 
 fn without_attributes(text: &str) -> Option<String> {

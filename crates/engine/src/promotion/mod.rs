@@ -241,7 +241,8 @@ impl<'a> Promotions<'a> {
                 edit,
             )?);
         }
-        rewrite.files.extend(merging::plan(self.project, &rewrite.files)?);
+        let attributes = merging::plan(self.project, &rewrite)?;
+        rewrite.files.extend(attributes);
         Ok(rewrite)
     }
 

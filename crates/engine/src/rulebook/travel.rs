@@ -102,13 +102,23 @@ impl Rulebook<'_> {
         let events = self.history(rule)?.into_iter().filter(|it| it.kind != ChangeKind::Linked);
         let times = events.map(|event| event.at).chain(rule.ended.as_ref().map(|ending| ending.at));
         let changed = times.fold(rule.said_at(), Timestamp::max);
-        let checks = self.project.store.checks_with_source(*number)?;
+        let (source, checks) = self.project.store.checks_with_source(*number)?;
+        let checks = checks.into_iter().map(|check| self.cleaned(check)).collect();
         Ok(PackedRule {
-            rule: bare(rule),
+            rule: self.bare(rule),
             // As exact as the store keeps it.
             changed: Timestamp::from_microsecond(changed.as_microsecond())?,
-            checks: matches!(checks.0, CheckSource::Hand | CheckSource::Judge).then_some(checks),
+            checks: matches!(source, CheckSource::Hand | CheckSource::Judge)
+                .then_some((source, checks)),
         })
+    }
+
+    /// Without what was said and done around it, and redacted as this machine does today.
+    fn bare(&self, rule: &Rule) -> Rule {
+        let mut rule = Rule { context: String::new(), touched: Vec::new(), ..rule.clone() };
+        let texts = rule.topics.iter_mut().chain(&mut rule.keywords).chain(&mut rule.gloss);
+        texts.chain([&mut rule.text]).for_each(|text| *text = self.project.clean(text));
+        rule
     }
 
     /// A rule that was said on both machines in the same words takes the id that it has here.
@@ -147,29 +157,31 @@ impl Rulebook<'_> {
         let (held, holds) =
             (ours.rule.status == Status::Active, theirs.rule.status == Status::Active);
         let mut earlier = self.history(&stored.rule)?.into_iter().filter_map(|event| event.before);
-        let is_stale = (holds && !held) || earlier.any(|it| bare(&it) == theirs.rule);
+        let is_stale = (holds && !held) || earlier.any(|it| self.bare(&it) == theirs.rule);
         let is_later =
             theirs.changed > ours.changed || (theirs.changed == ours.changed && !is_stale);
         if !is_later || !travels(&stored.rule) {
             arrivals.newer_here += 1;
             return Ok(());
         }
-        *if held && !holds { &mut arrivals.ended } else { &mut arrivals.changed } += 1;
+        if held && !holds {
+            arrivals.ended += 1;
+        } else {
+            arrivals.changed += 1;
+        }
         self.take(theirs, Some(stored.rule))
     }
 
     /// The event has the time of the change, so that the rule is no newer here than it was there.
     fn take(&self, theirs: PackedRule, before: Option<Rule>) -> Result<()> {
-        let (PackedRule { mut rule, changed, checks }, project) = (theirs, self.project);
+        let (PackedRule { rule, changed, checks }, project) = (theirs, self.project);
         let Project { store, id, .. } = project;
-        let texts = rule.topics.iter_mut().chain(&mut rule.keywords).chain(&mut rule.gloss);
-        texts.chain([&mut rule.text]).for_each(|text| *text = project.clean(text));
-        (rule.context, rule.touched) = match &before {
-            Some(before) if before.text == rule.text => {
-                (before.context.clone(), before.touched.clone())
-            }
-            _ => Default::default(),
-        };
+        let mut rule = self.bare(&rule);
+        if let Some(before) = &before
+            && before.text == rule.text
+        {
+            (rule.context, rule.touched) = (before.context.clone(), before.touched.clone());
+        }
         let kind =
             before.as_ref().map_or(ChangeKind::Added, |before| kind_of_change(before, &rule));
         let change = Change { rule, kind, before };
@@ -193,9 +205,4 @@ impl Rulebook<'_> {
 /// Whether it is the user's own rule for one project. Instruction files travel in git.
 fn travels(rule: &Rule) -> bool {
     rule.file().is_none() && !rule.scope.user && rule.scope.session.is_none()
-}
-
-/// Without what was said and done around it.
-fn bare(rule: &Rule) -> Rule {
-    Rule { context: String::new(), touched: Vec::new(), ..rule.clone() }
 }
