@@ -43,7 +43,14 @@ impl Source {
         let text = read_messages(path).hint(
             "give a host's transcript, or an Anthropic or OpenAI message array or request body",
         )?;
-        Ok(vec![Self::of_json(&text).with_context(|| format!("cannot read {}", path.display()))?])
+        let source = Self::of_json(&text).map_err(|error| {
+            let place = match error.downcast_ref::<serde_json::Error>() {
+                Some(fault) => format!("{}:{}", path.display(), fault.line()),
+                None => format!("cannot read {}", path.display()),
+            };
+            error.context(place)
+        })?;
+        Ok(vec![source])
     }
 
     /// A request body or a message array.
@@ -62,17 +69,21 @@ impl Source {
     }
 }
 
-/// One JSON document, or a message on each line, as one document.
+/// One JSON document, or a message on each line, as one document with the same line numbers.
 fn read_messages(path: &Path) -> Result<String> {
     let name = path.display();
     if fs_err::metadata(path)?.len() > PROXIED_BODY_BYTES as u64 {
         bail!("{name} is over the limit of {} MiB for a message array", PROXIED_BODY_BYTES >> 20);
     }
     let text = files::read_text(path)?;
-    let mut values = Vec::new();
-    for value in serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>() {
+    let mut stream = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>();
+    let (mut values, mut start) = (Vec::new(), 0);
+    while let Some(value) = stream.next() {
         match value {
-            Ok(value) => values.push(value.get()),
+            Ok(_) => {
+                values.push(&text[start..stream.byte_offset()]);
+                start = stream.byte_offset();
+            }
             // A log that is still growing ends in half a line.
             Err(error) if error.is_eof() && !values.is_empty() && !text.ends_with('\n') => break,
             Err(error) => {

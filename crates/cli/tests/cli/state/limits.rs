@@ -64,9 +64,14 @@ fn deep_json_is_refused() {
     let sandbox = Sandbox::new();
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     sandbox.write("log.jsonl", format!("{{\"role\": \"user\", \"content\": {deep}}}\n"));
-    for command in ["learn", "context"] {
+    let later =
+        format!("{{\"role\": \"user\", \"content\": \"hi\"}}\n\n{}", sandbox.read("log.jsonl"));
+    sandbox.write("later.jsonl", later);
+    for command in ["learn", "context", "handoff", "curve"] {
+        let outcome = capped(&sandbox, &[command, "later.jsonl"]).finish().says("later.jsonl:3");
+        assert!(!outcome.stderr.contains("at line"), "{outcome:?}");
         let outcome = capped(&sandbox, &[command, "log.jsonl"]).finish();
-        outcome.exits(1).says("log.jsonl").says("nested more than 128");
+        outcome.exits(1).says("log.jsonl:1").says("nested more than 128");
     }
     let event = shell(&sandbox, "DEEP").replace("\"DEEP\"", &deep);
     let outcome = capped(&sandbox, &["hook", "claude-code"]).finish_with_input(event);

@@ -161,9 +161,13 @@ impl Doctor<'_> {
         } else if let Some(fault) = host.ignored_gate(home, root, worktree)? {
             Finding::warning(Topic::Handoff, fault.message, fault.fix)
         } else if is_unsupplied {
-            let message =
-                format!("the mod has never loaded, so the host's own summary comes {when}");
-            let fix = format!("update {}, and allow the user's mods in its settings", host.title());
+            let message = format!(
+                "the plugin's script has never loaded, so the host's own summary comes {when}"
+            );
+            let fix = format!(
+                "update {}, and allow plugins' scripts in its settings, which call them mods",
+                host.title()
+            );
             Finding::warning(Topic::Handoff, message, fix)
         } else {
             Finding::ok(Topic::Handoff, format!("the handoff comes {when}"))
