@@ -76,6 +76,9 @@ test("an unknown effect is announced, and settled for the attempt that was looke
   await page.getByRole("link", { name: "Look into it" }).click();
   await shows(page, ".row", "invoice-1");
   await inspect(page, "effects");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await inspect(page, "narrow-effects");
   const card = (hasText) => page.locator(".question", { hasText });
 
   await press(card("invoice-2"), "It happened");
@@ -86,6 +89,7 @@ test("an unknown effect is announced, and settled for the attempt that was looke
   await press(card("invoice-3"), "It did not happen");
   project.run(["settle", "invoice-3", "--not-done"]);
   pay("invoice-3");
+  await inspect(page, "narrow-settle");
   await press(page, "Settle it");
   await shows(page, "dialog [role=alert]", "tried again");
   assert.equal(state("invoice-3"), "unknown");

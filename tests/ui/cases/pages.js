@@ -73,7 +73,7 @@ test("a task shows what `recall` delivers, and why the rest is withheld", async 
   assert.ok(await isInView(page.locator("pre")));
   assert.deepEqual(
     await quotes(under(page, "Delivered")),
-    recalled.rules.map(({ text }) => text.replaceAll("`", "")).slice(0, 6),
+    recalled.rules.map(({ text }) => text.replaceAll("`", "")).slice(0, 12),
   );
   const withheld = await under(page, "Withheld").innerText();
   assert.match(withheld, /use npm for installs\.\s+Replaced on .* by "From now on use pnpm/);

@@ -38,6 +38,9 @@ test("a rule is added, given a scope and dates in the terminal's zone, waived an
   await field("Languages").fill("TypeScript");
   await field("From").fill("2026-04-01 09:30");
   await field("Until").fill("");
+  await page.emulateMedia({ colorScheme: "dark" });
+  await page.setViewportSize({ width: 390, height: 800 });
+  await inspect(page, "narrow-edit");
   await press(page, "Save");
   await shows(page, ".detail .badge", "Not yet");
   const { scope, starts, expires } = project.rule(text);

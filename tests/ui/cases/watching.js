@@ -14,11 +14,11 @@ test("the log, the judge and a pause are shown, and follow the terminal", async 
   const agent = new Agent(project, "one")
     .prompt(`The history was lost again. ${rule}`)
     .prompt(remark);
-  project.write(
-    "verdict.json",
-    JSON.stringify({ remember: [{ quote: remark, topics: ["issue"] }] }),
-  );
-  project.run(["review", "--with", `cat '${project.folder}/verdict.json'`]);
+  const judge = (verdicts) => {
+    const file = project.write("verdicts.json", JSON.stringify(verdicts));
+    project.run(["review", "--with", `cat '${file}'`]);
+  };
+  judge({ remember: [{ quote: remark, topics: ["issue"] }] });
   const page = await open(t, await project.serve(), "activity");
   await shows(page, ".occasion", /Captured.*never force-push.*The history was lost/);
 
@@ -43,6 +43,20 @@ test("the log, the judge and a pause are shown, and follow the terminal", async 
   await shows(page, ".occasion", /Judged.*five stories/);
   await inspect(page, "judge");
 
+  const withdrawal = "The history can take a rewrite these days.";
+  agent.prompt(withdrawal);
+  judge({ end: [{ quote: withdrawal, rule: project.rule(rule).id }] });
+  project.now = NOW;
+  await go(page, "review");
+  await shows(page, ".question", /The judge has ended.*force-push/);
+  await inspect(page, "set-aside");
+  await page.getByRole("link", { name: "The verdict" }).press("Enter");
+  await shows(page, ".occasion", withdrawal);
+  await go(page, "review");
+  await press(page, "Keep it as it was");
+  await shows(page, ".empty", "Nothing to review");
+  assert.equal(project.rule(rule).enforcement, "blocks");
+
   await press(page, "Pause");
   await page.getByLabel("For how long").fill("2h");
   await page.keyboard.press("Enter");
@@ -54,7 +68,6 @@ test("the log, the judge and a pause are shown, and follow the terminal", async 
   await press(page, "Resume");
   await page.getByRole("button", { name: "Pause" }).waitFor();
   assert.equal(project.json("status").paused_until, null);
-  project.now = NOW;
   project.run(["pause"]);
   await comeBack(page);
   await shows(page, ".banner", "Paused until");

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use throughline_base::text::{clip, squeeze};
 use throughline_context::WindowSource;
 use throughline_hosts::Host;
 use throughline_rules::RuleId;
@@ -97,6 +98,7 @@ pub struct Problem {
     pub fix: String,
 }
 
+const QUOTE_BYTES: usize = 60;
 const DOCTOR: &str = "run `throughline doctor`";
 
 pub fn status(project: &Project) -> Result<Status> {
@@ -117,8 +119,8 @@ pub fn status(project: &Project) -> Result<Status> {
             let times = firm.iter().find(|rule| rule.id == id).map_or(0, |rule| rule.sources.len());
             corrections.push(Correction { id, text, times });
         } else {
-            let (message, fix) = (format!("rule {id}: {message}"), format!("run `{remedy}`"));
-            problems.push(Problem { message, fix });
+            let message = format!("\"{}\": {message}", clip(&squeeze(&text), QUOTE_BYTES));
+            problems.push(Problem { message, fix: format!("run `{remedy}`") });
         }
     }
     corrections.sort_by_key(|correction| Reverse(correction.times));

@@ -71,7 +71,7 @@ pub(super) fn limits(scope: &Scope) -> Option<String> {
 /// The user's own rules, the latest first, and then those of the instruction files in their order.
 pub(super) fn list(project: &Project) -> Result<Vec<Row>> {
     InstructionFiles::new(project).search()?;
-    let mut rules = Rulebook::new(project).rules()?;
+    let mut rules = Rulebook::new(project).distinct_rules()?;
     rules.sort_by_key(|rule| Reverse(rule.file().is_none().then(|| rule.said_at())));
     Ok(Rows::read(project)?.of_all(&rules))
 }

@@ -7,12 +7,16 @@ import { byId, fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { button, failure, message, prose } from "./widgets.js";
 
-/** Sent on `window` after a change. */
-export const CHANGED = "throughline:changed";
+let catchUp = async () => {};
+
+/** @param {() => Promise<void>} reader Reads the page's data again. */
+export function afterEachChange(reader) {
+  catchUp = reader;
+}
 
 /** Said where the engine has no notice of its own. @type {Record<Change["action"], string>} */
 const DONE = {
-  add: "You have that rule already.",
+  add: "Saved.",
   edit: "Saved.",
   confirm: "Confirmed. The rule is firm.",
   retire: "Retired. The rule is no longer delivered.",
@@ -47,18 +51,18 @@ async function apply(change, then) {
   undo?.setAttribute("aria-keyshortcuts", "u");
   toast(notices.length > 0 ? notices.map(sentence) : [DONE[change.action]], undo);
   then?.(done);
-  dispatchEvent(new Event(CHANGED));
+  await catchUp();
 }
 
 /** A button that makes a change. @param {string} label @param {Change} change @param {string} [kind] */
 export function action(label, change, kind) {
-  // `disabled` would stop a second press too, but it drops the focus.
+  // It rests until the page shows what it did. `disabled` would do, but it drops the focus.
   const click = async () => {
     if (element.ariaDisabled) return;
     element.ariaDisabled = "true";
     await apply(change).catch((error) => {
       toast([message(error)]);
-      dispatchEvent(new Event(CHANGED));
+      return catchUp();
     });
     element.ariaDisabled = null;
   };
@@ -82,6 +86,7 @@ export function changeForm({ fields, label, kind = "primary", change, close }) {
     event.preventDefault();
     if (form.ariaBusy) return;
     form.ariaBusy = "true";
+    fill(fault);
     await apply(change(), close).catch((error) => fill(fault, failure(error)));
     form.ariaBusy = null;
   };

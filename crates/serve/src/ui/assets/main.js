@@ -1,9 +1,9 @@
 // Shows the page that the address names: `#/rules/ID` is the page `rules`, opened at `ID`.
 
-import { CHANGED } from "./changes.js";
+import { afterEachChange } from "./changes.js";
 import { byId, fill } from "./dom.js";
 import { forgetKept } from "./live.js";
-import { showMasthead, showUnknownEffects } from "./masthead.js";
+import { showMasthead } from "./masthead.js";
 import { activityPage } from "./pages/activity.js";
 import { conversationsPage } from "./pages/conversations.js";
 import { effectsPage } from "./pages/effects.js";
@@ -62,8 +62,7 @@ async function refresh() {
   const start = performance.now();
   try {
     // With the server gone, the page stays as it is, and so does what was typed into it.
-    if (await showMasthead())
-      await Promise.all([current?.page.show(address().parts), showUnknownEffects()]);
+    if (await showMasthead()) await current?.page.show(address().parts);
   } finally {
     clearTimeout(timer);
     const wait = (performance.now() - start) * REST;
@@ -121,7 +120,7 @@ function followShortcut(event) {
 
 ignoreSlips();
 addEventListener("hashchange", navigate);
-addEventListener(CHANGED, catchUp);
+afterEachChange(catchUp);
 addEventListener("focus", refresh);
 addEventListener("compositionstart", () => (isComposing = true));
 addEventListener("compositionend", () => (isComposing = false));

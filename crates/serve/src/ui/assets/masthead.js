@@ -4,7 +4,7 @@
 import { api } from "./api.js";
 import { action, ask, spanField } from "./changes.js";
 import { byId, fill, h } from "./dom.js";
-import { counted, moment, number, setClock } from "./format.js";
+import { counted, moment, number, setClock, zoneName } from "./format.js";
 import { liveView } from "./live.js";
 import { note, route, view } from "./widgets.js";
 
@@ -14,6 +14,9 @@ const PAUSED =
 const projectView = view(byId("pause-notice"));
 // The pages of jobs and effects say why the ledger cannot be read.
 const effectsView = liveView(byId("effects-notice"), () => null);
+
+/** @type {Promise<void> | undefined} */
+let counting;
 
 byId("pause").addEventListener("click", () => {
   const { input, label } = spanField("1h");
@@ -31,7 +34,10 @@ export async function showMasthead() {
     return project;
   });
   await projectView("", () => loading, draw);
-  return loading.then(Boolean, () => false);
+  const hasAnswered = await loading.then(Boolean, () => false);
+  // A shared ledger may be slow to answer, so nothing waits for it, and it is asked once at a time.
+  if (hasAnswered) counting ??= showUnknownEffects().finally(() => (counting = undefined));
+  return hasAnswered;
 }
 
 /** @param {Omit<Project, "now">} project */
@@ -39,6 +45,7 @@ function draw({ name, branch, to_review, paused_until }) {
   document.title = `${name} · throughline`;
   fill(byId("project"), h("span", {}, name), branch && h("code", {}, branch));
   fill(byId("waiting"), to_review > 0 && number(to_review));
+  fill(byId("zone"), `Times are in ${zoneName()}, as in the terminal.`);
   byId("pause").hidden = paused_until !== null;
   if (!paused_until) return null;
   return h(
@@ -49,7 +56,7 @@ function draw({ name, branch, to_review, paused_until }) {
   );
 }
 
-export const showUnknownEffects = () =>
+const showUnknownEffects = () =>
   effectsView("", api.unknownEffects, ({ length }) => {
     fill(byId("unknown"), length > 0 && number(length));
     if (length === 0) return null;

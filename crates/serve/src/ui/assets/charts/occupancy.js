@@ -13,6 +13,7 @@ const LEAST_STEPS = 10;
 const HEADROOM = 1.45;
 /** The room that the name of a handoff takes. */
 const NAME_WIDTH = 84;
+const NARROW = 500;
 
 /** @param {Step} step */
 const describe = ({ number: ordinal, tokens, window, faults }) =>
@@ -71,6 +72,8 @@ export function occupancyChart({ course: { steps, unread }, cuts, gate: trigger 
 function backdrop({ box, x, y }, { length, ceiling, trigger }) {
   const { left, right, top } = box;
   const numbers = ticks(length, right / 80).filter((value) => value > 0 && Number.isInteger(value));
+  // In a narrow chart the line has no room for both its name and those of the handoffs.
+  const nameAt = right < NARROW ? Math.min(top + 14, y(trigger) - 7) : y(trigger) - 7;
   return [
     ...ticks(ceiling, 5).flatMap((value) => gridLine(box, y(value), percent(value))),
     ...numbers.map((value) => label(x(value), HEIGHT - 6, number(value), "middle")),
@@ -83,7 +86,7 @@ function backdrop({ box, x, y }, { length, ceiling, trigger }) {
       height: y(trigger) - top + 1,
     }),
     level(box, y(trigger), "gate"),
-    label(left + 8, y(trigger) - 7, `next handoff at ${percent(trigger)}`, "start", "gate-name"),
+    label(left + 8, nameAt, `next handoff at ${percent(trigger)}`, "start", "gate-name"),
   ];
 }
 

@@ -9,7 +9,7 @@ import { moment, number, sentence, words } from "../format.js";
 import { badge, empty, heading, note, paged, quote, route, view } from "../widgets.js";
 
 /** @type {Record<string, Tone>} */
-export const KINDS = {
+const KINDS = {
   captured: "good",
   changed: "plain",
   judged: "good",
@@ -114,28 +114,27 @@ function occasion(entries) {
     h(
       "div",
       {},
-      entries.map((entry) =>
-        h(
-          "div",
-          { class: "entry" },
-          badge(words(entry.kind), KINDS[entry.kind] ?? "plain"),
-          summary(entry),
-        ),
-      ),
-      prompt && h("p", { class: "source clamped", dir: "auto", title: prompt }, prompt),
+      entries.map((entry) => h("div", { class: "entry" }, line(entry))),
+      prompt && h("p", { class: "source clamped", title: prompt }, "Prompt: ", quote(prompt)),
       cause && h("p", { class: "source clamped" }, h("code", {}, cause)),
     ),
   );
 }
 
 /** It leads to the rule, run or conversation that it is about. @param {Entry} entry */
-function summary({ kind, summary, rule, session }) {
-  /** @param {string} href @param {string} text */
-  const link = (href, text) => h("a", { href }, quote(sentence(text)));
+function line({ kind, summary, rule, session }) {
   const [, job, run, outcome] =
     (kind === "ran" && /^job (.+), run (\w+): (.+)$/.exec(summary)) || [];
-  if (job && run) return link(route("jobs", job, run), `job ${job}: ${outcome}`);
-  if (rule) return link(route("rules", rule), summary);
-  if (kind === "handed-off" && session) return link(route("conversations", session), summary);
-  return quote(sentence(summary));
+  if (job && run) {
+    const link = h("a", { href: route("jobs", job, run) }, quote(`Job ${job}: ${outcome}`));
+    return [badge("Ran", outcome === "succeeded" ? "plain" : "bad"), link];
+  }
+  const href = rule
+    ? route("rules", rule)
+    : kind === "handed-off" && session && route("conversations", session);
+  // Where the summary opens with its kind, the badge begins the sentence.
+  const text = quote(
+    summary.startsWith(`${kind} `) ? summary.slice(kind.length + 1) : sentence(summary),
+  );
+  return [badge(words(kind), KINDS[kind] ?? "plain"), href ? h("a", { href }, text) : text];
 }

@@ -115,6 +115,15 @@ const setAside = ({ rule, stakes }) =>
     [
       statement(rule, "Its check asks until you answer"),
       atStake(stakes, rule.text, "If you keep it"),
+      h(
+        "p",
+        { class: "note" },
+        h(
+          "a",
+          { href: route("activity", "judged", rule.id) },
+          "The verdict, and the prompt that it rests on",
+        ),
+      ),
     ],
     [
       action("Agree", { action: "accept-verdict", id: rule.id }, "primary"),

@@ -76,7 +76,13 @@ export function ruleDetail(rule) {
   return h(
     "article",
     { class: "card" },
-    h("div", { class: "head" }, meta(standing(rule), h("code", {}, rule.id), activity), head(rule)),
+    h(
+      "div",
+      { class: "head" },
+      meta(standing(rule), h("code", {}, rule.id), activity),
+      h("h2", { class: "statement" }, quote(rule.text)),
+      controls(rule),
+    ),
     figures([
       rule.why_firm
         ? ["Firm because", sentence(rule.why_firm)]
@@ -97,32 +103,25 @@ export function ruleDetail(rule) {
 }
 
 /** @param {RuleDetail} rule */
-function head(rule) {
+function controls(rule) {
   const { id, file } = rule;
-  /** @param {...HTMLElement} rest */
-  const titled = (...rest) =>
-    h("div", { class: "head" }, h("h2", { class: "statement" }, quote(rule.text)), rest);
   if (file)
-    return titled(
-      h(
-        "p",
-        { class: "note" },
-        "A rule of the team. To change it, edit ",
-        h("code", {}, file),
-        ".",
-      ),
+    return h(
+      "p",
+      { class: "note" },
+      "A rule of the team. To change it, edit ",
+      h("code", {}, file),
+      ".",
     );
   return editable(rule, (edit) =>
-    titled(
-      h(
-        "div",
-        { class: "actions" },
-        rule.standing === "tentative" && action("Confirm", { action: "confirm", id }, "primary"),
-        hasEnded(rule) && action("Restore", { action: "restore", id }),
-        (!hasEnded(rule) || rule.standing === "expired") && edit,
-        !hasEnded(rule) && action("Retire", { action: "retire", id }),
-        button("Erase", () => erase(rule), "danger"),
-      ),
+    h(
+      "div",
+      { class: "actions" },
+      rule.standing === "tentative" && action("Confirm", { action: "confirm", id }, "primary"),
+      hasEnded(rule) && action("Restore", { action: "restore", id }),
+      (!hasEnded(rule) || rule.standing === "expired") && edit,
+      !hasEnded(rule) && action("Retire", { action: "retire", id }),
+      button("Erase", () => erase(rule), "danger"),
     ),
   );
 }

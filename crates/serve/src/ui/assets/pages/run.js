@@ -18,7 +18,7 @@ export function runDetail(run) {
     h(
       "div",
       { class: "head" },
-      meta(outcomeBadge(run), `on ${run.machine}`),
+      meta(outcomeBadge(run), `on ${run.machine}`, h("code", {}, run.id)),
       h("h2", { class: "statement" }, headline(run)),
     ),
     figures([

@@ -79,8 +79,8 @@ function draw({ brief, tokens, budget, rules }) {
   const delivered = rules.filter((rule) => rule.delivered);
   const withheld = rules.filter((rule) => !rule.delivered);
   return [
-    told,
-    h("div", { class: "stack" }, reasons("Delivered", delivered), reasons("Withheld", withheld)),
+    h("div", { class: "stack" }, told, reasons("Withheld", withheld)),
+    reasons("Delivered", delivered),
   ];
 }
 
@@ -89,7 +89,7 @@ const reasons = (title, rules) =>
   card(
     title,
     meta(number(rules.length)),
-    rules.length > 0 ? paged(title, rules, row, 6) : note("None."),
+    rules.length > 0 ? paged(title, rules, row, 12) : note("None."),
   );
 
 /** @param {Explanation} rule */
