@@ -39,7 +39,7 @@ impl Hook<'_> {
     /// A migration that was cut off would start again with every hook.
     pub(super) fn allow_for_migration(&self) {
         if Store::seems_outdated(&self.environment.home) {
-            (self.before_handoff)();
+            (self.before_long_work)();
         }
     }
 

@@ -171,7 +171,7 @@ impl Flow<'_> {
     }
 
     fn record(&self) -> Result<Conversation> {
-        (self.hook.before_handoff)();
+        (self.hook.before_long_work)();
         let stored = self.event.transcript.as_ref().context("the host keeps no transcript")?;
         Handoffs::new(self.project).read(&*stored.transcript)
     }

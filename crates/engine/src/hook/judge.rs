@@ -44,7 +44,7 @@ impl Flow<'_> {
                 judge.start()
             }
             (Moment::OffersModel { answered }, Some(judge)) => {
-                (self.hook.before_handoff)();
+                (self.hook.before_long_work)();
                 if let Some((call, answer)) = answered {
                     judge.take_back(*call, answer.clone().map_err(|cause| anyhow!(cause)))?;
                 }

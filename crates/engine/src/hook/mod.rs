@@ -26,7 +26,7 @@ use crate::guard::{Guard, Ruling};
 use crate::hosts::connections::Connections;
 use crate::hosts::log_fault;
 use crate::pause::Pause;
-use crate::project::{Checkout, ProjectId};
+use crate::project::{BeforeLongWork, Checkout, ProjectId};
 use crate::rulebook::{FollowUps, Notices};
 use crate::session::{Prompt, Session};
 use crate::state::prune;
@@ -41,8 +41,7 @@ pub struct Hook<'a> {
     pub host: Host,
     pub route: Route,
     pub event: &'a Event,
-    /// Called before a handoff or a migration, which take longer than anything else that a hook does.
-    pub before_handoff: &'a dyn Fn(),
+    pub before_long_work: BeforeLongWork,
 }
 
 /// A hook with the state of its project open.
@@ -149,7 +148,9 @@ impl Hook<'_> {
             return Ok(None);
         }
         *arrival = self.arrive(&checkout, run);
-        project.map_or_else(open, Ok).map(Some)
+        let mut project = project.map_or_else(open, Ok)?;
+        project.before_long_work = self.before_long_work.clone();
+        Ok(Some(project))
     }
 
     /// An agent may move between the worktrees of its project, but it takes the project's rules

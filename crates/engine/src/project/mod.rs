@@ -6,6 +6,7 @@ mod locate;
 mod projects;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -23,6 +24,9 @@ pub use checkout::Checkout;
 pub(crate) use checkout::resolve;
 pub use projects::Projects;
 
+/// Lets a hook put off its time limit before a handoff, a migration or a reading of instruction files.
+pub type BeforeLongWork = Arc<dyn Fn() + Send + Sync>;
+
 pub struct Project {
     /// Under which the store keeps its rules and conversations. For a clone that the user has neither
     /// linked nor set apart, this is its original's.
@@ -37,6 +41,7 @@ pub struct Project {
     pub redactor: Redactor,
     pub store: Store,
     pub access: Access,
+    pub(crate) before_long_work: BeforeLongWork,
 }
 
 impl Project {
@@ -66,7 +71,18 @@ impl Project {
         let id = original.unwrap_or_else(|| own_id.clone());
         let settings = Settings::load(&environment, &checkout.worktree);
         let redactor = settings.redactor();
-        Ok(Self { id, own_id, name, environment, checkout, settings, redactor, store, access })
+        Ok(Self {
+            id,
+            own_id,
+            name,
+            environment,
+            checkout,
+            settings,
+            redactor,
+            store,
+            access,
+            before_long_work: Arc::new(|| ()),
+        })
     }
 
     /// The project as its user would call it.

@@ -117,6 +117,8 @@ impl<'a> InstructionFiles<'a> {
         {
             return Ok(());
         }
+        // A hook that ran out of time here would check nothing.
+        (self.project.before_long_work)();
         let rules = self.read_followed(&mut now)?;
         self.project.store.write(|| {
             let done = if is_unchanged { before.saved.unwrap_or(0) } else { 0 };

@@ -3,6 +3,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -22,8 +23,8 @@ use crate::terminal::{note, warn};
 
 /// An unoptimised build is several times slower.
 const PATIENCE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 5_000 } else { 900 });
-/// A handoff reads a whole transcript, and stands in for a summary that would take longer still.
-const HANDOFF_PATIENCE: Duration = Duration::from_secs(12);
+/// For work that is rare, and better late than undone, such as a handoff.
+const LONG_PATIENCE: Duration = Duration::from_secs(12);
 
 /// Answer one event of a host, given as JSON on standard input. `init` sets this up
 #[derive(clap::Args)]
@@ -79,12 +80,12 @@ fn answer(environment: &Environment, host: &str, route: Route) -> Result<()> {
     let logged_in = environment.clone();
     let give_up = move || log_fault(&logged_in, host.name(), &anyhow!("gave up at its time limit"));
     let deadline = Deadline::start(PATIENCE, give_up)?;
-    let before_handoff = &|| deadline.reset(HANDOFF_PATIENCE);
+    let before_long_work = Arc::new(move || deadline.reset(LONG_PATIENCE));
     let payload = read_payload()?;
     let event = host.event(&environment.user_home, payload.get());
     let Some(event) = event.context("cannot read the event")? else { return Ok(()) };
     let mut written = Ok(());
-    Hook { environment, host, route, event: &event, before_handoff }.answer(|reply| {
+    Hook { environment, host, route, event: &event, before_long_work }.answer(|reply| {
         written = io::stdout().write_all(host.answer(&event, reply).as_bytes());
     });
     written.context("cannot answer")
