@@ -13,6 +13,8 @@ const BYTES_PER_TOKEN = 4;
 
 export class Agent {
   tokens = PREFIX;
+  /** What the last prompt was given. */
+  brief = "";
   #stem;
   #records = 0;
   #held = [];
@@ -62,7 +64,8 @@ export class Agent {
     this.project.now += MINUTE;
     if (this.#records === 0)
       this.#hook("turn.start", { context_window: { context_window_size: WINDOW } });
-    this.#hook("UserPromptSubmit", { prompt: text });
+    const { hookSpecificOutput } = this.#hook("UserPromptSubmit", { prompt: text });
+    this.brief = hookSpecificOutput?.additionalContext ?? "";
     this.#fromUser(text);
     this.#held.push({ role: "user", text, toolUses: [] });
     return this;

@@ -100,6 +100,13 @@ impl Store {
         self.execute(sql, values).map(drop)
     }
 
+    /// No conversation counts as having this rule in context any longer, so each is given it anew.
+    pub fn mark_unshown(&self, rule: &RuleId) -> Result<()> {
+        let sql =
+            "UPDATE memories SET shown = json_remove(shown, ?1) WHERE shown -> ?1 IS NOT NULL";
+        self.execute(sql, [format!("$.\"{rule}\"")]).map(drop)
+    }
+
     pub fn compaction(&self, project: &ProjectId, session: &str) -> Result<Compaction> {
         let compaction = |row: &Row| {
             Ok(Compaction {

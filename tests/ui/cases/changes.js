@@ -76,6 +76,8 @@ test("a rule is edited, retired and brought back, and a refused edit loses nothi
   project.run(["rule", "add", before]);
   const page = await open(t, await project.serve(), "rules");
   const field = page.getByLabel("Text of the rule");
+  const agent = new Agent(project, "under-way");
+  assert.ok(agent.prompt("Indent the parser.").brief.includes(before));
 
   await press(page, "Edit");
   await field.fill("x".repeat(2001));
@@ -86,6 +88,8 @@ test("a rule is edited, retired and brought back, and a refused edit loses nothi
   await field.press("Enter");
   await shows(page, ".list .row", after);
   assert.equal(project.rule(before), undefined);
+  assert.ok(agent.prompt("Now the lexer.").brief.includes(after));
+  assert.equal(agent.prompt("Now the printer.").brief, "");
 
   await press(page, "Retire");
   await shows(page, ".detail .badge", "Retired");

@@ -118,6 +118,9 @@ impl<'a> Rulebook<'a> {
         self.project.store.write(|| {
             self.project.store.refresh_index()?;
             changes.iter().try_for_each(|change| self.save(change.rule.clone(), None))?;
+            for change in changes.iter().filter(|change| reads_differently(change, at)) {
+                self.project.store.mark_unshown(&change.rule.id)?;
+            }
             self.project.store.record_changes(&self.project.id, at, changes)
         })
     }
@@ -176,6 +179,13 @@ impl<'a> Rulebook<'a> {
         let registry = self.registry_around(std::slice::from_ref(&rule.id))?;
         Ok(original_of(rule, &registry).unwrap_or(rule).clone())
     }
+}
+
+/// Whether an edit leaves a rule that holds, but not as conversations under way were told it.
+fn reads_differently(Change { rule, kind, before }: &Change, now: Timestamp) -> bool {
+    *kind == ChangeKind::Edited
+        && rule.status_at(now) == Status::Active
+        && before.as_ref().is_some_and(|was| was.text != rule.text || was.scope != rule.scope)
 }
 
 fn log_entry(change: &Change, at: Timestamp, turn: Option<&Turn>) -> Option<LogEntry> {
