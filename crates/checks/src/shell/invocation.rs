@@ -71,8 +71,8 @@ impl Invocation {
         }
         invocation.sort(&words, usize::from(has_program));
         // The sign before a refspec does what a flag would.
-        for (sign, flag) in [('+', "--force"), (':', "--delete")] {
-            let is_signed = |text: &str| text.len() > 1 && text.starts_with(sign);
+        for (sign, flag) in [("+", "--force"), (":", "--delete"), ("+:", "--delete")] {
+            let is_signed = |text: &str| text.len() > sign.len() && text.starts_with(sign);
             if invocation.is("git", "push") && invocation.texts().any(is_signed) {
                 invocation.add_flag(flag, None, 0);
             }

@@ -22,7 +22,7 @@ pub(super) fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Optio
         return None;
     }
     if kind == Kind::Hold {
-        act = without_time(act, clause.words.has(Closing));
+        act = without_time(act, clause.words.iter().any(|it| it.is_cue() && !it.text.is_ascii()));
     }
     act.retain(|word| (word.role == Verdict || !word.is_cue()) && word.name != "is");
     act = without_here(act);
@@ -40,7 +40,7 @@ pub(super) fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Optio
 
 /// The words of a clause that forbids, without those by which it does.
 fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
-    if words.has(Allowed) || words.has(Doubt) {
+    if words.is_empty() || words.has(Allowed) || words.has(Doubt) {
         return None;
     }
     let negation = words.iter().position(Word::is_negation);
@@ -58,17 +58,25 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
         let is_asking =
             |it: &Word| matches!(it.role, Until | Only) || matches!(&*it.name, "first" | "need");
         Some(without(is_asking, words.len()))
-    } else if words.has(Verdict)
-        || words.has(Closing)
-        || (words.does("keep") && words.has(Untouched))
-    {
-        Some(without(|word| word.is_verb("keep"), end_of_verdict(&words[..end])))
+    } else if words.has(Verdict) || words.has(Closing) || is_set_aside(words) {
+        Some(without(
+            |word| word.is_verb("keep") || word.is_verb("i'll"),
+            end_of_verdict(&words[..end]),
+        ))
+    } else if kind == Kind::Hold && words[0].is_verb("skip") && words.has(Meanwhile) {
+        Some(words[1..end].to_vec())
     } else if kind == Kind::Hold && !asks && is_order_without(words, until?) {
         let deed = &words[until? + 1..];
         Some(deed[..deed.at(Until).unwrap_or(deed.len())].to_vec())
     } else {
         None
     }
+}
+
+/// Whether something is to be left as it is, or the user will see to it.
+fn is_set_aside(words: &[Word]) -> bool {
+    let has_deed = words.has(Command) || words.all(Verb).any(|verb| verb != "i'll");
+    words.has(Untouched) && (words.does("keep") || (words.does("i'll") && has_deed))
 }
 
 /// Only a place or a time follows a verdict on what came before it.
@@ -112,7 +120,10 @@ fn negated<'a>(
                 && (it.has_s() || (it.is_past() && !is_rule)))
     });
     let offers_names = rest.iter().any(|word| word.is_literal() || word.is_library());
-    let is_about_work = subject.has_literal() || subject.has(Pronoun) || subject.names("you");
+    let is_about_work = subject.has_literal()
+        || subject.has(Pronoun)
+        || subject.names("you")
+        || (subject.iter().any(Word::names_files) && rest.names("be"));
     match negation.role {
         _ if is_rule && (subject.has(Narrowing) || subject.has(Until)) => None,
         Not | Instead if !is_rule => None,
@@ -138,7 +149,8 @@ fn without_time(mut act: Vec<Word<'_>>, has_verb_last: bool) -> Vec<Word<'_>> {
         act.retain(|word| word.role != Thing || word.name.is_ascii());
         act.extend(rest);
     }
-    act.retain(|word| word.role != Meanwhile);
+    // For a short while, little is lost by holding back the new with the old.
+    act.retain(|word| word.role != Meanwhile && word.name != "existing");
     act
 }
 

@@ -21,8 +21,20 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
     let is_order = clause.has(Ban) || clause.has(Closing) || clause.names("without");
     let is_timed = clause.has(Meanwhile) || clause.has(Until);
     let is_editing = act.has(Verb) && act.all(Verb).all(|verb| matches!(verb, "change" | "add"));
-    if is_editing && (is_order || is_timed) && !clause.has(Untouched) {
-        let is_of_any_file = !act.has_literal() && !act.iter().any(Word::is_telling);
+    let is_of_any_file = !act.has_literal() && !act.iter().any(Word::is_telling);
+    // "Nothing is deployed yet" tells how things stand.
+    let is_done = |word: &Word| word.name == "is" || word.is_past();
+    if clause.has(No) && !clause.names("until") && clause.iter().any(is_done) && !clause.names("be")
+    {
+        return Vec::new();
+    } else if is_of_any_file
+        && !act.has(Verb)
+        && act.names("file")
+        && clause.does("keep")
+        && !act.has(Narrowing)
+    {
+        return vec![all_files_but(Vec::new())];
+    } else if is_editing && (is_order || is_timed) && !clause.has(Untouched) {
         let is_limited = act.has(Pronoun) || act.has(Narrowing) || act.has(Only);
         if act.names("outside") {
             return Vec::from_iter(within_only(act));

@@ -129,6 +129,12 @@ fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
         let is_known = |check: &Check| SOURCES.about("words").lists("code", &check.pattern);
         checks.retain(|it| !it.deny.is_about_files() || it.deny == Deny::Import || is_known(it));
     }
+    if clause.has(Not) || clause.has(Instead) {
+        let is_named = |check: &Check| {
+            act.iter().any(|it| it.text.contains(&check.pattern) || it.name == check.pattern)
+        };
+        checks.retain(is_named);
+    }
     checks.into_iter().filter_map(|check| as_conceded(check, clauses, at)).collect()
 }
 

@@ -128,7 +128,11 @@ fn spaced(text: &str) -> Word<'_> {
         Thing => parts('-').all(|part| part.is_some()),
         Path => parts('/').all(|part| part.is_some_and(|it| it.role == Verb)),
         // "Touch" is a verb before a file.
-        Command => word.role == Verb && more.split_whitespace().next().is_some_and(terms::is_path),
+        Command => {
+            word.role == Verb
+                && more.split(' ').nth(1).is_some_and(terms::is_path)
+                && more.starts_with(' ')
+        }
         _ => false,
     };
     if is_word { word } else { literal }

@@ -20,7 +20,7 @@ const USING: [&str; 8] = ["use", "add", "create", "keep", "import", "open", "sta
 
 /// The first way to read the act that accounts for enough of its words. Names come before guesses.
 pub(super) fn checks(act: &[Word]) -> Vec<Check> {
-    if [Narrowing, Meanwhile, Until, Only].into_iter().any(|role| act.has(role)) {
+    if [Narrowing, Meanwhile, Until, Only, Subject].into_iter().any(|role| act.has(role)) {
         return Vec::new();
     }
     let readings = [
@@ -46,6 +46,7 @@ pub(super) fn alternatives<'a>(act: &[Word<'a>]) -> Vec<Vec<Word<'a>>> {
         || first.has(With)
         || act.names("and")
         || act.has(Narrowing)
+        || act.has(Subject)
     {
         return Vec::new();
     }
