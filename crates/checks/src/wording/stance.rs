@@ -37,6 +37,11 @@ impl Stance {
         Self { deeds, favourable: text.to_lowercase(), permit }
     }
 
+    /// As much of it as [`Stance::permits`] needs, which is far quicker to read.
+    pub fn of_permission(text: &str) -> Self {
+        Self { permit: read(Start::Permit, &plain(text)), ..Self::default() }
+    }
+
     pub fn is_a_permission(&self) -> bool {
         self.permit.is_some()
     }

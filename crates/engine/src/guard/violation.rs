@@ -29,7 +29,8 @@ pub(super) struct Referee {
     pub(super) registry: Registry,
     checks: Vec<StoredCheck>,
     place: Place,
-    stances: RefCell<HashMap<RuleId, Stance>>,
+    /// By rule, and by whether all of it was read.
+    stances: RefCell<HashMap<(RuleId, bool), Stance>>,
 }
 
 impl Referee {
@@ -103,7 +104,9 @@ impl Referee {
         }
         let mut offers = self.checks.iter().filter(|stored| stored.rule == other.id);
         let mut stances = self.stances.borrow_mut();
-        let stance = stances.entry(other.id.clone()).or_insert_with(|| Stance::of(&other.text));
+        let read = if is_nearer { Stance::of } else { Stance::of_permission };
+        let stance =
+            stances.entry((other.id.clone(), is_nearer)).or_insert_with(|| read(&other.text));
         let allows = (is_stronger && offers.any(|it| offence.is_offered_by(&it.check)))
             || (is_nearer && stance.favours(offence))
             || stance.permits(offence);

@@ -132,6 +132,8 @@ fn negated<'a>(
         }
         Not | Instead if !offers_names && (negation.role == Instead || rest.has_content()) => None,
         Ban if is_report => None,
+        // Before an article, this "to" is a direction.
+        Ban if negation.name == "not to" && rest.first().is_some_and(|it| it.name == "the") => None,
         Modal => (is_rule || is_about_work).then(|| [subject, rest].concat()),
         _ if !has_subject => Some(rest.to_vec()),
         _ => (is_rule && !rest.has_content() && !subject.has(Subject)).then(|| subject.to_vec()),
