@@ -107,7 +107,8 @@ impl<'a> Clause<'a> {
         match first.role {
             _ if kind == Kind::Hold => first.name == "if",
             Narrowing => true,
-            In | Until | Meanwhile => words.any(Word::is_content),
+            Meanwhile => first.name != "now",
+            In | Until => words.any(Word::is_content),
             Subject | Pronoun | Widening => false,
             _ if self.label().is_some() => first.is_spelled_in(bans::ENVIRONMENTS),
             _ => words.any(|word| word.name == "if"),
