@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use throughline_context::curve::Tracker;
 use throughline_context::{Conversation, Fill, Gate, Policy, Verdict, Window};
-use throughline_hosts::{Host, Sizing};
+use throughline_hosts::Host;
 
 use super::{ConversationRecord, HandoffRecord, StepRecord, Subject};
 use crate::{Project, state};
@@ -228,11 +228,5 @@ impl<'a> Meter<'a> {
                 Some(Window::usually(in_host, reported))
             })
             .unwrap_or_else(|| Window::assumed(subject.model, reported))
-    }
-
-    /// The count at which the gate opens, for each of a host's models.
-    pub(crate) fn triggers(&self, sizings: &[Sizing]) -> Result<Vec<u64>> {
-        let gate = |it: &Sizing| self.gate(it.model.as_deref(), Some(it.window), it.host_limit);
-        sizings.iter().map(|sizing| Ok(gate(sizing)?.trigger)).collect()
     }
 }

@@ -21,7 +21,6 @@ use throughline_store::is_busy;
 use throughline_store::sessions::Compaction;
 use throughline_store::upkeep::Firing;
 
-use crate::context::Meter;
 use crate::guard::{Guard, Ruling};
 use crate::hosts::connections::Connections;
 use crate::hosts::log_fault;
@@ -198,7 +197,8 @@ impl Flow<'_> {
             Moment::Boundary | Moment::OffersModel { .. } => {}
             Moment::Paused => self.resume_after_pause(reply)?,
             Moment::Calibrate(sizings) => {
-                reply.decision = Some(Decision::Triggers(Meter::new(project).triggers(sizings)?));
+                reply.decision =
+                    Some(Decision::Triggers(project.settings.context.triggers(sizings)?));
                 self.note_firing(Firing::Handoff)?;
             }
             Moment::BeforeStep { fill, latest_reply, summary } => {

@@ -6,12 +6,13 @@ mod ledger;
 mod rules;
 mod transfer;
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use throughline_base::Hint;
 use throughline_base::text::clip;
-use throughline_runs::ledger::{Id, Job, JobName, Run, Slot, Starts};
+use throughline_runs::ledger::{Id, Job, JobName, Outcome, Run, Slot, Starts};
 use throughline_runs::{Briefing, Conclusion, JobHealth, RunPlan, current_slot, machine_name};
 use throughline_store::log::{LogEntry, LogKind};
 
@@ -114,6 +115,19 @@ impl<'a> Jobs<'a> {
     /// The latest runs of the project or of one job, newest first.
     pub fn runs(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
         Ledgers::new(self.project).in_use()?.runs(job, limit)
+    }
+
+    /// Like [`Jobs::runs`], with a skipped start only where it is its job's latest.
+    pub fn runs_of_note(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
+        let ledger = Ledgers::new(self.project).in_use()?;
+        let mut runs = Vec::new();
+        for known in ledger.jobs()?.iter().filter(|it| job.is_none_or(|job| it.name == *job)) {
+            let latest = ledger.runs(Some(&known.name), 1)?.pop();
+            runs.extend(latest.filter(|run| run.ending.outcome == Outcome::Skipped));
+            runs.extend(ledger.starts(&known.name, limit)?.ran);
+        }
+        runs.sort_by_key(|run| Reverse(run.started_at));
+        runs.iter().take(limit).filter_map(|run| ledger.run(&run.id).transpose()).collect()
     }
 
     pub fn starts(&self, job: &JobName, limit: usize) -> Result<Starts> {

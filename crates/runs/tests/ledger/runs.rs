@@ -58,6 +58,11 @@ fn a_slot_succeeds_once_unless_forced(site: &Site) {
     site.complete(&new_run(Some("tuesday")), Succeeded);
     assert_eq!(site.reader().streak(&job(), true).unwrap(), 3);
     assert_eq!(site.outcomes(), [Succeeded, Succeeded, Skipped, Succeeded, Unconfirmed, Failed]);
+
+    let starts = site.reader().starts(&job(), 3).unwrap();
+    assert_eq!((starts.ran.len(), starts.skipped.len()), (3, 1));
+    let skipped = site.reader().run(&starts.skipped[0].id).unwrap().unwrap();
+    assert_eq!(skipped.ending.outcome, Skipped);
 }
 
 fn a_job_stays_taken_between_retries(site: &Site) {

@@ -59,7 +59,8 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         return Ok(if has_trouble { ExitCode::FAILURE } else { ExitCode::SUCCESS });
     }
 
-    let runs = Jobs::new(&project).runs(job, table::row_limit(args.limit, args.json))?;
+    let list = if args.json { Jobs::runs } else { Jobs::runs_of_note };
+    let runs = list(&Jobs::new(&project), job, table::row_limit(args.limit, args.json))?;
     if args.json {
         print_json(&runs)?;
     } else if runs.is_empty() {

@@ -109,3 +109,16 @@ fn names_and_output_stay_text() {
     );
     sandbox.run(&["run", "--job", "a\x1b[2J", "--", "true"]).exits(2).says("control characters");
 }
+
+#[test]
+fn skipped_starts_push_no_run_out_of_the_table() {
+    let sandbox = Sandbox::new();
+    for day in ["03-01", "03-01", "03-02", "03-02", "03-02", "03-02"] {
+        on(day, sandbox.job(&["--every", "1d"], "true")).success();
+    }
+    let table = on("03-02", sandbox.command(&["runs", "-n", "3"])).success().stdout;
+    let outcomes: Vec<_> =
+        table.lines().skip(1).take(3).filter_map(|row| row.split_whitespace().nth(4)).collect();
+    assert_eq!(outcomes, ["skipped", "succeeded", "succeeded"]);
+    assert_eq!(sandbox.json(&["runs", "--json"]).as_array().unwrap().len(), 6);
+}

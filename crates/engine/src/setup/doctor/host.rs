@@ -137,7 +137,7 @@ impl Doctor<'_> {
         if sizings.is_empty() {
             sizings.extend(self.latest_sizing(host)?);
         }
-        let points = sizings.iter().zip(Meter::new(self.project).triggers(&sizings)?);
+        let points = sizings.iter().zip(self.project.settings.context.triggers(&sizings)?);
         let points = points.map(|(it, at)| format!("{} of {}", grouped(at), grouped(it.window)));
         let when = match points.reduce(|a, b| format!("{a} or {b}")) {
             Some(points) => format!("at {points} tokens"),
