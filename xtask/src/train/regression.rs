@@ -1,4 +1,5 @@
-//! Logistic regression with an L2 penalty, by coordinate descent.
+//! Logistic regression by coordinate descent, with an L2 penalty that is lighter on a feature the
+//! more it leans to one label.
 //!
 //! There is no randomness and only basic arithmetic, so the same examples give the same bytes.
 
@@ -9,7 +10,10 @@ use throughline_rules::capture::training::probability;
 use super::corpus::Labelled;
 
 const SWEEPS: usize = 40;
-const PENALTY: f32 = 1.0;
+const PENALTY: f32 = 2.0;
+
+/// What a feature counts for that is as common in rules as in other sentences.
+const LEAST_LEAN: f32 = 0.3;
 
 /// A feature of a single example would only memorise it.
 const FEWEST_EXAMPLES: usize = 2;
@@ -26,12 +30,21 @@ impl Weights {
                 columns.entry(feature.key).or_default().push((row, feature.value));
             }
         }
+        let totals = count_labels(columns.values().flatten(), &rows);
         columns.retain(|_, column| column.len() >= FEWEST_EXAMPLES);
 
+        let penalty = |column: &Vec<_>| {
+            let [others, rules] = count_labels(column.iter(), &rows);
+            let lean = libm::logf((rules / totals[1]) / (others / totals[0])).abs() + LEAST_LEAN;
+            PENALTY / (lean * lean)
+        };
+        let penalties: Vec<_> = columns.values().map(penalty).collect();
         let mut weights = vec![0.0; columns.len()];
         for _ in 0..SWEEPS {
-            for (weight, column) in weights.iter_mut().zip(columns.values()) {
-                let step = newton_step(*weight, column, &rows);
+            for ((weight, column), &penalty) in
+                weights.iter_mut().zip(columns.values()).zip(&penalties)
+            {
+                let step = newton_step(*weight, penalty, column, &rows);
                 *weight += step;
                 column.iter().for_each(|&(row, value)| rows[row].log_odds += step * value);
             }
@@ -59,9 +72,16 @@ struct Row {
     log_odds: f32,
 }
 
+/// How many of `entries` are of other sentences and of rules, each from one up.
+fn count_labels<'a>(entries: impl Iterator<Item = &'a (usize, f32)>, rows: &[Row]) -> [f32; 2] {
+    entries.fold([1.0, 1.0], |[others, rules], &(row, _)| {
+        [others + 1.0 - rows[row].label, rules + rows[row].label]
+    })
+}
+
 /// The change to one weight that most lowers the loss, bounded so that it cannot overshoot far.
-fn newton_step(weight: f32, column: &[(usize, f32)], rows: &[Row]) -> f32 {
-    let (mut slope, mut curvature) = (PENALTY * weight, PENALTY);
+fn newton_step(weight: f32, penalty: f32, column: &[(usize, f32)], rows: &[Row]) -> f32 {
+    let (mut slope, mut curvature) = (penalty * weight, penalty);
     for &(row, value) in column {
         let likelihood = probability(rows[row].log_odds);
         slope += (likelihood - rows[row].label) * value;

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 use throughline_base::Origin;
 use throughline_rules::{
     Change, Occasion, Place, Recall, Registry, Rule, RuleId, Status, Task, Turn, Unloaded,
@@ -152,6 +153,7 @@ impl<'a> WorkingSet<'a> {
             guesses,
             offers: if guesses { self.offers()? } else { HashMap::new() },
             unloaded: self.unloaded,
+            zone: TimeZone::system,
             ..Task::new(&need.text, need.place.clone())
         };
         memory.inform(&mut task, &self.registry, need.loaded_files);

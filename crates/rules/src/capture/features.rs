@@ -1,4 +1,4 @@
-//! What the model sees of a clause: its grammar, its skeleton of word classes, and its n-grams.
+//! What the model sees of a clause: its grammar, and its n-grams of word classes and of words.
 
 use throughline_language::Kind;
 use throughline_language::{Cue, Set};
@@ -21,15 +21,10 @@ pub struct Feature {
 enum Family {
     Form,
     Lasting,
-    FormAndLength,
     Cue,
     FormAndCue,
-
     Opening,
-    Closing,
-    Verb,
     Classes,
-    Skeleton,
     Words,
     Stem,
     Ending,
@@ -42,14 +37,9 @@ impl Family {
         match self {
             Self::Lasting => 2.0,
             Self::Form | Self::Cue => 1.0,
-            Self::FormAndLength
-            | Self::Opening
-            | Self::Closing
-            | Self::Verb
-            | Self::LastEnding
-            | Self::Words => 0.7,
+            Self::Opening | Self::LastEnding | Self::Words => 0.7,
             Self::FormAndCue | Self::Stem | Self::Ending => 0.5,
-            Self::Classes | Self::Skeleton => 0.35,
+            Self::Classes => 0.35,
         }
     }
 
@@ -59,6 +49,9 @@ impl Family {
         Feature { key: hash([self as u8].into_iter().chain(bytes)), value: self.value() }
     }
 }
+
+/// In words.
+const USUAL_LENGTH: usize = 10;
 
 /// Stands before the first word and after the last.
 const EDGE: u32 = u32::MAX;
@@ -72,6 +65,9 @@ pub(super) fn features(clause: Clause) -> Vec<Feature> {
     add_affixes(clause, &mut add);
     features.sort_unstable_by_key(|feature| feature.key);
     features.dedup_by_key(|feature| feature.key);
+    // A long sentence must not be the surer for having more features.
+    let share = (USUAL_LENGTH as f32 / clause.length().max(USUAL_LENGTH) as f32).sqrt();
+    features.iter_mut().for_each(|feature| feature.value *= share);
     features
 }
 
@@ -84,10 +80,6 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     if reach == Reach::Plain {
         add(Family::Lasting, &[]);
     }
-    let length = (clause.length() * clause.length()).max(1).ilog2();
-    add(Family::FormAndLength, &[length]);
-    add(Family::FormAndLength, &[form, length]);
-
     for cue in clause.cues().numbers() {
         add(Family::Cue, &[cue]);
         add(Family::FormAndCue, &[form, cue]);
@@ -96,25 +88,15 @@ fn add_grammar(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     let head = grammar::head(grammar::main_clause(clause));
     let opening: Vec<u32> = phrases(head).take(4).map(class).collect();
     (1..=opening.len()).for_each(|count| add(Family::Opening, &opening[..count]));
-    if let Some(verb) = head.words.first() {
-        add(Family::Verb, &[spelling(clause, verb)]);
-    }
-    let last = clause.last_cues();
-    last.numbers().for_each(|cue| add(Family::Closing, &[cue]));
-    add(Family::Closing, &[form, last.numbers().fold(0, |all, cue| all.rotate_left(6) ^ cue)]);
 }
 
 fn add_sequences(clause: Clause, add: &mut impl FnMut(Family, &[u32])) {
     let framed =
         |parts: &mut dyn Iterator<Item = u32>| [vec![EDGE], parts.collect(), vec![EDGE]].concat();
     let classes = framed(&mut phrases(clause).map(class));
-    let skeleton = framed(&mut content(clause).map(|word| bone(clause, word)));
     let words = framed(&mut content(clause).map(|word| spelling(clause, word)));
-    for (family, parts, sizes) in [
-        (Family::Classes, classes, 1..=3),
-        (Family::Skeleton, skeleton, 2..=3),
-        (Family::Words, words, 1..=2),
-    ] {
+    for (family, parts, sizes) in [(Family::Classes, classes, 1..=3), (Family::Words, words, 1..=2)]
+    {
         sizes.flat_map(|size| parts.windows(size)).for_each(|gram| add(family, gram));
     }
 }
@@ -149,26 +131,6 @@ fn phrases(clause: Clause<'_>) -> impl Iterator<Item = &Word> {
 
 fn class(word: &Word) -> u32 {
     word.cues.numbers().next().unwrap_or_else(|| shape(word.kind))
-}
-
-/// A word of grammar as itself, and any other as its class.
-fn bone(clause: Clause, word: &Word) -> u32 {
-    const OPEN_CLASSES: &[Cue] = &[
-        Cue::TaskVerb,
-        Cue::MannerVerb,
-        Cue::Verb,
-        Cue::Custom,
-        Cue::Trouble,
-        Cue::Past,
-        Cue::Topic,
-        Cue::Practice,
-        Cue::Particular,
-        Cue::Ongoing,
-        Cue::Plural,
-    ];
-    let class = class(word);
-    let is_open = word.cues.is_empty() || OPEN_CLASSES.iter().any(|cue| *cue as u32 == class);
-    if is_open { class } else { spelling(clause, word) }
 }
 
 fn spelling(clause: Clause, word: &Word) -> u32 {

@@ -45,7 +45,7 @@ impl Form {
             Self::Report
         } else if first.has(Ban) || all.has(Banned) {
             Self::Ban
-        } else if verb.has(TaskVerb) && !all.has(Duty) {
+        } else if verb.has(TaskVerb) && !all.has(Duty) && !is_a_noun(head(main)) {
             Self::Task
         } else if gives_order(main) {
             Self::Order
@@ -57,7 +57,7 @@ impl Form {
             Self::Wish
         } else if all.has(Permit) {
             Self::Permission
-        } else if narrates(main) {
+        } else if all.has(Trouble) || first.has(Speaker) {
             Self::Report
         } else {
             Self::Remark
@@ -67,9 +67,6 @@ impl Form {
 
 fn gives_order(clause: Clause) -> bool {
     let verb = head(clause).after(&[Absolute, Only]);
-    // "Commit messages are short" starts with a noun that could be a verb.
-    let is_subject =
-        verb.words.iter().skip(1).take(2).any(|word| word.cues.has_any(&[Copula, Duty]));
     // No list has every verb: "Interleave the runs".
     let takes_object = match verb.words {
         [word, next, ..] if word.kind == Kind::Word => {
@@ -78,32 +75,16 @@ fn gives_order(clause: Clause) -> bool {
         _ => false,
     };
     takes_object
-        || (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_subject)
+        || (verb.first_cues().has_any(&[Verb, TaskVerb, MannerVerb]) && !is_a_noun(verb))
         || clause.last_cues().has(OrderEnding)
         || clause.after(&[Opener, Softener, Joint, Standing]).first_cues().has(Ensure)
 }
 
-/// Whether the clause tells of a fault, or of something that happened or is happening.
-fn narrates(clause: Clause) -> bool {
-    let is_event = |pair: &[Word]| {
-        let (before, word) = (pair[0].cues, pair[1].cues);
-        // "Prices are rounded" is a passive and "is rounding" an event.
-        (word.has(Past)
-            && !before.has_any(&[
-                Copula,
-                Passive,
-                Custom,
-                Absolute,
-                Preposition,
-                Definite,
-                Indefinite,
-            ])
-            && !word.has(Custom))
-            || (word.has(Ongoing) && before.has_any(&[Copula, Negation]))
-    };
-    clause.cues().has(Trouble)
-        || head(clause).first_cues().has(Speaker)
-        || clause.words.windows(2).take(4).any(is_event)
+/// Whether the first word, which could be a verb, opens a subject: "Commit messages are short".
+fn is_a_noun(clause: Clause) -> bool {
+    let is_object = |word: &Word| word.cues.has_any(&[Definite, Pronoun, Pointer]);
+    let mut rest = clause.words.iter().skip(1).take(2).take_while(|word| !is_object(word));
+    rest.any(|word| word.cues.has_any(&[Copula, Duty, Custom, Permit]))
 }
 
 fn is_question(clause: Clause) -> bool {
@@ -118,6 +99,7 @@ fn is_question(clause: Clause) -> bool {
         || opens_question(clause)
         || tag.is_some_and(|tag| is_inverted(head(tag)) || is_tag(tag))
         || clause.last_cues().has(AskingEnding)
+        || clause.words.last().is_some_and(|last| last.cues.has(AskingEnding))
 }
 
 /// ", right", ", no".

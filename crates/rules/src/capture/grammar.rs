@@ -34,11 +34,11 @@ pub(super) fn main_clause(clause: Clause) -> Clause {
 /// "Always squash", whether or not the verb is listed; but not "always crashes" or "never worked".
 pub(super) fn opens_with_absolute(clause: Clause) -> bool {
     let opening = head(main_clause(clause));
-    opening.first_cues().has(Absolute)
-        && !opening
-            .after(&[Absolute])
-            .first_cues()
-            .has_any(&[Past, Plural, Ongoing, Trouble, Definite, Indefinite])
+    let next = opening.after(&[Absolute]).first_cues();
+    let is_no_order = next.has_any(&[
+        Past, Plural, Ongoing, Trouble, Definite, Indefinite, Inverts, Asking, Condition,
+    ]);
+    opening.first_cues().has(Absolute) && (next.has(TaskVerb) || !is_no_order)
 }
 
 /// Whether the clause passes on someone else's words: `Their guide says "never use tabs"`.
@@ -71,7 +71,8 @@ pub(super) fn may_hand_over(clause: Clause) -> bool {
     let points = clause.words.iter().enumerate().any(|(index, word)| {
         word.cues.has(Presents) && !clause.words.get(index + 1).is_some_and(is_noun)
     });
-    let is_label = form == Form::Remark && !cues.has_any(&[Pointer, Preposition]);
+    let is_label =
+        clause.length() == 1 || (form == Form::Remark && !cues.has_any(&[Pointer, Preposition]));
     let asks = form == Form::Question && clause.ends_with(':');
     let speaks_of_text = cues.has_any(&[Speech, Judging]) || (cues.has(Writing) && !is_label);
     (asks || speaks_of_text || (points && !cues.has_any(&[Convention, Norms, Stress])))
@@ -87,11 +88,25 @@ fn speaks_of_own_rules(clause: Clause) -> bool {
 /// Whether a ban is of the kind that bounds a task: it says what not to work on or which step to
 /// leave out, and not how to work.
 pub(super) fn fences_off(ban: Clause) -> bool {
-    let banned = head(ban).after(&[Ban]);
-    let is_bare = head(ban).first_cues().has(Negation);
-    is_bare
-        || banned.first_cues().has_any(&[TaskVerb, Step])
-        || ban.cues().has_any(&[Meddles, Definite, Pronoun, Particular, Product])
+    let reason = ban.words.iter().skip(2).position(|word| word.kind == Kind::Mark(','));
+    let ban = head(reason.map_or(ban, |index| ban.split_at(index + 2).0));
+    let (opening, cues) = (ban.first_cues(), ban.cues());
+    let names_a_way =
+        cues.has_any(&[Uses, Addressee]) || (cues.has(Practice) && !cues.has(Definite));
+    let is_a_step = ban.after(&[Ban]).first_cues().has_any(&[TaskVerb, Step]) || cues.has(Definite);
+    opening.has(Negation)
+        || cues.has_any(&[Meddles, Pronoun])
+        || (cues.has(Particular) && cues.has(Definite) && !cues.has(Practice))
+        || (opening.has(Ban) && !names_a_way && (is_a_step || ban.length() <= 3))
+}
+
+/// Whether the clause asks for a new text, whose words the sentences after it may give.
+pub(super) fn commissions_a_text(clause: Clause) -> bool {
+    let names_a_text = |words: &[Word]| {
+        words[0].cues.has(Indefinite) && words.iter().take(3).any(|word| word.cues.has(Writing))
+    };
+    let mut phrases = (0..clause.words.len()).map(|start| &clause.words[start..]);
+    phrases.any(names_a_text) && !clause.cues().has_any(&[Yours, Marker, Standing])
 }
 
 /// Whether the sentence does nothing but tie its message to the moment: "Just for this task."
@@ -119,7 +134,11 @@ pub(super) fn after_marker(clause: Clause) -> Option<Clause> {
 /// The rule in a request to write one down: "add to AGENTS.md that *releases are signed*".
 pub(super) fn dictated(clause: Clause) -> Option<Clause> {
     let request = clause.words.iter().position(|word| word.cues.has(Enshrine))?;
-    let after = clause.split_at(request).1;
+    let (lead, after) = clause.split_at(request);
+    if head(lead).first_cues().has_any(&[Past, Presents]) || lead.cues().has_any(&[Speech, Judging])
+    {
+        return None;
+    }
     let opens = |word: &Word| {
         word.cues.has(Dictation) || matches!(word.kind, Kind::Mark(':') | Kind::Quotation)
     };

@@ -1,6 +1,6 @@
 //! Decides what one sentence is, from its wording, its setting and the rest of its message.
 //!
-//! The grammar says how much a sentence may be. The model can only lower that.
+//! The grammar says how much a sentence may be, and the model how likely it is to be that.
 
 use std::ops::Range;
 
@@ -16,23 +16,21 @@ use super::model::{log_odds, probability};
 use super::trim;
 use crate::{Firmness, wording};
 
-/// The least likelihood of a firm rule, and of a tentative one by its reach.
-const FIRM: f32 = 0.7;
+/// The least likelihood of a firm rule, of a tentative one whose words hint that it lasts, and of
+/// one with no such word. Plain wording is a rule at any likelihood.
+const FIRM: f32 = 0.8;
 const HINTED: f32 = 0.2;
-const IMPLIED: f32 = 0.4;
-const DESCRIBED: f32 = 0.7;
-
-/// What a list of rules adds to the log-odds of its items.
-const RULE_LIST: f32 = 2.0;
+const UNHINTED: f32 = 0.55;
 
 /// Each doubling of a message's length past this many words makes it likelier to be about the work
-/// in hand, and lowers the log-odds of its sentences by their reach.
+/// in hand.
 const SHORT_MESSAGE: usize = 16;
-const PER_DOUBLING_HINTED: f32 = -0.2;
-const PER_DOUBLING_IMPLIED: f32 = -1.2;
 
 /// A message of more words is as often a saved prompt or a paste, in which "never" binds one task.
 const LONG_MESSAGE: usize = 100;
+
+/// In words. What a "yes" this short agrees to is in the next sentence.
+const BARE_ASSENT: usize = 3;
 
 /// How a sentence relates to its neighbours.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,25 +61,35 @@ pub(super) struct Judge<'a> {
     words: usize,
     /// Whether the message asks for a piece of work, which its other orders may only limit.
     sets_a_task: bool,
-    /// Whether it complains of something, which its other sentences may only describe.
-    reports_a_fault: bool,
+    /// Whether that work is a text, of which they may be the words.
+    wants_a_text: bool,
+    /// The byte before which its sentences may only describe what it complains of.
+    complaint_end: usize,
     /// Whether it says that it is meant for the moment: "Just for this task."
     is_limited: bool,
-    /// Whether it opens with "yes", and so answers the agent.
-    assents: bool,
+    /// The byte before which they answer the agent: an opening "yes", and what goes with it.
+    answer_end: usize,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(message: &'a str, lines: &[Line]) -> Self {
         let sentences = || lines.iter().flat_map(|line| &line.sentences).map(|it| it.clause());
+        let tasks: Vec<_> = sentences().filter(|sentence| sets_a_task(*sentence)).collect();
+        let end = |sentence: Option<Clause>| sentence.and_then(Clause::span).map_or(0, |it| it.end);
+        let names_a_fault = sentences().any(|sentence| sentence.cues().has(Fault));
+        let answer = match sentences().next() {
+            Some(first) if !first.first_cues().has(Assent) => None,
+            Some(first) if first.length() <= BARE_ASSENT => sentences().take(2).last(),
+            first => first,
+        };
         Self {
             message,
             words: sentences().map(Clause::length).sum(),
-            sets_a_task: sentences().any(sets_a_task),
-            reports_a_fault: sentences()
-                .any(|sentence| sentence.cues().has(Fault) || objects(sentence)),
+            sets_a_task: !tasks.is_empty(),
+            wants_a_text: tasks.into_iter().any(grammar::commissions_a_text),
+            complaint_end: end(sentences().rfind(|it| names_a_fault || objects(*it))),
             is_limited: sentences().any(grammar::only_limits),
-            assents: sentences().next().is_some_and(|first| first.first_cues().has(Assent)),
+            answer_end: end(answer),
         }
     }
 
@@ -116,15 +124,11 @@ impl<'a> Judge<'a> {
         let clause = trim::without_errand(sentence);
         let span = clause.span()?;
         let core = trim::core(clause);
-        let most = if core.length() < clause.length() { Reach::Implied } else { Reach::Plain };
+        let most = if core.length() < clause.length() { Reach::Hinted } else { Reach::Plain };
         let reach = self.reach(core, setting).min(most);
         let likelihood = self.likelihood(core, setting, reach);
-        let is_rule = match reach {
-            Reach::Moment => false,
-            Reach::Described => likelihood >= DESCRIBED,
-            Reach::Implied => likelihood >= IMPLIED,
-            Reach::Hinted | Reach::Plain => likelihood >= HINTED,
-        };
+        let is_rule = reach == Reach::Plain
+            || likelihood >= if reach == Reach::Hinted { HINTED } else { UNHINTED };
         let firm = (reach == Reach::Plain && likelihood >= FIRM).then_some(Firmness::Wording);
         Some(Verdict { span, likelihood, is_rule, firm, bond: bond(clause) })
     }
@@ -140,30 +144,33 @@ impl<'a> Judge<'a> {
             }
             _ => Reach::of(clause),
         };
-        let text = clause.span().map_or("", |span| &self.message[span]);
-        let is_unscoped = cues.has(Session) && !wording::names_a_session(text);
+        let span = clause.span().unwrap_or_default();
+        let is_complained_of = span.start < self.complaint_end;
+        let is_unscoped =
+            cues.has(Session) && !wording::names_a_session(&self.message[span.clone()]);
         if setting == Setting::Pasted || is_unscoped || !clause.is_understood() {
             return Reach::Moment;
         }
         if cues.has(Standing) && !self.is_limited {
             return worded;
         }
-        let is_order = matches!(form, Form::Order | Form::Wish);
-        let is_answer = setting == Setting::Answers || self.assents;
+        let may_be_the_text = self.wants_a_text && grammar::opens_with_absolute(clause);
+        let is_answer = setting == Setting::Answers || span.start < self.answer_end;
         // What "should" be is wished for, and so is not the fault.
-        let may_be_the_fault = self.reports_a_fault
+        let may_be_the_fault = is_complained_of
             && (form == Form::Remark || (form == Form::Obligation && cues.has(Must)));
         let is_about_the_task = match worded {
-            Reach::Described => self.sets_a_task || self.reports_a_fault,
             Reach::Implied if form == Form::Ban => self.sets_a_task && grammar::fences_off(clause),
-            Reach::Implied if is_order => self.sets_a_task,
-            Reach::Implied => may_be_the_fault,
+            Reach::Unmarked | Reach::Implied => may_be_the_fault,
             _ => may_be_the_fault && (cues.has(Fault) || !lasting::concerns_the_work(clause)),
         };
         let may_be_a_requirement =
-            (self.sets_a_task || self.reports_a_fault) && !lasting::concerns_the_work(clause);
+            (self.sets_a_task || is_complained_of) && !lasting::concerns_the_work(clause);
         match setting {
             _ if self.is_limited || is_about_the_task => Reach::Moment,
+            Setting::Chat if may_be_the_text && !lasting::concerns_the_work(clause) => {
+                Reach::Moment
+            }
             Setting::Answers | Setting::Agenda if !lasting::concerns_the_work(clause) => {
                 Reach::Moment
             }
@@ -177,27 +184,36 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The model's view of the clause, with log-odds added for the message that it stands in.
     fn likelihood(&self, clause: Clause, setting: Setting, reach: Reach) -> f32 {
         let doublings = (self.words.max(SHORT_MESSAGE) as f32 / SHORT_MESSAGE as f32).log2();
-        let prior = match reach {
+        let (base, per_doubling, beside_a_task) = match reach {
             Reach::Moment => return 0.0,
-            _ if setting == Setting::RuleList => RULE_LIST,
-            _ if Form::of(clause) == Form::Ban => PER_DOUBLING_HINTED * doublings,
-            Reach::Described | Reach::Implied => PER_DOUBLING_IMPLIED * doublings,
-            Reach::Hinted | Reach::Plain => PER_DOUBLING_HINTED * doublings,
+            _ if setting == Setting::RuleList => (2.0, 0.0, 0.0),
+            Reach::Unmarked => (-0.3, -1.3, -1.5),
+            Reach::Implied => (0.3, -0.3, -0.5),
+            Reach::Hinted | Reach::Plain => (0.0, -0.2, 0.0),
         };
+        let prior = base + per_doubling * doublings + beside_a_task * f32::from(self.sets_a_task);
         probability(log_odds(clause) + prior)
     }
 }
 
+/// Whether the sentence reads as a rule, whatever stands around it.
+pub(super) fn seems_a_rule(sentence: Clause) -> bool {
+    match Reach::of(sentence) {
+        Reach::Moment => false,
+        Reach::Unmarked | Reach::Implied => log_odds(sentence) > 0.0,
+        Reach::Hinted | Reach::Plain => true,
+    }
+}
+
 fn sets_a_task(sentence: Clause) -> bool {
-    let cues = sentence.cues();
-    let asks = match Form::of(sentence) {
-        Form::Task => true,
-        Form::Order if Reach::of(sentence) == Reach::Moment => true,
-        _ => cues.has_any(&[Request, Proposal, OneTurn]),
-    };
-    asks && Reach::of(sentence) <= Reach::Implied
+    let (cues, form) = (sentence.cues(), Form::of(sentence));
+    let asks = form == Form::Task
+        || (form == Form::Order && !sentence.last_cues().has(Social))
+        || cues.has_any(&[Request, Proposal, OneTurn]);
+    asks && !seems_a_rule(sentence.tidy())
 }
 
 /// "Fix it", "I want to lift that": what is to be changed stands in the other sentences.

@@ -1,7 +1,7 @@
 //! How far a clause's wording reaches beyond the work in hand.
 //!
-//! Nearly all that people type is about that work, so a clause needs a reason to count as more:
-//! a word that says it lasts, or a kind of thing where a task would name one thing.
+//! The grammar knows the words that say that a clause lasts, and those that tie it to the moment.
+//! Between the two, only the model can tell.
 
 use throughline_language::Cue::*;
 use throughline_language::Kind;
@@ -17,9 +17,9 @@ const LONGEST_NOUN: usize = 3;
 pub(super) enum Reach {
     /// It is about the work in hand, or it is no instruction.
     Moment,
-    /// It says how some one thing is, which is seldom how it must be.
-    Described,
-    /// It is shaped like a rule, but no word says that it lasts.
+    /// It tells of something or asks for work, as nearly all that people type does.
+    Unmarked,
+    /// It forbids, obliges, chooses or decides, but no word says that it lasts.
     Implied,
     /// A word says that it lasts, but may be meant otherwise.
     Hinted,
@@ -31,6 +31,7 @@ impl Reach {
     pub(super) fn of(clause: Clause) -> Self {
         let form = Form::of(clause);
         let is_chatter = clause.cues().has(Personal)
+            && !clause.cues().has(Practice)
             && matches!(form, Form::Remark | Form::Report | Form::Decision);
         if form == Form::Question || clause.length() < 2 || is_doubtful(clause) || is_chatter {
             Self::Moment
@@ -38,12 +39,14 @@ impl Reach {
             Self::Plain
         } else if is_hinted(clause, form) {
             Self::Hinted
-        } else if is_implied(clause, form) {
-            Self::Implied
-        } else if describes(clause, form) {
-            Self::Described
-        } else {
+        } else if is_about_the_work_in_hand(clause, form) {
             Self::Moment
+        } else if matches!(form, Form::Ban | Form::Obligation | Form::Decision | Form::Wish)
+            || head(main_clause(clause)).first_cues().has_any(&[Uses, Favours])
+        {
+            Self::Implied
+        } else {
+            Self::Unmarked
         }
     }
 }
@@ -75,7 +78,9 @@ fn is_plain(clause: Clause, form: Form) -> bool {
         || clause.has(Kind::Link)
         || (cues.has_any(&[Particular, Product]) && cues.has(Definite) && !binds_all);
     let is_one_case = head(clause).first_cues().has(Condition) || clause.last_cues().has(Joint);
-    if (names_one_thing || is_one_case) && !cues.has_any(&[Convention, Workflow]) {
+    let is_general = cues.has_any(&[Convention, Workflow, Adopts])
+        || (subject.has(Favours) && !cues.has(Definite));
+    if (names_one_thing || is_one_case) && !is_general {
         return false;
     }
     let is_directive = matches!(form, Form::Ban | Form::Order | Form::Task);
@@ -90,8 +95,9 @@ fn is_plain(clause: Clause, form: Form) -> bool {
     let is_routine = is_directive && cues.has(Workflow);
     let is_our_way = binds_us
         && subject.has(We)
-        && (cues.has(Adopts) || cues.has(Only) || (cues.has(Uses) && cues.has(Convention)))
-        && !cues.has_any(&[Indefinite, Duty, Time]);
+        && (cues.has_any(&[Adopts, Only]) || (cues.has(Uses) && cues.has(Convention)))
+        && !cues.has_any(&[Duty, Time])
+        && (cues.has(Adopts) || !cues.has(Indefinite));
     let compares_kinds = cues.has(Contrast) && is_generic(main.after(&[Preference]));
     let prefers =
         (subject.has(Favours) || (subject.has(Preference) && compares_kinds)) && !cues.has(Pronoun);
@@ -102,86 +108,51 @@ fn is_plain(clause: Clause, form: Form) -> bool {
 fn is_hinted(clause: Clause, form: Form) -> bool {
     let cues = clause.cues();
     let subject = head(main_clause(clause)).first_cues();
-    let says_it_lasts = cues.has_any(&[Standing, Workflow, Marker])
+    let is_your_practice = |pair: &[Word]| pair[0].cues.has(Yours) && pair[1].cues.has(Practice);
+    let says_it_lasts = cues.has_any(&[Standing, Workflow, Marker, Convention, Adopts])
         || opens_with_absolute(clause)
-        || names_a_practice(clause);
-    let speaks_of_norms =
-        cues.has(Convention) || (cues.has_any(&[Norms, Stress]) && cues.has(Practice));
+        || clause.words.windows(2).any(is_your_practice)
+        || (cues.has_any(&[Norms, Stress]) && cues.has(Practice));
+    let is_absolute = cues.has(Absolute) && cues.has_any(&[Practice, Custom, Permit, Wish, Area]);
     match form {
-        Form::Question => false,
-        Form::Report => {
-            (cues.has_any(&[Standing, Adopts]) || speaks_of_norms) && !cues.has(Trouble)
-        }
-        _ if cues.has(Product) && !says_it_lasts && !speaks_of_norms && !subject.has(Universal) => {
-            false
-        }
-        Form::Ban if cues.has(Uses) && !cues.has_any(&[Pointer, Definite, Pronoun]) => true,
-        Form::Order if cues.has(Particular) && cues.has(Universal) => {
-            says_it_lasts || speaks_of_norms
-        }
-        Form::Task => says_it_lasts || (cues.has(Trigger) && concerns_the_work(clause)),
-        Form::Order if !cues.has(Trigger) && subject.has(Step) => says_it_lasts || speaks_of_norms,
-        Form::Remark if !subject.has(We) => says_it_lasts || speaks_of_norms,
+        Form::Report => (says_it_lasts || is_absolute) && !cues.has(Trouble),
+        _ if says_it_lasts || names_an_area(clause) => true,
+        Form::Obligation if subject.has(Universal) && cues.has(Must) => true,
+        Form::Remark if !subject.has(We) => is_absolute,
+        Form::Task | Form::Order => cues.has_any(&[Trigger, Absolute]) && concerns_the_work(clause),
         Form::Decision if subject.has(We) => !cues.has_any(&[Indefinite, Pointer]),
-        _ => says_it_lasts || speaks_of_norms || cues.has_any(&[Absolute, Trigger, Enshrine]),
+        _ => cues.has_any(&[Absolute, Trigger, Enshrine]),
     }
 }
 
-/// "Your functions", "for all classes".
-fn names_a_practice(clause: Clause) -> bool {
-    clause.words.windows(2).any(|pair| pair[0].cues.has(Yours) && pair[1].cues.has(Practice))
-}
-
-fn is_implied(clause: Clause, form: Form) -> bool {
+/// Whether the clause asks for a piece of work, or speaks of the one in hand.
+fn is_about_the_work_in_hand(clause: Clause, form: Form) -> bool {
     let cues = clause.cues();
-    let main = head(main_clause(clause));
-    let has_topic = cues.has(Topic) && !main.first_cues().has(Pointer);
-    let is_news = cues.has(Time) && !cues.has_any(&[Bound, Duty, Custom, Universal]);
-    if clause.has(Kind::Link) {
-        return false;
-    }
-    match form {
-        Form::Question | Form::Report | Form::Task => false,
-        Form::Ban | Form::Order if cues.has(Remainder) && !has_topic => false,
-        Form::Ban => {
-            let object = main.after(&[Ban, Verb, TaskVerb, MannerVerb]);
-            !object.first_cues().has(Pointer) && (object.length() > 0 || cues.has(Banned))
-        }
-        Form::Order if main.last_cues().has(OrderEnding) => {
-            has_topic || cues.has_any(&[Contrast, Duty, Stress, Rebuke, Decision])
-        }
-        Form::Order if main.first_cues().has_any(&[Uses, Favours]) => {
-            !main.cues().has_any(&[Pointer, Particular])
-        }
-        Form::Order if main.first_cues().has(Step) && !cues.has(Contrast) => false,
-        Form::Order => {
-            let object = main.split_at(main.words.len().min(1)).1;
-            let is_manner = main.first_cues().has(MannerVerb) || cues.has(Contrast);
-            let is_general = is_generic(object) || (is_manner && cues.has(Universal));
-            let is_one_job = cues.has(Pointer)
-                || clause.last_cues().has(Step)
-                || (cues.has(Indefinite) && !is_manner)
-                || (cues.has(Definite) && !(is_manner && is_generic(object)));
-            let has_verb = main.first_cues().has_any(&[Verb, MannerVerb]);
-            has_verb && is_general && !is_one_job && clause.length() > 3
-        }
-        Form::Wish => cues.has(Preference) && !cues.has_any(&[Pointer, Pronoun]),
-        _ if is_news || main.first_cues().has_any(&[Speaker, Addressee, Pointer]) => false,
-        Form::Decision => !cues.has_any(&[Addressee, Pointer, Indefinite]),
-        Form::Permission => has_topic || !main.first_cues().has_any(&[Permit, We]),
-        Form::Obligation | Form::Remark => {
-            has_topic || is_generic(main) || cues.has_any(&[Custom, Bound, Uses, Rebuke])
-        }
-    }
+    let verb = head(main_clause(clause)).first_cues();
+    let says_how = verb.has(MannerVerb)
+        || clause.last_cues().has(OrderEnding)
+        || cues.has_any(&[Contrast, Condition, Trigger, Only, Bound, Ensure]);
+    let is_joined_step = |pair: &[Word]| {
+        (pair[0].cues.has(Joint) || pair[0].kind == Kind::Mark(','))
+            && pair[1].cues.has_any(&[Step, TaskVerb])
+    };
+    let is_a_chain = !cues.has_any(&[Condition, Trigger, Ban, Banned, Duty, We, Absolute])
+        && main_clause(clause).length() == clause.length()
+        && clause.words.windows(2).any(is_joined_step);
+    clause.has(Kind::Link)
+        || cues.has_any(&[Request, Remainder])
+        || form == Form::Task
+        || (form == Form::Order && !says_how)
+        || (form == Form::Remark
+            && clause.last_cues().has(Step)
+            && !cues.has_any(&[Topic, Copula, Custom, Condition]))
+        || is_a_chain
 }
 
-fn describes(clause: Clause, form: Form) -> bool {
-    let subject = head(main_clause(clause)).first_cues();
-    matches!(form, Form::Remark | Form::Obligation)
-        && !subject.has_any(&[Speaker, Addressee, Pronoun, Step])
-        && !clause.last_cues().has(Step)
-        && !clause.cues().has_any(&[Pointer, Particular, Product, Time, Social, Past])
-        && !clause.has(Kind::Link)
+/// Whether it opens with the place where it holds: "On the release branch, …".
+fn names_an_area(clause: Clause) -> bool {
+    let place = clause.split_at(clause.words.len() - main_clause(clause).words.len()).0;
+    head(place).first_cues().has(Preposition) && place.cues().has(Area)
 }
 
 /// Whether the noun phrase that opens `clause` names a kind: "logs" or "every handler", but not

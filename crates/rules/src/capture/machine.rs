@@ -6,6 +6,9 @@ const LEVELS: &[&str] = &[
     "remote", "usage",
 ];
 
+/// How the name of an error's type ends.
+const FAULTS: &[&str] = &["Error", "Exception", "Warning", "Violation"];
+
 /// Marks that open a shell prompt, a comment, a table, a tree or a test report.
 const OPENERS: &[&str] = &[
     "$ ",
@@ -75,8 +78,8 @@ fn has_log_label(line: &str) -> bool {
     let Some((label, _)) = line.split_once(": ") else { return is_shouted_level };
     let names_fault = |word: &str| {
         let word = word.split('[').next().unwrap_or(word);
-        is_level(word)
-            || ["Error", "Exception", "Warning", "Violation"].iter().any(|end| word.ends_with(end))
+        // People state an exception to a rule under that very label.
+        is_level(word) || (label != "Exception" && FAULTS.iter().any(|end| word.ends_with(end)))
     };
     let last_word = label.rsplit(' ').find(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
     let words = label.split(' ').take(4).count();

@@ -8,6 +8,7 @@ use throughline_language::Cue::*;
 use super::clause::{Clause, Tagged};
 use super::form::Form;
 use super::grammar;
+use super::judge::seems_a_rule;
 use super::lasting::Reach;
 use super::prose::{Passage, Role, passages};
 
@@ -178,7 +179,9 @@ fn mark_handed_over(message: &str, lines: &mut Vec<Line>) {
         is_marked = is_command || (is_marked && line.setting == Setting::Remembered);
         let is_afterthought =
             line.opens_paragraph && opening.clause().first_cues().has(Afterthought);
-        if !is_marked && !is_afterthought {
+        let is_own_voice = setting == Setting::Pasted
+            && opening.clause().tidy().first_cues().has_any(&[Wish, Preference, Request, Proposal]);
+        if !is_marked && !is_afterthought && !is_own_voice {
             line.setting = setting;
         }
     }
@@ -200,7 +203,7 @@ fn handover(lines: &[Line]) -> Option<(usize, usize, Setting)> {
             let is_lead = leads_to_prose || lead.ends_with(':');
             let may_hand_over = is_lead
                 && grammar::may_hand_over(lead)
-                && (lead.ends_with(':') || Reach::of(lead.tidy()) < Reach::Implied);
+                && (lead.ends_with(':') || !seems_a_rule(lead.tidy()));
             may_hand_over.then_some((row, column, Setting::Pasted))
         })
     })

@@ -6,7 +6,7 @@ use throughline_language::Kind;
 use super::clause::Clause;
 use super::form::Form;
 use super::grammar;
-use super::lasting::{self, Reach};
+use super::lasting::Reach;
 
 /// Only so many joints are tried, which keeps the work linear in the length of the sentence.
 const MOST_JOINTS: usize = 6;
@@ -27,19 +27,21 @@ pub(super) fn without_errand(sentence: Clause) -> Clause {
     cut.map_or(sentence, Clause::tidy)
 }
 
-/// The clause that carries the rule, in a sentence that also gives its cause or its reason.
+/// The clause that says that it lasts, in a sentence that also gives a cause or asks for work.
 pub(super) fn core(sentence: Clause) -> Clause {
-    let is_open = Reach::of(sentence) == Reach::Moment
-        && matches!(Form::of(sentence), Form::Report | Form::Remark | Form::Decision)
-        && !lasting::is_doubtful(sentence)
-        && !sentence.cues().has_any(&[Speech, Fault]);
+    let is_open = Reach::of(sentence) < Reach::Hinted
+        && Form::of(sentence) != Form::Question
+        && !sentence.cues().has_any(&[Speech, Fault, Hedge, OneTurn]);
     if !is_open {
         return sentence;
     }
-    let mut parts = joints(sentence).flat_map(|index| <[_; 2]>::from(sentence.split_at(index)));
-    parts
-        .find(|part| part.length() >= 4 && Reach::of(part.tidy()) >= Reach::Implied)
-        .map_or(sentence, Clause::tidy)
+    let mut parts = joints(sentence).map(|index| sentence.split_at(index).1.tidy());
+    // With no verb of an order, "never" only goes on about the same subject.
+    let goes_on = |part: Clause| {
+        grammar::head(part).first_cues().has(Absolute)
+            && !part.cues().has_any(&[Verb, MannerVerb, TaskVerb])
+    };
+    parts.find(|part| stands_alone(*part) && !goes_on(*part)).unwrap_or(sentence)
 }
 
 /// Whether `errand` is a new thought, and not the rest of "whenever…" or of a list of things to do.

@@ -1,8 +1,9 @@
 //! The text that goes in front of a model: dated quotations under short orders.
 
 use foldhash::HashSet;
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
-use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::{clip, counted, quotable};
 use throughline_base::tokens::estimate;
 use throughline_base::{BRIEF_END, BRIEF_MARK};
@@ -176,7 +177,8 @@ impl<'a> Brief<'a> {
     }
 
     fn notes(&self, rule: &Rule) -> String {
-        let mut notes = vec![rule.file().map_or_else(|| self.day(rule.said_at()), quoted)];
+        let mut notes =
+            vec![rule.file().map_or_else(|| self.day(utc_date(rule.said_at())), quoted)];
         if rule.linked(Relation::Excepts).next().is_some() {
             notes.push("an exception".to_owned());
         }
@@ -196,18 +198,22 @@ impl<'a> Brief<'a> {
         if !unsaid.is_empty() {
             notes.push(format!("only in {}", unsaid.join(", ")));
         }
-        // The end is some time zone's midnight, so half a day before it lies within the last day.
-        let last_day =
-            rule.expires.and_then(|end| end.checked_sub(SignedDuration::from_hours(12)).ok());
-        notes.extend(last_day.map(|last| format!("through {}", self.day(last))));
+        notes.extend(rule.expires.map(|end| self.end((self.task.zone)().to_datetime(end))));
         notes.join(", ")
     }
 
+    /// The last day, or the day and time of an end that is not at midnight.
+    fn end(&self, end: DateTime) -> String {
+        match end.date().yesterday() {
+            Ok(last) if end == end.start_of_day() => format!("through {}", self.day(last)),
+            _ => format!("until {} {}", self.day(end.date()), end.strftime("%H:%M")),
+        }
+    }
+
     /// A date in digits takes twice the tokens, which every line would pay.
-    fn day(&self, moment: Timestamp) -> String {
-        let year = |moment| Offset::UTC.to_datetime(moment).year();
-        let format = if year(moment) == year(self.task.place.now) { "%b %-d" } else { "%b %-d %Y" };
-        moment.strftime(format).to_string()
+    fn day(&self, date: Date) -> String {
+        let is_this_year = date.year() == utc_date(self.task.place.now).year();
+        date.strftime(if is_this_year { "%b %-d" } else { "%b %-d %Y" }).to_string()
     }
 
     pub(super) fn render(mut self, left_out: usize) -> String {
@@ -235,6 +241,10 @@ fn belong_together(one: &Rule, other: &Rule) -> bool {
     (one.file().is_none() && one.sources.first() == other.sources.first())
         || completes(one, other)
         || completes(other, one)
+}
+
+fn utc_date(moment: Timestamp) -> Date {
+    Offset::UTC.to_datetime(moment).date()
 }
 
 fn footer(left_out: usize) -> String {

@@ -7,6 +7,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use jiff::SignedDuration;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use throughline_language::Cue;
 
@@ -23,9 +24,10 @@ const PERTINENT: f32 = 0.4;
 /// The relevance that a guess needs, and how many guesses a brief takes.
 const CLOSE: f32 = 0.2;
 const MOST_GUESSES: usize = 8;
-/// What a guess needs more, of its relevance times its likelihood, for each conversation that it
-/// has reached unconfirmed. So one that is no rule does its harm only a few times.
-const WEAR: f32 = 0.4;
+/// The relevance that a guess needs for each conversation that it has reached unconfirmed, and what
+/// the chance that it is no rule adds to that. A sure guess reaches up to seven, an unsure one just one.
+const WEAR: f32 = 0.15;
+const WEAR_OF_DOUBT: f32 = 3.0;
 /// After this long, a guess that was neither confirmed nor said again is no longer delivered.
 const FADES: SignedDuration = SignedDuration::from_hours(24 * 120);
 
@@ -55,6 +57,8 @@ pub struct Task {
     pub guesses: bool,
     /// How many conversations each guess has reached since it was last said.
     pub offers: HashMap<RuleId, u32>,
+    /// The user's time zone, which is asked for only to say when a rule ends.
+    pub zone: fn() -> TimeZone,
 }
 
 impl Task {
@@ -71,6 +75,7 @@ impl Task {
             unloaded: Unloaded::default(),
             guesses: true,
             offers: HashMap::new(),
+            zone: || TimeZone::UTC,
         }
     }
 }
@@ -231,14 +236,11 @@ impl Registry {
         let mut candidates = Vec::new();
         for (slot, fit) in due {
             let rule = &self.rules[slot];
-            let mut forebears =
-                self.targets(rule, Relation::Replaces).chain(self.targets(rule, Relation::Excepts));
-            let forebear = forebears.next().map(|slot| self.reading(slot));
-            let relevance = query.relevance(rule, self.reading(slot), forebear, fit);
+            let relevance = query.relevance(rule, self.reading(slot), fit);
             let is_far_back = task.far_back.contains(&rule.id);
             let offers = task.offers.get(&rule.id).map_or(0.0, |&times| times as f32);
-            let is_close =
-                relevance.value >= CLOSE && relevance.value * rule.likelihood >= WEAR * offers;
+            let wear = WEAR + WEAR_OF_DOUBT * (1.0 - rule.likelihood);
+            let is_close = relevance.value >= CLOSE.max(offers * wear);
             if (rule.firm.is_some() || is_close)
                 && (relevance.value >= PERTINENT || !(is_far_back || self.can_wait(slot, fit)))
             {

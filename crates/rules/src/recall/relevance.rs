@@ -15,7 +15,6 @@ use crate::{Rule, keywords};
 const SPREAD: f32 = 0.4;
 /// What a word counts for when it was only said near the rule, or is only part of a path.
 const INDIRECT: f32 = 0.5;
-const INHERITED: f32 = 0.8;
 const PATH: f32 = 0.7;
 
 /// A weight for each built-in topic, and then for each of the project's own.
@@ -75,41 +74,22 @@ impl<'a> Query<'a> {
         if let Some(code) = position("code", &[]) {
             direct[code] = 0.4 * if task.place.paths.is_empty() { direct[code] } else { PATH };
         }
-        let near = query.spread(&direct);
-        query.topics = query.spread(&near);
+        query.topics = query.spread(&direct);
         query.favour_the_rare(rules);
         query
     }
 
-    /// A rule also bears on what its `forebear` did: "Pinia, not Vuex" no longer says what for.
-    pub(super) fn relevance(
-        &self,
-        rule: &Rule,
-        reading: &Reading,
-        forebear: Option<&Reading>,
-        fit: Fit,
-    ) -> Relevance {
-        let inherited = forebear
-            .iter()
-            .flat_map(|forebear| &forebear.terms)
-            .filter(|term| reading.term(term.id).is_none());
-        let inherited: Vec<_> = inherited.cloned().collect();
+    pub(super) fn relevance(&self, rule: &Rule, reading: &Reading, fit: Fit) -> Relevance {
         let shared = |terms: &[Term]| {
             terms
                 .iter()
                 .filter_map(|term| Some(term.weight * self.terms.get(&term.id)?))
                 .sum::<f32>()
         };
-        let words = (shared(&reading.terms)
-            + INHERITED * shared(&inherited)
-            + INDIRECT * shared(&reading.around))
+        let words = (shared(&reading.terms) + INDIRECT * shared(&reading.around))
             / (reading.weight().max(3.0) / 3.0).powf(0.3);
 
-        let profile = self.profile(&[
-            (&reading.terms, 1.0),
-            (&inherited, INHERITED),
-            (&reading.around, INDIRECT),
-        ]);
+        let profile = self.profile(&[(&reading.terms, 1.0), (&reading.around, INDIRECT)]);
         let breadth = profile.iter().map(|weight| weight * weight).sum::<f32>().max(1.0).sqrt();
         let products =
             || profile.iter().zip(&self.topics).map(|(own, wanted)| own * wanted).enumerate();

@@ -62,7 +62,8 @@ impl Pair<'_> {
 
     /// Whether it asks for a piece of work, which changes no rule by itself.
     pub(super) fn is_errand(self) -> bool {
-        self.new.is_request && self.said.firm.is_none() && !self.new.has_near(Cue::Habit)
+        let lasts = self.said.firm.is_some() || self.said.starts.or(self.said.expires).is_some();
+        self.new.is_request && !lasts && !self.new.has_near(Cue::Habit)
     }
 
     /// The newer must have nothing to add, since a merge keeps only one wording.

@@ -215,7 +215,7 @@ fn context(text: &str, passages: &[Passage], index: usize) -> String {
 
 /// Whether a remark is worth comparing with the rules. Most are requests, and are not.
 fn may_change_a_rule(text: &str) -> bool {
-    const CUES: [Cue; 10] = [
+    const CUES: [Cue; 9] = [
         Cue::Returns,
         Cue::Resumes,
         Cue::Repeats,
@@ -224,7 +224,6 @@ fn may_change_a_rule(text: &str) -> bool {
         Cue::Change,
         Cue::Concludes,
         Cue::Narrows,
-        Cue::Regrets,
         Cue::Denies,
     ];
     if text.len() > RULE_CHARS || text.trim_end().ends_with('?') {
@@ -235,5 +234,6 @@ fn may_change_a_rule(text: &str) -> bool {
         && !reading.has(Cue::Hedge)
         && (!reading.claims.is_empty()
             || reading.releases()
+            || (reading.has(Cue::Regrets) && reading.main_terms().next().is_none())
             || CUES.into_iter().any(|cue| reading.has(cue)))
 }

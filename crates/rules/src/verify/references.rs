@@ -97,7 +97,7 @@ impl Registry {
                             && !reading.sets(claim.value)
                     });
                     if !asks_for_another && self.rules[earlier].file().is_none() {
-                        let evidence = mention(new, reading) + mention(new, past);
+                        let evidence = mention(new, reading).max(mention(new, past));
                         choices.push((evidence.max(f32::from(is_just_said)), earlier));
                     }
                 }

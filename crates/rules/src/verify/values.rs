@@ -93,10 +93,8 @@ fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
         (true, true) => {
             own.is_empty() || ((shared >= NAMES || theirs.is_empty()) && !pair.is_errand())
         }
-        (true, false) => {
-            shared >= NAMES && (own.is_empty() || theirs.is_empty() || pair.is_likely())
-        }
-        (false, _) => own.is_empty() && theirs.is_empty() && claim.matter == known.matter,
+        (true, false) if shared >= NAMES => own.is_empty() || theirs.is_empty() || pair.is_likely(),
+        _ => own.is_empty() && theirs.is_empty() && claim.matter == known.matter,
     };
     if is_tied && is_meant && is_special_case(new, old) {
         Some(Verdict::Excepts)

@@ -89,6 +89,12 @@ fn text_that_is_handed_over_is_not_among_the_writers_sentences() {
 }
 
 #[test]
+fn an_exception_to_a_rule_is_no_line_of_a_log() {
+    assert_eq!(statements("Exception: console.log is fine in scripts/.").len(), 1);
+    assert!(sentences("IOException: always close the stream").is_empty());
+}
+
+#[test]
 fn a_stored_rule_is_read_again_in_its_turn() {
     let rule = "Always use npm, not pnpm.";
     assert!(is_still_firm(rule, rule));

@@ -1,6 +1,7 @@
+use jiff::tz::{Offset, TimeZone};
 use throughline_base::text::without_briefs;
 use throughline_base::tokens::estimate;
-use throughline_rules::{Occasion, Place, Reason, Registry, Rule, Task, Topic};
+use throughline_rules::{Edge, Occasion, Place, Reason, Registry, Rule, Task, Topic, parse_date};
 
 use crate::support::{
     add, add_with, day, delivered, firm, place, task, team_rule, tentative, turn, utc,
@@ -35,6 +36,23 @@ The user said this earlier, perhaps only for that task. Follow what still applie
 - Mar 3 \"Money is cents.\"
 [/throughline]";
     assert_eq!(brief, expected);
+}
+
+#[test]
+fn a_brief_gives_the_end_of_a_rule_in_the_users_own_time() {
+    let seoul = || TimeZone::fixed(Offset::constant(9));
+    let honolulu = || TimeZone::fixed(Offset::constant(-10));
+    let kiritimati = || TimeZone::fixed(Offset::constant(14));
+    for zone in [seoul, honolulu, kiritimati] {
+        for (end, note) in
+            [("2026-05-06", "through May 6"), ("2026-05-06 07:00", "until May 6 07:00")]
+        {
+            let expires = parse_date(end, Edge::End, day(0), &zone).ok();
+            let registry = Registry::new(vec![Rule { expires, ..firm(0, "No deploys.") }]);
+            let brief = registry.recall(&Task { zone, ..task("ship it", &[]) }).text;
+            assert!(brief.contains(&format!("- Mar 2, {note} \"")), "{brief}");
+        }
+    }
 }
 
 #[test]
@@ -78,12 +96,15 @@ fn a_doubtful_rule_needs_relevance() {
 #[test]
 fn a_guess_wears_out_with_use_and_fades_with_time_until_it_is_said_again() {
     let text = "refunds go through the ledger";
-    let guess = tentative(0, text, 0.8);
+    let guess = tentative(0, text, 0.95);
     let mut registry = Registry::new(vec![guess.clone()]);
     let offered =
         |times| Task { offers: [(guess.id.clone(), times)].into(), ..task("add refunds", &[]) };
     assert_eq!(delivered(&registry.recall(&offered(1))), [text]);
-    assert_eq!(registry.recall(&offered(3)).text, "");
+    assert_eq!(registry.recall(&offered(4)).text, "");
+    let unsure = Registry::new(vec![Rule { likelihood: 0.6, ..guess.clone() }]);
+    assert_eq!(delivered(&unsure.recall(&offered(0))), [text]);
+    assert_eq!(unsure.recall(&offered(1)).text, "");
 
     let late = Task::new("add refunds", Place::at(day(130)));
     assert_eq!(registry.recall(&late).withheld[0].reason, Reason::Faded);
