@@ -1,12 +1,19 @@
 //! Small operations on text that people wrote.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::{BRIEF_END, BRIEF_MARK};
 
 const NO_BREAK_SPACE: char = '\u{a0}';
+
+/// Where `part`, which is a slice of `text`, stands in it.
+pub fn range_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
 
 /// The one form in which text is compared and stored: composed characters, plain spaces and `\n` line ends.
 pub fn normalize(text: &str) -> Cow<'_, str> {

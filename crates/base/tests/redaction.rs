@@ -1,6 +1,7 @@
 #![allow(clippy::unwrap_used, reason = "the helpers of tests may panic too")]
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use regex_lite::{Captures, Regex};
 use throughline_base::{REDACTED, Redactor};
 
@@ -50,7 +51,12 @@ fn examples_that_are_cut_and_joined_anywhere_cause_no_panic() {
     let examples: Vec<Vec<char>> = examples().iter().map(|it| it.chars().collect()).collect();
     let piece = (prop::sample::select(examples), 0..40_usize, 0..60_usize)
         .prop_map(|(text, skip, take)| text.into_iter().skip(skip).take(take).collect::<String>());
-    proptest!(|(pieces in prop::collection::vec(piece, 1..8))| {
+    let config = ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    };
+    proptest!(config, |(pieces in prop::collection::vec(piece, 1..8))| {
         Redactor::default().redact(&pieces.concat());
     });
 }

@@ -20,6 +20,7 @@ use daachorse::DoubleArrayAhoCorasick;
 use regex_lite::Regex;
 use serde_json::Value;
 
+use crate::text::range_in;
 use labels::Name;
 use nearby::Talk;
 
@@ -157,12 +158,6 @@ fn is_word_edge(text: &str, index: usize) -> bool {
         }
         _ => true,
     }
-}
-
-/// Where `part`, which is a slice of `text`, stands in it.
-fn range_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }
 
 /// Up to `bytes` from the start of the text.

@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::look::{Look, is_familiar, is_hex, is_identifying};
 use super::value::{Value, is_unspaced};
 use super::words::{ABOUT, ACCOUNTS, LINKS, PREPOSITIONS, PUBLIC, words_of};
-use super::{head, range_in, tail};
+use super::{head, tail};
+use crate::text::range_in;
 
 /// How far after the talk, and how far before it, a secret is sought.
 const AFTER_BYTES: usize = 150;

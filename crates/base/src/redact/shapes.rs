@@ -7,7 +7,8 @@ use regex_lite::Regex;
 
 use super::look::{Look, is_placeholder};
 use super::words::{ORDINARY, PASSWORDS, SHORT_PASSWORDS, TOKENS, is_constant, words_of};
-use super::{head, is_word_edge, range_in, tail};
+use super::{head, is_word_edge, tail};
+use crate::text::range_in;
 
 /// Enough for the longest private key, and a bound on the work that one trigger causes.
 const REACH_BYTES: usize = 16 << 10;

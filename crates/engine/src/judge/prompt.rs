@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value, json};
 use throughline_base::BRIEF_MARK;
-use throughline_base::text::{clip, squeeze};
+use throughline_base::text::{clip, range_in, squeeze};
 use throughline_rules::{
     Key, Relation, Rule, Scope, Status, Turn, capture, index_keys, lookup_keys,
 };
@@ -88,8 +88,7 @@ fn own_words(text: &str) -> String {
         let length = sentence.floor_char_boundary(room);
         if length == sentence.len() || kept.is_empty() {
             room -= length;
-            let start = sentence.as_ptr().addr() - text.as_ptr().addr();
-            kept.push(start..start + length);
+            kept.push(range_in(text, &sentence[..length]));
         }
     }
     kept.sort_by_key(|span| span.start);

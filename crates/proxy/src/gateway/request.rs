@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use throughline_base::json;
+use throughline_base::text::range_in;
 use throughline_context::wire::{Body, Dialect};
 
 pub(super) struct Request<'a> {
@@ -63,9 +64,8 @@ impl<'a> Request<'a> {
     pub(super) fn with_messages(&self, messages: &[Cow<str>]) -> Result<Vec<u8>> {
         let (first, last) =
             self.written.first().zip(self.written.last()).context("it has no messages")?;
-        let offset = |part: &RawValue| part.get().as_ptr().addr() - self.text.as_ptr().addr();
-        let before = &self.text[..offset(first)];
-        let after = &self.text[offset(last) + last.get().len()..];
+        let before = &self.text[..range_in(self.text, first.get()).start];
+        let after = &self.text[range_in(self.text, last.get()).end..];
         Ok([before, &messages.join(","), after].concat().into_bytes())
     }
 }

@@ -15,7 +15,6 @@ use throughline_base::limits::RULE_CHARS;
 use crate::{Change, Link, Registry, Rule, RuleId, Scope, Turn, Zone};
 use citation::Citation;
 pub use quotation::quotation;
-pub(crate) use quotation::span_in;
 
 /// One thing that some words of a turn do.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::capture;
+use throughline_base::text::range_in;
 
 const NEGATIONS: &str = include_str!("../../data/negations.txt");
 const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '!', '?', '。', '，', '、', '；', '！', '？'];
@@ -12,15 +13,9 @@ const CLAUSE_ENDS: [char; 11] = ['.', ',', ';', '!', '?', '。', '，', '、', '
 pub fn quotation<'a>(turn: &'a str, quote: &str) -> Option<&'a str> {
     let mut found = occurrences(turn, quote).peekable();
     found.peek()?;
-    let own: Vec<_> = capture::sentences(turn).into_iter().map(|own| span_in(turn, own)).collect();
+    let own: Vec<_> = capture::sentences(turn).into_iter().map(|own| range_in(turn, own)).collect();
     let words = found.find_map(|span| in_its_sense(turn, span, &own))?;
     Some(turn[words].trim().trim_end_matches([',', ';']))
-}
-
-/// Where `part`, a slice of `text`, lies in it.
-pub(crate) fn span_in(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }
 
 /// Where the words of `quote` stand in `text`, whatever white space parts them.
@@ -70,7 +65,7 @@ fn widen(
     limits: &Range<usize>,
     boundary: fn(char) -> bool,
 ) -> Range<usize> {
-    let marks = text[limits.clone()].match_indices(boundary).map(|(_, mark)| span_in(text, mark));
+    let marks = text[limits.clone()].match_indices(boundary).map(|(_, mark)| range_in(text, mark));
     let mut marks = marks.filter(|mark| {
         !text[mark.clone()].starts_with(|c: char| c.is_ascii_punctuation())
             || text[mark.end..].starts_with(char::is_whitespace)
@@ -104,7 +99,7 @@ fn negated_lead(text: &str, at: usize) -> Option<usize> {
         marked.is_empty() || marked.starts_with(['-', '*', '•', '.', ')'])
     };
     let lead = text[..at].rsplit('\n').find(|line| !is_item(line))?;
-    let start = span_in(text, lead).start;
+    let start = range_in(text, lead).start;
     (lead.trim_end().ends_with(':') && has_negation(lead)).then_some(start)
 }
 

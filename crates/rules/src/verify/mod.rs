@@ -18,11 +18,10 @@ use std::ops::Range;
 
 use throughline_base::Origin;
 use throughline_base::limits::RULE_CHARS;
-use throughline_base::text::clip;
+use throughline_base::text::{clip, range_in};
 use throughline_language::Cue;
 
 use crate::capture::{self, Statement};
-use crate::judgement::span_in;
 use crate::reading::Reading;
 use crate::{Change, Link, Refusal, Registry, Relation, Rule, Turn, Zone};
 pub(crate) use evidence::says_as_much;
@@ -182,12 +181,12 @@ fn passages(text: &str) -> Vec<Passage<'_>> {
     let stated = message.statements().into_iter();
     let mut passages: Vec<_> = stated
         .map(|statement| Passage {
-            span: span_in(text, statement.text),
+            span: range_in(text, statement.text),
             statement: Some(statement),
         })
         .collect();
     let statements = passages.len();
-    for mut span in message.sentences().into_iter().map(|own| span_in(text, own)) {
+    for mut span in message.sentences().into_iter().map(|own| range_in(text, own)) {
         // What comes before a statement in its sentence is a remark too.
         let overlaps =
             |passage: &&Passage| passage.span.start < span.end && span.start < passage.span.end;

@@ -14,7 +14,8 @@ use super::words::{
     ABOUT, COOKIES, GRAMMAR, KEYS, NEUTRAL, PASSWORDS, PRIVATE_KEYS, PUBLIC, SHORT_PASSWORDS,
     TOKENS, is_constant, is_identifier, is_label, words_of,
 };
-use super::{head, range_in, tail};
+use super::{head, tail};
+use crate::text::range_in;
 
 const NAME_BYTES: usize = 80;
 /// How far past its label a value may end.
@@ -156,12 +157,14 @@ impl<'a> Name<'a> {
         let is_another_key = || {
             is_identifying(text) && tie < Tie::Variable || text.trim_end_matches('=').contains('=')
         };
-        is_enough
-            && !value.is_expression()
-            && !is_message(text)
-            && (label == Label::Password || !text.contains(' '))
-            && !(look <= Look::Unfamiliar && self.refers_to_another(value, tie))
-            && !(label == Label::Key && is_another_key())
+        let is_something_else = || {
+            value.is_expression()
+                || is_message(text)
+                || (label != Label::Password && text.contains(' '))
+                || (look <= Look::Unfamiliar && self.refers_to_another(value, tie))
+                || (label == Label::Key && is_another_key())
+        };
+        is_enough && !is_something_else()
     }
 
     /// Whether a value of plain words is a count, or names a variable or a stored secret.

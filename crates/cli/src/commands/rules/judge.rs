@@ -58,7 +58,7 @@ pub(crate) fn preview(project: &Project, flag: Option<bool>, hosts: Vec<Host>) {
         (None, Some(true)) => note("the judge would stay on"),
         (None, Some(false)) => note("the judge would stay off"),
         (None, None) => {
-            note("the judge would stay off, unless you say yes when asked or pass --judge")
+            note("the judge would stay off, unless you say yes when asked or pass --judge");
         }
     }
 }
