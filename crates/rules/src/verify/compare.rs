@@ -186,8 +186,11 @@ impl Pair<'_> {
         };
         let has_rivals =
             any_pair(|choice, offer| choice.role == offer.role && choice.role.is_a_choice());
-        let is_swapped =
-            has_rivals && left.iter().chain(&offers).all(|term| term.role != Role::Plain);
+        let has_one_frame =
+            old.main_terms().any(|term| new.term(term.id).is_some_and(|it| it.role == term.role));
+        let is_swapped = has_rivals
+            && (has_one_frame || self.is_likely())
+            && left.iter().chain(&offers).all(|term| term.role != Role::Plain);
         let is_dropped = left.iter().any(|term| new.term(term.id).is_some());
         let names_another = any_pair(|choice, offer| {
             choice.is_name

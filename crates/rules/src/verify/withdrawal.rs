@@ -97,7 +97,11 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
     };
     let has_the_point = asked().next().is_none()
         || asked().any(|term| new.terms.iter().chain(&new.around).any(|found| found.id == term.id));
+    // One word in common may be chance, where "it" has other things to stand for.
+    let others = own_terms(new, old).filter(|term| !term.is_faulted());
+    let is_ambiguous = points && named <= NAMES && others.count() > 1;
     let is_sure = is_lasting
+        && !is_ambiguous
         && (is_plain || new.has_near(Cue::Habit))
         && named >= NAMES * focus(old)
         && has_the_point
