@@ -176,3 +176,14 @@ fn forgetting_erases_the_words_and_learning_does_not_bring_them_back() {
     assert!(!sandbox.state_holds("Nightjar"));
     assert_eq!(sandbox.rule_texts(), [NO_IDS]);
 }
+
+#[test]
+fn a_new_end_date_keeps_the_check_however_it_is_written() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["rule", "add", "Never use yarn until Friday."]).success();
+    for date in ["1 May", "the 5th of May", "May 6", "7 May 2026", "2026-05-08"] {
+        let reworded = format!("Never use yarn until {date}.");
+        sandbox.run(&["rule", "edit", "yarn", &reworded]).success().says("ends 2026-05-0");
+        sandbox.run(&["check", "--command", "yarn add zod"]).exits(1);
+    }
+}
