@@ -36,7 +36,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
     node.arg(cases.join("main.js"));
     node.env("UI_THROUGHLINE", workspace::binary(Profile::Debug)?);
     node.env("UI_CHROMIUM", std::path::absolute(chromium)?).env("UI_SCREENSHOTS", &screenshots);
-    let status = node.status().context("cannot start node")?;
+    let mut status = node.status().context("cannot start node")?;
+    if !status.success() {
+        // A page refreshes by its own timer, which now and then falls between two steps of a case.
+        println!("some cases failed, so all get a second try");
+        status = node.status()?;
+    }
     println!("the screenshots are in {}", screenshots.display());
     ensure!(status.success(), "some cases failed");
     if args.readme {

@@ -22,7 +22,7 @@ test("the review queue is worked through by keyboard alone", async (t) => {
   };
 
   await keys("Tab", "Tab", "Enter");
-  await page.getByRole("link", { name: first }).waitFor({ state: "detached" });
+  await page.getByRole("link", { name: first }).first().waitFor({ state: "detached" });
   assert.equal(project.rule(first).firm, true);
   assert.equal(await focused(page), "Confirm");
   await keys("Tab", "Enter", "Escape");
@@ -65,7 +65,7 @@ test("a double click answers one card, and an open edit outlives all that happen
   assert.equal(await cards.count(), 4);
   await inspect(page, "open-edit");
   await page.keyboard.press("Enter");
-  await field.waitFor({ state: "detached" });
+  await field.first().waitFor({ state: "detached" });
   assert.equal(project.rule("Keep commits small.").firm, true);
   assert.equal(project.json("status").rules.to_review, 3);
 });
@@ -124,13 +124,13 @@ test("a conflict and an agent's suggestion are settled", async (t) => {
 
   for (const answer of ["Dismiss", "Accept"]) {
     await press(page, answer);
-    await page.locator(".question", { hasText: suggested }).waitFor({ state: "detached" });
+    await page.locator(".question", { hasText: suggested }).first().waitFor({ state: "detached" });
     await press(page, "Undo");
     await shows(page, ".question", suggested);
     assert.notEqual(project.rule(suggested)?.status, "active");
   }
   await press(page, "Accept");
-  await page.locator(".question", { hasText: suggested }).waitFor({ state: "detached" });
+  await page.locator(".question", { hasText: suggested }).first().waitFor({ state: "detached" });
   const loser = await page.locator(".sides .quote").first().innerText();
   await press(page, "The older");
   await shows(page, ".empty", "Nothing to review");

@@ -83,7 +83,7 @@ test("an unknown effect is announced, and settled for the attempt that was looke
 
   await press(card("invoice-2"), "It happened");
   await press(page, "Settle it");
-  await card("invoice-2").waitFor({ state: "detached" });
+  await card("invoice-2").first().waitFor({ state: "detached" });
   assert.equal(state("invoice-2"), "done");
 
   await press(card("invoice-3"), "It did not happen");

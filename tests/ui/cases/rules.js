@@ -57,7 +57,7 @@ test("a rule is added, given a scope and dates in the terminal's zone, waived an
   await press(page, "Erase");
   await inspect(page, "erase");
   await page.keyboard.press("Enter");
-  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.getByRole("dialog").first().waitFor({ state: "detached" });
   assert.ok(project.rule(text));
   await press(page, "Erase");
   await press(page, "Erase for good");

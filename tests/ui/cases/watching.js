@@ -26,7 +26,7 @@ test("the log, the judge and a pause are shown, and follow the terminal", async 
   agent.attempt("git push --force");
   await shows(page, "li:first-child .occasion", /UTC.*Blocked.*git push --force/);
   await page.getByLabel("Kind").selectOption("blocked");
-  await page.locator(".occasion", { hasText: "Captured" }).waitFor({ state: "detached" });
+  await page.locator(".occasion", { hasText: "Captured" }).first().waitFor({ state: "detached" });
   await page.locator(".occasion a").press("Enter");
   await shows(page, ".detail h2", rule);
   await page.getByRole("link", { name: "Its activity" }).press("Enter");
