@@ -1,10 +1,13 @@
 //! One call of the judge: some turns, the prompt for them, and what becomes of the answer.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::tokens;
 use throughline_hosts::model::ModelAnswer;
+use throughline_rules::Rule;
 use throughline_store::judge::{CallOutcome, JudgeCall, Urgency, WaitingTurn};
 
 use super::answer::Answer;
@@ -28,10 +31,11 @@ impl Batch {
     /// The first of the waiting turns, as many as one call holds.
     pub(super) fn of(project: &Project, waiting: &[WaitingTurn], model: &Model) -> Result<Self> {
         let turns = waiting[..prompt::batch_length(waiting)].to_vec();
-        let rulebook = Rulebook::new(project);
-        let enforcement = rulebook.enforcement()?;
-        let is_checked = |rule: &_| !enforcement.checks_of(rule).is_empty();
-        let prompt = prompt::prompt(&turns, &rulebook.rules()?, &is_checked, &TimeZone::system());
+        let (rules, checks) =
+            (Rulebook::new(project).rules()?, project.store.checks(project.view())?);
+        let checked: HashSet<_> = checks.iter().map(|stored| &stored.rule).collect();
+        let is_checked = |rule: &Rule| checked.contains(&rule.id);
+        let prompt = prompt::prompt(&turns, &rules, &is_checked, &TimeZone::system());
         // An earlier release may have stored a secret in the clear.
         let prompt = project.redactor.redact(&prompt).into_owned();
         Ok(Self { turns, prompt, model: model.clone() })

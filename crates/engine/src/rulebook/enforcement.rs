@@ -97,7 +97,7 @@ impl Enforcement {
             CheckState::Overridden
         } else if rule.status_at(self.place.now) != Status::Active || holds_in(&self.registry) {
             CheckState::Reminds
-        } else if rule.starts.is_some_and(|start| self.place.now < start) {
+        } else if self.starts_later(rule) {
             CheckState::NotStarted
         } else if holds_in(&Registry::default()) {
             CheckState::Overridden
@@ -110,7 +110,7 @@ impl Enforcement {
     pub fn label(&self, rule: &Rule) -> &'static str {
         match rule.status_at(self.place.now) {
             Status::Active if rule.firm.is_none() => "tentative",
-            Status::Active if rule.starts.is_some_and(|start| self.place.now < start) => "not yet",
+            Status::Active if self.starts_later(rule) => "not yet",
             Status::Active => self.state(rule).label(),
             Status::Superseded => "replaced",
             Status::Retired => "retired",
@@ -126,6 +126,10 @@ impl Enforcement {
             (state, check)
         };
         self.states(rule).into_iter().zip(checks).map(applied).collect()
+    }
+
+    fn starts_later(&self, rule: &Rule) -> bool {
+        rule.starts.is_some_and(|start| self.place.now < start)
     }
 
     fn stored(&self, rule: &Rule) -> &[StoredCheck] {
@@ -149,9 +153,7 @@ impl Enforcement {
             _ => self.registry.force(&checked, &self.place),
         };
         match force {
-            Force::None if rule.starts.is_some_and(|start| self.place.now < start) => {
-                CheckState::NotStarted
-            }
+            Force::None if self.starts_later(rule) => CheckState::NotStarted,
             Force::None if rule.status_at(self.place.now) != Status::Active => CheckState::Reminds,
             Force::None if alone == Force::None => CheckState::Elsewhere,
             Force::None => CheckState::Overridden,
