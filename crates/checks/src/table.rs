@@ -1,9 +1,9 @@
-//! The tables that `build/table.rs` compiles from files of `names<TAB>fact<TAB>values` rows.
+//! The tables that `build.rs` compiles from files of `names<TAB>fact<TAB>values` rows.
 
 use std::borrow::Cow;
 
-/// The rows about each name, sorted by name.
-pub(crate) struct Table(&'static [(&'static str, &'static [Row])]);
+/// Its rows, sorted by name.
+pub(crate) struct Table(&'static [Row]);
 
 /// The checks that stop an act, by the words for it.
 pub(crate) static ACTS: Table = include!(concat!(env!("OUT_DIR"), "/acts.rs"));
@@ -12,16 +12,23 @@ pub(crate) static PROGRAMS: Table = include!(concat!(env!("OUT_DIR"), "/programs
 /// What is known of file types and source code.
 pub(crate) static SOURCES: Table = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
 
+static TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/tables.txt"));
+
+/// A part of [`TEXT`]. A `&str` in a static would cost a relocation at every start of the process.
 #[derive(Clone, Copy, Debug)]
-struct Row {
-    fact: &'static str,
-    values: &'static str,
+struct Span(u32, u32);
+
+impl Span {
+    fn text(self) -> &'static str {
+        &TEXT[self.0 as usize..self.1 as usize]
+    }
 }
 
-impl Row {
-    fn values(self) -> impl Iterator<Item = &'static str> {
-        self.values.split_ascii_whitespace()
-    }
+#[derive(Clone, Copy, Debug)]
+struct Row {
+    name: Span,
+    fact: Span,
+    values: Span,
 }
 
 /// The rows about one name.
@@ -30,12 +37,12 @@ pub(crate) struct Facts(Cow<'static, [Row]>);
 
 impl Table {
     pub(crate) fn about(&self, name: &str) -> Facts {
-        let found = self.0.binary_search_by_key(&name, |(name, _)| name);
-        Facts(found.map_or(&[][..], |index| self.0[index].1).into())
+        let rest = &self.0[self.0.partition_point(|row| row.name.text() < name)..];
+        Facts(rest[..rest.iter().take_while(|row| row.name.text() == name).count()].into())
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().map(|(name, _)| *name)
+        self.0.chunk_by(|a, b| a.name.text() == b.name.text()).map(|rows| rows[0].name.text())
     }
 }
 
@@ -51,7 +58,7 @@ impl Facts {
 
     /// Each fact, with its values as they are written.
     pub(crate) fn all(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.0.iter().map(|row| (row.fact, row.values))
+        self.0.iter().map(|row| (row.fact.text(), row.values.text()))
     }
 
     /// Whether they are those of a program that does nothing but handle files or text.
@@ -61,7 +68,7 @@ impl Facts {
     }
 
     fn rows(&self, fact: &'static str) -> impl Iterator<Item = Row> {
-        self.0.iter().copied().filter(move |row| row.fact == fact)
+        self.0.iter().copied().filter(move |row| row.fact.text() == fact)
     }
 
     pub(crate) fn has(&self, fact: &'static str) -> bool {
@@ -69,7 +76,7 @@ impl Facts {
     }
 
     pub(crate) fn values(&self, fact: &'static str) -> impl Iterator<Item = &'static str> {
-        self.rows(fact).flat_map(Row::values)
+        self.rows(fact).flat_map(|row| row.values.text().split_ascii_whitespace())
     }
 
     pub(crate) fn lists(&self, fact: &'static str, value: &str) -> bool {
