@@ -37,13 +37,18 @@ pub fn squeeze(text: &str) -> String {
     squeezed
 }
 
+/// At most `max_bytes` of the start.
+pub fn head(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
+}
+
 /// At most `max_bytes` of the start, ending in `…` if anything was cut.
 pub fn clip(text: &str, max_bytes: usize) -> Cow<'_, str> {
     if text.len() <= max_bytes {
         return Cow::Borrowed(text);
     }
     let Some(room) = max_bytes.checked_sub('…'.len_utf8()) else { return Cow::Borrowed("") };
-    Cow::Owned(format!("{}…", &text[..text.floor_char_boundary(room)]))
+    Cow::Owned(format!("{}…", head(text, room)))
 }
 
 /// The text with every character that could steer a terminal spelled out. Line ends and tabs stay.
@@ -51,7 +56,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     spelled_out(text, |c| c.escape_default().to_string())
 }
 
-/// The same for JSON, which keeps its meaning.
+/// The text on one line, and [`printable`].
+pub fn one_line(text: &str) -> String {
+    printable(&squeeze(text)).into_owned()
+}
+
+/// Like [`printable`] for JSON, which keeps its meaning.
 pub fn printable_json(json: &str) -> Cow<'_, str> {
     spelled_out(json, |c| format!("\\u{:04x}", u32::from(c)))
 }
@@ -87,7 +97,12 @@ pub fn without_briefs(text: &str) -> Cow<'_, str> {
 
 /// The text as one line of a brief: it can neither leave its line nor close the brief.
 pub fn quotable(text: &str) -> String {
-    without_marks(printable(&squeeze(text)).into_owned())
+    without_marks(one_line(text))
+}
+
+/// The start of the text, [`quotable`] and in quotation marks.
+pub fn quoted(text: &str, max_bytes: usize) -> String {
+    format!("\"{}\"", clip(&quotable(text), max_bytes))
 }
 
 /// The text with the marks that open and close a brief made harmless.

@@ -5,6 +5,11 @@ use jiff::civil::DateTime;
 use jiff::fmt::rfc2822;
 use jiff::tz::TimeZone;
 
+/// A time that reads the same on every machine.
+pub fn utc_minute(time: Timestamp) -> String {
+    time.strftime("%F %H:%M UTC").to_string()
+}
+
 /// Every spelling that leaves no doubt about day and month. A time with no offset is in `zone`.
 pub fn parse(text: &str, zone: fn() -> TimeZone) -> Option<Timestamp> {
     /// As seconds these are the years 1973 to 5138; more must be milliseconds.

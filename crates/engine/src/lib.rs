@@ -12,6 +12,7 @@ pub mod hosts;
 pub mod jobs;
 pub mod judge;
 pub mod learn;
+mod local_time;
 pub mod pause;
 pub mod project;
 pub mod promotion;
@@ -25,5 +26,6 @@ pub mod transfer;
 
 pub use advice::{advice, explain};
 pub use environment::Environment;
+pub use local_time::{last_day, local_day, local_minute};
 pub use project::Project;
 pub use throughline_store::Access;

@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use throughline_base::Hint;
 use throughline_runs::parse_span;
 use throughline_store::log::{LogEntry, LogKind};
 
-use crate::Project;
+use crate::{Project, local_minute};
 
 const PAUSING: [&str; 7] = [
     "pause throughline",
@@ -68,7 +67,7 @@ impl<'a> Pause<'a> {
     pub fn start(&self, span: Duration, cause: &str) -> Result<()> {
         ensure!(!span.is_zero(), "a pause must end in the future");
         let (project, now) = (self.project, self.project.now());
-        let until = now.checked_add(span).context("that span is too long")?;
+        let until = project.time_in(span)?;
         project.store.write(|| {
             project.store.start_pause(&project.id, now, until)?;
             self.log(paused_until(until), cause)
@@ -103,7 +102,7 @@ impl<'a> Pause<'a> {
 }
 
 fn paused_until(until: Timestamp) -> String {
-    format!("paused until {}", TimeZone::system().to_datetime(until).strftime("%F %H:%M"))
+    format!("paused until {}", local_minute(until))
 }
 
 /// What a person asks for in chat.

@@ -5,8 +5,8 @@
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: &str = "advice environment settings project pause hosts state rulebook promotion guard \
-    judge session learn context hook jobs setup status transfer";
+const LAYERS: &str = "advice environment local_time settings project pause hosts state rulebook \
+    promotion guard judge session learn context hook jobs setup status transfer";
 
 fn position(module: &str) -> Option<usize> {
     LAYERS.split_whitespace().position(|layer| layer == module)

@@ -38,9 +38,9 @@ pub trait Transcript {
     }
 
     /// Gives each prompt to `sink`, once the work that followed it is known.
-    fn prompts(&self, sink: &mut dyn FnMut(Prompt)) -> Result<()> {
+    fn prompts(&self, sink: &mut dyn FnMut(PastPrompt)) -> Result<()> {
         let mut session = Session::default();
-        let (mut open, mut reply): (Option<Prompt>, _) = (None, String::new());
+        let (mut open, mut reply): (Option<PastPrompt>, _) = (None, String::new());
         self.read(Detail::Outline, &mut |entry| match entry {
             Entry::Session(changed) => session = changed,
             Entry::Message(message) => {
@@ -48,7 +48,7 @@ pub trait Transcript {
                 if let Some((first, origin)) = prompts.next() {
                     let text = prompts.fold(first.to_owned(), |all, (text, _)| all + "\n\n" + text);
                     let (id, at, session) = (message.id.clone(), message.at, session.clone());
-                    let next = Prompt {
+                    let next = PastPrompt {
                         id,
                         at,
                         session,
@@ -96,7 +96,7 @@ pub enum Detail {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Prompt {
+pub struct PastPrompt {
     pub id: Option<String>,
     pub at: Option<Timestamp>,
     pub session: Session,
@@ -108,7 +108,7 @@ pub struct Prompt {
     pub preceding: String,
 }
 
-impl Prompt {
+impl PastPrompt {
     /// Enough to tell what a prompt was about, however long the agent then worked.
     const MAX_PATHS: usize = 64;
 

@@ -71,8 +71,7 @@ impl Throughline {
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         error::attempt(|| {
             let environment = Environment::from_process()?;
-            inbox::hear_waiting(&environment, Access::Command);
-            let project = Project::open(environment, folder.as_ref(), Access::Command)?;
+            let project = inbox::open_project(environment, folder.as_ref(), Access::Command)?;
             Self::new(project, folder.as_ref(), None)
         })
     }

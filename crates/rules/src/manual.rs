@@ -89,7 +89,9 @@ impl Registry {
         let here =
             Here { branch: new.branch.as_deref(), job: None, session: Some(&new.source.session) };
         let mut scope = new.scope.or(wording::scope(text, here));
-        if let Some(replaced) = replaced.filter(|_| scope == Scope::default()) {
+        if let Some(replaced) = replaced
+            && scope == Scope::default()
+        {
             scope = self.rules[replaced].scope.clone();
         }
         let (said, period) = (new.source.at, wording::period(text, "", new.source.at, zone));

@@ -203,8 +203,14 @@ impl Rule {
         matches!(self.firm, Some(Firmness::Wording | Firmness::Repeated))
     }
 
-    pub fn is_stated_in(&self, turn: &Turn) -> bool {
+    /// Whether this very turn stated it. Logs may give several turns one id.
+    pub(crate) fn is_stated_in(&self, turn: &Turn) -> bool {
         self.sources.iter().any(|source| source.is(turn))
+    }
+
+    /// Whether a turn of this id stated it. A host may offer one prompt again, at a later time.
+    pub fn cites(&self, turn: &Turn) -> bool {
+        self.sources.iter().any(|source| source.has_id_of(turn))
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
@@ -285,7 +291,11 @@ pub struct Source {
 
 impl Source {
     pub(crate) fn is(&self, turn: &Turn) -> bool {
-        self.turn == turn.id && self.session == turn.session && self.at == turn.at
+        self.has_id_of(turn) && self.at == turn.at
+    }
+
+    fn has_id_of(&self, turn: &Turn) -> bool {
+        self.turn == turn.id && self.session == turn.session
     }
 }
 

@@ -11,7 +11,7 @@ use serde::Serialize;
 use throughline_base::{BRIEF_MARK, Digest, files};
 
 use crate::mailbox::Client;
-use crate::report::Conversation;
+use crate::report::ConversationId;
 
 pub(crate) const JOB_VARIABLE: &str = "THROUGHLINE_JOB";
 pub(crate) const FOLDER_VARIABLE: &str = "THROUGHLINE_RUN_FOLDER";
@@ -96,7 +96,7 @@ impl CurrentRun {
     }
 
     /// Tells the wrapper of a transcript to read, since the agent's output may go elsewhere.
-    pub fn note_conversation(&self, conversation: &Conversation) -> Result<()> {
+    pub fn note_conversation(&self, conversation: &ConversationId) -> Result<()> {
         self.append(file::CONVERSATIONS, conversation)
     }
 

@@ -18,7 +18,7 @@ use crate::CurrentRun;
 use crate::current::file;
 use crate::mailbox::Client;
 use crate::redirect::Redirects;
-use crate::report::{AgentCli, Conversation};
+use crate::report::{AgentCli, ConversationId};
 
 /// Where in the state folder the links are kept.
 pub const LINKS_FOLDER: &str = "job-path";
@@ -81,7 +81,7 @@ pub(crate) fn adapt(
     let Some(id) = host.adapt(arguments, &Client::new(run)?.manifest.own_calls) else {
         return Ok(());
     };
-    run.note_conversation(&Conversation {
+    run.note_conversation(&ConversationId {
         program: host.program().to_owned(),
         id,
         transcript: None,

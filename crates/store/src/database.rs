@@ -224,7 +224,9 @@ impl Database {
                 return Ok(());
             }
             let version = schema.migrations.len() - pending.len();
-            if let Some(path) = self.path.as_ref().filter(|_| version > 0) {
+            if let Some(path) = &self.path
+                && version > 0
+            {
                 back_up(path, version)?;
             }
             for migration in pending {

@@ -13,7 +13,7 @@ use crate::{ProjectId, Store};
 
 /// A call that a rule or a hold stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Block {
+pub struct BlockedCall {
     pub rule: RuleId,
     /// A digest of the command, or of the path.
     pub call: i64,
@@ -67,12 +67,12 @@ impl Store {
         })
     }
 
-    pub fn blocks(&self, project: &ProjectId, session: &str) -> Result<Vec<Block>> {
+    pub fn blocks(&self, project: &ProjectId, session: &str) -> Result<Vec<BlockedCall>> {
         self.select(
             "SELECT rule, call, turn_number FROM blocks WHERE project = ?1 AND session = ?2",
             [project.as_str(), session],
             |row| {
-                Ok(Block {
+                Ok(BlockedCall {
                     rule: rule_id(row, "rule")?,
                     call: row.get("call")?,
                     turn: row.get("turn_number")?,
@@ -85,7 +85,7 @@ impl Store {
         &self,
         project: &ProjectId,
         session: &str,
-        Block { rule, call, turn }: &Block,
+        BlockedCall { rule, call, turn }: &BlockedCall,
         now: Timestamp,
     ) -> Result<()> {
         let values =

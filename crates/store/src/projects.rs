@@ -35,12 +35,12 @@ impl fmt::Display for ProjectId {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Project {
+pub struct KnownProject {
     pub id: ProjectId,
     pub name: Option<String>,
 }
 
-impl Project {
+impl KnownProject {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
         Ok(Self { id: ProjectId(row.get("id")?), name: row.get("name")? })
     }
@@ -50,28 +50,28 @@ impl Project {
 #[derive(Clone, Debug)]
 pub struct KnownCheckout {
     pub path: String,
-    pub project: Project,
+    pub project: KnownProject,
     /// Names the folder on its file system.
     pub identity: Option<String>,
 }
 
 impl Store {
     /// The project with this name or id.
-    pub fn project_called(&self, name: &str) -> Result<Option<Project>> {
+    pub fn project_called(&self, name: &str) -> Result<Option<KnownProject>> {
         let sql = "SELECT id, name FROM projects WHERE name = ?1 OR id = ?1";
-        Ok(self.database.query_row(sql, [name], Project::from_row).optional()?)
+        Ok(self.database.query_row(sql, [name], KnownProject::from_row).optional()?)
     }
 
-    pub fn projects(&self) -> Result<Vec<Project>> {
+    pub fn projects(&self) -> Result<Vec<KnownProject>> {
         let mut select = self.database.prepare("SELECT id, name FROM projects")?;
-        Ok(select.query_map([], Project::from_row)?.collect::<Result<_, _>>()?)
+        Ok(select.query_map([], KnownProject::from_row)?.collect::<Result<_, _>>()?)
     }
 
     pub fn has_rules(&self, project: &ProjectId) -> Result<bool> {
         Ok(self.database.prepare("SELECT 1 FROM rules WHERE project = ?1")?.exists([&project.0])?)
     }
 
-    pub fn save_project(&self, project: &Project) -> Result<()> {
+    pub fn save_project(&self, project: &KnownProject) -> Result<()> {
         let sql = "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET name = ?2";
         self.database.execute(sql, params![project.id.0, project.name])?;
         Ok(())
@@ -97,7 +97,7 @@ impl Store {
             Ok(KnownCheckout {
                 path: row.get(0)?,
                 identity: row.get(1)?,
-                project: Project::from_row(row)?,
+                project: KnownProject::from_row(row)?,
             })
         })?;
         Ok(checkouts.collect::<Result<_, _>>()?)
@@ -115,20 +115,20 @@ impl Store {
     }
 
     /// What the project's clones would have in common with it.
-    pub fn marks(&self, project: &ProjectId) -> Result<Vec<String>> {
+    pub fn traits(&self, project: &ProjectId) -> Result<Vec<String>> {
         let sql = "SELECT mark FROM project_marks WHERE project = ?1 AND mark NOT LIKE 'apart:%'";
         let mut select = self.database.prepare(sql)?;
         Ok(select.query_map([&project.0], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    pub fn add_mark(&self, project: &ProjectId, mark: &str) -> Result<()> {
+    pub fn add_trait(&self, project: &ProjectId, name: &str) -> Result<()> {
         self.database
-            .execute("INSERT OR IGNORE INTO project_marks VALUES (?1, ?2)", [&project.0, mark])?;
+            .execute("INSERT OR IGNORE INTO project_marks VALUES (?1, ?2)", [&project.0, name])?;
         Ok(())
     }
 
-    /// The projects that share a mark with this one and were not declared to be different.
-    pub fn lookalikes(&self, project: &ProjectId) -> Result<Vec<Project>> {
+    /// The projects that share a trait with this one and were not declared to be different.
+    pub fn lookalikes(&self, project: &ProjectId) -> Result<Vec<KnownProject>> {
         let mut select = self.database.prepare(
             "SELECT DISTINCT id, name FROM project_marks ours
              JOIN project_marks theirs ON theirs.mark = ours.mark AND theirs.project != ?1
@@ -137,12 +137,12 @@ impl Store {
                AND 'apart:' || id NOT IN (SELECT mark FROM project_marks WHERE project = ?1)
              ORDER BY id",
         )?;
-        Ok(select.query_map([&project.0], Project::from_row)?.collect::<Result<_, _>>()?)
+        Ok(select.query_map([&project.0], KnownProject::from_row)?.collect::<Result<_, _>>()?)
     }
 
     pub fn set_apart(&self, one: &ProjectId, other: &ProjectId) -> Result<()> {
-        self.add_mark(one, &format!("apart:{other}"))?;
-        self.add_mark(other, &format!("apart:{one}"))
+        self.add_trait(one, &format!("apart:{other}"))?;
+        self.add_trait(other, &format!("apart:{one}"))
     }
 
     /// Gives all that is stored for `from` to `into`. Where both have the same row, `into`'s stands.

@@ -52,6 +52,17 @@ impl Store {
         Ok(new)
     }
 
+    /// Notes a prompt that came in a pause, for a client that will send it again without its time.
+    pub fn add_paused_turn(&self, project: &ProjectId, id: &str) -> Result<()> {
+        self.first_sight(project, paused_digest(id)).map(drop)
+    }
+
+    pub fn is_paused_turn(&self, project: &ProjectId, id: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM heard WHERE project = ?1 AND digest = ?2";
+        let values = params![project.as_str(), paused_digest(id).number()];
+        Ok(self.database.prepare_cached(sql)?.exists(values)?)
+    }
+
     fn first_sight(&self, project: &ProjectId, digest: Digest) -> Result<bool> {
         let sql = "INSERT OR IGNORE INTO heard (project, digest) VALUES (?1, ?2)";
         Ok(self
@@ -153,6 +164,10 @@ impl Store {
 /// A hook and a transcript give one turn different ids and times.
 fn live_digest(turn: &Turn) -> i64 {
     Digest::of([&turn.session, &turn.text]).number()
+}
+
+fn paused_digest(id: &str) -> Digest {
+    Digest::of(["paused", id])
 }
 
 pub(crate) fn turn_from_row(row: &Row) -> Result<Turn> {

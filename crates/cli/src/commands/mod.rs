@@ -86,9 +86,7 @@ fn open_project() -> Result<Project> {
 }
 
 fn open_project_for(access: Access) -> Result<Project> {
-    let environment = Environment::from_process()?;
-    inbox::hear_waiting(&environment, access);
-    let project = Project::open(environment, &current_folder()?, access)?;
+    let project = inbox::open_project(Environment::from_process()?, &current_folder()?, access)?;
     project.settings.warnings().for_each(crate::terminal::warn);
     // A store that cannot be written to can still be read.
     let _ = prune_in_passing(&project);

@@ -216,9 +216,10 @@ impl Auditor<'_> {
         self.judge(&Plan::of_staging(&path), None);
         let reads_text = self.checks.iter().any(|stored| stored.check.deny.reads_edits());
         let mut text = |version: &Option<Version>| -> Result<String> {
-            let blob =
-                version.as_ref().filter(|_| reads_text).map(|version| git.text(&version.blob));
-            Ok(blob.transpose()?.flatten().unwrap_or_default())
+            match version {
+                Some(version) if reads_text => Ok(git.text(&version.blob)?.unwrap_or_default()),
+                _ => Ok(String::new()),
+            }
         };
         let (old, new) = (text(old)?, text(new)?);
         self.disk.new_file = old_path.is_none().then(|| path.clone());
@@ -241,7 +242,7 @@ impl Auditor<'_> {
             AuditFinding {
                 rule: rule.id,
                 text: rule.text,
-                path: breach.path.filter(|_| check.deny.is_about_files()),
+                path: if check.deny.is_about_files() { breach.path } else { None },
                 line: breach.line,
                 commit: commit.map(str::to_owned),
                 excerpt: breach

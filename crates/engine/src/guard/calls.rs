@@ -9,7 +9,7 @@ use throughline_hosts::Decision;
 use throughline_rules::Place;
 use throughline_store::checks::StoredCheck;
 use throughline_store::follow_ups::Outcome;
-use throughline_store::guard::Block;
+use throughline_store::guard::BlockedCall;
 use throughline_store::log::{LogEntry, LogKind};
 
 use super::disk::Disk;
@@ -261,7 +261,7 @@ impl<'a> Guard<'a> {
             Answer::Observe => return Ok(()),
         };
         if answer != Answer::Lift && leave != Leave::Given {
-            let block = Block { rule: objection.id(), call: objection.call(), turn };
+            let block = BlockedCall { rule: objection.id(), call: objection.call(), turn };
             project.store.add_block(&project.id, self.session, &block, project.now())?;
         }
         let summary = project.clean(&format!("{verb} {}", denial::deed(objection)));

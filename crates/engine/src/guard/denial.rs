@@ -1,12 +1,12 @@
 //! What the model and the user are told when a call goes against a rule or a hold.
 
-use jiff::tz::TimeZone;
-use throughline_base::text::{clip, counted, quotable};
+use throughline_base::text::{self, clip, counted, quotable};
 use throughline_base::{BRIEF_END, BRIEF_MARK};
 use throughline_checks::{Check, Deny, named};
 
 use super::objection::{Ground, Objection};
 use super::violation::Violation;
+use crate::local_day;
 
 /// Past this, more rules do not help the model to put its call right.
 const RULES_NAMED: usize = 3;
@@ -130,7 +130,7 @@ fn said(objection: &Objection) -> String {
             format!("The team's rule {} in {} says: {words}", rule.id, brief(&source.turn))
         }
         None => {
-            let day = TimeZone::system().to_datetime(rule.said_at()).date();
+            let day = local_day(rule.said_at());
             format!("The user said on {day} (rule {}): {words}", rule.id)
         }
     }
@@ -155,7 +155,7 @@ fn reminder(objection: &Objection) -> String {
 }
 
 fn quoted(objection: &Objection, bytes: usize) -> String {
-    format!("\"{}\"", clip(&quotable(objection.words()), bytes))
+    text::quoted(objection.words(), bytes)
 }
 
 fn remedy(check: &Check) -> String {

@@ -70,7 +70,7 @@ impl World for Disk<'_> {
         // A folder that is not there yet may be about to become a clone or a worktree.
         let there = Checkout::discover(Some(folder).filter(|folder| folder.is_dir())?).ok()?;
         // Another repository's `main` is not the one that a rule protects.
-        there.branch.filter(|_| there.root == self.project.checkout.root)
+        if there.root == self.project.checkout.root { there.branch } else { None }
     }
 
     fn previous_branch(&self, folder: &Path) -> Option<String> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use throughline_base::Origin;
 use throughline_checks::{Before, Leave, Offence, Permission, Plan, World, closing_question};
 use throughline_rules::{RuleId, capture};
-use throughline_store::guard::Block;
+use throughline_store::guard::BlockedCall;
 use throughline_store::turns::RecentTurn;
 
 use super::objection::Objection;
@@ -16,7 +16,7 @@ pub(super) struct Exchange {
     previous_turn: i64,
     permission: Permission,
     question: Option<String>,
-    blocks: Vec<Block>,
+    blocks: Vec<BlockedCall>,
 }
 
 impl Exchange {

@@ -1,8 +1,8 @@
 //! The holds of one conversation, which its subagents share and its handoffs leave in place.
 
 use anyhow::Result;
-use throughline_base::Origin;
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::quotable;
+use throughline_base::{Origin, text};
 use throughline_checks::{Check, Hold, Plan, Release, World, describe};
 use throughline_rules::{Rule, RuleId, Turn, capture};
 use throughline_store::log::{LogEntry, LogKind};
@@ -10,7 +10,7 @@ use throughline_store::log::{LogEntry, LogKind};
 use super::exchange::question_answered;
 use super::objection::{Ground, Objection};
 use crate::Project;
-use crate::rulebook::{Notice, Notices, checks_from, is_stated_in};
+use crate::rulebook::{Notice, Notices, checks_from};
 
 /// Past this many, the oldest hold ends.
 const MOST: usize = 16;
@@ -42,7 +42,7 @@ impl<'a> Holds<'a> {
         if before.is_empty() && new.is_empty() {
             return Ok(());
         }
-        let stated = rules.iter().filter(|rule| is_stated_in(rule, turn));
+        let stated = rules.iter().filter(|rule| rule.cites(turn));
         let enforced: Vec<Check> = stated.flat_map(|it| checks_from(it, None).1).collect();
         let is_same =
             |one: &Check, other: &Check| (one.deny, &one.pattern) == (other.deny, &other.pattern);
@@ -105,7 +105,7 @@ pub(super) fn objections(holds: &[Hold], plan: &Plan, world: &dyn World) -> Vec<
 }
 
 fn quote(hold: &Hold) -> String {
-    format!("\"{}\"", clip(&quotable(&hold.text), QUOTE_BYTES))
+    text::quoted(&hold.text, QUOTE_BYTES)
 }
 
 fn line(verb: &str, hold: &Hold) -> String {

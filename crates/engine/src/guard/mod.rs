@@ -20,7 +20,7 @@ pub use audit::{Audit, AuditFinding, AuditSubject, Unjudged, audit};
 pub use calls::{Guard, Ruling};
 pub(crate) use holds::Holds;
 pub(crate) use narrowing::confirm_narrowings;
-pub use record::{Attention, PromotionVerdict, Reason, Record, Records, SincePromotion};
+pub use record::{Attention, PromotionVerdict, Reason, RuleRecord, RuleRecords, SincePromotion};
 pub use throughline_store::follow_ups::{Encounter, Outcome, Tally};
 pub(crate) use violation::broke_a_rule;
 pub use waivers::Waivers;

@@ -6,7 +6,7 @@ use throughline_checks::Stance;
 use throughline_rules::{Firmness, Rule, Turn};
 
 use crate::Project;
-use crate::rulebook::{Notice, Notices, Rulebook, is_stated_in, short_quote};
+use crate::rulebook::{Notice, Notices, Rulebook, short_quote};
 
 /// Makes firm each guess of this turn that is such a permission from its first word to its last.
 /// Beside the check that it narrows, its wording leaves no doubt.
@@ -15,7 +15,7 @@ pub(crate) fn confirm_narrowings(project: &Project, turn: &Turn, rules: &[Rule])
         return Ok(());
     }
     let rulebook = Rulebook::new(project);
-    for guess in rules.iter().filter(|rule| rule.firm.is_none() && is_stated_in(rule, turn)) {
+    for guess in rules.iter().filter(|rule| rule.firm.is_none() && rule.cites(turn)) {
         let stance = Stance::of(&guess.text);
         if !stance.is_a_permission() {
             continue;

@@ -17,7 +17,7 @@ const TOO_OFTEN: usize = 3;
 
 /// What a rule blocks and how it has fared.
 #[derive(Clone, Debug, Serialize)]
-pub struct Record {
+pub struct RuleRecord {
     /// With none, the rule is advice.
     pub checks: Vec<Check>,
     pub waived_until: Option<Timestamp>,
@@ -69,17 +69,17 @@ pub enum Reason {
 
 /// Reads how rules have fared.
 #[derive(Clone, Copy)]
-pub struct Records<'a> {
+pub struct RuleRecords<'a> {
     project: &'a Project,
     rulebook: Rulebook<'a>,
 }
 
-impl<'a> Records<'a> {
+impl<'a> RuleRecords<'a> {
     pub fn new(project: &'a Project) -> Self {
         Self { project, rulebook: Rulebook::new(project) }
     }
 
-    pub fn of(&self, rule: &Rule) -> Result<Record> {
+    pub fn of(&self, rule: &Rule) -> Result<RuleRecord> {
         let rule = self.rulebook.governing_rule(rule)?;
         let promotion = Promotions::new(self.project)
             .all()?
@@ -91,7 +91,7 @@ impl<'a> Records<'a> {
         let tally = |outcome| {
             FollowUps::new(self.project).tally(&rule.id, outcome, Timestamp::MIN).transpose()
         };
-        Ok(Record {
+        Ok(RuleRecord {
             checks: self.rulebook.checks_of(&rule)?,
             waived_until: Waivers::new(self.project).in_force()?.remove(&rule.id),
             outcomes: Outcome::ALL.into_iter().filter_map(tally).collect::<Result<_>>()?,

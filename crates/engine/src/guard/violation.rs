@@ -126,7 +126,7 @@ impl Referee {
         let Some(way) = check.unless_passed.as_ref().or(check.instead.as_ref()) else {
             return false;
         };
-        let inside = breach.path.as_deref().filter(|_| !check.deny.is_about_files());
+        let inside = if check.deny.is_about_files() { None } else { breach.path.as_deref() };
         let folder = world.root().join(inside.unwrap_or_default());
         let Ok(plan) = Plan::of(&[Action::Shell { command: way.clone(), folder }], world) else {
             return false;

@@ -10,12 +10,12 @@ use super::Hook;
 use crate::Access;
 use crate::project::Checkout;
 use crate::session::Prompt;
-use crate::session::inbox::{self, Receipt, Speaker};
+use crate::session::inbox::{self, Filing, Speaker};
 
 /// The prompt's place in the inbox, which it gives up when this is dropped.
 #[derive(Default)]
 pub(super) struct Arrival {
-    receipt: Cell<Option<Receipt>>,
+    filing: Cell<Option<Filing>>,
     /// Older prompts of the conversation are still waiting for the store.
     pub(super) is_behind: bool,
 }
@@ -23,14 +23,14 @@ pub(super) struct Arrival {
 impl Arrival {
     /// Leaves the prompt for a later process to hear. False if it could not be filed.
     pub(super) fn leave(&self) -> bool {
-        self.receipt.take().is_some()
+        self.filing.take().is_some()
     }
 }
 
 impl Drop for Arrival {
     fn drop(&mut self) {
-        if let Some(receipt) = self.receipt.take() {
-            receipt.withdraw();
+        if let Some(filing) = self.filing.take() {
+            filing.withdraw();
         }
     }
 }
@@ -45,7 +45,7 @@ impl Hook<'_> {
 
     /// Files this event's prompt, and hears those that wait.
     pub(super) fn arrive(&self, checkout: &Checkout, run: Option<&CurrentRun>) -> Arrival {
-        let receipt = match &self.event.moment {
+        let filing = match &self.event.moment {
             Moment::Prompt { id, text, origin, .. } if !text.is_empty() => {
                 let (session, agent) = (&*self.event.session, self.event.subagent.as_deref());
                 let speaker = Speaker { checkout, session, agent, job: run.map(CurrentRun::job) };
@@ -57,7 +57,7 @@ impl Hook<'_> {
         };
         inbox::hear_waiting(self.environment, Access::Hook);
         let is_behind =
-            receipt.is_some() && inbox::has_waiting(self.environment, &self.event.session);
-        Arrival { receipt: Cell::new(receipt), is_behind }
+            filing.is_some() && inbox::has_waiting(self.environment, &self.event.session);
+        Arrival { filing: Cell::new(filing), is_behind }
     }
 }

@@ -125,7 +125,7 @@ impl Flow<'_> {
         }
         // The transcript may not show the compaction yet.
         Meter::new(self.project).record(&self.subject(), &Fill::default())?;
-        let room = room.filter(|_| self.hands_off() && self.event.transcript.is_some());
+        let room = if self.hands_off() && self.event.transcript.is_some() { room } else { None };
         let room =
             room.map(|bytes| bytes.saturating_sub(run_brief.as_ref().map_or(0, |it| it.len() + 1)));
         let handoff = room.and_then(|room| self.hook.tolerate(self.short_handoff(room))).flatten();
@@ -135,8 +135,10 @@ impl Flow<'_> {
 
     /// A run's brief goes with the history, but its commands for checkpoints and effects are still needed.
     fn run_brief(&self) -> Result<Option<String>> {
-        let run = self.run.filter(|_| self.event.subagent.is_none());
-        Ok(run.map(CurrentRun::brief).transpose()?.flatten())
+        match self.run {
+            Some(run) if self.event.subagent.is_none() => run.brief(),
+            _ => Ok(None),
+        }
     }
 
     /// A handoff of at most `bytes`, to follow the host's summary.

@@ -189,7 +189,8 @@ impl Flow<'_> {
             Moment::Stop { output, was_prolonged } => {
                 if let Some(output) = output {
                     let correction = self.guard().note_output(output)?;
-                    reply.decision = correction.filter(|_| !was_prolonged).map(Decision::Correct);
+                    reply.decision =
+                        if *was_prolonged { None } else { correction.map(Decision::Correct) };
                 }
                 self.meter();
                 add_notices(reply, Notices::new(project).take()?);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use throughline_checks::Action;
 use throughline_hosts::{Decision, Moment, Reply};
 use throughline_runs::CurrentRun;
-use throughline_runs::report::Conversation;
+use throughline_runs::report::ConversationId;
 
 use super::{Flow, Hook, path_of};
 
@@ -16,7 +16,7 @@ impl Hook<'_> {
         {
             return Ok(());
         }
-        run.note_conversation(&Conversation {
+        run.note_conversation(&ConversationId {
             program: self.host.program().to_owned(),
             id: event.session.clone(),
             transcript: event.transcript.as_ref().map(|stored| stored.path.clone()),

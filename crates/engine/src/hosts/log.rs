@@ -21,7 +21,7 @@ const MAX_BYTES: u64 = 64 << 10;
 const MAX_MESSAGE_BYTES: usize = 600;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Logged {
+pub(crate) struct LoggedFault {
     pub(crate) at: Timestamp,
     pub(crate) host: String,
     pub(crate) error: String,
@@ -32,7 +32,7 @@ pub(crate) struct Logged {
 pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
     let redactor = Settings::load(environment, Path::new(".")).redactor();
     let clean = |text: &str| clip(&redactor.redact(text), MAX_MESSAGE_BYTES).into_owned();
-    let entry = Logged {
+    let entry = LoggedFault {
         at: environment.now(),
         host: clean(host),
         error: clean(&name_limit(&format!("{error:#}"))),
@@ -42,7 +42,7 @@ pub fn log_fault(environment: &Environment, host: &str, error: &anyhow::Error) {
     let _ = append(environment, &entry);
 }
 
-fn append(environment: &Environment, entry: &Logged) -> Result<()> {
+fn append(environment: &Environment, entry: &LoggedFault) -> Result<()> {
     files::create_private_folder(&environment.home)?;
     let [earlier, current] = paths(environment);
     if current.metadata().is_ok_and(|log| log.len() > MAX_BYTES) {
@@ -55,7 +55,7 @@ fn append(environment: &Environment, entry: &Logged) -> Result<()> {
 }
 
 /// Oldest first.
-pub(crate) fn entries(environment: &Environment) -> Vec<Logged> {
+pub(crate) fn entries(environment: &Environment) -> Vec<LoggedFault> {
     let logs = paths(environment).map(|path| std::fs::read(path).unwrap_or_default());
     let lines = logs.iter().flat_map(|log| log.split(|byte| *byte == b'\n'));
     lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()

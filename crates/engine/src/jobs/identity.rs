@@ -43,9 +43,8 @@ impl<'a> Identity<'a> {
             traits.push(path_trait(&way));
         }
         if is_shared {
-            Projects::new(project).note_origins()?;
-            traits.extend(project.store.marks(&project.own_id)?);
-            traits.retain(|it| !it.starts_with("apart:"));
+            Projects::new(project).note_traits()?;
+            traits.extend(project.store.traits(&project.own_id)?);
         }
         Ok(Self { project, ledger, is_shared, traits, recorded: ledger.traits()? })
     }

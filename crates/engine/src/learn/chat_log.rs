@@ -14,7 +14,7 @@ use throughline_base::lines::{Lines, limit_lines};
 use throughline_base::text::normalize;
 use throughline_base::{Digest, Origin, files, json, time};
 use throughline_context::Session;
-use throughline_hosts::transcript::Prompt;
+use throughline_hosts::transcript::PastPrompt;
 
 /// The names under which logs give a message's words and its time, the usual one first.
 const CONTENT_KEYS: [&str; 3] = ["content", "text", "parts"];
@@ -68,7 +68,7 @@ struct Request {
 }
 
 /// The user's messages in a log. `name` is what errors call it.
-pub(super) fn read(name: &str, input: impl BufRead) -> Result<Vec<Prompt>> {
+pub(super) fn read(name: &str, input: impl BufRead) -> Result<Vec<PastPrompt>> {
     let (mut log, mut lines) = (Log::default(), Lines::new(name, json::repairing(input)));
     while let Some((number, line)) = lines.next_line()? {
         if line.trim_ascii().is_empty() {
@@ -124,7 +124,7 @@ fn locate(name: &str, first_line: usize, error: &serde_json::Error) -> anyhow::E
 
 #[derive(Default)]
 struct Log {
-    said: Vec<Prompt>,
+    said: Vec<PastPrompt>,
     /// Names the log by its first message, so that it keeps its name as it grows or is copied.
     own_session: Option<String>,
     lengths: HashMap<String, usize>,
@@ -137,7 +137,7 @@ impl Log {
         self.lengths.is_empty()
     }
 
-    fn with(mut self, messages: Vec<Message>, origin: Origin) -> Vec<Prompt> {
+    fn with(mut self, messages: Vec<Message>, origin: Origin) -> Vec<PastPrompt> {
         messages.into_iter().for_each(|message| self.push(message, origin));
         self.said
     }
@@ -156,7 +156,7 @@ impl Log {
         *length += 1;
         let id = message.id.or_else(|| Some(length.to_string()));
         let session = Session { id: session, ..Session::default() };
-        self.said.extend(text.map(|text| Prompt {
+        self.said.extend(text.map(|text| PastPrompt {
             id,
             session,
             at: message.at,

@@ -13,7 +13,7 @@ use throughline_base::files::stream_text;
 use throughline_base::text::without_briefs;
 use throughline_base::{Digest, Hint, Origin};
 use throughline_hosts::Host;
-use throughline_hosts::transcript::Prompt;
+use throughline_hosts::transcript::PastPrompt;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
 
 use crate::project::Projects;
@@ -37,7 +37,7 @@ pub struct Learned {
 }
 
 /// A turn, and what tells it from all others in any copy of its log.
-struct Logged {
+struct LoggedTurn {
     turn: Turn,
     identity: Digest,
     host: Option<Host>,
@@ -68,7 +68,7 @@ pub fn learn(
     progress(learned.logs, learned.logs);
     turns.sort_by_key(|logged| logged.turn.at);
 
-    Projects::new(project).note_origins()?;
+    Projects::new(project).note_traits()?;
     project.store.write(|| {
         let before = project.store.rules(project.view())?.into_iter().map(|stored| stored.rule.id);
         let known: BTreeSet<RuleId> = before.collect();
@@ -92,13 +92,13 @@ pub fn learn(
 fn hear_history(
     project: &Project,
     registry: &mut Registry,
-    turns: Vec<Logged>,
+    turns: Vec<LoggedTurn>,
     learned: &mut Learned,
 ) -> Result<()> {
     let Some(first) = turns.first() else { return Ok(()) };
     let mut later = project.store.turns_since(&project.id, first.turn.at)?;
     let (mut batches, mut oldest_rule) = (Vec::new(), None);
-    for Logged { turn, identity, host, preceding } in turns {
+    for LoggedTurn { turn, identity, host, preceding } in turns {
         if project.store.pause_at(&project.id, turn.at)?.is_some() {
             continue;
         }
@@ -150,7 +150,7 @@ fn hear_history(
     Ok(())
 }
 
-fn read_log(project: &Project, log: &Log) -> Result<Vec<Logged>> {
+fn read_log(project: &Project, log: &Log) -> Result<Vec<LoggedTurn>> {
     let (mut said, mut host) = (Vec::new(), None);
     match log {
         Log::Chat { name, path } => {
@@ -168,12 +168,12 @@ fn read_log(project: &Project, log: &Log) -> Result<Vec<Logged>> {
     let mut at = said.iter().find_map(|prompt| prompt.at).unwrap_or_else(|| project.now());
     let logged = said.into_iter().enumerate().map(|(index, prompt)| {
         at = prompt.at.unwrap_or(at);
-        Logged { host, ..logged(project, prompt, index, at) }
+        LoggedTurn { host, ..logged(project, prompt, index, at) }
     });
     Ok(logged.filter(|logged| !logged.turn.text.is_empty()).collect())
 }
 
-fn logged(project: &Project, prompt: Prompt, index: usize, at: Timestamp) -> Logged {
+fn logged(project: &Project, prompt: PastPrompt, index: usize, at: Timestamp) -> LoggedTurn {
     let text = project.clean(&without_briefs(&prompt.text));
     let in_job = throughline_runs::holds_run_brief(&prompt.text);
     let session = prompt.session.id;
@@ -182,7 +182,7 @@ fn logged(project: &Project, prompt: Prompt, index: usize, at: Timestamp) -> Log
     let when = prompt.at.map_or_else(|| session.clone(), |at| at.to_string());
     let identity = Digest::of(["log", &id, &when, &text]);
     // The conversation may have run in another worktree, or before the project was moved.
-    let cwd = prompt.session.cwd.as_deref().filter(|_| !prompt.paths.is_empty());
+    let cwd = if prompt.paths.is_empty() { None } else { prompt.session.cwd.as_deref() };
     let here = cwd.and_then(|cwd| project.checkout.relative(cwd)).unwrap_or_default();
     let within = |path: &PathBuf| match cwd.and_then(|cwd| path.strip_prefix(cwd).ok()) {
         Some(rest) => project.checkout.relative(&Path::new(&here).join(rest)),
@@ -194,7 +194,7 @@ fn logged(project: &Project, prompt: Prompt, index: usize, at: Timestamp) -> Log
         prompt.session.branch.or_else(|| project.checkout.branch.clone()),
     );
     let turn = Turn { id, session, at, origin, text, branch, job: None, touched };
-    Logged {
+    LoggedTurn {
         turn,
         identity,
         host: None,

@@ -42,7 +42,7 @@ pub(super) fn locate(
                 let project = store.write(|| register(store, &checkout))?;
                 // This starts git, once, where there is no quicker way to recognise a clone.
                 if checkout.remote().is_none() {
-                    projects::note_origins(store, &project.id, &checkout)?;
+                    projects::note_traits(store, &project.id, &checkout)?;
                 }
                 project
             }
@@ -92,7 +92,7 @@ fn named(store: &Store, name: &str) -> Result<KnownProject> {
 
 fn register(store: &Store, checkout: &Checkout) -> Result<KnownProject> {
     let (path, identity) = (checkout.root.to_string_lossy().into_owned(), checkout.identity());
-    let remote = checkout.remote().map(projects::remote_origin);
+    let remote = checkout.remote().map(projects::remote_trait);
     let link = checkout.release().map(|(link, _)| link.to_string_lossy().into_owned());
     let known = match (store.checkout_at(&path)?, &link) {
         (None, Some(link)) => store.checkout_at(link)?,
@@ -114,8 +114,8 @@ fn register(store: &Store, checkout: &Checkout) -> Result<KnownProject> {
         }
     };
     store.save_project(&project)?;
-    if let Some(origin) = remote {
-        store.add_mark(&project.id, &origin)?;
+    if let Some(remote) = remote {
+        store.add_trait(&project.id, &remote)?;
     }
     if let Some(path) = link {
         store.save_checkout(&KnownCheckout { path, project: project.clone(), identity: None })?;

@@ -7,14 +7,15 @@ mod projects;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::{Origin, Redactor, text};
 use throughline_rules::{Edge, Place, parse_date};
 use throughline_store::log::LogEntry;
-pub use throughline_store::projects::{Project as KnownProject, ProjectId};
+pub use throughline_store::projects::{KnownProject, ProjectId};
 use throughline_store::rules::View;
 use throughline_store::{Access, Store};
 
@@ -23,6 +24,8 @@ use crate::settings::Settings;
 pub use checkout::Checkout;
 pub(crate) use checkout::resolve;
 pub use projects::Projects;
+
+const SPAN_TOO_LONG: &str = "that span is too long";
 
 /// Lets a hook put off its time limit before a handoff, a migration or a reading of instruction files.
 pub type BeforeLongWork = Arc<dyn Fn() + Send + Sync>;
@@ -94,6 +97,14 @@ impl Project {
 
     pub fn now(&self) -> Timestamp {
         self.environment.now()
+    }
+
+    pub fn time_in(&self, span: Duration) -> Result<Timestamp> {
+        self.now().checked_add(span).context(SPAN_TOO_LONG)
+    }
+
+    pub fn time_ago(&self, span: Duration) -> Result<Timestamp> {
+        self.now().checked_sub(span).context(SPAN_TOO_LONG)
     }
 
     /// Reads a date such as `2026-06-05`, `friday` or `2w`.

@@ -11,11 +11,11 @@ use crate::Project;
 const REMOTE: &str = "remote:";
 const ROOT: &str = "root:";
 
-pub(super) fn remote_origin(remote: String) -> String {
+pub(super) fn remote_trait(remote: String) -> String {
     format!("{REMOTE}{remote}")
 }
 
-fn root_origin(commit: String) -> String {
+fn root_trait(commit: String) -> String {
     format!("{ROOT}{commit}")
 }
 
@@ -25,19 +25,19 @@ pub(super) fn is_another_repository(
     project: &KnownProject,
     checkout: &Checkout,
 ) -> Result<bool> {
-    let origins = store.marks(&project.id)?;
-    let remote = checkout.remote().map(remote_origin);
-    Ok(origins.iter().any(|origin| origin.starts_with(REMOTE))
-        && remote.is_some_and(|remote| !origins.contains(&remote)))
+    let traits = store.traits(&project.id)?;
+    let remote = checkout.remote().map(remote_trait);
+    Ok(traits.iter().any(|it| it.starts_with(REMOTE))
+        && remote.is_some_and(|remote| !traits.contains(&remote)))
 }
 
-pub(super) fn note_origins(store: &Store, project: &ProjectId, checkout: &Checkout) -> Result<()> {
-    let known = store.marks(project)?;
-    let lacks_root = !known.iter().any(|origin| origin.starts_with(ROOT));
-    let root = lacks_root.then(|| checkout.root_commit()).flatten().map(root_origin);
-    let remote = checkout.remote().map(remote_origin);
-    for origin in root.into_iter().chain(remote).filter(|origin| !known.contains(origin)) {
-        store.write(|| store.add_mark(project, &origin))?;
+pub(super) fn note_traits(store: &Store, project: &ProjectId, checkout: &Checkout) -> Result<()> {
+    let known = store.traits(project)?;
+    let lacks_root = !known.iter().any(|it| it.starts_with(ROOT));
+    let root = lacks_root.then(|| checkout.root_commit()).flatten().map(root_trait);
+    let remote = checkout.remote().map(remote_trait);
+    for new in root.into_iter().chain(remote).filter(|it| !known.contains(it)) {
+        store.write(|| store.add_trait(project, &new))?;
     }
     Ok(())
 }
@@ -49,7 +49,7 @@ pub(super) fn original_of(store: &Store, project: &ProjectId) -> Result<Option<P
         return Ok(None);
     }
     let remotes = |project: &ProjectId| -> Result<Vec<String>> {
-        Ok(store.marks(project)?.into_iter().filter(|origin| origin.starts_with(REMOTE)).collect())
+        Ok(store.traits(project)?.into_iter().filter(|it| it.starts_with(REMOTE)).collect())
     };
     for other in store.lookalikes(project)? {
         let (ours, theirs) = (remotes(project)?, remotes(&other.id)?);
@@ -78,7 +78,7 @@ impl<'a> Projects<'a> {
         if self.project.environment.project.is_some() {
             return Ok(Vec::new());
         }
-        self.note_origins()?;
+        self.note_traits()?;
         self.project.store.lookalikes(&self.project.own_id)
     }
 
@@ -92,13 +92,13 @@ impl<'a> Projects<'a> {
             .project
             .checkout
             .remote()
-            .map(remote_origin)
-            .or_else(|| self.project.checkout.root_commit().map(root_origin)))
+            .map(remote_trait)
+            .or_else(|| self.project.checkout.root_commit().map(root_trait)))
     }
 
     /// Records what a later clone will be recognised by, even once this checkout is gone.
-    pub(crate) fn note_origins(&self) -> Result<()> {
-        note_origins(&self.project.store, &self.project.own_id, &self.project.checkout)
+    pub(crate) fn note_traits(&self) -> Result<()> {
+        note_traits(&self.project.store, &self.project.own_id, &self.project.checkout)
     }
 
     /// Declares that this checkout is not the projects that it looks like, and gives those.

@@ -17,7 +17,7 @@ pub use throughline_store::instruction_files::Promotion;
 use crate::Project;
 use crate::project::resolve;
 use crate::rulebook::pin::Pin;
-use crate::rulebook::{Editor, InstructionFiles, Rulebook, pin};
+use crate::rulebook::{Editor, InstructionFiles, Rulebook, pin, promoted_from};
 pub use block::FileChange;
 use homes::homes_of;
 pub use homes::note_job_file;
@@ -102,8 +102,7 @@ impl<'a> Promotions<'a> {
     /// Plans to take a rule's line out of the files, whoever promoted it.
     pub fn plan_demotion(&self, rule: &Rule) -> Result<Rewrite> {
         let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
-        let pinned = rule.file().and_then(|_| rule.linked(Relation::DependsOn).next());
-        let id = pinned.unwrap_or(&rule.id);
+        let id = promoted_from(rule).next().unwrap_or(&rule.id);
         for promotion in self.all()?.iter().filter(|promotion| promotion.rule == *id) {
             self.take_out(promotion, &mut rewrite, &mut edits);
         }

@@ -57,7 +57,7 @@ impl<'a> Editor<'a> {
         let source = Source { turn, session: BY_HAND.to_owned(), at: now, origin: Origin::Typed };
         let new = self.new_rule(draft, source);
         let text = new.text.clone();
-        Projects::new(self.project).note_origins()?;
+        Projects::new(self.project).note_traits()?;
         self.change(|rule| rule.text == text.trim(), |registry| registry.add(new, LOCAL_ZONE))
     }
 

@@ -17,6 +17,8 @@ mod travel;
 mod undo;
 mod upgrade;
 
+use std::collections::HashSet;
+
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -41,8 +43,7 @@ pub(crate) use follow_ups::corrections;
 pub use naming::Prefer;
 pub use notice::{Notice, Notices};
 pub(crate) use notice::{checks_in_wording, short_quote};
-pub(crate) use story::local_time;
-pub use story::{Step, last_day, why_firm};
+pub use story::{StoryStep, why_firm};
 pub use summary::RuleSummary;
 pub use travel::{Arrivals, PackedRule};
 pub use undo::Receipt;
@@ -157,8 +158,8 @@ impl<'a> Rulebook<'a> {
     /// Every rule, but a promoted one only once: as the user's own, where it is that.
     pub fn distinct_rules(&self) -> Result<Vec<Rule>> {
         let mut rules = self.rules()?;
-        let registry = Registry::new(rules.clone());
-        rules.retain(|rule| original_of(rule, &registry).is_none());
+        let ids: HashSet<RuleId> = rules.iter().map(|rule| rule.id.clone()).collect();
+        rules.retain(|rule| !promoted_from(rule).any(|id| ids.contains(id)));
         Ok(rules)
     }
 
@@ -221,9 +222,10 @@ fn is_in_force(rule: &Rule, now: Timestamp) -> bool {
 
 /// The user's own rule of which this is the promoted line. Where it is known, it alone decides.
 pub(crate) fn original_of<'a>(rule: &Rule, registry: &'a Registry) -> Option<&'a Rule> {
-    rule.file().and_then(|_| rule.linked(Relation::DependsOn).find_map(|id| registry.get(id)))
+    promoted_from(rule).find_map(|id| registry.get(id))
 }
 
-pub(crate) fn is_stated_in(rule: &Rule, turn: &Turn) -> bool {
-    rule.sources.iter().any(|source| source.turn == turn.id && source.session == turn.session)
+/// The id that a line of an instruction file was promoted from, which may be unknown here.
+pub(crate) fn promoted_from(rule: &Rule) -> impl Iterator<Item = &RuleId> {
+    rule.file().into_iter().flat_map(|_| rule.linked(Relation::DependsOn))
 }

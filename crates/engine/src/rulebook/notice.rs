@@ -2,7 +2,7 @@ use std::fmt;
 
 use anyhow::Result;
 use serde::Serialize;
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::{quotable, quoted};
 use throughline_checks::describe;
 use throughline_rules::{Change, ChangeKind, Rule, RuleId};
 use throughline_store::review::UnseenNotice;
@@ -76,7 +76,7 @@ pub(crate) fn checks_in_wording(rule: &Rule) -> String {
 }
 
 pub(crate) fn short_quote(rule: &Rule) -> String {
-    format!("\"{}\"", clip(&quotable(&rule.text), QUOTE_BYTES))
+    quoted(&rule.text, QUOTE_BYTES)
 }
 
 impl fmt::Display for Notice {

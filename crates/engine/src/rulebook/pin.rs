@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use throughline_base::Redactor;
 use throughline_base::text::{printable_json, quotable};
+use throughline_base::time::utc_minute;
 use throughline_checks::Check;
 use throughline_rules::{Link, Relation, Rule, RuleId, Scope};
 
@@ -44,7 +45,7 @@ impl Pin {
 pub(crate) fn read_pin(comment: &str, rule: &mut Rule) {
     let Some(pin) = Pin::in_comment(comment) else { return };
     let has_limits = !is_default(&pin.scope) || pin.starts.or(pin.expires).is_some();
-    if let Some((text, _)) = rule.text.rsplit_once(LIMITS).filter(|_| has_limits) {
+    if has_limits && let Some((text, _)) = rule.text.rsplit_once(LIMITS) {
         rule.text = text.to_owned();
     }
     // A repository's file cannot make a rule for the reader's other projects.
@@ -74,7 +75,7 @@ pub(crate) fn line(
         checks.iter().map(serde_json::to_value).collect::<Result<_, _>>()?;
     checks.retain(|check| !secrets.iter().any(|secret| check.to_string().contains(secret)));
     let scope = Scope { user: false, ..rule.scope.clone() };
-    let date = |word, time: Timestamp| format!("{word} {}", time.strftime("%F %H:%M UTC"));
+    let date = |word, time: Timestamp| format!("{word} {}", utc_minute(time));
     let limits: Vec<String> = (!is_default(&scope))
         .then(|| scope.to_string())
         .into_iter()

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use throughline_base::Origin;
 use throughline_checks::describe;
@@ -11,13 +10,14 @@ use throughline_store::rules::RuleEvent;
 
 use super::editor::BY_HAND;
 use super::{Rulebook, short_quote};
+use crate::{last_day, local_minute};
 
 /// How much of a prompt is given on each side of a rule.
 const SURROUNDING_BYTES: usize = 240;
 
 /// One thing that happened to a rule.
 #[derive(Clone, Debug, Serialize)]
-pub struct Step {
+pub struct StoryStep {
     pub at: Timestamp,
     /// A verb, such as "said" or "replaced".
     pub what: &'static str,
@@ -29,7 +29,7 @@ pub struct Step {
 
 impl Rulebook<'_> {
     /// Oldest first.
-    pub fn story(&self, rule: &Rule) -> Result<Vec<Step>> {
+    pub fn story(&self, rule: &Rule) -> Result<Vec<StoryStep>> {
         let mut steps = Vec::new();
         for source in &rule.sources {
             let (what, detail) = how_it_came(source);
@@ -64,7 +64,7 @@ impl Rulebook<'_> {
         Ok(text.map(|text| around(&text, words)))
     }
 
-    fn step_of(&self, event: &RuleEvent, after: &Rule) -> Result<Option<Step>> {
+    fn step_of(&self, event: &RuleEvent, after: &Rule) -> Result<Option<StoryStep>> {
         let Some(before) = &event.before else { return Ok(None) };
         let (what, detail) = match (event.kind, &event.checks_before, after.firm) {
             (_, Some((_, checks)), _) => ("check set", format!("before: {}", describe(checks))),
@@ -84,7 +84,7 @@ impl Rulebook<'_> {
         self.step(what, detail, event.at, None, after).map(Some)
     }
 
-    fn ending(&self, at: Timestamp, rule: &Rule) -> Result<Step> {
+    fn ending(&self, at: Timestamp, rule: &Rule) -> Result<StoryStep> {
         let what = if rule.status == Status::Superseded { "replaced" } else { "retired" };
         let source = rule.ended.as_ref().and_then(|ending| ending.by.as_ref());
         let detail = match source {
@@ -103,9 +103,9 @@ impl Rulebook<'_> {
         at: Timestamp,
         source: Option<&Source>,
         rule: &Rule,
-    ) -> Result<Step> {
+    ) -> Result<StoryStep> {
         let prompt = source.map(|source| self.passage(source, &rule.text)).transpose()?;
-        Ok(Step { at, what, detail, prompt: prompt.flatten() })
+        Ok(StoryStep { at, what, detail, prompt: prompt.flatten() })
     }
 }
 
@@ -117,20 +117,6 @@ pub fn why_firm(firmness: Firmness) -> &'static str {
         Firmness::File => "it stands in an instruction file",
         Firmness::Agent => "an agent confirmed it by quoting you",
         Firmness::Judge => "the judge confirmed it by quoting you",
-    }
-}
-
-/// A time as the user's own clock shows it.
-pub(crate) fn local_time(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%F %H:%M").to_string()
-}
-
-/// The last day of a rule that expires at `end`, with the time if it does not hold for all of it.
-pub fn last_day(end: Timestamp) -> String {
-    let local = TimeZone::system().to_datetime(end);
-    match local.date().yesterday() {
-        Ok(last) if local == local.start_of_day() => last.to_string(),
-        _ => local_time(end),
     }
 }
 
@@ -150,7 +136,7 @@ fn differences(before: &Rule, after: &Rule) -> Vec<String> {
         [
             ("wording", short_quote(rule)),
             ("scope", rule.scope.to_string()),
-            ("start", rule.starts.map_or("none".to_owned(), local_time)),
+            ("start", rule.starts.map_or("none".to_owned(), local_minute)),
             ("end", rule.expires.map_or("none".to_owned(), last_day)),
             ("priority", rule.priority.to_string()),
             ("standing", if rule.firm.is_some() { "firm" } else { "tentative" }.to_owned()),

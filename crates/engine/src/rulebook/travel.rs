@@ -74,7 +74,7 @@ impl Rulebook<'_> {
     pub(crate) fn unpack(&self, mut rules: Vec<PackedRule>) -> Result<Arrivals> {
         let files = InstructionFiles::new(self.project);
         files.follow(&[])?;
-        Projects::new(self.project).note_origins()?;
+        Projects::new(self.project).note_traits()?;
         let (mut arrivals, mut added) = (Arrivals::default(), Vec::new());
         self.project.store.in_one_batch(|| {
             self.match_twins(&mut rules)?;

@@ -5,8 +5,8 @@ use serde::Serialize;
 use throughline_rules::{Reason, Registry, Rule, RuleId};
 
 use super::Recalled;
-use crate::Project;
-use crate::rulebook::{Rulebook, last_day, local_time, short_quote};
+use crate::rulebook::{Rulebook, short_quote};
+use crate::{Project, last_day, local_minute};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Explanation {
@@ -38,7 +38,8 @@ pub fn explain(project: &Project, recalled: &Recalled) -> Result<Vec<Explanation
 
 fn cause(project: &Project, registry: &Registry, rule: &Rule, reason: &Reason) -> String {
     let quote = |id| registry.get(id).map_or_else(|| "another rule".to_owned(), short_quote);
-    let on = |time: Option<_>| time.map(|at| format!(" on {}", local_time(at))).unwrap_or_default();
+    let on =
+        |time: Option<_>| time.map(|at| format!(" on {}", local_minute(at))).unwrap_or_default();
     let ended = || on(rule.ended.as_ref().map(|ending| ending.at));
     match reason {
         Reason::Superseded(Some(id)) => format!("replaced{} by {}", ended(), quote(id)),

@@ -21,7 +21,7 @@ use super::{Prompt, Session};
 use crate::hosts::log_fault;
 use crate::project::Checkout;
 use crate::settings::Settings;
-use crate::state::{INBOX_FOLDER, entries};
+use crate::state::INBOX_FOLDER;
 use crate::{Access, Environment, Project};
 
 /// How long a hook spends on the prompts of others, and the longest one that it takes on.
@@ -54,12 +54,12 @@ pub(crate) struct Speaker<'a> {
 }
 
 /// A prompt in the inbox. Once this is dropped, it waits there for another process.
-pub(crate) struct Receipt {
+pub(crate) struct Filing {
     path: PathBuf,
     _lock: File,
 }
 
-impl Receipt {
+impl Filing {
     pub(crate) fn withdraw(self) {
         // If it stays, the next process finds that it was heard.
         let _ = std::fs::remove_file(&self.path);
@@ -70,7 +70,7 @@ pub(crate) fn file(
     environment: &Environment,
     speaker: &Speaker,
     prompt: &Prompt,
-) -> Result<Receipt> {
+) -> Result<Filing> {
     let redactor = Settings::load(environment, &speaker.checkout.worktree).redactor();
     let line = serde_json::to_vec(&Filed {
         worktree: speaker.checkout.worktree.clone(),
@@ -92,20 +92,25 @@ pub(crate) fn file(
         folder.join(format!("{arrival:020}-{}.{}", std::process::id(), tag(speaker.session)));
     let mut file = File::options().write(true).create_new(true).mode(0o600).open(&path)?;
     let written = file.lock().and_then(|()| file.write_all(&line));
-    let receipt = Receipt { path, _lock: file };
+    let filing = Filing { path, _lock: file };
     match written {
-        Ok(()) => Ok(receipt),
+        Ok(()) => Ok(filing),
         Err(error) => {
-            receipt.withdraw();
+            filing.withdraw();
             Err(error.into())
         }
     }
 }
 
+/// Opens the project that `folder` is in, once the store has caught up.
+pub fn open_project(environment: Environment, folder: &Path, access: Access) -> Result<Project> {
+    hear_waiting(&environment, access);
+    Project::open(environment, folder, access)
+}
+
 /// Hears the prompts that wait, oldest first, unless the store is busy.
-pub fn hear_waiting(environment: &Environment, access: Access) {
-    let mut paths: Vec<PathBuf> = entries(&environment.home.join(INBOX_FOLDER)).collect();
-    paths.sort();
+pub(crate) fn hear_waiting(environment: &Environment, access: Access) {
+    let paths = files::entries(&environment.home.join(INBOX_FOLDER));
     let (start, is_hook) = (Instant::now(), access == Access::Hook);
     for path in paths {
         let Some(file) = take(&path, is_hook) else { continue };
@@ -121,14 +126,15 @@ pub fn hear_waiting(environment: &Environment, access: Access) {
             }
             Ok(()) => {}
         }
-        Receipt { path, _lock: file }.withdraw();
+        Filing { path, _lock: file }.withdraw();
     }
 }
 
 /// Whether a prompt of this conversation still waits, which a newer one must not overtake.
 pub(crate) fn has_waiting(environment: &Environment, session: &str) -> bool {
     let tag = tag(session);
-    entries(&environment.home.join(INBOX_FOLDER))
+    files::entries(&environment.home.join(INBOX_FOLDER))
+        .into_iter()
         .filter(|path| path.extension().is_some_and(|extension| *extension == *tag))
         .any(|path| take(&path, true).is_some())
 }

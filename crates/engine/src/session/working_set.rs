@@ -16,7 +16,7 @@ use throughline_store::rules::Lookup;
 use super::Memory;
 use crate::pause::Pause;
 use crate::promotion::Promotions;
-use crate::rulebook::{FollowUps, LOCAL_ZONE, Notice, Notices, Rulebook, is_stated_in};
+use crate::rulebook::{FollowUps, LOCAL_ZONE, Notice, Notices, Rulebook};
 use crate::{Project, judge};
 
 /// Why and where rules are wanted.
@@ -134,7 +134,7 @@ impl<'a> WorkingSet<'a> {
 
     /// Notes that the model is reading a turn, so that the rules in it need not be said.
     pub fn note_read(&self, turn: &Turn, memory: &mut Memory) {
-        let stated = self.rules().iter().filter(|rule| is_stated_in(rule, turn));
+        let stated = self.rules().iter().filter(|rule| rule.cites(turn));
         memory.show(stated.map(|rule| rule.id.clone()));
     }
 

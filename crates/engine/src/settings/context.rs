@@ -77,7 +77,7 @@ impl ContextSettings {
     pub(crate) fn policy(&self, model: Option<&str>) -> Result<Policy> {
         let own = self.of(model);
         // A general target would not suit a model that has a trigger of its own.
-        let target = own.target.or(self.target.filter(|_| own.trigger.is_none()));
+        let target = if own.trigger.is_some() { own.target } else { own.target.or(self.target) };
         let (trigger, cap) = (own.trigger.or(self.trigger), own.cap.or(self.cap));
         Policy::new(
             trigger.map(|share| share.0),

@@ -29,22 +29,22 @@ impl SettingsFile {
         // Its words are matched against text in this form.
         let text = normalize(&text);
         let (parsed, syntax_errors) = DeTable::parse_recoverable(&text);
-        let mut sieve = Sieve { objection, keys: Vec::new(), mistakes: Vec::new() };
+        let mut validator = Validator { objection, keys: Vec::new(), mistakes: Vec::new() };
         // One slip in the syntax is often reported several times over.
         if let Some(error) = syntax_errors.first() {
             let start = error.span().map_or(0, |span| span.start);
-            sieve.mistakes.push((start, error.message().to_owned()));
+            validator.mistakes.push((start, error.message().to_owned()));
         }
-        let table = sieve.table(parsed.into_inner());
+        let table = validator.table(parsed.into_inner());
         let line = |start: usize| text.bytes().take(start).filter(|it| *it == b'\n').count() + 1;
-        sieve.mistakes.dedup_by(|one, other| one.1 == other.1 || line(one.0) == line(other.0));
+        validator.mistakes.dedup_by(|one, other| one.1 == other.1 || line(one.0) == line(other.0));
         let located = |(start, cause)| format!("{}:{}: {cause}", path.display(), line(start));
-        Self { table, mistakes: sieve.mistakes.into_iter().map(located).collect() }
+        Self { table, mistakes: validator.mistakes.into_iter().map(located).collect() }
     }
 }
 
 /// Keeps each value that is valid where it stands.
-struct Sieve {
+struct Validator {
     objection: PatternObjection,
     /// The way to the value at hand.
     keys: Vec<String>,
@@ -52,7 +52,7 @@ struct Sieve {
     mistakes: Vec<(usize, String)>,
 }
 
-impl Sieve {
+impl Validator {
     fn table(&mut self, parsed: DeTable) -> Table {
         let mut kept = Table::new();
         for (key, parsed) in parsed {

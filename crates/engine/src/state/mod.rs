@@ -6,6 +6,7 @@ mod retention;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use throughline_base::files::entries;
 
 use crate::Environment;
 use crate::hosts::{JUDGE_FOLDER, connections, log};
@@ -32,12 +33,12 @@ pub fn state_files(environment: &Environment) -> Vec<PathBuf> {
             || name.strip_suffix(".old").unwrap_or(name) == log::FILE_NAME
             || FOLDERS.contains(&name)
     };
-    let mut paths: Vec<PathBuf> = entries(&environment.home).filter(is_ours).collect();
+    let mut paths: Vec<PathBuf> = entries(&environment.home).into_iter().filter(is_ours).collect();
     let locks = environment.home.join(LOCKS_FOLDER);
-    if locks.is_dir() && entries(&locks).all(|path| is_lock(&path)) {
+    if locks.is_dir() && entries(&locks).iter().all(|path| is_lock(path)) {
         paths.push(locks);
     } else {
-        paths.extend(entries(&locks).filter(|path| is_lock(path)));
+        paths.extend(entries(&locks).into_iter().filter(|path| is_lock(path)));
     }
     paths.sort();
     paths
@@ -74,10 +75,6 @@ fn is_lock(path: &Path) -> bool {
     name.len() == LOCK_NAME_LENGTH
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
         && path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0)
-}
-
-pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn name_of(path: &Path) -> &str {

@@ -14,7 +14,7 @@ use throughline_runs::ledger::JobName;
 
 use super::activity::{Activity, activity};
 use crate::context::Meter;
-use crate::guard::{Attention, Reason, Records};
+use crate::guard::{Attention, Reason, RuleRecords};
 use crate::jobs::Jobs;
 use crate::judge::{Judge, JudgeStatus, questions};
 use crate::rulebook::{FollowUps, InstructionFiles, Rulebook};
@@ -113,7 +113,7 @@ pub fn status(project: &Project) -> Result<Status> {
 
     let (mut corrections, mut problems) = (Vec::new(), set_up_problems(project, &hosts)?);
     for Attention { rule: id, text, reason, message, remedy } in
-        Records::new(project).attention()?
+        RuleRecords::new(project).attention()?
     {
         if reason == Reason::Repeated {
             let times = firm.iter().find(|rule| rule.id == id).map_or(0, |rule| rule.sources.len());

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use throughline_runs::ledger::Fault;
 use throughline_runs::report::{
-    AgentCli, Conversation, Obstacle, OwnCalls, Place, Report, Sign, is_checkpoint,
+    AgentCli, ConversationId, Obstacle, OwnCalls, Place, Report, Sign, is_checkpoint,
 };
 
 use super::ClaudeCode;
@@ -93,7 +93,7 @@ impl AgentCli for Unattended {
         SIGNS
     }
 
-    fn read_transcript(&self, conversation: &Conversation, since: Timestamp) -> Report {
+    fn read_transcript(&self, conversation: &ConversationId, since: Timestamp) -> Report {
         let Some(path) = conversation.transcript.clone().or_else(|| find(&conversation.id)) else {
             return Report::default();
         };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::Value;
 use throughline_runs::ledger::Fault;
-use throughline_runs::report::{AgentCli, Conversation, Obstacle, Place, Report, Sign};
+use throughline_runs::report::{AgentCli, ConversationId, Obstacle, Place, Report, Sign};
 
 use super::Codex;
 use super::transcript::exit_code;
@@ -104,7 +104,7 @@ impl AgentCli for Unattended {
         report.conversations.extend(ids.map(|id| self.conversation(id)));
     }
 
-    fn read_transcript(&self, conversation: &Conversation, since: Timestamp) -> Report {
+    fn read_transcript(&self, conversation: &ConversationId, since: Timestamp) -> Report {
         let Some(path) = conversation.transcript.clone().or_else(|| find(&conversation.id)) else {
             return Report::default();
         };
@@ -136,8 +136,8 @@ impl AgentCli for Unattended {
 }
 
 impl Unattended {
-    fn conversation(&self, id: &str) -> Conversation {
-        Conversation { program: self.program().to_owned(), id: id.to_owned(), transcript: None }
+    fn conversation(&self, id: &str) -> ConversationId {
+        ConversationId { program: self.program().to_owned(), id: id.to_owned(), transcript: None }
     }
 }
 

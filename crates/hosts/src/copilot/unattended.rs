@@ -7,7 +7,7 @@ use std::ffi::OsString;
 use jiff::Timestamp;
 use serde_json::Value;
 use throughline_runs::report::{
-    AgentCli, Conversation, Obstacle, OwnCalls, Report, Sign, is_checkpoint,
+    AgentCli, ConversationId, Obstacle, OwnCalls, Report, Sign, is_checkpoint,
 };
 
 use super::{Copilot, SESSIONS, TRANSCRIPT};
@@ -69,7 +69,7 @@ impl AgentCli for Unattended {
         SIGNS
     }
 
-    fn read_transcript(&self, conversation: &Conversation, since: Timestamp) -> Report {
+    fn read_transcript(&self, conversation: &ConversationId, since: Timestamp) -> Report {
         let usual = std::env::home_dir().map(|home| {
             Copilot.folder(&home).join(SESSIONS).join(&conversation.id).join(TRANSCRIPT)
         });

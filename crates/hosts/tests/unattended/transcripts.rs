@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use throughline_hosts::Host;
-use throughline_runs::report::{AgentCli, Conversation, OwnCalls, Report};
+use throughline_runs::report::{AgentCli, ConversationId, OwnCalls, Report};
 
 use crate::kind;
 
@@ -16,7 +16,7 @@ fn host(program: &str) -> &'static dyn AgentCli {
 fn read(program: &str, records: &[Value]) -> Report {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs_err::write(&file, records.iter().map(|it| format!("{it}\n")).collect::<String>()).unwrap();
-    let conversation = Conversation {
+    let conversation = ConversationId {
         program: program.into(),
         id: "s".into(),
         transcript: Some(file.path().into()),

@@ -82,7 +82,9 @@ impl Splitter<'_> {
         let mut next = (!is_particle).then(|| korean::first_word(rest, after_number));
         let previous = self.words.last().map(|word| &self.text[word.span.clone()]);
         let is_excused = korean::excuses(previous.unwrap_or_default(), rest);
-        if let Some((entry, _)) = next.as_mut().filter(|_| is_excused) {
+        if let Some((entry, _)) = &mut next
+            && is_excused
+        {
             entry.cues = entry.cues.with(Cue::Excuses);
         }
         while let Some((entry, length)) = next {
@@ -110,7 +112,10 @@ impl Splitter<'_> {
         }
         let token = if self.follows_number() { spelled_out(token) } else { token };
         let bare = token.strip_suffix("'s").or_else(|| token.strip_suffix("’s"));
-        let token = bare.filter(|_| self.listed(token).is_none()).unwrap_or(token);
+        let token = match bare {
+            Some(bare) if self.listed(token).is_none() => bare,
+            _ => token,
+        };
         if let Some(entry) = self.listed(token) {
             return match self.is_set_off(&span) {
                 true => self.push(
@@ -158,7 +163,7 @@ impl Splitter<'_> {
         let token = &self.text[span.clone()];
         let entries: Vec<_> = parts.iter().map(|part| self.look_up(part)).collect();
         let phrase = entries.iter().map(|entry| entry.stem).reduce(key::chain);
-        let listed = phrase.filter(|_| parts.len() > 1).and_then(lexicon::entry);
+        let listed = if parts.len() > 1 { phrase.and_then(lexicon::entry) } else { None };
         let whole = listed
             .copied()
             .unwrap_or_else(|| Entry::unlisted(key::hash(&token.to_lowercase()), Class::Telling));

@@ -1,26 +1,26 @@
 //! Joins sentences that need each other, so that every statement stands alone.
 
 use super::clause::Tagged;
-use super::judge::{Bond, Judge, Verdict};
 use super::message::{Line, Setting, fits_a_rule};
 use super::prose::Role;
+use super::rating::{Bond, Rater, Rating};
 use crate::Firmness;
 
 /// The rules among `lines`, in order and without overlap.
-pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
-    let judge = Judge::new(message, lines);
+pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Rating> {
+    let rater = Rater::new(message, lines);
     let mut rules = Vec::new();
     for group in lines.chunk_by(|_, next| next.setting == Setting::Governed) {
         let [line, items @ ..] = group else { continue };
-        let mut verdicts: Vec<_> = line
+        let mut ratings: Vec<_> = line
             .sentences
             .iter()
-            .filter_map(|sentence| judge.verdict(sentence.clause(), line.setting))
+            .filter_map(|sentence| rater.rating(sentence.clause(), line.setting))
             .collect();
-        let lead = if items.is_empty() { None } else { verdicts.pop() };
-        verdicts.retain(|verdict| line.role != Role::Heading && verdict.bond != Bond::Introduces);
-        join(verdicts, &mut rules);
-        rules.extend(lead.and_then(|lead| with_items(message, &judge, &lead, items, line.setting)));
+        let lead = if items.is_empty() { None } else { ratings.pop() };
+        ratings.retain(|rating| line.role != Role::Heading && rating.bond != Bond::Introduces);
+        join(ratings, &mut rules);
+        rules.extend(lead.and_then(|lead| with_items(message, &rater, &lead, items, line.setting)));
     }
     rules.retain(|rule| rule.is_rule && fits_a_rule(&message[rule.span.clone()]));
     rules
@@ -29,11 +29,11 @@ pub(super) fn rules(message: &str, lines: &[Line]) -> Vec<Verdict> {
 /// A line such as "Never:" and the items under it, as one rule.
 fn with_items(
     message: &str,
-    judge: &Judge,
-    lead: &Verdict,
+    rater: &Rater,
+    lead: &Rating,
     items: &[Line],
     setting: Setting,
-) -> Option<Verdict> {
+) -> Option<Rating> {
     let end = items.last()?.sentences.last()?.span.end;
     let first = items.first()?.sentences.first()?;
     let whole = lead.span.start..end;
@@ -41,13 +41,13 @@ fn with_items(
         return None;
     }
     let opening =
-        judge.verdict(Tagged::new(message, lead.span.start..first.span.end).clause(), setting)?;
-    Some(Verdict { span: whole, ..opening })
+        rater.rating(Tagged::new(message, lead.span.start..first.span.end).clause(), setting)?;
+    Some(Rating { span: whole, ..opening })
 }
 
-fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
-    let mut current: Option<Verdict> = None;
-    for next in verdicts {
+fn join(ratings: Vec<Rating>, rules: &mut Vec<Rating>) {
+    let mut current: Option<Rating> = None;
+    for next in ratings {
         match &mut current {
             Some(open) if belongs(open, &next) => {
                 open.span.end = next.span.end;
@@ -61,8 +61,8 @@ fn join(verdicts: Vec<Verdict>, rules: &mut Vec<Verdict>) {
     rules.extend(current);
 }
 
-fn belongs(open: &Verdict, next: &Verdict) -> bool {
-    let is_remembered = |verdict: &Verdict| verdict.firm == Some(Firmness::User);
+fn belongs(open: &Rating, next: &Rating) -> bool {
+    let is_remembered = |rating: &Rating| rating.firm == Some(Firmness::User);
     match next.bond {
         Bond::Errand | Bond::Introduces => false,
         Bond::Qualifies => open.is_rule || (next.is_rule && open.bond != Bond::Errand),

@@ -8,9 +8,9 @@ use throughline_language::Cue::*;
 use super::clause::{Clause, Tagged};
 use super::form::Form;
 use super::grammar;
-use super::judge::seems_a_rule;
 use super::lasting::Reach;
 use super::prose::{Passage, Role, passages};
+use super::rating::seems_a_rule;
 
 /// A message with this many headings is a document: a plan, a spec or a report.
 const HEADINGS_OF_A_DOCUMENT: usize = 2;

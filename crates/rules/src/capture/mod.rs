@@ -2,7 +2,7 @@
 //!
 //! A message is read as lines of prose (`prose`, `message`). Each sentence is tagged from its
 //! language's word list (`clause`), cut down (`trim`), read by a grammar (`form`, `lasting`),
-//! judged in its setting with a linear model's help (`judge`), and joined to the sentences that it
+//! rated in its setting with a linear model's help (`rating`), and joined to the sentences that it
 //! needs (`assemble`).
 
 mod assemble;
@@ -10,12 +10,12 @@ mod clause;
 mod features;
 mod form;
 mod grammar;
-mod judge;
 mod lasting;
 mod machine;
 mod message;
 mod model;
 mod prose;
+mod rating;
 pub mod training;
 mod trim;
 mod unheeded;

@@ -82,7 +82,8 @@ pub(crate) fn directives(text: &str, least: Force) -> Vec<Range<usize>> {
                 grammar::leans_back(sentence),
             )
         });
-        let needed = previous.replace(span.clone()).filter(|_| leans_back);
+        let before = previous.replace(span.clone());
+        let needed = if leans_back { before } else { None };
         match (found.last_mut(), needed) {
             (Some(last), Some(needed)) if last.end == needed.end => last.end = span.end,
             (_, needed) if strength >= least => {

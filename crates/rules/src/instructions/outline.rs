@@ -167,7 +167,11 @@ fn rules_of(
                 text: wording,
                 line,
                 heading: heading.map(|context| context.text.clone()).filter(|it| !it.is_empty()),
-                comment: block.comment.filter(|_| span.end == text.len()).map(str::to_owned),
+                comment: if span.end == text.len() {
+                    block.comment.map(str::to_owned)
+                } else {
+                    None
+                },
                 globs: places.clone().unwrap_or_default(),
                 is_advice: *weakest >= Setting::Conditional,
             });

@@ -69,10 +69,10 @@ impl<'a> Citation<'a> {
 
     /// Whether `rule` was captured from these words, or had them merged into it.
     pub(super) fn gave(&self, rule: &Rule) -> bool {
-        let restatements = rule.context.lines().filter(|_| rule.sources.len() > 1);
+        let restatements = if rule.sources.len() > 1 { rule.context.as_str() } else { "" };
         rule.is_stated_in(self.turn)
             && !rule.dismissed
-            && restatements.chain([rule.text.as_str()]).any(|text| self.overlaps(text))
+            && restatements.lines().chain([rule.text.as_str()]).any(|text| self.overlaps(text))
     }
 
     fn overlaps(&self, text: &str) -> bool {

@@ -161,7 +161,9 @@ pub(super) fn subjects_of(words: &[Word]) -> Set {
         let next = words.get(index + 1).filter(|next| next.pause == Pause::None);
         let is_modifier =
             next.is_some_and(|next| next.entry.subject.is_some()) && word.entry.language.is_none();
-        if let Some(subject) = word.entry.subject.filter(|_| !is_modifier) {
+        if let Some(subject) = word.entry.subject
+            && !is_modifier
+        {
             subjects |= Set::of(&[subject]);
         }
     }
@@ -189,7 +191,10 @@ fn subjects(clause: &[Word], value: &Word) -> Set {
 fn clause_of(words: &[Word], values: &[(usize, Matter)], value: usize) -> Range<usize> {
     const MOST_VALUES: usize = 8;
     let mut clause = 0..words.len();
-    for pair in values.windows(2).filter(|_| values.len() <= MOST_VALUES) {
+    if values.len() > MOST_VALUES {
+        return clause;
+    }
+    for pair in values.windows(2) {
         let [(first, one), (second, other)] = [pair[0], pair[1]];
         let mut between = first + 1..=second;
         let joint = between.clone().find(|&index| words[index].has(Cue::Joins));
@@ -225,7 +230,9 @@ fn literal(text: &str, words: &[Word], index: usize) -> Option<(Matter, u64)> {
     if word.shape == Shape::Number || word.entry.number.is_some() {
         return quantity(text, words, index);
     }
-    if let Some(kind) = word.entry.unit.filter(|_| is_one_of_a_unit(&text[..word.span.start])) {
+    if let Some(kind) = word.entry.unit
+        && is_one_of_a_unit(&text[..word.span.start])
+    {
         let unit = word.entry.term;
         return Some((Matter::Measure(kind, unit), key::chain(key::hash("1"), unit)));
     }

@@ -13,8 +13,9 @@ use super::withdrawal::withdraws;
 use crate::Rule;
 use crate::reading::{Claim, Reading, Role, Stance, Term, are_apart};
 
+/// What a later sentence does to an earlier rule.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum Bearing {
     Restates,
     /// It allows or asks for something else in a special case.
     Excepts,
@@ -37,22 +38,22 @@ pub(super) struct Pair<'a> {
 }
 
 impl Pair<'_> {
-    pub(super) fn verdict(self) -> Option<Verdict> {
+    pub(super) fn bearing(self) -> Option<Bearing> {
         if are_apart(self.new.subjects, self.old.subjects) {
             return sets_another_value(self);
         }
         if self.restates() {
-            return Some(Verdict::Restates);
+            return Some(Bearing::Restates);
         }
         let change =
             self.gives_up().or_else(|| sets_another_value(self)).or_else(|| self.overwrites());
         // Words that put something in a rule's place do more than withdraw it.
         match (change, withdraws(self)) {
-            (Some(Verdict::MayReplace), Some(Verdict::Withdraws)) => Some(Verdict::Withdraws),
+            (Some(Bearing::MayReplace), Some(Bearing::Withdraws)) => Some(Bearing::Withdraws),
             (change, withdrawal) => change
                 .or(withdrawal)
                 .or_else(|| self.reverses())
-                .or_else(|| self.rests_on().then_some(Verdict::DependsOn)),
+                .or_else(|| self.rests_on().then_some(Bearing::DependsOn)),
         }
     }
 
@@ -111,7 +112,7 @@ impl Pair<'_> {
     }
 
     /// It turns away from the very thing that the older rule names.
-    fn gives_up(self) -> Option<Verdict> {
+    fn gives_up(self) -> Option<Bearing> {
         let Self { new, old, .. } = self;
         let nearby = new.around.iter().filter(|term| new.term(term.id).is_none());
         let is_given_up = |term: &&Term| {
@@ -155,14 +156,14 @@ impl Pair<'_> {
             }
         };
         Some(match is_sure {
-            true if is_special_case(new, old) && !given_up.is_purpose => Verdict::Excepts,
-            true => Verdict::Replaces(None),
-            false => Verdict::MayReplace,
+            true if is_special_case(new, old) && !given_up.is_purpose => Bearing::Excepts,
+            true => Bearing::Replaces(None),
+            false => Bearing::MayReplace,
         })
     }
 
     /// It says that something changes, and has the older rule's words but for its choice.
-    fn overwrites(self) -> Option<Verdict> {
+    fn overwrites(self) -> Option<Bearing> {
         let Self { new, old, .. } = self;
         let is_outright = new.has(Cue::Instead)
             || new.drops_any()
@@ -205,16 +206,16 @@ impl Pair<'_> {
         } else if covered(old, new) >= MOST
             && ((is_swapped && (is_outright || is_of_one_kind)) || (is_dropped && self.is_likely()))
         {
-            Some(Verdict::Replaces(None))
+            Some(Bearing::Replaces(None))
         } else {
             let is_another =
                 (has_rivals || names_another) && self.is_likely() && !are_contrasted(new, old);
-            (is_dropped || is_another).then_some(Verdict::MayReplace)
+            (is_dropped || is_another).then_some(Bearing::MayReplace)
         }
     }
 
     /// One forbids what the other asks for. An order to do a forbidden thing lifts no ban.
-    fn reverses(self) -> Option<Verdict> {
+    fn reverses(self) -> Option<Bearing> {
         let Self { new, old, .. } = self;
         let is_opposed = new.turns_down() != old.turns_down()
             && opposed(new, old).map(|term| term.weight).sum::<f32>() >= NAMES;
@@ -222,11 +223,11 @@ impl Pair<'_> {
         if !is_opposed || !self.is_likely() || self.is_errand() || new.releases() {
             None
         } else if self.said.firm.is_some() && shares.iter().all(|share| *share >= NEARLY_ALL) {
-            Some(Verdict::Replaces(None))
+            Some(Bearing::Replaces(None))
         } else if shares[1] >= NEARLY_ALL && is_special_case(new, old) {
-            Some(Verdict::Excepts)
+            Some(Bearing::Excepts)
         } else {
-            shares.iter().all(|share| *share >= MOST).then_some(Verdict::MayReplace)
+            shares.iter().all(|share| *share >= MOST).then_some(Bearing::MayReplace)
         }
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use throughline_language::Cue;
 
 use super::Heard;
-use super::compare::{Pair, Verdict};
+use super::compare::{Bearing, Pair};
 use super::weights::{CHANGES_A_RULE, LIKELY};
 use super::withdrawal::mention;
 use crate::reading::Reading;
@@ -19,7 +19,7 @@ const MOST_CONFLICTS: usize = 2;
 /// What a sentence and a rule in the registry are to each other.
 pub(super) struct Finding {
     slot: usize,
-    verdict: Verdict,
+    bearing: Bearing,
     /// Whether the rule was said later, as when an old log is learned late.
     is_later: bool,
 }
@@ -46,27 +46,27 @@ impl Registry {
     fn finding(&self, heard: &Heard, slot: usize) -> Option<Finding> {
         let (known, reading) = (&self.rules[slot], self.reading(slot));
         let is_later = known.file().is_none() && !heard.follows(known.said_at());
-        let verdict = if heard.is_word_for_word(known, reading) {
-            Verdict::Restates
+        let bearing = if heard.is_word_for_word(known, reading) {
+            Bearing::Restates
         } else if is_later {
-            Pair { new: reading, old: &heard.reading, said: known }.verdict()?
+            Pair { new: reading, old: &heard.reading, said: known }.bearing()?
         } else {
-            Pair { new: &heard.reading, old: reading, said: &heard.rule }.verdict()?
+            Pair { new: &heard.reading, old: reading, said: &heard.rule }.bearing()?
         };
         let scopes = (&heard.rule.scope, &known.scope);
-        let applies = match verdict {
-            Verdict::Restates => true,
+        let applies = match bearing {
+            Bearing::Restates => true,
             // Within one turn, two values are a list and not a change of mind.
             _ if known.is_stated_in(heard.turn) => false,
             _ => scopes.0.contains(scopes.1) || scopes.1.contains(scopes.0),
         };
-        applies.then_some(Finding { slot, verdict, is_later })
+        applies.then_some(Finding { slot, bearing, is_later })
     }
 
     /// Ends the rule that a sentence plainly withdraws, and says whether there was one.
     pub(super) fn withdraw(&mut self, heard: &Heard, findings: &[Finding]) -> bool {
         let is_ended = |finding: &&Finding| {
-            finding.verdict == Verdict::Withdraws && heard.may_reach(&self.rules[finding.slot])
+            finding.bearing == Bearing::Withdraws && heard.may_reach(&self.rules[finding.slot])
         };
         let Some(finding) = findings.iter().find(is_ended) else { return false };
         !heard.is_passing()
@@ -77,7 +77,7 @@ impl Registry {
     /// Keeps out of briefs the guesses that a sentence may have replaced or withdrawn.
     pub(super) fn cast_doubt(&mut self, heard: &Heard, findings: &[Finding]) {
         let is_doubted = |finding: &&Finding| {
-            !matches!(finding.verdict, Verdict::Restates | Verdict::Excepts | Verdict::DependsOn)
+            !matches!(finding.bearing, Bearing::Restates | Bearing::Excepts | Bearing::DependsOn)
                 && self.rules[finding.slot].firm.is_none()
                 && heard.may_reach(&self.rules[finding.slot])
         };
@@ -98,7 +98,7 @@ impl Registry {
         findings: &[Finding],
     ) -> Result<usize, Refusal> {
         let restated = findings.iter().find(|finding| {
-            finding.verdict == Verdict::Restates && heard.merges_into(&self.rules[finding.slot])
+            finding.bearing == Bearing::Restates && heard.merges_into(&self.rules[finding.slot])
         });
         if let Some(Finding { slot, .. }) = restated {
             let known = &self.rules[*slot];
@@ -114,10 +114,10 @@ impl Registry {
             let slot = self.judge(heard, Act::Restate { rule: known.id.clone() })?;
             // Said again, a rule may now have the weight to settle what it had only put in question.
             let is_outweighed = |finding: &&Finding| {
-                is_own && !finding.is_later && matches!(finding.verdict, Verdict::Replaces(_))
+                is_own && !finding.is_later && matches!(finding.bearing, Bearing::Replaces(_))
             };
-            for Finding { slot: old, verdict, .. } in findings.iter().filter(is_outweighed) {
-                if let Some(how) = relation(&heard.rule, &heard.reading, &self.rules[*old], verdict)
+            for Finding { slot: old, bearing, .. } in findings.iter().filter(is_outweighed) {
+                if let Some(how) = relation(&heard.rule, &heard.reading, &self.rules[*old], bearing)
                 {
                     self.relate_as(&heard.reader(), slot, how, *old);
                 }
@@ -149,15 +149,15 @@ impl Registry {
     /// Whether the sentence says outright that it changes an earlier rule.
     fn is_changed(&self, heard: &Heard, finding: &Finding) -> bool {
         let (new, old) = (&heard.reading, &self.rules[finding.slot]);
-        let is_outright = match finding.verdict {
-            Verdict::Replaces(_) => {
+        let is_outright = match finding.bearing {
+            Bearing::Replaces(_) => {
                 new.announces_change()
                     || new.has_near(Cue::Decision)
                     || new.has(Cue::Moves)
                     || new.wanted().any(|claim| claim.matter.is_in_a_name())
                     || !heard.rule.scope.contains(&old.scope)
             }
-            Verdict::Excepts | Verdict::Withdraws | Verdict::MayWithdraw => {
+            Bearing::Excepts | Bearing::Withdraws | Bearing::MayWithdraw => {
                 !heard.rule.scope.contains(&old.scope) && heard.rule.scope.session.is_none()
                     || (new.has(Cue::Permit) && new.forbids())
             }
@@ -172,9 +172,9 @@ impl Registry {
     /// The links from a new rule to those before it.
     pub(super) fn links(&self, heard: &Heard, findings: &[Finding]) -> Vec<Link> {
         let (mut links, mut conflicts) = (heard.rule.links.clone(), 0);
-        for Finding { slot, verdict, .. } in findings.iter().filter(|finding| !finding.is_later) {
+        for Finding { slot, bearing, .. } in findings.iter().filter(|finding| !finding.is_later) {
             let old = &self.rules[*slot];
-            let Some(relation) = relation(&heard.rule, &heard.reading, old, verdict) else {
+            let Some(relation) = relation(&heard.rule, &heard.reading, old, bearing) else {
                 continue;
             };
             conflicts += usize::from(relation == Relation::ConflictsWith);
@@ -187,19 +187,19 @@ impl Registry {
 
     /// What is left to do once a new rule is in `slot`.
     fn follow_up(&mut self, heard: &Heard, slot: usize, finding: &Finding) {
-        let (other, verdict) = (finding.slot, &finding.verdict);
+        let (other, bearing) = (finding.slot, &finding.bearing);
         let (new, known) = (&self.rules[slot], &self.rules[other]);
         if finding.is_later {
-            let verdict =
-                if *verdict == Verdict::Withdraws { &Verdict::Replaces(None) } else { verdict };
-            if let Some(relation) = relation(known, self.reading(other), new, verdict) {
+            let bearing =
+                if *bearing == Bearing::Withdraws { &Bearing::Replaces(None) } else { bearing };
+            if let Some(relation) = relation(known, self.reading(other), new, bearing) {
                 self.relate_as(&heard.reader(), other, relation, slot);
             }
-        } else if let Verdict::Replaces(clause) = verdict {
+        } else if let Bearing::Replaces(clause) = bearing {
             if is_a_case_of(known, new, &heard.reading) {
                 self.relate_as(&heard.reader(), other, Relation::Excepts, slot);
-            } else if let Some(clause) =
-                clause.as_ref().filter(|_| known.status == Status::Superseded)
+            } else if let Some(clause) = clause
+                && known.status == Status::Superseded
             {
                 self.keep_the_rest(heard, other, clause);
             }
@@ -224,7 +224,7 @@ impl Registry {
             };
             let pair =
                 Pair { new: &heard.reading, old: &Reading::of_rule(&rest), said: &heard.rule };
-            if !matches!(pair.verdict(), Some(Verdict::Replaces(_))) {
+            if !matches!(pair.bearing(), Some(Bearing::Replaces(_))) {
                 self.insert(rest);
             }
         }
@@ -235,22 +235,22 @@ impl Registry {
     }
 }
 
-/// How `new` is linked to `old`, given the verdict on their wording.
-fn relation(new: &Rule, reading: &Reading, old: &Rule, verdict: &Verdict) -> Option<Relation> {
+/// How `new` is linked to `old`, given the bearing of their wording.
+fn relation(new: &Rule, reading: &Reading, old: &Rule, bearing: &Bearing) -> Option<Relation> {
     let is_as_wide = new.scope.contains(&old.scope);
     // What is said in one project does not end a rule for all of them without the user's word.
     let is_local = old.scope.user && !new.scope.user && !reading.has_near(Cue::Change);
     let is_rival = !reading.announces_change() && are_side_by_side(new, old);
-    match verdict {
-        Verdict::Restates => None,
-        Verdict::DependsOn => Some(Relation::DependsOn),
-        Verdict::Excepts => Some(Relation::Excepts),
-        Verdict::Withdraws | Verdict::MayWithdraw => {
+    match bearing {
+        Bearing::Restates => None,
+        Bearing::DependsOn => Some(Relation::DependsOn),
+        Bearing::Excepts => Some(Relation::Excepts),
+        Bearing::Withdraws | Bearing::MayWithdraw => {
             (!is_as_wide || new.expires.is_some()).then_some(Relation::Excepts)
         }
-        Verdict::Replaces(_) if !is_as_wide => Some(Relation::Excepts),
-        Verdict::Replaces(_) if is_a_case_of(old, new, reading) => None,
-        Verdict::Replaces(_)
+        Bearing::Replaces(_) if !is_as_wide => Some(Relation::Excepts),
+        Bearing::Replaces(_) if is_a_case_of(old, new, reading) => None,
+        Bearing::Replaces(_)
             if is_local
                 || is_rival
                 || reading.has_near(Cue::OneTurn)
@@ -258,9 +258,9 @@ fn relation(new: &Rule, reading: &Reading, old: &Rule, verdict: &Verdict) -> Opt
         {
             Some(Relation::ConflictsWith)
         }
-        Verdict::Replaces(_) => Some(Relation::Replaces),
+        Bearing::Replaces(_) => Some(Relation::Replaces),
         // Different scopes explain a difference.
-        Verdict::MayReplace => {
+        Bearing::MayReplace => {
             (is_as_wide && old.scope.contains(&new.scope)).then_some(Relation::ConflictsWith)
         }
     }

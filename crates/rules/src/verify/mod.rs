@@ -1,8 +1,8 @@
 //! The grammar as a reader: what a turn does to the rules before it.
 //!
-//! `compare` gives a verdict on the wording of a sentence and a rule, helped by `values` and
-//! `withdrawal`. `judgements` turns verdicts into judgements, as `references` does for a sentence
-//! that only speaks of a rule. A verdict that is in doubt ends nothing: it raises a conflict, or
+//! `compare` finds the bearing of a sentence on a rule from their wording, helped by `values` and
+//! `withdrawal`. `judgements` turns bearings into judgements, as `references` does for a sentence
+//! that only speaks of a rule. A bearing that is in doubt ends nothing: it raises a conflict, or
 //! keeps a guess out of briefs.
 
 mod compare;

@@ -3,7 +3,7 @@
 use throughline_language::lexicon::FAMILIES;
 use throughline_language::{Cue, Set};
 
-use super::compare::{Pair, Verdict};
+use super::compare::{Bearing, Pair};
 use super::evidence::{
     are_contrasted, covered, is_special_case, is_wanted, overlap, own_terms, share_a_field,
 };
@@ -11,7 +11,7 @@ use super::weights::{MAY_NAME, NAMES, SOME};
 use crate::reading::{Claim, Matter, Reading, Term, are_apart};
 
 /// Another member of a family, another quantity, or another affix for the same kind of name.
-pub(super) fn sets_another_value(pair: Pair) -> Option<Verdict> {
+pub(super) fn sets_another_value(pair: Pair) -> Option<Bearing> {
     let Pair { new, old, .. } = pair;
     let has_too = |other: &Reading, claim: &Claim| {
         other.wanted().any(|known| known.value == claim.value && are_rivals(known, claim))
@@ -26,13 +26,13 @@ pub(super) fn sets_another_value(pair: Pair) -> Option<Verdict> {
                 .is_some_and(|last| last.value != known.value);
         are_rivals(claim, known) && !has_too(old, claim) && (is_history || !has_too(new, known))
     });
-    let verdicts = rivals.filter_map(|(claim, known)| match known.matter {
+    let bearings = rivals.filter_map(|(claim, known)| match known.matter {
         Matter::Literal => None,
         _ if new.has(Cue::Adds) => None,
         Matter::Prefix | Matter::Suffix => another_affix(pair, claim, known),
         _ => another_choice(pair, claim, known),
     });
-    verdicts.min_by_key(|verdict| *verdict == Verdict::MayReplace)
+    bearings.min_by_key(|bearing| *bearing == Bearing::MayReplace)
 }
 
 fn are_rivals(one: &Claim, other: &Claim) -> bool {
@@ -46,7 +46,7 @@ fn are_rivals(one: &Claim, other: &Claim) -> bool {
 }
 
 /// A name has only one beginning and one end.
-fn another_affix(Pair { new, old, .. }: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
+fn another_affix(Pair { new, old, .. }: Pair, claim: &Claim, known: &Claim) -> Option<Bearing> {
     let is_for_the_same = claim.subjects.meets(known.subjects)
         || ((claim.subjects | known.subjects).is_empty()
             && covered(new, old).min(covered(old, new)) >= SOME);
@@ -57,13 +57,13 @@ fn another_affix(Pair { new, old, .. }: Pair, claim: &Claim, known: &Claim) -> O
             && !new.wanted().any(|claim| are_rivals(claim, other))
     };
     match is_for_the_same {
-        true if old.wanted().any(is_left) => Some(Verdict::MayReplace),
+        true if old.wanted().any(is_left) => Some(Bearing::MayReplace),
         true => Some(replaces(old, known)),
         false => None,
     }
 }
 
-fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
+fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Bearing> {
     let Pair { new, old, said } = pair;
     let (own, theirs) = (purposes(new, claim, old), purposes(old, known, new));
     let both = |test: fn(&&Term) -> bool| own.iter().any(test) && theirs.iter().any(test);
@@ -97,15 +97,15 @@ fn another_choice(pair: Pair, claim: &Claim, known: &Claim) -> Option<Verdict> {
         _ => own.is_empty() && theirs.is_empty() && claim.matter == known.matter,
     };
     if is_tied && is_meant && is_special_case(new, old) {
-        Some(Verdict::Excepts)
+        Some(Bearing::Excepts)
     } else if is_tied && is_meant && is_the_same_thing {
         Some(replaces(old, known))
     } else if is_announced {
         let is_alike = claim.matter == known.matter && !claim.matter.is_a_number();
         (is_alike || shared > 0.0 || share_a_field(new.topics, old.topics))
-            .then_some(Verdict::MayReplace)
+            .then_some(Bearing::MayReplace)
     } else {
-        (is_tied && is_meant && !names_its_own).then_some(Verdict::MayReplace)
+        (is_tied && is_meant && !names_its_own).then_some(Bearing::MayReplace)
     }
 }
 
@@ -140,7 +140,7 @@ pub(super) fn is_a_move(reading: &Reading) -> bool {
     reading.has(Cue::Moves) && reading.has(Cue::Toward) && !reading.has(Cue::Step)
 }
 
-fn replaces(old: &Reading, known: &Claim) -> Verdict {
+fn replaces(old: &Reading, known: &Claim) -> Bearing {
     let has_more = old.wanted().any(|other| other.clause != known.clause);
-    Verdict::Replaces(has_more.then(|| known.clause.clone()))
+    Bearing::Replaces(has_more.then(|| known.clause.clone()))
 }

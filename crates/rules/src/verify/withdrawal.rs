@@ -2,7 +2,7 @@
 
 use throughline_language::Cue;
 
-use super::compare::{Pair, Verdict};
+use super::compare::{Bearing, Pair};
 use super::evidence::{
     are_contrasted, covered, focus, is_special_case, is_wanted, opposed, overlap, own_terms,
     share_a_field,
@@ -10,10 +10,10 @@ use super::evidence::{
 use super::weights::{AROUND, MAY_NAME, MOST, NAMES, SOME, TOPICAL};
 use crate::reading::{Reading, Role, Stance, Term};
 
-pub(super) fn withdraws(pair: Pair) -> Option<Verdict> {
+pub(super) fn withdraws(pair: Pair) -> Option<Bearing> {
     let Pair { new, old, .. } = pair;
     if reports_the_awaited(new, old) {
-        return Some(Verdict::Withdraws);
+        return Some(Bearing::Withdraws);
     }
     // To let the agent off a second time takes nothing back.
     let agree = (old.has(Cue::Excuses) || old.has(Cue::Permit)) && !new.has(Cue::Retracts);
@@ -38,7 +38,7 @@ fn reports_the_awaited(new: &Reading, old: &Reading) -> bool {
 }
 
 /// A permission ends a ban only if it is for all of it, and for good. Most are for the next step.
-fn lifts_a_ban(Pair { new, old, .. }: Pair) -> Option<Verdict> {
+fn lifts_a_ban(Pair { new, old, .. }: Pair) -> Option<Bearing> {
     let is_allowed = |term: &Term| term.clause.has(Cue::Permit) && is_wanted(term);
     if !old.turns_down() || !opposed(new, old).any(|term| is_allowed(term) && term.is_telling()) {
         return None;
@@ -53,15 +53,15 @@ fn lifts_a_ban(Pair { new, old, .. }: Pair) -> Option<Verdict> {
         [Cue::Retracts, Cue::Habit, Cue::Change].into_iter().any(|cue| new.has_near(cue))
     };
     Some(match is_for_all {
-        _ if new.turns_down() || new.has_near(Cue::Excepts) => Verdict::Excepts,
-        true if is_for_good => Verdict::Withdraws,
-        true => Verdict::MayWithdraw,
-        false => Verdict::Excepts,
+        _ if new.turns_down() || new.has_near(Cue::Excepts) => Bearing::Excepts,
+        true if is_for_good => Bearing::Withdraws,
+        true => Bearing::MayWithdraw,
+        false => Bearing::Excepts,
     })
 }
 
 /// It lets go of a practice, in words that name the rule.
-fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
+fn excuses(new: &Reading, old: &Reading) -> Option<Bearing> {
     let is_plain = new.has(Cue::Retracts) || new.has(Cue::Excuses);
     let is_lasting = new.has(Cue::Retracts)
         || new.has(Cue::Relents)
@@ -114,7 +114,7 @@ fn excuses(new: &Reading, old: &Reading) -> Option<Verdict> {
     let evidence = overlap(new, old, |_| true) + topical;
     let is_possible =
         if is_lasting { evidence >= MAY_NAME } else { evidence >= NAMES && unnamed == 0 };
-    if is_sure { Some(Verdict::Withdraws) } else { is_possible.then_some(Verdict::MayWithdraw) }
+    if is_sure { Some(Bearing::Withdraws) } else { is_possible.then_some(Bearing::MayWithdraw) }
 }
 
 /// The evidence that a sentence speaks of a rule.

@@ -55,16 +55,24 @@ pub(super) fn phrase(
         }),
     };
     let opened = OPENINGS.iter().find_map(|&(opening, needs, read, edge, moment)| {
-        Some((read(opening.after(here).filter(|_| is_met(needs))?)?, edge, moment))
+        let rest = opening.after(here)?;
+        if is_met(needs) { Some((read(rest)?, edge, moment)) } else { None }
     });
     // "No deploys this week", "auditors are here all week, so no deploys".
     let bare = || {
         let is_deadline = previous.is_some_and(|previous| DEADLINES.has(&previous.text));
         let found = match ALL.after(here) {
-            Some(_) => rest_of(&here[1..]).filter(|_| BANS.is_among(words)),
-            None => present(here).filter(|_| !is_deadline && (index == 0 || is_met(Needs::Ban))),
+            Some(_) if BANS.is_among(words) => rest_of(&here[1..])?,
+            Some(_) => return None,
+            None => {
+                let found = present(here)?;
+                if is_deadline || (index > 0 && !is_met(Needs::Ban)) {
+                    return None;
+                }
+                found
+            }
         };
-        Some((found?, Edge::End, Moment::Close))
+        Some((found, Edge::End, Moment::Close))
     };
     let ((when, rest), edge, moment) = opened.or_else(bare)?;
 
@@ -120,7 +128,10 @@ fn count<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b, i64> {
 fn present<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b> {
     let is_weekend = || WEEKEND.after(words).is_some_and(|rest| rest.len() + 1 < words.len());
     let opens = WHICH.has(words.first()?) || TODAY.after(words).is_some();
-    when(Some(words).filter(|_| opens)?).filter(|(when, _)| when.is_present() || is_weekend())
+    if !opens {
+        return None;
+    }
+    when(words).filter(|(when, _)| when.is_present() || is_weekend())
 }
 
 fn rest_of<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b> {
@@ -176,7 +187,7 @@ fn date<'a, 'b>(words: Words<'a, 'b>) -> Read<'a, 'b> {
         _ => month(MIDDLE_OF.after(words)?).map(|(month, rest)| (month, MIDDLE, rest)),
     };
     let Some((month, day, rest)) = month_first().or_else(day_first).or_else(middle) else {
-        let day = day(first).filter(|_| first.ends_with(char::is_alphabetic));
+        let day = if first.ends_with(char::is_alphabetic) { day(first) } else { None };
         let when = day.map(|day| When::Date { year: None, month: None, day });
         return Some((when.or_else(|| numeric(first))?, rest));
     };

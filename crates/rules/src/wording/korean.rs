@@ -22,7 +22,7 @@ pub(super) fn phrase(tokens: &[Token], words: &[&str], index: usize) -> Option<P
     };
     let lasting = || {
         let is_own = KOREAN_FOR_JUST.is_inside(word) || !is_about_keeping(words);
-        read(KOREAN_DURING, &length).filter(|_| is_own && !KOREAN_INTERVAL.is_inside(word))
+        if is_own && !KOREAN_INTERVAL.is_inside(word) { read(KOREAN_DURING, &length) } else { None }
     };
     let ends = read(KOREAN_UNTIL, &|text| when(without(KOREAN_BEFORE, text)))
         .or_else(|| read(KOREAN_TOPIC, &present))

@@ -28,9 +28,8 @@ pub(crate) fn scope(text: &str, here: Here) -> Scope {
     for index in 0..tokens.len() {
         sentence.read_setting(index, here, &mut scope);
         let is_joined = is_listed && JOINTS.has(sentence.words[index]);
-        let place = sentence
-            .place(index)
-            .filter(|_| scope.branch.as_deref() != Some(sentence.spelled(index)));
+        let is_the_branch = scope.branch.as_deref() == Some(sentence.spelled(index));
+        let place = if is_the_branch { None } else { sentence.place(index) };
         let place = place.filter(|place| is_listed || sentence.is_condition(index, place));
         is_listed = is_joined || (place.is_some() && JOINTS.has(sentence.word(index + 1)));
         match place {
@@ -193,11 +192,12 @@ impl Sentence<'_> {
             let name = language_named(word).or_else(|| {
                 has_files.then(|| language_with_extension(word.trim_start_matches('.')))?
             });
-            name.filter(|_| stands_alone() || LANGUAGE_NOUNS.has(after)).map(Named::Language)
+            let named = Named::Language(name?);
+            (stands_alone() || LANGUAGE_NOUNS.has(after)).then_some(named)
         };
         let environment = || {
-            let name = environment(word).filter(|_| stands_alone() || ENVIRONMENT_NOUNS.has(after));
-            name.map(Named::Environment)
+            let named = Named::Environment(environment(word)?);
+            (stands_alone() || ENVIRONMENT_NOUNS.has(after)).then_some(named)
         };
         path.or_else(language).or_else(environment)
     }

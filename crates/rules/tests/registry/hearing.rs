@@ -329,3 +329,13 @@ fn a_turn_that_opens_with_a_branch_goes_on_about_it() {
         registry.rules().iter().map(|rule| rule.scope.branch.as_deref()).collect();
     assert_eq!(branches, [Some("demo"); 2]);
 }
+
+#[test]
+fn a_rule_cites_its_turn_whenever_that_is_offered_again() {
+    let (mut registry, said) = (Registry::default(), turn(0, "remember: never force-push"));
+    registry.hear(&said, &utc);
+    let rule = &registry.rules()[0];
+    assert!(rule.cites(&said) && rule.cites(&Turn { at: day(1), ..said.clone() }));
+    assert!(!rule.cites(&Turn { id: "other".to_owned(), ..said.clone() }));
+    assert!(!rule.cites(&Turn { session: "other".to_owned(), ..said }));
+}

@@ -45,7 +45,7 @@ pub trait AgentCli: Debug + Sync {
     fn signs(&self) -> &'static [Sign];
 
     /// What its transcript shows of a conversation from `since` on.
-    fn read_transcript(&self, _conversation: &Conversation, _since: Timestamp) -> Report {
+    fn read_transcript(&self, _conversation: &ConversationId, _since: Timestamp) -> Report {
         Report::default()
     }
 
@@ -66,7 +66,7 @@ pub struct OwnCalls {
 
 /// One that a run has started.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Conversation {
+pub struct ConversationId {
     /// The host's [`AgentCli::program`].
     pub program: String,
     pub id: String,
@@ -119,7 +119,7 @@ pub struct Report {
     pub last_step: Option<String>,
     /// The agent's own words, where the format tells them from the rest.
     pub speech: String,
-    pub conversations: Vec<Conversation>,
+    pub conversations: Vec<ConversationId>,
 }
 
 impl Report {

@@ -6,7 +6,7 @@ use crate::current::file;
 use crate::folder::RunFolder;
 use crate::output::Relay;
 use crate::redirect::Redirects;
-use crate::report::{AgentCli, Conversation, Obstacle, Report};
+use crate::report::{AgentCli, ConversationId, Obstacle, Report};
 
 pub(super) struct Agents<'a> {
     pub(super) hosts: &'a [&'static dyn AgentCli],
@@ -53,7 +53,7 @@ impl Agents<'_> {
         (0..starts.len()).filter(is_whole).map(|at| starts[at].read(self.hosts)).collect()
     }
 
-    fn read_transcript(&self, conversation: &Conversation) -> Option<Report> {
+    fn read_transcript(&self, conversation: &ConversationId) -> Option<Report> {
         let host = self.hosts.iter().find(|host| host.program() == conversation.program)?;
         let mut report = host.read_transcript(conversation, self.since);
         report.read_signs_in_speech(*host);
@@ -68,8 +68,8 @@ impl Agents<'_> {
     }
 }
 
-fn latest_of_each(noted: Vec<Conversation>) -> Vec<Conversation> {
-    let mut conversations = Vec::<Conversation>::new();
+fn latest_of_each(noted: Vec<ConversationId>) -> Vec<ConversationId> {
+    let mut conversations = Vec::<ConversationId>::new();
     for mut conversation in noted {
         if let Some(earlier) = conversations.iter().position(|it| it.id == conversation.id) {
             let earlier = conversations.remove(earlier);

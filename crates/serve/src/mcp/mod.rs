@@ -15,7 +15,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use throughline_base::limits::MCP_MESSAGE_BYTES;
 use throughline_engine::session::inbox;
-use throughline_engine::{Access, Environment, Project, explain};
+use throughline_engine::{Access, Environment, explain};
 
 use call::Call;
 use input::LimitedInput;
@@ -84,9 +84,9 @@ impl ServerHandler for Server {
         let (environment, folder) = (self.environment.clone(), self.folder.clone());
         let answer = tokio::task::spawn_blocking(move || {
             let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;
-            inbox::hear_waiting(&environment, Access::Command);
+
             // The branch and the settings can change between calls.
-            call.answer(&Project::open(environment, &folder, Access::Command)?, session)
+            call.answer(&inbox::open_project(environment, &folder, Access::Command)?, session)
         });
         let result = match answer.await.map_err(anyhow::Error::from).flatten() {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),

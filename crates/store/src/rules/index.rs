@@ -8,7 +8,7 @@ use rusqlite::params;
 use throughline_base::Digest;
 use throughline_rules::{INDEX_VERSION, Key, Place, RuleId, Unloaded, index_keys};
 
-use super::{FIRM, Shelf, StoredRule, View};
+use super::{FIRM, Partition, StoredRule, View};
 use crate::Store;
 use crate::upkeep::{Derived, Progress};
 
@@ -38,18 +38,19 @@ impl Store {
     /// The rules that a lookup can concern, with their neighbours in the rule graph, and what
     /// that leaves out.
     pub fn working_set(&self, view: View, lookup: &Lookup) -> Result<(Vec<StoredRule>, Unloaded)> {
-        let mut shelves = Vec::new();
+        let mut partitions = Vec::new();
         let mut total = 0;
-        for shelf in view.shelves() {
-            let count = self.count_up_to(shelf, FEW + 1)?;
-            shelves.extend((count > 0).then_some(shelf));
+        for partition in view.partitions() {
+            let count = self.count_up_to(partition, FEW + 1)?;
+            partitions.extend((count > 0).then_some(partition));
             total += count;
         }
         if total <= FEW {
             return Ok((self.rules(view)?, Unloaded::default()));
         }
         self.refresh_index()?;
-        let salts: Vec<i64> = shelves.iter().map(|shelf| Digest::of(shelf).number()).collect();
+        let salts: Vec<i64> =
+            partitions.iter().map(|partition| Digest::of(partition).number()).collect();
         let mut numbers = self.related(&salts, lookup.keys)?;
         for key in bound_keys(lookup.place.session.as_deref(), lookup.place.job.as_deref()) {
             numbers.extend(self.rules_with_key(&salts, key, BOUND)?);
@@ -58,15 +59,15 @@ impl Store {
             numbers.extend(self.rule_number(view, id)?);
         }
         if let Some(is_wanted) = lookup.best {
-            let best = self.best(&shelves, lookup.place.now)?.into_iter();
+            let best = self.best(&partitions, lookup.place.now)?.into_iter();
             numbers.extend(best.filter_map(|(number, id)| is_wanted(&id).then_some(number)));
         }
         let rules = self.with_neighbours(view, &salts, numbers)?;
-        let unloaded = lookup.best.map(|_| self.unloaded(&shelves, &rules, lookup.place.now));
+        let unloaded = lookup.best.map(|_| self.unloaded(&partitions, &rules, lookup.place.now));
         Ok((rules, unloaded.transpose()?.unwrap_or_default()))
     }
 
-    fn count_up_to(&self, [project, worktree]: Shelf, limit: usize) -> Result<usize> {
+    fn count_up_to(&self, [project, worktree]: Partition, limit: usize) -> Result<usize> {
         let sql = "SELECT count(*) FROM (SELECT 1 FROM rules WHERE project = ?1 AND worktree = ?2 LIMIT ?3)";
         let mut select = self.database.prepare_cached(sql)?;
         Ok(select.query_row(params![project, worktree, limit as i64], |row| row.get::<_, u32>(0))?
@@ -98,15 +99,15 @@ impl Store {
         Ok(numbers)
     }
 
-    fn best(&self, shelves: &[Shelf], now: Timestamp) -> Result<Vec<(i64, RuleId)>> {
+    fn best(&self, partitions: &[Partition], now: Timestamp) -> Result<Vec<(i64, RuleId)>> {
         let mut select = self.database.prepare_cached(
             "SELECT number, id FROM rules
              WHERE project = ?1 AND worktree = ?2 AND standing NOT NULL AND (expires IS NULL OR expires > ?3)
              ORDER BY standing DESC, expires DESC, number DESC",
         )?;
         let mut best = Vec::new();
-        // Each shelf has its own share, so that a long instruction file crowds out no personal rule.
-        for [project, worktree] in shelves {
+        // Each partition has its own share, so that a long instruction file crowds out no personal rule.
+        for [project, worktree] in partitions {
             let values = params![project, worktree, now.as_microsecond()];
             for row in select.query_map(values, |row| row.try_into())?.take(BEST) {
                 let (number, id): (i64, String) = row?;
@@ -149,7 +150,7 @@ impl Store {
 
     fn unloaded(
         &self,
-        shelves: &[Shelf],
+        partitions: &[Partition],
         loaded: &[StoredRule],
         now: Timestamp,
     ) -> Result<Unloaded> {
@@ -158,7 +159,7 @@ impl Store {
              AND standing >= ?3 AND (expires IS NULL OR expires > ?4)",
         )?;
         let mut stored = 0;
-        for [project, worktree] in shelves {
+        for [project, worktree] in partitions {
             let values = params![project, worktree, FIRM, now.as_microsecond()];
             stored += select.query_row(values, |row| row.get::<_, u32>(0))? as usize;
         }
@@ -170,11 +171,11 @@ impl Store {
     }
 
     /// Keys of a rule's earlier wording stay behind. They only make it a candidate.
-    pub(super) fn index_rule(&self, shelf: Shelf, stored: &StoredRule) -> Result<()> {
+    pub(super) fn index_rule(&self, partition: Partition, stored: &StoredRule) -> Result<()> {
         let StoredRule { number, rule } = stored;
         let bound = bound_keys(rule.scope.session.as_deref(), rule.scope.job.as_deref());
         let linked = rule.links.iter().map(|link| linked_key(&link.rule));
-        let salt = Digest::of(shelf).number();
+        let salt = Digest::of(partition).number();
         let mut insert =
             self.database.prepare_cached("INSERT OR IGNORE INTO rule_keys VALUES (?1, ?2)")?;
         for key in index_keys(rule).into_iter().chain(bound).chain(linked) {
@@ -198,8 +199,8 @@ impl Store {
                 self.database.prepare("SELECT number, body, project, worktree FROM rules")?;
             let mut rows = select.query([])?;
             while let Some(row) = rows.next()? {
-                let shelf = [row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?];
-                self.index_rule(shelf, &StoredRule::from_row(row)?)?;
+                let partition = [row.get_ref(2)?.as_str()?, row.get_ref(3)?.as_str()?];
+                self.index_rule(partition, &StoredRule::from_row(row)?)?;
             }
             self.set_progress(Derived::RuleIndex, BUILT)
         })

@@ -26,20 +26,20 @@ pub struct View<'a> {
     pub worktree: &'a Path,
 }
 
-/// The `project` and `worktree` columns of a rule.
-type Shelf<'a> = [&'a str; 2];
+/// The `project` and `worktree` columns, which part the rules of projects, of files and of the user.
+type Partition<'a> = [&'a str; 2];
 
 impl<'a> View<'a> {
-    fn shelves(self) -> [Shelf<'a>; 3] {
+    fn partitions(self) -> [Partition<'a>; 3] {
         [[self.project.as_str(), ""], self.files(), ["", ""]]
     }
 
-    pub(crate) fn files(self) -> Shelf<'a> {
+    pub(crate) fn files(self) -> Partition<'a> {
         [self.project.as_str(), self.worktree.to_str().unwrap_or("?")]
     }
 
-    fn shelf_of(self, rule: &Rule) -> Shelf<'a> {
-        let [project, files, user] = self.shelves();
+    fn partition_of(self, rule: &Rule) -> Partition<'a> {
+        let [project, files, user] = self.partitions();
         match rule.sources.first() {
             Some(source) if source.origin == Origin::File => files,
             _ if rule.scope.user => user,
@@ -68,8 +68,8 @@ impl Store {
     /// Every rule in view, whatever its status, in the order in which they were stored.
     pub fn rules(&self, view: View) -> Result<Vec<StoredRule>> {
         let mut rules = Vec::new();
-        for shelf in view.shelves() {
-            rules.extend(self.rules_on(shelf)?);
+        for partition in view.partitions() {
+            rules.extend(self.rules_in(partition)?);
         }
         rules.sort_by_key(|stored| stored.number);
         Ok(rules)
@@ -77,7 +77,7 @@ impl Store {
 
     /// The rules of the worktree's instruction files.
     pub fn file_rules(&self, view: View) -> Result<Vec<StoredRule>> {
-        self.rules_on(view.files())
+        self.rules_in(view.files())
     }
 
     /// Whether the project has any rule but those of instruction files.
@@ -104,9 +104,12 @@ impl Store {
         self.select(sql, params![project.as_str(), most], StoredRule::from_row)
     }
 
-    fn rules_on(&self, shelf: Shelf) -> Result<Vec<StoredRule>> {
+    fn rules_in(&self, partition: Partition) -> Result<Vec<StoredRule>> {
         let sql = "SELECT number, body FROM rules WHERE project = ?1 AND worktree = ?2";
-        self.database.prepare_cached(sql)?.query_and_then(shelf, StoredRule::from_row)?.collect()
+        self.database
+            .prepare_cached(sql)?
+            .query_and_then(partition, StoredRule::from_row)?
+            .collect()
     }
 
     pub fn rule(&self, view: View, id: &RuleId) -> Result<Option<StoredRule>> {
@@ -122,7 +125,7 @@ impl Store {
     fn rule_number(&self, view: View, id: &RuleId) -> Result<Option<i64>> {
         let sql = "SELECT number FROM rules WHERE project = ?1 AND worktree = ?2 AND id = ?3";
         let mut select = self.database.prepare_cached(sql)?;
-        for [project, worktree] in view.shelves() {
+        for [project, worktree] in view.partitions() {
             let found =
                 select.query_row([project, worktree, id.as_str()], |row| row.get(0)).optional()?;
             if found.is_some() {
@@ -134,7 +137,7 @@ impl Store {
 
     /// Adds a rule, or replaces the one with its id.
     pub fn save_rule(&self, view: View, rule: Rule) -> Result<StoredRule> {
-        let shelf @ [project, worktree] = view.shelf_of(&rule);
+        let partition @ [project, worktree] = view.partition_of(&rule);
         let mut upsert = self.database.prepare_cached(
             "INSERT INTO rules VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT (number) DO UPDATE
              SET project = ?2, worktree = ?3, standing = ?5, expires = ?6, body = ?7",
@@ -153,7 +156,7 @@ impl Store {
         ])?;
         let stored =
             StoredRule { number: known.unwrap_or_else(|| self.database.last_insert_rowid()), rule };
-        self.index_rule(shelf, &stored)?;
+        self.index_rule(partition, &stored)?;
         Ok(stored)
     }
 

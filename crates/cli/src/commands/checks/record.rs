@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use throughline_base::text::{counted, printable, squeeze};
-use throughline_engine::guard::{Outcome, PromotionVerdict, Record};
+use throughline_engine::guard::{Outcome, PromotionVerdict, RuleRecord};
 
 /// The record as the labelled lines of `rule show`.
-pub(crate) fn record_fields(record: &Record) -> Vec<(&'static str, String)> {
+pub(crate) fn record_fields(record: &RuleRecord) -> Vec<(&'static str, String)> {
     let mut fields =
         Vec::from_iter(record.waived_until.map(|until| ("waived until", moment(until))));
     let summary = |times, last| format!("{}, last on {}", counted(times, "time"), moment(last));

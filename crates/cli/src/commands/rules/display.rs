@@ -7,8 +7,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_checks::Check;
-use throughline_engine::Project;
-use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook, last_day};
+use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook};
+use throughline_engine::{Project, last_day};
 use throughline_rules::{Rule, Scope};
 
 use crate::terminal::{print_json, say};

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use throughline_base::text::{printable, squeeze};
 use throughline_engine::Project;
-use throughline_engine::guard::{Record, Records};
+use throughline_engine::guard::{RuleRecord, RuleRecords};
 use throughline_engine::rulebook::{CheckState, RuleSummary, Rulebook, why_firm};
 use throughline_rules::{ChangeKind, Rule};
 
@@ -18,7 +18,7 @@ use crate::terminal::{print_json, say};
 struct Shown {
     #[serde(flatten)]
     rule: Described,
-    record: Record,
+    record: RuleRecord,
     lineage: Vec<Relative>,
     history: Vec<Event>,
 }
@@ -50,7 +50,7 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
     let relatives = relatives
         .into_iter()
         .flat_map(|(relation, rules)| rules.into_iter().map(move |rule| (relation, rule)));
-    let (presenter, record) = (Presenter::new(project)?, Records::new(project).of(rule)?);
+    let (presenter, record) = (Presenter::new(project)?, RuleRecords::new(project).of(rule)?);
     if json {
         let lineage = relatives
             .map(|(relation, rule)| Relative { relation, rule: RuleSummary::new(rule, now) });

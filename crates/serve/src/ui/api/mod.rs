@@ -89,8 +89,7 @@ impl Site {
         work: impl FnOnce(&Project) -> Result<T> + Send + 'static,
     ) -> Response {
         let answered = tokio::task::spawn_blocking(move || {
-            inbox::hear_waiting(&self.environment, Access::Command);
-            let project = Project::open(self.environment, &self.folder, Access::Command)?;
+            let project = inbox::open_project(self.environment, &self.folder, Access::Command)?;
             Ok(Json(work(&project)?).into_response())
         });
         let refuse = |error| (StatusCode::UNPROCESSABLE_ENTITY, explain(&error)).into_response();

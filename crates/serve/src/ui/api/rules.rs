@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_engine::Project;
-use throughline_engine::guard::{Encounter, Records};
+use throughline_engine::guard::{Encounter, RuleRecords};
 use throughline_engine::rulebook::{
-    Enforcement, FollowUps, InstructionFiles, Rulebook, Step, why_firm,
+    Enforcement, FollowUps, InstructionFiles, Rulebook, StoryStep, why_firm,
 };
 use throughline_rules::{Rule, RuleId, Scope};
 
@@ -90,7 +90,7 @@ pub(super) struct Detail {
     versions: Vec<Row>,
     related: Vec<Related>,
     /// The latest first.
-    story: Vec<Step>,
+    story: Vec<StoryStep>,
 }
 
 /// A check, as it applies here and now.
@@ -133,7 +133,7 @@ pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
         likelihood: rule.likelihood,
         gloss: rule.gloss.clone(),
         checks: checks.collect(),
-        waived_until: Records::new(project).of(rule)?.waived_until,
+        waived_until: RuleRecords::new(project).of(rule)?.waived_until,
         encounters: FollowUps::new(project).encounters(&rule.id)?,
         versions: rows.of_all(versions),
         related: related

@@ -46,7 +46,7 @@ pub(super) enum Bond {
     Errand,
 }
 
-pub(super) struct Verdict {
+pub(super) struct Rating {
     /// The clause that would be the rule.
     pub(super) span: Range<usize>,
     pub(super) likelihood: f32,
@@ -55,8 +55,8 @@ pub(super) struct Verdict {
     pub(super) bond: Bond,
 }
 
-/// Judges the sentences of one message.
-pub(super) struct Judge<'a> {
+/// Rates the sentences of one message.
+pub(super) struct Rater<'a> {
     message: &'a str,
     words: usize,
     /// Whether the message asks for a piece of work, which its other orders may only limit.
@@ -71,7 +71,7 @@ pub(super) struct Judge<'a> {
     answer_end: usize,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Rater<'a> {
     pub(super) fn new(message: &'a str, lines: &[Line]) -> Self {
         let sentences = || lines.iter().flat_map(|line| &line.sentences).map(|it| it.clause());
         let tasks: Vec<_> = sentences().filter(|sentence| sets_a_task(*sentence)).collect();
@@ -94,10 +94,11 @@ impl<'a> Judge<'a> {
     }
 
     /// `None` for a sentence with no words of the writer's own.
-    pub(super) fn verdict(&self, sentence: Clause, setting: Setting) -> Option<Verdict> {
-        let marked = grammar::after_marker(sentence).filter(|_| setting != Setting::Pasted);
+    pub(super) fn rating(&self, sentence: Clause, setting: Setting) -> Option<Rating> {
+        let marked =
+            if setting == Setting::Pasted { None } else { grammar::after_marker(sentence) };
         if let Some(rule) = marked.or((setting == Setting::Remembered).then_some(sentence)) {
-            return (rule.length() > 0).then_some(Verdict {
+            return (rule.length() > 0).then_some(Rating {
                 span: rule.span()?,
                 likelihood: 1.0,
                 is_rule: true,
@@ -108,14 +109,14 @@ impl<'a> Judge<'a> {
         if setting == Setting::Chat
             && let Some(rule) = grammar::dictated(sentence)
         {
-            let verdict = match rule.words.first() {
+            let rating = match rule.words.first() {
                 Some(word) if word.kind == Kind::Quotation => {
-                    self.verdict(Tagged::inside(self.message, word).clause(), Setting::RuleList)
+                    self.rating(Tagged::inside(self.message, word).clause(), Setting::RuleList)
                 }
-                _ => self.verdict(rule, Setting::RuleList),
+                _ => self.rating(rule, Setting::RuleList),
             };
-            if verdict.as_ref().is_some_and(|verdict| verdict.is_rule) {
-                return verdict;
+            if rating.as_ref().is_some_and(|rating| rating.is_rule) {
+                return rating;
             }
         }
         if grammar::reports_speech(sentence) {
@@ -130,7 +131,7 @@ impl<'a> Judge<'a> {
         let is_rule = reach == Reach::Plain
             || likelihood >= if reach == Reach::Hinted { HINTED } else { UNHINTED };
         let firm = (reach == Reach::Plain && likelihood >= FIRM).then_some(Firmness::Wording);
-        Some(Verdict { span, likelihood, is_rule, firm, bond: bond(clause) })
+        Some(Rating { span, likelihood, is_rule, firm, bond: bond(clause) })
     }
 
     /// The reach of the clause's wording, less what its surroundings take from it.
