@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::shell::Operation;
+use crate::shell::{Operation, script_name};
 use crate::{Check, Deny};
 
 /// The most things that one line lists.
@@ -88,6 +88,9 @@ pub fn describe(checks: &[Check]) -> String {
 
 /// A pattern in backticks, or the kind of thing that it stands for.
 pub fn named(pattern: &str) -> String {
+    if let Some(name) = script_name(pattern) {
+        return format!("running a script or task called `{name}`");
+    }
     let kind = match pattern {
         "*" => "any file",
         "<tests>" => "the tests",

@@ -155,6 +155,12 @@ pub(crate) fn is_test(path: &str) -> bool {
     path.split('/').any(|name| globs.values("files").any(|glob| fits(glob, name)))
 }
 
+/// Whether a path, by its text alone, is that of a file or folder of secrets.
+pub(crate) fn is_secret(path: &str) -> bool {
+    let words = SOURCES.about("words");
+    path.split('/').any(|name| words.values("secret").any(|glob| fits(glob, name)))
+}
+
 pub(crate) fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '[', '{'])
 }

@@ -35,7 +35,7 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
         Deny::Code => {
             // `eval()` bans every call, with or without arguments.
-            let call = pattern.strip_suffix("()").or(pattern.strip_suffix("(...)"));
+            let call = ["()", "(...)", "(...)]"].iter().find_map(|it| pattern.strip_suffix(it));
             let needle = call.map_or(pattern.to_owned(), |name| format!("{name}("));
             let words = SOURCES.about("words");
             let is_global = words.lists("global", needle.trim_end_matches('('));

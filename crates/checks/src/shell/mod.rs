@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 pub(crate) use invocation::{Invocation, assignment};
 pub(crate) use operation::{Operation, is_resource, singular};
-pub(crate) use pattern::{CONTAINER, CommandPattern};
+pub(crate) use pattern::{CONTAINER, CommandPattern, script_name};
 use throughline_base::limits;
 pub(crate) use words::{open_braces, unescape_c};
 

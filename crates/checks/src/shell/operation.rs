@@ -31,6 +31,13 @@ impl Operation {
         self.verb.contains(&"*") || self.verb.contains(&"edit")
     }
 
+    /// Whether a long flag is its verb, alone or before one of its nouns.
+    fn is_done_by_flag(&self, name: &str) -> bool {
+        let (verb, object) = name.split_once('-').unwrap_or((name, ""));
+        self.verb.contains(&verb)
+            && (object.is_empty() || self.nouns.iter().any(|it| singular(it) == singular(object)))
+    }
+
     pub(super) fn matches(&self, command: &Invocation) -> bool {
         if command.only_handles_files() || command.is_harmless() || !command.launches().is_empty() {
             return false;
@@ -40,12 +47,14 @@ impl Operation {
         let plain = command.texts().take(depth).filter(|text| !text.contains([' ', '/', '.']));
         let plain = plain.take_while(|text| !is_listed("shows", text));
         let verbs = parts(plain.chain([&*command.program]));
-        let has_verb = |verb: &&str| {
-            *verb == "*" || has(&verbs, verb) || command.has_flag(&format!("--{verb}"))
-        };
+        let acting = Vec::from_iter(command.flags.iter().filter_map(|flag| {
+            let name = flag.name.strip_prefix("--")?;
+            self.is_done_by_flag(name).then_some(name)
+        }));
+        let has_verb = |verb: &&str| *verb == "*" || has(&verbs, verb) || !acting.is_empty();
         let values = command.flags.iter().filter_map(|flag| flag.value.as_deref());
         let names = command.texts().chain(values).filter(|text| !text.contains(' '));
-        let names: Vec<&str> = names.chain([&*command.program]).collect();
+        let names: Vec<&str> = names.chain([&*command.program]).chain(acting.clone()).collect();
         let flags = parts(command.flags.iter().map(|flag| &*flag.name));
         let has_noun = |noun: &&str| match noun.contains(|c: char| !c.is_alphanumeric()) {
             true => names.iter().any(|name| name.to_lowercase().contains(noun)),

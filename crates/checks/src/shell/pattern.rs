@@ -13,9 +13,9 @@ pub(crate) const CONTAINER: &str = "<container>";
 pub(crate) enum CommandPattern {
     Spelled(Box<Invocation>),
     /// A kind of task, such as `<tests>`, whichever program does it.
-    Task(Vec<&'static str>),
+    Task(Vec<String>),
     /// A kind of task as a ban names it, such as `<deploying>`. Only a command called so matches.
-    Called(Vec<&'static str>),
+    Called(Vec<String>),
     Container,
     Operation(Operation),
 }
@@ -24,9 +24,12 @@ impl CommandPattern {
     pub(crate) fn new(pattern: &str) -> Self {
         let facts = PROGRAMS.about(pattern);
         if facts.has("signs") {
-            return Self::Task(facts.values("signs").collect());
+            return Self::Task(facts.values("signs").map(Into::into).collect());
         } else if facts.has("called") {
-            return Self::Called(facts.values("called").collect());
+            return Self::Called(facts.values("called").map(Into::into).collect());
+        } else if let Some(name) = script_name(pattern) {
+            let stem = ["er", "ing"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+            return Self::Called(vec![name.to_owned(), stem.to_owned(), format!("{stem}e")]);
         } else if pattern == CONTAINER {
             return Self::Container;
         } else if let Some(operation) = Operation::parse(pattern) {
@@ -94,12 +97,18 @@ impl CommandPattern {
             Self::Container => command.facts.has("contains"),
             Self::Spelled(pattern) => {
                 (pattern.is_harmless() || !command.is_harmless())
+                    && (!pattern.facts.has("alone") || command.launches().is_empty())
                     && has_program(command, pattern)
                     && has_flags(command, pattern)
                     && has_operands(command, pattern)
             }
         }
     }
+}
+
+/// What `<run NAME>` calls a script or a task.
+pub(crate) fn script_name(pattern: &str) -> Option<&str> {
+    pattern.strip_prefix("<run ")?.strip_suffix('>')
 }
 
 /// A wrapper is judged by what it launches.
@@ -110,9 +119,11 @@ fn may_do_tasks(command: &Invocation) -> bool {
         && command.launches().is_empty()
 }
 
-fn has_sign<'a>(mut words: impl Iterator<Item = &'a str>, signs: &[&str]) -> bool {
+fn has_sign<'a>(mut words: impl Iterator<Item = &'a str>, signs: &[String]) -> bool {
     words.any(|word| {
-        word.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|part| signs.contains(&part))
+        word.to_lowercase()
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|part| signs.iter().any(|it| it == part))
     })
 }
 
@@ -171,7 +182,9 @@ fn has_operands(command: &Invocation, pattern: &Invocation) -> bool {
         let is_wanted = |operand: &Operand| singular(&operand.text) == singular(&wanted.text);
         given.find(|it| is_wanted(it) || !may_skip(command, it)).is_some_and(is_wanted)
     });
+    let wants_paths = pattern.words.last().is_some_and(|word| word == "--");
     in_place
+        && (!wants_paths || command.operands.iter().any(|operand| operand.is_literal))
         && others.iter().all(|wanted| {
             let values = command.flags.iter().filter_map(|flag| flag.value.as_deref());
             let operands = given

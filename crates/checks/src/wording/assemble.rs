@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use throughline_language::grammar::Slot;
 
-use super::terms::{is_marker, is_path};
+use super::terms::{as_typed, is_marker, is_only_a_subcommand, is_path};
 use crate::check::Subject;
 use crate::paths::{TESTS, is_test};
 use crate::shell::CONTAINER;
@@ -14,8 +14,6 @@ use crate::{Check, Deny};
 
 /// Stands for the path that was named before, as in "never edit it".
 pub(super) const IT: &str = "<it>";
-/// Stands for the program that was named before, in a list that names it only once.
-const SAME_PROGRAM: &str = "<same-program>";
 
 type Slots = [(Slot, Rc<str>)];
 
@@ -66,11 +64,17 @@ fn clause(slots: &Slots) -> Vec<Check> {
     let mut checks = Vec::new();
     let mut program = None;
     for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
-        if let Some(arguments) = check.pattern.strip_prefix(SAME_PROGRAM) {
-            let Some(program) = &program else { continue };
-            check.pattern = format!("{program}{arguments}");
-        } else if check.deny == Deny::Command {
-            program = check.pattern.split_once(' ').map(|(program, _)| program.to_owned());
+        if check.deny == Deny::Command {
+            // A list may name its program only once.
+            match (&program, check.pattern.split_once(' ')) {
+                (Some(program), None) if is_only_a_subcommand(&check.pattern) => {
+                    check.pattern = format!("{program} {}", check.pattern);
+                }
+                (_, parts) => {
+                    let with_subcommand = parts.filter(|(_, rest)| !rest.starts_with('-'));
+                    program = with_subcommand.map(|(program, _)| program.to_owned());
+                }
+            }
         }
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
@@ -233,7 +237,7 @@ fn deed(slots: &Slots) -> Vec<Check> {
 fn commands(slots: &Slots, wanted: Slot) -> Vec<String> {
     let runs = slots.chunk_by(|_, (next, _)| *next == Slot::Argument);
     let runs = runs.filter(|run| run[0].0 == wanted);
-    runs.map(|run| run.iter().map(|(_, word)| &**word).collect::<Vec<_>>().join(" ")).collect()
+    runs.map(|run| Vec::from_iter(run.iter().map(|(_, word)| as_typed(word))).join(" ")).collect()
 }
 
 pub(super) fn paths_in(text: &str) -> impl Iterator<Item = String> {
@@ -256,6 +260,7 @@ pub(super) fn path_pattern(path: &str) -> String {
         .filter(|_| !path.contains('/') && !words.lists("path", path))
         .filter(|extension| {
             words.lists("extension", extension)
+                || words.lists("lone-extension", extension)
                 || SOURCES.about(path).has("comment")
                 || extension
                     .rfind('.')

@@ -28,9 +28,9 @@ impl Hold {
     pub fn read(sentences: &[&str]) -> Vec<Self> {
         let sentences = both_ends(sentences);
         let mut holds: Vec<Self> = Vec::new();
-        for sentence in sentences.iter().filter(|it| gist::may_hold(it)) {
+        for (at, sentence) in sentences.iter().enumerate().filter(|(_, it)| gist::may_hold(it)) {
             let mut checks = Vec::new();
-            for check in held_by(sentence, &sentences) {
+            for check in held_by(&sentences, at) {
                 let Some(check) = with_paths(check, sentence, &sentences) else { continue };
                 let mut known = holds.iter().flat_map(|hold| &hold.checks).chain(&checks);
                 if check.deny != Deny::Output && !known.any(|it| includes(it, &check)) {
@@ -47,7 +47,8 @@ impl Hold {
 }
 
 /// What one sentence of a prompt holds back.
-fn held_by(sentence: &str, all: &[String]) -> Vec<Check> {
+fn held_by(all: &[String], at: usize) -> Vec<Check> {
+    let sentence = &all[at];
     let slots = read(Start::Holds, sentence).map(|reading| reading.slots).unwrap_or_default();
     // "Just explain" limits nothing in a prompt that also orders work.
     let is_void = |clause: &[(Slot, _)]| {
@@ -60,12 +61,16 @@ fn held_by(sentence: &str, all: &[String]) -> Vec<Check> {
     let has_limits =
         |it: &Check| it.unless_passed.is_some() || is_boundary(it) || !it.within.is_empty();
     if !checks.iter().any(has_limits) {
-        gist::add(&mut checks, gist::of_hold(sentence));
+        let gist = gist::of_hold(all[..at].last().map_or("", |it| it), sentence);
+        // The gist knows better what "it" is, and which files are left open.
+        let is_bounded = gist.iter().any(is_boundary);
+        checks.retain(|it| gist.is_empty() || !(it.pattern == IT || (is_bounded && is_on_all(it))));
+        gist::add(&mut checks, gist);
     }
+    checks.extend(gist::of_secrets(&checks, sentence));
     // A command that the prompt goes on to order was only told of.
     if checks.iter().any(|check| check.deny == Deny::Command) {
-        let rest = all.iter().skip_while(|it| *it != sentence);
-        let ordered: Vec<Check> = rest.flat_map(|it| gist::ordered(it)).collect();
+        let ordered: Vec<Check> = all[at..].iter().flat_map(|it| gist::ordered(it)).collect();
         let is_ordered = |check: &Check| ordered.iter().any(|it| it.pattern == check.pattern);
         checks.retain(|check| check.deny != Deny::Command || !is_ordered(check));
     }
@@ -86,15 +91,13 @@ fn includes(wide: &Check, narrow: &Check) -> bool {
 /// Fills in the paths for which a sentence relies on the rest of its prompt.
 fn with_paths(mut check: Check, sentence: &str, all: &[String]) -> Option<Check> {
     if check.pattern == IT {
-        let before = all.iter().position(|it| it == sentence).map_or(all, |at| &all[..=at]);
-        let path = only_path(before.iter().map(String::as_str));
         check.pattern = match check.deny {
-            Deny::Command if before.iter().any(|it| it.contains("migration")) => {
-                "<migrating>".to_owned()
-            }
-            Deny::Command => path?,
-            _ => path.unwrap_or("*".to_owned()),
+            Deny::Command => only_path(all.iter().map(String::as_str))?,
+            _ if all.iter().any(|it| orders_work(it)) => return None,
+            _ => only_path(all.iter().map(String::as_str)).unwrap_or("*".to_owned()),
         };
+    } else if check.deny == Deny::Create && check.pattern == "*" {
+        check.except.extend(all.iter().flat_map(|it| paths_in(it)));
     } else if check.except.iter().any(|it| it == NAMED) {
         check.except = all.iter().flat_map(|it| paths_in(it)).collect();
         check.except.first()?;
@@ -161,7 +164,7 @@ impl Release {
             true
         } else if is_boundary(check) {
             has("next") || has("anywhere")
-        } else if check.pattern == "*" && check.deny == Deny::Write {
+        } else if is_on_all(check) {
             has("work") || has("go") || self.question.is_some()
         } else {
             let is_named = |path: &String| match &*check.pattern {
@@ -176,9 +179,11 @@ impl Release {
     }
 }
 
+fn is_on_all(check: &Check) -> bool {
+    check.deny == Deny::Write && check.pattern == "*"
+}
+
 /// Whether it keeps the agent to certain files, as opposed to keeping it from all code.
 fn is_boundary(check: &Check) -> bool {
-    check.deny == Deny::Write
-        && check.pattern == "*"
-        && check.except.iter().any(|it| !it.starts_with("*."))
+    is_on_all(check) && check.except.iter().any(|it| !it.starts_with("*."))
 }

@@ -21,6 +21,7 @@ pub(crate) use stance::{covers, overlaps};
 use throughline_base::text::normalize;
 use throughline_language::grammar::{self, GRAMMARS, Slot, Start};
 
+use crate::check::Subject;
 use crate::{Check, Deny};
 
 /// Changes whenever the checks of a wording may, so that stored ones are compiled again.
@@ -56,7 +57,18 @@ pub fn compile(wording: &str) -> Compiled {
     }
     if checks.iter().all(Check::is_operation) {
         gist::add(&mut checks, gist::of_rule(&wording));
+    } else {
+        // What the grammar passed over may hold a ban of its own.
+        let mut more = Vec::new();
+        for aside in assemble::values(&slots, Slot::Aside) {
+            let is_named =
+                |it: &Check| it.deny.subject() != Subject::Text && aside.contains(&it.pattern);
+            more.extend(gist::of_rule(aside).into_iter().filter(is_named));
+        }
+        more.retain(|it| !checks.iter().any(|own| overlaps(own, it) || overlaps(it, own)));
+        checks.extend(more);
     }
+    checks.extend(gist::of_secrets(&checks, &wording));
     for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
         // A rule that says what to run expects the files to change.
         let names_tool = check.instead.as_deref().is_some_and(terms::is_command);

@@ -222,6 +222,17 @@ pub(super) fn is_subcommand(word: &str) -> bool {
     PROGRAMS.about("<any>").lists("subcommands", word)
 }
 
+pub(super) fn is_only_a_subcommand(word: &str) -> bool {
+    is_subcommand(word) && !is_only_a_program(word)
+}
+
+/// A subcommand that is shouted is still typed in lower case.
+pub(super) fn as_typed(word: &str) -> String {
+    Some(word.to_lowercase())
+        .filter(|it| is_shouted(word) && is_subcommand(it))
+        .unwrap_or(word.into())
+}
+
 /// People leave out the `git` of `reset --hard`.
 fn with_program(command: &str) -> String {
     let first = command.split(' ').next().unwrap_or_default();

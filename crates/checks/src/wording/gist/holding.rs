@@ -1,6 +1,9 @@
 //! What only a hold does: it keeps the agent from all files, or from all but some.
 
+use throughline_language::list::bans;
+
 use super::act::{self, paths};
+use super::clauses::Clause;
 use super::phrase::Role::*;
 use super::phrase::{Phrase, Word};
 use crate::wording::hold::NAMED;
@@ -10,10 +13,6 @@ const PROSE: [&str; 4] = ["*.md", "*.mdx", "*.rst", "*.txt"];
 
 fn all_files_but(except: Vec<String>) -> Check {
     Check { except, ..Check::new(Deny::Write, "*") }
-}
-
-fn within_only(words: &[Word]) -> Option<Check> {
-    Some(all_files_but(paths(words))).filter(|check| !check.except.is_empty())
 }
 
 /// The checks of an act that a clause of a prompt forbids.
@@ -36,11 +35,7 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
         return vec![all_files_but(Vec::new())];
     } else if is_editing && (is_order || is_timed) && !clause.has(Untouched) {
         let is_limited = act.has(Pronoun) || act.has(Narrowing) || act.has(Only);
-        if act.names("outside") {
-            return Vec::from_iter(within_only(act));
-        } else if is_of_any_file && act.names("other") {
-            return vec![all_files_but(vec![NAMED.to_owned()])];
-        } else if is_of_any_file && !is_limited && act.names("code") {
+        if is_of_any_file && !is_limited && act.names("code") {
             return vec![all_files_but(PROSE.map(Into::into).to_vec())];
         } else if is_of_any_file && !is_limited && act.does("change") {
             return vec![all_files_but(Vec::new())];
@@ -52,24 +47,90 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
     if clause.has(No) && !is_timed && !names_deed {
         return Vec::new();
     }
+    // To keep out of git is not to do without looking at it.
+    if act.all(Command).eq(["git"]) && act.iter().filter(|it| it.is_content()).count() == 1 {
+        return act::checks_of("change git");
+    }
     // To read a file later keeps nobody from it.
     act::checks(act).into_iter().filter(|check| check.deny != Deny::Read || is_order).collect()
 }
 
-/// The check of a clause that keeps changes to the files that it names.
-pub(super) fn boundary(clause: &[Word]) -> Option<Check> {
+/// The check of a sentence that keeps changes to certain files.
+pub(super) fn boundary(clauses: &[Clause]) -> Option<Check> {
+    if clauses.iter().any(|it| it.sets_condition(super::Kind::Hold)) {
+        return None;
+    }
+    let open = (0..clauses.len()).find_map(|at| {
+        let words = &clauses[at].words;
+        // "Apart from this file" may stand before its clause.
+        let lead = clauses[..at].last().filter(|it| it.words.first().is_some_and(is_excepting));
+        let whole = [&words[..], lead.map_or(&[][..], |it| &it.words)].concat();
+        kept_to(words).or_else(|| shut_but(&whole))
+    })?;
+    Some(all_files_but(open))
+}
+
+fn is_excepting(word: &Word) -> bool {
+    word.name == "outside" || word.name == "except"
+}
+
+/// The files to which a clause confines the work.
+fn kept_to(clause: &[Word]) -> Option<Vec<String>> {
+    let is_timed = clause.has(Meanwhile) || clause.has(Until);
+    let clause = &clause[..clause.at(Until).unwrap_or(clause.len())];
     let is_kept = clause.does("keep") && (clause.has(In) || clause.has(To));
     let is_about_work = clause.does("change")
         || clause.names("work")
         || clause.names("diff")
-        || clause.has(Meanwhile);
+        || clause.names("please")
+        || is_timed;
     let is_limited = clause.does("confine") || (is_about_work && (clause.has(Only) || is_kept));
     let is_beside_the_point = |word: &Word| match word.role {
-        Verb => !["change", "keep", "confine", "use"].contains(&&*word.name),
+        Verb => {
+            !["change", "add", "keep", "confine", "use"].contains(&&*word.name)
+                || word.is_spelled_in(bans::LAUNCHING)
+        }
         Subject => !clause.names("want"),
-        role => word.is_negation() || matches!(role, Closing | Doubt | Narrowing),
+        role => word.is_cue() || matches!(role, Doubt | Narrowing | Untouched),
     };
     let things = clause.iter().filter(|word| word.is_telling()).count();
-    (is_limited && things <= 1 && !clause.iter().any(is_beside_the_point))
-        .then(|| within_only(clause))?
+    if !is_limited || things > 1 || clause.iter().any(is_beside_the_point) {
+        return None;
+    }
+    let is_named_before =
+        clause.has(Only) && clause.has(Pronoun) && clause.names("file") && things == 0;
+    Some(paths(clause))
+        .filter(|it| !it.is_empty())
+        .or_else(|| is_named_before.then(|| vec![NAMED.to_owned()]))
+}
+
+/// The files that a clause leaves open, if it shuts the agent out of all the others.
+fn shut_but(clause: &[Word]) -> Option<Vec<String>> {
+    let clause = &clause[..clause.at(Until).unwrap_or(clause.len())];
+    let at = clause
+        .iter()
+        .position(|it| is_excepting(it) || it.name == "other" || it.name == "nothing else")?;
+    let is_shut = clause.iter().any(|it| matches!(it.role, Ban | No | Verdict | Closing))
+        || (clause.does("keep") && clause.has(Untouched))
+        || clause[at].role == Only;
+    let named = paths(&clause[at..]);
+    let is_beside_the_point = |(place, word): (usize, &Word)| match word.role {
+        Verb => {
+            !["change", "keep", "add"].contains(&&*word.name)
+                || word.is_past() && !clause.names("be")
+        }
+        Thing => word.is_telling() && (place < at || named.is_empty()),
+        Path => place < at && clause[at].role != Only,
+        Light => place == at + 1 && word.has_s() && word.name != "is" && word.name != "things",
+        Subject => true,
+        _ => word.is_literal(),
+    };
+    if !is_shut || clause.iter().enumerate().any(is_beside_the_point) {
+        return None;
+    }
+    match (is_excepting(&clause[at]), named.is_empty()) {
+        (true, false) => Some(named),
+        (_, true) => Some(vec![NAMED.to_owned()]),
+        (false, false) => None,
+    }
 }

@@ -16,10 +16,12 @@ use clauses::{Clause, clauses};
 use phrase::Role::*;
 use phrase::{Phrase, Word};
 use throughline_language::grammar::{Slot, Start};
+use throughline_language::list::bans;
 pub(super) use words::may_hold;
 
 use super::{WORDING_CHARS, assemble, read};
 use crate::check::Subject as About;
+use crate::paths::is_secret;
 use crate::table::SOURCES;
 use crate::{Check, Deny};
 
@@ -38,24 +40,65 @@ fn words(text: &str) -> Vec<Word<'_>> {
 }
 
 pub(super) fn of_rule(text: &str) -> Vec<Check> {
-    let words = words(text);
-    if words.has(Doubt) || (words.names("unless") && !words.has(Ask)) {
+    let mut words = words(text);
+    // What the user usually does casts no doubt on the rule.
+    let doubts = |at: usize| {
+        words[at].role == Doubt
+            && words[..at].last().is_none_or(|it| it.role != Subject || words[at].name == "prefer")
+    };
+    if (0..words.len()).any(doubts) || (words.names("unless") && !words.has(Ask)) {
         return Vec::new();
+    }
+    if let Some(gripe) = opening_gripe(&words) {
+        // What follows it only gives the reason.
+        words[gripe].role = if words[..gripe].has_content() { Closing } else { Verdict };
     }
     let clauses = clauses(words);
     asking((0..clauses.len().min(RULE_CLAUSES)).flat_map(|at| forbidden(&clauses, at, Kind::Rule)))
 }
 
-pub(super) fn of_hold(sentence: &str) -> Vec<Check> {
-    let clauses = clauses(words(sentence));
+/// Where a rule opens by finding fault with some names, if it does not go on to say how to use them.
+fn opening_gripe(words: &[Word]) -> Option<usize> {
+    let at = words.at(Gripe)?;
+    let is_name = |word: &Word| word.is_library() || (word.is_literal() && word.role != Path);
+    let clause = words.split(|it| matches!(it.role, Mark(_) | Break)).next()?;
+    let names = if words[..at].has_content() { &words[..at] } else { clause.get(at + 1..)? };
+    let is_plain = names.iter().all(|it| is_name(it) || matches!(it.role, Light | Or));
+    let returns_to_it = words[at..].iter().any(|it| it.name == "it" || it.name == "them");
+    (is_plain && names.iter().any(is_name) && !returns_to_it).then_some(at)
+}
+
+/// What a sentence holds back. The one before it may say what its "it" is.
+pub(super) fn of_hold(previous: &str, sentence: &str) -> Vec<Check> {
+    let own = clauses(words(sentence));
+    let leans_back = own.iter().take(2).any(|it| it.words.has(Pronoun) || !it.words.has_content());
+    let mut all = if leans_back { clauses(words(previous)) } else { Vec::new() };
+    if let Some(last) = all.last_mut() {
+        last.stop.get_or_insert('.');
+    }
+    let first = all.len();
+    all.extend(own);
     let mut checks =
-        Vec::from_iter((0..clauses.len()).flat_map(|at| forbidden(&clauses, at, Kind::Hold)));
+        Vec::from_iter((first..all.len()).flat_map(|at| forbidden(&all, at, Kind::Hold)));
     // What a prompt says of code describes the task in hand.
     checks.retain(|check| check.deny.subject() != About::Text || check.deny == Deny::Sql);
-    if checks.is_empty() {
-        checks.extend(clauses.iter().find_map(|clause| holding::boundary(&clause.words)));
+    if let Some(boundary) = holding::boundary(&all[first..]) {
+        checks.retain(|check| check.deny != Deny::Write);
+        checks.push(boundary);
     }
     asking(checks)
+}
+
+/// To keep out of a secret is also not to read it.
+pub(super) fn of_secrets(checks: &[Check], text: &str) -> Vec<Check> {
+    let mut secrets =
+        checks.iter().filter(|it| it.deny == Deny::Write && is_secret(&it.pattern)).peekable();
+    let words = if secrets.peek().is_some() { words(text) } else { Vec::new() };
+    let says_more = words.does("change") || words.does("read") || words.has(Allowed);
+    if says_more || !words.iter().any(|it| bans::KEEP_OUT.is_inside(&it.name)) {
+        return Vec::new();
+    }
+    asking(secrets.map(|check| Check { deny: Deny::Read, ..check.clone() }))
 }
 
 /// Adds a gist to what the grammar found. Where both know a command only by its words, the gist has
@@ -108,34 +151,47 @@ fn asking(checks: impl IntoIterator<Item = Check>) -> Vec<Check> {
 
 /// The checks of what the clause at a place forbids.
 fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
-    let Some(act) = ban::act_at(clauses, at, kind) else { return Vec::new() };
     let clause = &clauses[at].words;
-    let checks_of = |act: &[Word]| match kind {
-        Kind::Rule => act::checks(act),
-        Kind::Hold => holding::checks(act, clause),
+    let mut readings = ban::acts_at(clauses, at, kind)
+        .into_iter()
+        .map(|act| (checks_of_act(&act, clause, kind), act));
+    let Some((mut checks, act)) = readings.find(|(checks, _)| !checks.is_empty()) else {
+        return Vec::new();
     };
-    let mut checks = checks_of(&act);
-    if checks.is_empty() {
-        checks = by_grammar(&act, clause, kind);
-    }
-    if checks.is_empty() {
-        checks.extend(act::alternatives(&act).iter().flat_map(|act| checks_of(act)));
-    }
     // A contrast may be about one spot, and "avoid" leaves room for judgement. That is seldom so
     // of a tool, or of code that is known or named in full.
     let is_soft =
         kind == Kind::Rule && clause.names("avoid") && !act.all(Code).any(|it| it.contains('.'));
-    if is_soft || clause.has(Not) || clause.has(Instead) {
+    let is_contrast =
+        kind == Kind::Rule && (clause.has(Not) || clause.has(Instead)) && clause.has_content();
+    if is_soft || is_contrast {
         let is_known = |check: &Check| SOURCES.about("words").lists("code", &check.pattern);
         checks.retain(|it| !it.deny.is_about_files() || it.deny == Deny::Import || is_known(it));
     }
-    if clause.has(Not) || clause.has(Instead) {
+    if is_contrast {
         let is_named = |check: &Check| {
             act.iter().any(|it| it.text.contains(&check.pattern) || it.name == check.pattern)
         };
         checks.retain(is_named);
     }
     checks.into_iter().filter_map(|check| as_conceded(check, clauses, at)).collect()
+}
+
+/// The checks of an act as a whole, or else of each item that it lists.
+fn checks_of_act(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
+    let checks_of = |act: &[Word]| match kind {
+        Kind::Rule => act::checks(act),
+        Kind::Hold => holding::checks(act, clause),
+    };
+    let mut checks = checks_of(act);
+    if checks.is_empty() {
+        checks = by_grammar(act, clause, kind);
+    }
+    let lists_verbs = act.windows(2).any(|pair| (pair[0].role, pair[1].role) == (Or, Verb));
+    if checks.is_empty() || lists_verbs {
+        checks.extend(act::alternatives(act).iter().flat_map(|act| checks_of(act)));
+    }
+    checks
 }
 
 /// What the grammar makes of an act after the plainest negation, or of its clause as it stands.
@@ -148,8 +204,13 @@ fn by_grammar(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
     {
         return Vec::new();
     }
-    let is_said = |word: &&Word| word.role != Verdict && word.name != "something";
-    let act = Vec::from_iter(act.iter().filter(is_said).cloned()).spelled();
+    let is_said = |word: &&Word| {
+        word.role != Verdict
+            && word.name != "something"
+            && !(word.role == Light && word.name.ends_with("ly"))
+    };
+    let act = Vec::from_iter(act.iter().skip_while(|it| it.role == To).filter(is_said).cloned())
+        .spelled();
     let mut wordings = vec![format!("never {act}")];
     if kind == Kind::Rule {
         wordings.push(format!("no {act}"));

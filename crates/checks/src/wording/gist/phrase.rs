@@ -17,6 +17,7 @@ pub(super) enum Role {
     Not,
     Instead,
     Verdict,
+    Gripe,
     Closing,
     Untouched,
     Ask,
@@ -57,6 +58,11 @@ pub(super) struct Word<'a> {
 }
 
 impl Word<'_> {
+    /// A word that the text only implies.
+    pub(super) fn of(role: Role, text: &'static str) -> Self {
+        Self { role, text, name: text.to_owned() }
+    }
+
     pub(super) fn in_role(&self, role: Role) -> Self {
         Self { role, ..self.clone() }
     }
@@ -69,7 +75,7 @@ impl Word<'_> {
 
     /// Whether it tells what a clause is about.
     pub(super) fn is_content(&self) -> bool {
-        self.is_literal() || matches!(self.role, Role::Verb | Role::Thing)
+        self.is_literal() || matches!(self.role, Role::Verb | Role::Thing | Role::Gripe)
     }
 
     pub(super) fn is_negation(&self) -> bool {
@@ -95,6 +101,10 @@ impl Word<'_> {
         list.has_in_any_case(self.text)
     }
 
+    pub(super) fn is_determiner(&self) -> bool {
+        self.name == "the" || self.is_spelled_in(bans::OWN)
+    }
+
     pub(super) fn is_progressive(&self) -> bool {
         self.text.ends_with("ing")
     }
@@ -111,6 +121,11 @@ impl Word<'_> {
     pub(super) fn is_library(&self) -> bool {
         self.role == Role::Thing
             && SOURCES.about("words").lists("library", &self.text.to_lowercase())
+    }
+
+    /// Whether it says only whose thing something is.
+    pub(super) fn is_brand(&self) -> bool {
+        SOURCES.about("words").lists("brand", &self.name)
     }
 
     pub(super) fn is_language(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::wording::terms::{self, has_hump, is_subcommand};
 
 /// No phrase of the lists has more words.
 const LONGEST_PHRASE: usize = 6;
-/// In a shorter word, a single letter is not taken for a double one.
+/// A shorter word with a letter missing is often another word.
 const SHORTEST_MISSPELT: usize = 5;
 
 const CUES: [(Role, List); 11] = [
@@ -29,7 +29,8 @@ const CUES: [(Role, List); 11] = [
     (Until, bans::UNTIL),
     (Only, bans::ONLY),
 ];
-const SMALL_WORDS: [(Role, List); 13] = [
+const SMALL_WORDS: [(Role, List); 14] = [
+    (Gripe, bans::GRIPE),
     (Allowed, bans::ALLOWED),
     (Doubt, bans::DOUBT),
     (Narrowing, bans::NARROWING),
@@ -68,15 +69,32 @@ pub(super) fn words(text: &str) -> Vec<Word<'_>> {
         if word.role == Closing {
             rest = rest.trim_start_matches(char::is_alphabetic);
         }
-        words.push(word);
+        let last = words.iter().rfind(|it| it.role != Light);
+        let expects_verb =
+            last.is_some_and(|it| it.role == Ban || it.role == No || it.is_verb("force"));
+        words.push(if expects_verb { respelled(word) } else { word });
         if let Some(next) = rest.strip_prefix(['-', '/']).filter(|it| it.starts_with(is_word_part))
         {
             if rest.starts_with('/') {
-                words.push(Word { role: Or, text: "or", name: "or".to_owned() });
+                words.push(Word::of(Or, "or"));
             }
             rest = next;
         }
         rest = rest.trim_start();
+    }
+    // In a list with a command, an everyday word that names a program is one too.
+    for at in 1..words.len().saturating_sub(1) {
+        for (word, other) in [(at - 1, at + 1), (at + 1, at - 1)] {
+            let is_listed = words[at].role == Or
+                && words[other].role == Command
+                && !words[other].name.contains(' ');
+            if is_listed
+                && words[word].role == Thing
+                && PROGRAMS.about(words[word].text).has("word")
+            {
+                words[word].role = Command;
+            }
+        }
     }
     words
 }
@@ -85,13 +103,28 @@ pub(super) fn words(text: &str) -> Vec<Word<'_>> {
 fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
     let after = text[word.text.len()..].trim_start();
     let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let owner = word.text.trim_end_matches("'s").trim_end_matches("'re");
     match before {
         // "Stop pushing" forbids, and "stop the server" does not.
         _ if word.name == "stop" && !next.ends_with("ing") => word.in_role(Verb),
         _ if word.text.ends_with("'s") && bans::DUTIES.has(next) => {
             Word { role: Verdict, text: &text[..text.len() - after.len() + next.len()], ..word }
         }
-        [.., command] if command.role == Command && word.text == "--" => word.in_role(Narrowing),
+        _ if word.role == Thing && !owner.is_empty() && owner != word.text => spaced(owner),
+        _ if word.is_spelled_in(bans::WITH_DOWN)
+            && after.split(' ').take(4).any(|it| it.trim_end_matches([',', '.']) == "down") =>
+        {
+            Word { text: word.text, ..Word::of(Verb, "stop") }
+        }
+        [.., Word { role: Ban, .. }] | [.., Word { role: Verb, .. }, Word { role: Or, .. }]
+            if word.text == "test" =>
+        {
+            Word { text: word.text, ..Word::of(Verb, "retest") }
+        }
+        _ if word.name == "git checkout" && after.split([' ', ',', '.']).next() == Some("--") => {
+            let text = &text[..text.len() - after.len() + 2];
+            Word { text, ..Word::of(Command, "git checkout --") }
+        }
         [.., command, or] if (command.role, or.role) == (Command, Or) && word.role != Command => {
             of_same_program(command, text).unwrap_or(word)
         }
@@ -119,6 +152,9 @@ fn of_same_program<'a>(command: &Word, text: &'a str) -> Option<Word<'a>> {
 fn spaced(text: &str) -> Word<'_> {
     let literal = literal(text);
     let Some(word) = listed(text) else { return literal };
+    if text.starts_with('\'') {
+        return word;
+    }
     let Some(more) = literal.text.get(word.text.len()..).filter(|it| !it.is_empty()) else {
         return if literal.role == Sql && literal.text == word.text { literal } else { word };
     };
@@ -143,7 +179,12 @@ fn listed(text: &str) -> Option<Word<'_>> {
     let reach = text.split_inclusive([' ', '-']).take(LONGEST_PHRASE).map(str::len).sum();
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " -'".contains(c);
     let plain = text[..reach].split(|c| !is_plain(c)).next()?.to_ascii_lowercase();
-    let parts = Vec::from_iter(plain.split([' ', '-']));
+    let mut parts = Vec::from_iter(plain.split([' ', '-']));
+    parts[0] = match parts[0] {
+        "'s" => "is",
+        "'re" => "are",
+        other => other,
+    };
     let find = |(role, list): (Role, List), first: &str| {
         let phrase = [&[first], &parts[1..]].concat();
         let count = phrase.len() - list.after(&phrase)?.len();
@@ -160,25 +201,51 @@ fn listed(text: &str) -> Option<Word<'_>> {
     found.into_iter().rev().max_by_key(|word| word.text.len())
 }
 
-/// What a word may be a form of, also where a letter is wrongly single or double.
+/// What a word may be a form of.
 fn stems(word: &str) -> Vec<String> {
     let endings = ["", "s", "es", "ed", "ing"].map(|ending| (ending, ""));
     let endings =
         endings.into_iter().chain([("ies", "y"), ("ied", "y"), ("ed", "e"), ("ing", "e")]);
-    let plain =
-        endings.filter_map(|(ending, end)| Some([word.strip_suffix(ending)?, end].concat()));
-    let mut stems = Vec::from_iter(plain.filter(|stem| stem.len() > 1));
-    for stem in stems.clone() {
-        for (at, letter) in stem.char_indices().filter(|(_, it)| !"aeiou".contains(*it)) {
-            let (head, tail) = stem.split_at(at);
-            if head.ends_with(letter) {
-                stems.push([head, &tail[1..]].concat());
-            } else if stem.len() >= SHORTEST_MISSPELT {
-                stems.push([head, &tail[..1], tail].concat());
-            }
+    let mut stems = Vec::new();
+    for (ending, end) in endings {
+        let Some(stem) = word.strip_suffix(ending).filter(|stem| stem.len() > 1) else { continue };
+        stems.push([stem, end].concat());
+        if let [.., one, other] = stem.as_bytes()
+            && one == other
+            && ending.len() > 1
+        {
+            stems.push(stem[..stem.len() - 1].to_owned());
         }
     }
     stems
+}
+
+/// The verb that an unknown word is, but for two letters swapped, one doubled or one left out.
+fn respelled(word: Word<'_>) -> Word<'_> {
+    if word.role != Thing
+        || word.text.len() < SHORTEST_MISSPELT - 1
+        || !word.text.is_ascii()
+        || listed(word.text).is_some()
+    {
+        return word;
+    }
+    let mut spellings = Vec::new();
+    for stem in stems(&word.text.to_lowercase()) {
+        for at in 1..stem.len() {
+            let (head, letter, tail) = (&stem[..at], &stem[at..=at], &stem[at + 1..]);
+            spellings.extend(
+                tail.split_at_checked(1).map(|(next, rest)| [head, next, letter, rest].concat()),
+            );
+            if head.ends_with(letter) {
+                spellings.push([head, tail].concat());
+            } else if stem.len() >= SHORTEST_MISSPELT {
+                spellings.extend(
+                    ["a", "e", "i", "o", "u", letter].map(|it| [head, it, letter, tail].concat()),
+                );
+            }
+        }
+    }
+    spellings.iter().find_map(|it| bans::VERBS.name(it)).map_or(word, |verb| Word::of(Verb, verb))
 }
 
 /// A word of a script that joins its endings to it is taken apart into the entries that it holds.
@@ -209,8 +276,18 @@ fn literal(text: &str) -> Word<'_> {
     let word = |role, (length, name): (usize, String)| Word { role, text: &text[..length], name };
     let (first, known) = (text.chars().next().unwrap_or_default(), SOURCES.about("words"));
     let chunk = text.split(' ').next().unwrap_or_default();
-    if known.lists("operator", chunk) {
+    let opens = |phrase: &String| {
+        text.split_at_checked(phrase.len()).is_some_and(|(head, rest)| {
+            head.eq_ignore_ascii_case(phrase) && !rest.starts_with(is_word_part)
+        })
+    };
+    let phrases = known.values("phrase").filter(|it| it.starts_with(first.to_ascii_lowercase()));
+    if let Some(phrase) = phrases.map(|it| it.replace('_', " ")).find(opens) {
+        return word(Code, (phrase.len(), text[..phrase.len()].to_owned()));
+    } else if known.lists("operator", chunk) {
         return word(Code, (chunk.len(), chunk.to_owned()));
+    } else if let Some(tag) = html_tag(chunk) {
+        return word(Code, (tag.len() + 1, tag.to_owned()));
     } else if let Some(name) = bans::WITH.name(chunk).filter(|_| chunk.contains(['.', '/'])) {
         return word(With, (chunk.len(), name.to_owned()));
     }
@@ -226,7 +303,9 @@ fn literal(text: &str) -> Word<'_> {
     };
     let (as_written, lower) = ((length, name.to_owned()), name.to_lowercase());
     let read = |term| terms::read(term, " ", text).pop();
-    if is_marked_code(name, first) {
+    if known.lists("query", name) {
+        word(Sql, as_written)
+    } else if is_marked_code(name, first) {
         word(Code, as_written)
     } else if known.lists("sql", &lower) && !name.contains(char::is_lowercase) {
         word(Sql, (length, lower))
@@ -258,6 +337,12 @@ fn command(text: &str) -> Option<(usize, String)> {
     let mut readings = terms::read(Term::SureCommand, " ", text).into_iter();
     readings
         .rfind(|(_, command)| text.starts_with('`') || !command.split(' ').skip(1).any(is_apart))
+}
+
+/// The opening of a tag such as `<img>`, which in use goes on with attributes.
+fn html_tag(text: &str) -> Option<&str> {
+    let (tag, _) = text.split_once('>')?;
+    SOURCES.about("words").lists("tag", tag.strip_prefix('<')?).then_some(tag)
 }
 
 /// Whether it is code that would otherwise pass for a path or a command.

@@ -75,7 +75,9 @@ pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
 /// Checks on text, limited to the files that the act names. A kind of file that we do not know is
 /// looked for in the names of files.
 pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>> {
-    if act.names("message") {
+    if act.names("message")
+        || act.starting_at(In).iter().any(|it| it.is_verb("commit") && !it.is_past())
+    {
         return Some(checks.into_iter().map(|it| Check::new(Deny::Message, it.pattern)).collect());
     }
     let is_place = |word: &&Word| {
@@ -83,8 +85,11 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
     };
     let known = act.iter().filter(is_place).rfind(|word| word.names_files());
     let phrase = act.iter().skip_while(|word| !matches!(word.role, In | Untouched));
-    let places =
-        Vec::from_iter(phrase.filter(is_place).filter(|it| it.is_telling() || it.role == Path));
+    let places = Vec::from_iter(
+        phrase
+            .filter(is_place)
+            .filter(|it| it.is_telling() || it.role == Path || it.name == "folder"),
+    );
     let (mut within, mut except) = (Vec::new(), Vec::new());
     match (known, &places[..]) {
         _ if act.starting_at(In).has(Or) => {
@@ -92,10 +97,21 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
                 within.extend(places.iter().flat_map(|word| word.files()));
             }
         }
+        (_, [name, kind]) if ["folder", "dependency"].contains(&&*kind.name) => {
+            within.push(format!("{}/", name.text));
+        }
         (Some(known), _) => within = known.files(),
-        (None, []) => {}
+        (None, places) if places.iter().all(|it| bans::WHOLE_PROJECT.has(&it.name)) => {}
         (None, [place]) if place.name == "production" => except.push(TESTS.to_owned()),
-        (None, [place]) if place.name.is_ascii() && place.has_s() => {
+        (None, [.., place])
+            if place.name.is_ascii()
+                && places.len() <= 2
+                && (place.has_s()
+                    || act
+                        .starting_at(In)
+                        .get(1)
+                        .is_some_and(|it| ["a", "any"].contains(&it.text))) =>
+        {
             let (first, rest) = place.name.split_at_checked(1)?;
             within.push(format!("*[{first}{}]{rest}*", first.to_uppercase()));
         }

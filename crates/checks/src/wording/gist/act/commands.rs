@@ -3,7 +3,7 @@
 use throughline_language::list::bans;
 
 use super::listed::{self, checks_of};
-use super::{has_unknown_place, is_means, unknown_names, uses};
+use super::{UNKNOWN_WORDS, has_unknown_place, is_means, unknown_names, uses};
 use crate::shell::{Operation, singular};
 use crate::table::PROGRAMS;
 use crate::wording::gist::phrase::Role::*;
@@ -69,9 +69,10 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
         (_, true) if act.does("skip") => true,
         (_, false) if act.has(Path) => true,
         (true, true) => {
-            has_operation
-                || has_resource
-                || act.all(Command).any(|it| PROGRAMS.about(it).handles_files())
+            let has_one_use = act.all(Command).all(|it| PROGRAMS.about(it).has("serves"));
+            ((has_operation || has_resource) && !has_one_use)
+                || (act.all(Command).any(|it| PROGRAMS.about(it).handles_files())
+                    && !act.names("like"))
         }
         (true, false) => {
             others.iter().any(|it| !["use", "open", "start", "system"].contains(&&*it.name))
@@ -130,4 +131,43 @@ pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
     };
     let is_run = act.iter().any(|word| word.is_spelled_in(bans::RUNNING));
     (is_program && is_run && !has_unknown_place(act)).then(|| vec![running(names.spelled())])
+}
+
+/// What is run, and is known only by a noun, is a script or a task of that name.
+pub(super) fn of_script(act: &[Word]) -> Option<Vec<Check>> {
+    let mut content =
+        act.iter().filter(|it| it.is_content() && !["script", "job"].contains(&&*it.name));
+    let (verb, name) = (content.next()?, content.next_back()?);
+    let is_plain = content.count() <= 1 && !act.has(In) && !act.has(With) && !act.has(Or);
+    (verb.is_spelled_in(bans::LAUNCHING)
+        && act.names("the")
+        && is_plain
+        && !name.is_literal()
+        && name.text.chars().all(|c| c.is_ascii_lowercase()))
+    .then(|| vec![running(format!("<run {}>", name.text))])
+}
+
+/// Some verbs tell the command whatever they are done to.
+pub(super) fn of_verb(act: &[Word]) -> Option<Vec<Check>> {
+    let verb = act.iter().find(|word| word.is_content()).filter(|word| word.role == Verb)?;
+    let operation = format!("<{}>", verb.name);
+    let is_plain = |word: &Word| !word.is_literal() && !word.is_setting() && word.role != Or;
+    let is_short = act.iter().filter(|word| word.is_content()).count() <= UNKNOWN_WORDS;
+    let listed = checks_of(&verb.name);
+    (PROGRAMS.about(&operation).has("telling") && is_short && act.iter().all(is_plain))
+        .then(|| if listed.is_empty() { vec![running(operation)] } else { listed })
+}
+
+/// Words that follow a program and end the act are its arguments, even if we do not know them.
+pub(super) fn of_arguments(act: &[Word]) -> Option<Vec<Check>> {
+    let (before, words) = act.split_at(act.at(Command)?);
+    let (command, rest) = words.split_at(words.iter().take_while(|it| it.is_content()).count());
+    let is_argument = |word: &Word| {
+        word.text.bytes().all(|it| it.is_ascii_lowercase()) && !word.has_s() && !word.is_past()
+    };
+    let is_alone = before.iter().chain(rest).all(|it| !it.is_content() || it.is_verb("use"));
+    (is_alone
+        && (2..=UNKNOWN_WORDS).contains(&command.len())
+        && command[1..].iter().all(is_argument))
+    .then(|| vec![running(format!("<use {}>", command.spelled().to_lowercase()))])
 }

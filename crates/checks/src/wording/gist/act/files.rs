@@ -1,6 +1,8 @@
 //! Acts that are done to files.
 
-use super::uses;
+use throughline_language::list::bans;
+
+use super::{UNKNOWN_WORDS, is_means, uses};
 use crate::wording::gist::phrase::Role::*;
 use crate::wording::gist::phrase::{Phrase, Word};
 use crate::wording::terms::is_program_file;
@@ -14,6 +16,11 @@ fn is_folder(act: &[Word], at: usize) -> bool {
         && word.text.chars().all(|c| c.is_ascii_graphic())
 }
 
+/// The tool whose configuration a word names.
+fn configured_tool<'a>(word: &'a Word) -> Option<&'a str> {
+    word.name.strip_suffix(" config")
+}
+
 /// Its paths, or else the files that its other words stand for.
 pub(in crate::wording::gist) fn paths(act: &[Word]) -> Vec<String> {
     let mut paths = Vec::new();
@@ -22,6 +29,12 @@ pub(in crate::wording::gist) fn paths(act: &[Word]) -> Vec<String> {
         let is_only_language = word.is_language() && word.name != "css" && !says_files;
         if is_folder(act, at) {
             paths.push(format!("{}/", word.text));
+        } else if let Some(tool) = configured_tool(word) {
+            return vec![
+                format!("{tool}.config.*"),
+                format!(".{tool}*"),
+                format!("{tool}.{{conf,ini,json,toml,yml,yaml}}"),
+            ];
         } else if word.role == Path || (!act.has(Path) && !is_only_language) {
             paths.extend(word.files());
         }
@@ -34,7 +47,7 @@ fn denied_by(verb: &str) -> Option<&'static [Deny]> {
     Some(match verb {
         "change" | "add" | "upgrade" | "format" | "regenerate" => &[Deny::Write],
         "create" | "keep" => &[Deny::Create],
-        "delete" | "rename" => &[Deny::Delete],
+        "delete" | "rename" | "flush" | "discard" => &[Deny::Delete],
         "read" | "open" => &[Deny::Read],
         "access" => &[Deny::Read, Deny::Write],
         "commit" | "stage" | "push" => &[Deny::Stage],
@@ -42,19 +55,47 @@ fn denied_by(verb: &str) -> Option<&'static [Deny]> {
     })
 }
 
+/// Whether the word at a place is a verb of the act, and not one that describes a noun.
+fn is_deed(act: &[Word], at: usize) -> bool {
+    let (word, last) = (&act[at], act[..at].last());
+    let follows = last.is_some_and(|it| it.role == Verb || it.is_determiner());
+    let describes = follows && (word.is_past() || denied_by(&word.name).is_none());
+    word.role == Verb && !describes && !is_folder(act, at)
+}
+
 /// Whether its words are about the files themselves, and not about something in them.
 fn is_about_whole_files(act: &[Word]) -> bool {
     let first = act.iter().position(|word| word.names_files() || word.name == "folder");
     let is_unknown = |at: &usize| {
         let word = &act[*at];
-        (word.is_literal() || word.is_telling()) && !word.names_files() && !is_folder(act, *at)
+        let is_other = word.is_literal()
+            || word.is_telling()
+            || (word.role == Verb && !is_deed(act, *at) && !word.is_past());
+        is_other
+            && !word.names_files()
+            && !is_folder(act, *at)
+            && configured_tool(word).is_none()
+            && !(act.has(Path) && bans::CONTENTS.has(&word.name))
     };
+    // To read a part of a file is to read it.
     let is_part = |at: &usize| {
         let lies_in = act.get(at + 1).is_some_and(|next| matches!(next.role, In | To | Untouched));
-        act[*at].is_literal() || (lies_in && Some(*at) < first)
+        (act[*at].is_literal() && !act.get(at + 1).is_some_and(|it| it.name == "file"))
+            || (lies_in && Some(*at) < first && !act.does("read"))
     };
     let unknown = Vec::from_iter((0..act.len()).filter(is_unknown));
-    unknown.len() <= usize::from(act.has(Path) && act.has(Verb)) && !unknown.iter().any(is_part)
+    let room = match act.at(Path) {
+        Some(at) if is_means(act, at) => UNKNOWN_WORDS,
+        Some(_) => usize::from(act.has(Verb)),
+        None => usize::from(unknown.iter().all(|at| act[*at].is_brand())),
+    };
+    unknown.len() <= room && !unknown.iter().any(is_part)
+}
+
+/// Whether it only names a file, as one that there may be.
+fn is_any_such(act: &[Word]) -> bool {
+    act.windows(2).any(|pair| pair[0].text == "a" && pair[1].role == Path)
+        && act.iter().filter(|it| it.is_content()).count() == 1
 }
 
 pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
@@ -65,10 +106,8 @@ pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
         return None;
     }
     let (mut paths, mut denies) = (paths(act), Vec::new());
-    for (_, verb) in
-        act.iter().enumerate().filter(|(at, it)| it.role == Verb && !is_folder(act, *at))
-    {
-        denies.extend(denied_by(&verb.name)?);
+    for at in (0..act.len()).filter(|at| is_deed(act, *at)) {
+        denies.extend(denied_by(&act[at].name)?);
     }
     let has_kind = paths.iter().any(|path| path.starts_with("*."));
     if paths.is_empty()
@@ -76,9 +115,9 @@ pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
         && !denies.iter().any(|it| matches!(it, Deny::Write | Deny::Read))
     {
         paths.push("*".to_owned());
-    } else if denies.is_empty() && (act.has(Untouched) || act.has(Verdict)) {
-        denies.push(Deny::Write);
-    } else if denies.is_empty() && has_kind && (act.names("file") || act.names("script")) {
+    } else if denies.is_empty()
+        && ((has_kind && (act.names("file") || act.names("script"))) || is_any_such(act))
+    {
         denies.push(Deny::Create);
     }
     denies.dedup();

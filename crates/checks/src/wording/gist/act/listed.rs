@@ -3,18 +3,26 @@
 use super::code::placed;
 use crate::Check;
 use crate::shell::singular;
-use crate::table::{ACTS, PROGRAMS, SOURCES};
+use crate::table::{ACTS, PROGRAMS};
 use crate::wording::gist::phrase::Role::*;
 use crate::wording::gist::phrase::Word;
 
 /// Words that fit any act of the table.
-const PLAIN: [&str; 8] = ["use", "create", "git", "github", "gitlab", "code", "script", "work"];
+const PLAIN: [&str; 9] =
+    ["down", "use", "create", "git", "github", "gitlab", "code", "script", "work"];
 
 /// The checks of one act of the table.
 pub(in crate::wording) fn checks_of(act: &str) -> Vec<Check> {
     let facts = ACTS.about(act);
-    let rows = facts.all().filter_map(|(kind, patterns)| Some((kind.parse().ok()?, patterns)));
-    rows.flat_map(|(deny, all)| all.split("; ").map(move |it| Check::new(deny, it))).collect()
+    let of_kind =
+        |(kind, all): (&'static str, &'static str)| all.split("; ").map(move |it| (kind, it));
+    let entries = || facts.all().flat_map(of_kind);
+    let check = |(kind, pattern): (&str, &str)| {
+        let spared = entries().filter(|(kind, it)| *kind == "spares" && it.starts_with(pattern));
+        let except = spared.map(|(_, it)| it.to_owned()).collect();
+        Some(Check { except, ..Check::new(kind.parse().ok()?, pattern) })
+    };
+    entries().filter_map(check).collect()
 }
 
 /// What a word is in the table. People speak of "git tags" and "docker volumes".
@@ -49,9 +57,9 @@ pub(super) fn of_words(act: &[Word]) -> Option<Vec<Check>> {
         !is_plain && !is_placing && !rows.iter().any(|row| has_word(row, entry(word)))
     };
     let content = act.iter().filter(|word| word.is_content());
-    let is_brand = |word: &Word| SOURCES.about("words").lists("brand", &word.name);
-    let is_of =
-        |check: &Check, tool: &Word| check.pattern.split(' ').next() == tool.name.split(' ').next();
+    let is_of = |check: &Check, tool: &Word| {
+        check.pattern.split(' ').zip(tool.name.split(' ')).all(|(a, b)| a == b)
+    };
     let is_tool = |word: &Word| word.role == Command || PROGRAMS.about(&word.name).has("word");
     match Vec::from_iter(content.enumerate().filter(is_left))[..] {
         [] => {}
@@ -59,7 +67,9 @@ pub(super) fn of_words(act: &[Word]) -> Option<Vec<Check>> {
             checks.retain(|check| is_of(check, tool));
         }
         [(_, brand)]
-            if is_brand(brand) && (is_tool(brand) || rows.iter().all(|it| it.contains(' '))) => {}
+            if brand.is_brand()
+                && ((is_tool(brand) && !rows.contains(&"install"))
+                    || rows.iter().all(|it| it.contains(' '))) => {}
         _ => return None,
     }
     if is_text { placed(checks, act) } else { Some(checks) }

@@ -32,6 +32,9 @@ pub(super) fn checks(act: &[Word]) -> Vec<Check> {
         commands::of_operation,
         code::of_unknown_names,
         commands::of_unknown_names,
+        commands::of_arguments,
+        commands::of_script,
+        commands::of_verb,
     ];
     readings.into_iter().filter_map(|read| read(act)).find(|it| !it.is_empty()).unwrap_or_default()
 }
