@@ -51,17 +51,23 @@ fn compile(common: &str, language: &str) -> Code {
         let found = definitions.iter().position(|(name, _)| *name == start);
         definitions.swap(place, found.ok_or(format!("{start} is not defined"))?);
     }
-    let parser = Parser { names: definitions.iter().map(|(name, _)| *name).collect() };
-    let mut rules = Vec::new();
-    for (name, body) in definitions {
-        let (is_first, mut tokens) =
-            (parser.index(name)? == rules.len(), body.into_iter().peekable());
-        rules.push(parser.choice(&mut tokens).map_err(|fault| format!("{name}: {fault}"))?);
-        if tokens.next().is_some() || !is_first {
+    let mut parser = Parser {
+        names: definitions.iter().map(|(name, _)| *name).collect(),
+        patterns: vec![String::new(); definitions.len()],
+        words: String::new(),
+    };
+    for (place, (name, body)) in definitions.into_iter().enumerate() {
+        let mut tokens = body.into_iter().peekable();
+        let rule = parser.choice(&mut tokens).map_err(|fault| format!("{name}: {fault}"))?;
+        if tokens.next().is_some() || parser.index(name)? != place {
             return Err(format!("{name} has a stray bracket or is defined twice"));
         }
+        parser.patterns[place] = rule;
     }
-    Ok(format!("Grammar {{ letters: {first:?}..={last:?}, rules: &[{}] }}", rules.join(",\n")))
+    let (patterns, words) = (parser.patterns.join(",\n"), parser.words);
+    Ok(format!(
+        "Grammar {{ letters: {first:?}..={last:?}, patterns: &[{patterns}], words: {words:?} }}"
+    ))
 }
 
 fn definitions<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<(&'a str, Vec<&'a str>)> {
@@ -80,6 +86,8 @@ fn definitions<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<(&'a str, Vec<&'
 
 struct Parser<'a> {
     names: Vec<&'a str>,
+    patterns: Vec<String>,
+    words: String,
 }
 
 impl Parser<'_> {
@@ -87,53 +95,58 @@ impl Parser<'_> {
         self.names.iter().position(|known| *known == name).ok_or(format!("{name} is not defined"))
     }
 
-    fn choice(&self, tokens: &mut Tokens) -> Code {
+    fn choice(&mut self, tokens: &mut Tokens) -> Code {
         let mut choices = vec![self.sequence(tokens)?];
         while tokens.next_if_eq(&"|").is_some() {
             choices.push(self.sequence(tokens)?);
         }
-        Ok(group("Choice", choices))
+        Ok(self.group("Choice", choices))
     }
 
-    fn sequence(&self, tokens: &mut Tokens) -> Code {
+    fn sequence(&mut self, tokens: &mut Tokens) -> Code {
         let mut parts = Vec::new();
         while let Some(token) = tokens.next_if(|token| !matches!(*token, "|" | ")" | "]")) {
             let part = self.part(token, tokens)?;
             let repeats = tokens.next_if_eq(&"*").is_some();
-            parts.push(if repeats { format!("Repeated(&{part})") } else { part });
+            parts.push(if repeats { self.wrap("Repeated", part) } else { part });
         }
-        Ok(group("Sequence", parts))
+        Ok(self.group("Sequence", parts))
     }
 
-    fn part(&self, token: &str, tokens: &mut Tokens) -> Code {
-        let mut enclosed = |close| {
-            let inner = self.choice(tokens)?;
-            tokens.next_if_eq(&close).map(|_| inner).ok_or(format!("{close} is missing"))
-        };
+    fn part(&mut self, token: &str, tokens: &mut Tokens) -> Code {
         let between = |open, close| token.strip_prefix(open)?.strip_suffix(close);
         Ok(match token {
-            "(" => enclosed(")")?,
-            "[" => format!("Optional(&{})", enclosed("]")?),
+            "(" => self.enclosed(")", tokens)?,
+            "[" => {
+                let inner = self.enclosed("]", tokens)?;
+                self.wrap("Optional", inner)
+            }
             "!" => {
-                format!("Not(&{})", self.part(tokens.next().ok_or("nothing follows !")?, tokens)?)
+                let inner = self.part(tokens.next().ok_or("nothing follows !")?, tokens)?;
+                self.wrap("Not", inner)
             }
             _ => match (between('<', '>'), between('{', '}'), between('"', '"')) {
                 (Some(name), ..) => format!("Rule({})", self.index(name)?),
                 (_, Some(capture), _) => self.capture(capture)?,
-                (.., Some(quoted)) => format!("Word({quoted:?})"),
+                (.., Some(quoted)) => format!("Word({})", self.text(quoted)),
                 _ => match token.strip_suffix('~') {
-                    Some(stem) => format!("Stem({stem:?})"),
-                    None => format!("Word({token:?})"),
+                    Some(stem) => format!("Stem({})", self.text(stem)),
+                    None => format!("Word({})", self.text(token)),
                 },
             },
         })
     }
 
-    fn capture(&self, capture: &str) -> Code {
+    fn enclosed(&mut self, close: &str, tokens: &mut Tokens) -> Code {
+        let inner = self.choice(tokens)?;
+        tokens.next_if(|token| *token == close).map(|_| inner).ok_or(format!("{close} is missing"))
+    }
+
+    fn capture(&mut self, capture: &str) -> Code {
         let (name, rest) = capture.split_at(capture.find([':', '=']).unwrap_or(capture.len()));
         let slot = variant("Slot", name);
         let Some(source) = rest.strip_prefix(':') else {
-            return Ok(format!("Set({slot}, {:?})", rest.get(1..).unwrap_or_default()));
+            return Ok(format!("Set({slot}, {})", self.text(rest.get(1..).unwrap_or_default())));
         };
         Ok(match source.strip_prefix('<').and_then(|rule| rule.strip_suffix('>')) {
             Some(rule) => format!("Span({slot}, {})", self.index(rule)?),
@@ -141,13 +154,25 @@ impl Parser<'_> {
             None => format!("Name(Some({slot}), {})", variant("Term", source)),
         })
     }
-}
 
-fn group(kind: &str, mut members: Vec<String>) -> String {
-    if members.len() == 1 {
-        members.remove(0)
-    } else {
-        format!("{kind}(&[{}])", members.join(", "))
+    fn wrap(&mut self, kind: &str, inner: String) -> String {
+        self.patterns.push(inner);
+        format!("{kind}({})", self.patterns.len() - 1)
+    }
+
+    fn group(&mut self, kind: &str, mut members: Vec<String>) -> String {
+        if members.len() == 1 {
+            return members.remove(0);
+        }
+        let start = self.patterns.len();
+        self.patterns.extend(members);
+        format!("{kind}(Stretch({start}, {}))", self.patterns.len())
+    }
+
+    fn text(&mut self, text: &str) -> String {
+        let start = self.words.len();
+        self.words += text;
+        format!("Stretch({start}, {})", self.words.len())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
 use crate::notation::{Folder, Section, lines, spellings};
-use crate::{Result, cues, key, table};
+use crate::{Result, cues, key};
 
 /// The kinds of section that other tables are made of.
 const OTHER_KINDS: [&str; 4] = ["form", "list", "script", "spaces-optional"];
@@ -158,8 +158,9 @@ impl Lexicon {
         }
 
         let mut code = format!("pub const VERSION: u32 = {};\n", version >> 33);
-        let keys = self.keys().into_iter().map(|(key, index)| (key.to_be_bytes(), index));
-        writeln!(code, "static KEYS: Table = {};", table(keys.collect())?)?;
+        let (keys, indexes): (Vec<_>, Vec<_>) = self.keys().into_iter().unzip();
+        writeln!(code, "static KEYS: &[u64] = &{keys:?};")?;
+        writeln!(code, "static INDEXES: &[u16] = &{indexes:?};")?;
         let mut array = |name: &str, item: &str, rows: Vec<String>| {
             writeln!(code, "pub static {name}: [{item}; {}] = [{}];", rows.len(), rows.join(",\n"))
         };

@@ -5,12 +5,31 @@ use std::ops::RangeInclusive;
 
 include!(concat!(env!("OUT_DIR"), "/grammars.rs"));
 
+/// Patterns refer to each other and to their words by position, so the loader has nothing to relocate.
 pub struct Grammar {
     letters: RangeInclusive<char>,
-    pub rules: &'static [Pattern],
+    /// The rules come first.
+    patterns: &'static [Pattern],
+    words: &'static str,
 }
 
+/// Where a text or a row of patterns starts and ends in its grammar.
+#[derive(Clone, Copy)]
+pub struct Stretch(u32, u32);
+
 impl Grammar {
+    pub fn pattern(&self, index: u32) -> Pattern {
+        self.patterns[index as usize]
+    }
+
+    pub fn patterns(&self, Stretch(start, end): Stretch) -> &'static [Pattern] {
+        &self.patterns[start as usize..end as usize]
+    }
+
+    pub fn text(&self, Stretch(start, end): Stretch) -> &'static str {
+        &self.words[start as usize..end as usize]
+    }
+
     /// Whether a text has letters of this language, and none of a third, outside its quotations.
     pub fn may_read(&self, text: &str) -> bool {
         let prose = || text.split(['`', '"']).step_by(2).flat_map(str::chars);
@@ -34,22 +53,23 @@ pub enum Start {
     Moves,
 }
 
+#[derive(Clone, Copy)]
 pub enum Pattern {
-    Word(&'static str),
+    Word(Stretch),
     /// A word with any short ending.
-    Stem(&'static str),
-    Rule(usize),
-    Sequence(&'static [Pattern]),
-    Choice(&'static [Pattern]),
-    Optional(&'static Pattern),
-    Repeated(&'static Pattern),
-    Not(&'static Pattern),
+    Stem(Stretch),
+    Rule(u32),
+    Sequence(Stretch),
+    Choice(Stretch),
+    Optional(u32),
+    Repeated(u32),
+    Not(u32),
     /// Puts a fixed value in a slot.
-    Set(Slot, &'static str),
+    Set(Slot, Stretch),
     /// Puts a name from the text in a slot.
     Name(Option<Slot>, Term),
     /// Puts the text that a rule matches in a slot.
-    Span(Slot, usize),
+    Span(Slot, u32),
 }
 
 /// What a part of a sentence is to the check that it becomes.

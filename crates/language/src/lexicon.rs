@@ -1,6 +1,5 @@
 //! What words mean, in all languages at once. `VERSION` changes whenever the data does.
 
-use crate::table::Table;
 use crate::{Cue, Cues, Set};
 
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
@@ -66,8 +65,10 @@ pub(crate) enum Found {
     PhraseStart,
 }
 
+/// The keys are hashes, which share no prefixes, so a `Table` would be larger and slower.
 pub(crate) fn find(key: u64) -> Option<Found> {
-    Some(ENTRIES.get(KEYS.get(key.to_be_bytes())?).map_or(Found::PhraseStart, Found::Entry))
+    let index = INDEXES[KEYS.binary_search(&key).ok()?];
+    Some(ENTRIES.get(usize::from(index)).map_or(Found::PhraseStart, Found::Entry))
 }
 
 pub fn entry(key: u64) -> Option<&'static Entry> {

@@ -1,4 +1,4 @@
-//! The one kind of table: an automaton from keys to numbers, read in place. It holds no pointers,
+//! The one kind of table for text: an automaton from keys to numbers, read in place. It holds no pointers,
 //! so the loader has nothing to relocate.
 
 use fst::raw::{Fst, Output};

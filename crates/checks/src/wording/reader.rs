@@ -56,10 +56,12 @@ fn keep(readings: &mut Vec<Reading>, new: Reading) {
     }
 }
 
-fn may_open(pattern: &Pattern, letter: u8) -> bool {
+fn may_open(grammar: &Grammar, pattern: Pattern, letter: u8) -> bool {
     match pattern {
-        Pattern::Word(word) | Pattern::Stem(word) => word.as_bytes()[0] == letter,
-        Pattern::Sequence([first, ..]) => may_open(first, letter),
+        Pattern::Word(word) | Pattern::Stem(word) => grammar.text(word).as_bytes()[0] == letter,
+        Pattern::Sequence(parts) => {
+            grammar.patterns(parts).first().is_none_or(|first| may_open(grammar, *first, letter))
+        }
         _ => true,
     }
 }
@@ -67,7 +69,7 @@ fn may_open(pattern: &Pattern, letter: u8) -> bool {
 pub(super) struct Reader<'a> {
     grammar: &'a Grammar,
     text: &'a str,
-    known: HashMap<(usize, usize), Vec<Reading>>,
+    known: HashMap<(u32, usize), Vec<Reading>>,
 }
 
 impl<'a> Reader<'a> {
@@ -77,65 +79,71 @@ impl<'a> Reader<'a> {
 
     /// The reading of the whole text as a rule of the grammar.
     pub(super) fn whole(&mut self, start: Start) -> Option<Reading> {
-        self.rule(start as usize, 0).into_iter().find(|reading| reading.end == self.text.len())
+        self.rule(start as u32, 0).into_iter().find(|reading| reading.end == self.text.len())
     }
 
-    fn rule(&mut self, index: usize, at: usize) -> Vec<Reading> {
+    fn rule(&mut self, index: u32, at: usize) -> Vec<Reading> {
         if let Some(known) = self.known.get(&(index, at)) {
             return known.clone();
         }
-        let readings = self.read(&self.grammar.rules[index], at);
+        let readings = self.read(self.grammar.pattern(index), at);
         self.known.insert((index, at), readings.clone());
         readings
     }
 
-    fn read(&mut self, pattern: &Pattern, at: usize) -> Vec<Reading> {
+    fn read(&mut self, pattern: Pattern, at: usize) -> Vec<Reading> {
+        let grammar = self.grammar;
         match pattern {
-            Pattern::Word(word) => self.word(word, 0, at).map(Reading::bare).into_iter().collect(),
-            Pattern::Stem(stem) => {
-                self.word(stem, ENDING, at).map(Reading::bare).into_iter().collect()
+            Pattern::Word(word) => {
+                self.word(grammar.text(word), 0, at).map(Reading::bare).into_iter().collect()
             }
-            Pattern::Rule(index) => self.rule(*index, at),
-            Pattern::Sequence(parts) => self.sequence(parts, at),
+            Pattern::Stem(stem) => {
+                self.word(grammar.text(stem), ENDING, at).map(Reading::bare).into_iter().collect()
+            }
+            Pattern::Rule(index) => self.rule(index, at),
+            Pattern::Sequence(parts) => self.sequence(grammar.patterns(parts), at),
             Pattern::Choice(choices) => {
                 let (mut readings, letter) = (Vec::new(), self.letter(at));
-                let possible = |choice: &&Pattern| letter.is_none_or(|it| may_open(choice, it));
-                for choice in choices.iter().filter(possible) {
-                    self.read(choice, at).into_iter().for_each(|new| keep(&mut readings, new));
+                for &choice in grammar.patterns(choices) {
+                    if letter.is_none_or(|letter| may_open(grammar, choice, letter)) {
+                        self.read(choice, at).into_iter().for_each(|new| keep(&mut readings, new));
+                    }
                 }
                 readings
             }
             Pattern::Optional(inner) => {
-                let mut readings = self.read(inner, at);
+                let mut readings = self.read(grammar.pattern(inner), at);
                 keep(&mut readings, Reading::bare(at));
                 readings
             }
-            Pattern::Repeated(inner) => self.repeated(inner, at),
-            Pattern::Not(inner) if self.read(inner, at).is_empty() => vec![Reading::bare(at)],
+            Pattern::Repeated(inner) => self.repeated(grammar.pattern(inner), at),
+            Pattern::Not(inner) if self.read(grammar.pattern(inner), at).is_empty() => {
+                vec![Reading::bare(at)]
+            }
             Pattern::Not(_) => Vec::new(),
-            Pattern::Set(slot, value) => vec![Reading::of(at, *slot, value)],
+            Pattern::Set(slot, value) => vec![Reading::of(at, slot, grammar.text(value))],
             Pattern::Name(slot, term) => {
                 let start = self.text.len() - self.text[at..].trim_start().len();
                 let reading = |(length, value): (usize, String)| match slot {
-                    Some(slot) => Reading::of(start + length, *slot, &value),
+                    Some(slot) => Reading::of(start + length, slot, &value),
                     None => Reading::bare(start + length),
                 };
-                terms::read(*term, &self.text[..start], &self.text[start..])
+                terms::read(term, &self.text[..start], &self.text[start..])
                     .into_iter()
                     .map(reading)
                     .collect()
             }
             Pattern::Span(slot, index) => {
-                let ends = self.rule(*index, at).into_iter().map(|reading| reading.end);
-                ends.map(|end| Reading::of(end, *slot, self.text[at..end].trim())).collect()
+                let ends = self.rule(index, at).into_iter().map(|reading| reading.end);
+                ends.map(|end| Reading::of(end, slot, self.text[at..end].trim())).collect()
             }
         }
     }
 
     fn sequence(&mut self, parts: &[Pattern], at: usize) -> Vec<Reading> {
-        let Some((first, rest)) = parts.split_first() else { return vec![Reading::bare(at)] };
+        let Some((&first, rest)) = parts.split_first() else { return vec![Reading::bare(at)] };
         let mut readings = self.read(first, at);
-        for part in rest {
+        for &part in rest {
             if readings.is_empty() {
                 break;
             }
@@ -149,7 +157,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Readings are extended in the order of their ends, so each is final when its turn comes.
-    fn repeated(&mut self, pattern: &Pattern, at: usize) -> Vec<Reading> {
+    fn repeated(&mut self, pattern: Pattern, at: usize) -> Vec<Reading> {
         let (mut done, mut open) = (Vec::new(), vec![Reading::bare(at)]);
         while let Some(nearest) = (0..open.len()).min_by_key(|index| open[*index].end) {
             let so_far = open.swap_remove(nearest);
