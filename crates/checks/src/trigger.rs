@@ -53,8 +53,11 @@ pub struct Keys {
 }
 
 impl Keys {
+    /// Begins the key of every check on a path.
+    pub const PATHS: &str = "path ";
+
     pub fn of_all_paths() -> Self {
-        Self { exact: BTreeSet::new(), prefix: Some("path ") }
+        Self { exact: BTreeSet::new(), prefix: Some(Self::PATHS) }
     }
 
     pub fn contains(&self, key: &str) -> bool {
@@ -66,7 +69,7 @@ impl Keys {
         for part in place.names().iter().flat_map(|name| name.iter()) {
             let part = part.to_string_lossy();
             if part.contains('*') {
-                self.prefix = Some("path ");
+                self.prefix = Some(Self::PATHS);
             }
             self.exact.insert(format!("path {}", throughline_base::text::normalize(&part)));
         }
@@ -102,7 +105,7 @@ impl Plan {
                     keys.add_place(&Place::of_entry(path, world));
                     let mut tops = [world.root(), world.home()].into_iter();
                     if tops.any(|top| top.starts_with(tidy(path))) {
-                        keys.prefix = Some("path ");
+                        keys.prefix = Some(Keys::PATHS);
                     }
                 }
                 Effect::Say(_, text) | Effect::Install(text) => keys.add_text(text),

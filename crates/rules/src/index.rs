@@ -11,7 +11,7 @@ use crate::scope::language_of;
 use crate::{Relation, Rule, keywords};
 
 /// Changes whenever the keys of a rule may, so that a store knows to index its rules again.
-pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 4;
+pub const INDEX_VERSION: u32 = lexicon::VERSION ^ 5;
 
 const MOST_LOOKUP_KEYS: usize = 48;
 

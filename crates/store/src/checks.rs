@@ -13,6 +13,7 @@ use crate::rules::View;
 /// The checks that a worktree sees. A join in this order starts from the few checks, not the many rules.
 const IN_VIEW: &str = "SELECT id, source, checks.body FROM checks CROSS JOIN rules ON number = rule
     WHERE project IN (?1, '') AND worktree IN (?2, '')";
+const HAS_PREFIX: &str = "key BETWEEN ?3 AND ?3 || char(0x10FFFF)";
 
 /// Where a rule's checks came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,14 +85,31 @@ impl Store {
 
     /// The checks that have one of these keys.
     pub fn checks_for(&self, view: View, keys: &Keys) -> Result<Vec<StoredCheck>> {
-        let listed = serde_json::to_string(&keys.exact)?;
+        let is_apart = |key: &&String| keys.prefix.is_none_or(|prefix| !key.starts_with(prefix));
+        let listed = serde_json::to_string(&Vec::from_iter(keys.exact.iter().filter(is_apart)))?;
         let mut checks =
             self.checks_where(view, "key IN (SELECT value FROM json_each(?3))", &listed)?;
         if let Some(prefix) = keys.prefix {
-            checks.retain(|stored| !stored.check.key().starts_with(prefix));
-            checks.extend(self.checks_where(view, "key GLOB ?3", &format!("{prefix}*"))?);
+            checks.extend(self.checks_where(view, HAS_PREFIX, prefix)?);
         }
         Ok(checks)
+    }
+
+    /// Whether a check whose key has this beginning `is_wanted`. It reads no further.
+    pub fn has_check(
+        &self,
+        view: View,
+        prefix: &str,
+        is_wanted: impl Fn(&Check) -> bool,
+    ) -> Result<bool> {
+        let mut select = self.database.prepare_cached(&format!("{IN_VIEW} AND {HAS_PREFIX}"))?;
+        let values = [view.project.as_str(), &view.worktree.to_string_lossy(), prefix];
+        for stored in select.query_and_then(values, StoredCheck::from_row)? {
+            if stored?.is_some_and(|stored| is_wanted(&stored.check)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn checks_where(&self, view: View, condition: &str, value: &str) -> Result<Vec<StoredCheck>> {

@@ -91,6 +91,16 @@ impl Store {
         select.query_and_then(values, tally)?.next().transpose()
     }
 
+    /// How many conversations a rule has reached since then.
+    pub fn deliveries(&self, project: &ProjectId, rule: &RuleId, since: Timestamp) -> Result<u32> {
+        let mut select = self.database.prepare_cached(
+            "SELECT count(*) FROM follow_ups INDEXED BY follow_ups_by_rule
+             WHERE project = ?1 AND rule = ?2 AND outcome = 'delivered' AND at >= ?3",
+        )?;
+        let values = params![project.as_str(), rule.as_str(), since.as_microsecond()];
+        Ok(select.query_row(values, |row| row.get(0))?)
+    }
+
     pub fn blocks_by_rule(&self, project: &ProjectId) -> Result<HashMap<RuleId, u32>> {
         let mut select = self.database.prepare(
             "SELECT rule, count(*) FROM follow_ups WHERE project = ?1 AND outcome = 'blocked' GROUP BY rule",

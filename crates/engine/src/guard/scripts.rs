@@ -46,10 +46,12 @@ pub(super) fn note_start(
 ) -> Result<()> {
     let Some(command) = script(actions, plan) else { return Ok(()) };
     let is_held = holds.iter().flat_map(|hold| &hold.checks).any(is_watched);
-    if project.checkout.git_folder.is_none() || (!is_held && watched_checks(project)?.is_empty()) {
+    let store = &project.store;
+    if project.checkout.git_folder.is_none()
+        || !(is_held || store.has_check(project.view(), Keys::PATHS, is_watched)?)
+    {
         return Ok(());
     }
-    let store = &project.store;
     store.write(|| store.start_script(&project.id, session, command, Timestamp::now() - TICK))
 }
 

@@ -96,7 +96,7 @@ impl Rulebook<'_> {
     }
 
     pub(crate) fn has_checks(&self) -> Result<bool> {
-        Ok(!self.project.store.checks(self.project.view())?.is_empty())
+        self.project.store.has_check(self.project.view(), "", |_| true)
     }
 }
 

@@ -15,13 +15,12 @@ impl Rulebook<'_> {
     /// Takes the next step, if any is left, and tells the user of the rules that became tentative.
     pub(crate) fn reread_rules(&self) -> Result<()> {
         let project = self.project;
-        let due = |most| project.store.rules_to_reread(&project.id, most);
-        if due(1)?.is_empty() {
+        if !project.store.has_rules_to_reread(&project.id)? {
             return Ok(());
         }
         project.store.write(|| {
             let mut demoted = Vec::new();
-            for stored in due(AT_ONCE)? {
+            for stored in project.store.rules_to_reread(&project.id, AT_ONCE)? {
                 let rule = self.reread(&stored)?;
                 if rule.firm == stored.rule.firm {
                     project.store.save_rule(project.view(), rule)?;

@@ -69,7 +69,7 @@ impl<'a> Session<'a> {
 
     /// Learns from a prompt, and gives no brief.
     pub fn hear(&self, prompt: &Prompt) -> Result<()> {
-        let need = self.need(Occasion::Prompt, prompt.text, Vec::new());
+        let need = self.need_of(prompt.text);
         self.follow_files(&[]);
         self.project.store.write(|| {
             let mut memory = self.memory()?;
@@ -80,7 +80,7 @@ impl<'a> Session<'a> {
 
     /// Learns from a prompt, and gives the rules that it needs and that are not fresh in context.
     pub fn answer(&self, prompt: &Prompt) -> Result<Answer> {
-        let need = self.need(Occasion::Prompt, prompt.text, Vec::new());
+        let need = self.need_of(prompt.text);
         let unread = self.follow_files(&[]);
         self.project.store.write(|| {
             let mut memory = self.memory()?;
@@ -108,7 +108,7 @@ impl<'a> Session<'a> {
     /// The rules that a prompt needs, from a store that cannot be written to. Nothing is learned,
     /// and the same rules may come again with the next prompt.
     pub(crate) fn remind(&self, prompt: &str) -> Result<Option<String>> {
-        let need = self.need(Occasion::Prompt, prompt, Vec::new());
+        let need = self.need_of(prompt);
         let mut memory = self.memory()?;
         let stored = WorkingSet::load(self.project, &need, &memory, &[])?;
         // The instruction files may have changed since their rules were stored.
@@ -121,7 +121,7 @@ impl<'a> Session<'a> {
     pub fn open(&self) -> Result<Option<String>> {
         self.follow_files(&[]);
         self.project.store.write(|| {
-            let need = self.need(Occasion::Start, "", self.memory()?.recent_paths());
+            let need = self.need(Occasion::Start, self.memory()?.recent_paths());
             let memory = Memory::starting_at(self.tokens.unwrap_or(0));
             self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
         })
@@ -141,7 +141,7 @@ impl<'a> Session<'a> {
         self.project.store.write(|| {
             let mut memory = self.memory()?;
             memory.see(&paths);
-            let need = self.need(Occasion::Touch, "", paths);
+            let need = self.need(Occasion::Touch, paths);
             self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
         })
     }
@@ -228,11 +228,15 @@ impl<'a> Session<'a> {
         Ok(Some(recall.text))
     }
 
-    fn need(&self, occasion: Occasion, prompt: &str, paths: Vec<String>) -> Need<'a> {
+    fn need_of(&self, prompt: &str) -> Need<'a> {
+        let text = self.project.clean(&without_briefs(prompt));
+        Need { text, ..self.need(Occasion::Prompt, Vec::new()) }
+    }
+
+    fn need(&self, occasion: Occasion, paths: Vec<String>) -> Need<'a> {
         let (session, job) = (Some(self.id.to_owned()), self.job.map(str::to_owned));
         let place = Place { paths, session, job, ..self.project.place() };
-        let text = self.project.clean(&without_briefs(prompt));
-        let need = Need::new(self.project, occasion, text, place);
+        let need = Need::new(self.project, occasion, "", place);
         Need { budget: need.budget.min(MAX_BUDGET), loaded_files: self.loaded_files, ..need }
     }
 

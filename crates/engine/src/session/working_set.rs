@@ -10,13 +10,12 @@ use throughline_rules::{
     Change, Occasion, Place, Recall, Registry, Rule, RuleId, Status, Task, Turn, Unloaded,
     lookup_keys, place_keys,
 };
-use throughline_store::follow_ups::Outcome;
 use throughline_store::rules::Lookup;
 
 use super::Memory;
 use crate::pause::Pause;
 use crate::promotion::Promotions;
-use crate::rulebook::{FollowUps, LOCAL_ZONE, Notice, Notices, Rulebook};
+use crate::rulebook::{LOCAL_ZONE, Notice, Notices, Rulebook};
 use crate::{Project, judge};
 
 /// Why and where rules are wanted.
@@ -179,13 +178,9 @@ impl<'a> WorkingSet<'a> {
 
     /// How many conversations each tentative rule has reached since it was last said.
     fn offers(&self) -> Result<HashMap<RuleId, u32>> {
-        let mut offers = HashMap::new();
-        for rule in self.guesses() {
-            let tally =
-                FollowUps::new(self.project).tally(&rule.id, Outcome::Delivered, rule.said_at())?;
-            offers.extend(tally.map(|tally| (rule.id.clone(), tally.times)));
-        }
-        Ok(offers)
+        let Project { store, id, .. } = self.project;
+        let offers = |rule: &Rule| store.deliveries(id, &rule.id, rule.said_at());
+        self.guesses().map(|rule| Ok((rule.id.clone(), offers(rule)?))).collect()
     }
 
     fn guesses(&self) -> impl Iterator<Item = &Rule> {

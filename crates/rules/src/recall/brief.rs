@@ -9,7 +9,7 @@ use throughline_base::tokens::estimate;
 use throughline_base::{BRIEF_END, BRIEF_MARK};
 use throughline_language::Cue;
 
-use super::{Occasion, Task};
+use super::{Occasion, Task, Unloaded};
 use crate::{Firmness, Reason, Registry, Relation, Rule};
 
 /// Enough of a lapsed rule for the agent to know which is meant.
@@ -248,7 +248,9 @@ fn utc_date(moment: Timestamp) -> Date {
 }
 
 fn footer(left_out: usize) -> String {
-    format!("{} left out: run `throughline recall TASK`.", counted(left_out, "more rule"))
+    let over = if left_out > Unloaded::COUNTED { "Over " } else { "" };
+    let rules = counted(left_out.min(Unloaded::COUNTED), "more rule");
+    format!("{over}{rules} left out: run `throughline recall TASK`.")
 }
 
 fn cost(line: &str) -> usize {

@@ -86,6 +86,11 @@ pub struct Unloaded {
     pub firm: usize,
 }
 
+impl Unloaded {
+    /// Past this many, a brief does not say how many rules it leaves out, and a store need not count.
+    pub const COUNTED: usize = 999;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occasion {
     Prompt,

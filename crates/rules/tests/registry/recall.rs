@@ -145,6 +145,14 @@ fn five_hundred_rules_fit_the_budget_with_the_rest_counted() {
 }
 
 #[test]
+fn a_count_that_a_store_has_cut_short_is_not_given_as_exact() {
+    let unloaded = throughline_rules::Unloaded { firm: 1_000 };
+    let task = Task { unloaded, ..task("add an invoice field", &[]) };
+    let recall = Registry::new(vec![firm(0, "Invoices have no gaps.")]).recall(&task);
+    assert!(recall.text.contains("Over 999 more rules left out"), "{}", recall.text);
+}
+
+#[test]
 fn a_rule_is_repeated_only_when_far_back_and_pertinent() {
     let rule = firm(0, IDS);
     let registry = Registry::new(vec![rule.clone()]);

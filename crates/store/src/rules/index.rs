@@ -21,6 +21,8 @@ const RELATED: usize = 50;
 const PER_KEY: usize = 24;
 /// How many rules bound to the conversation or the job are loaded.
 const BOUND: usize = 200;
+/// How many of the conversation's latest rules are loaded, which it may take back without naming them.
+const LATEST: usize = 2;
 
 const BUILT: Progress = Progress { version: INDEX_VERSION, after: None };
 
@@ -55,6 +57,9 @@ impl Store {
         for key in bound_keys(lookup.place.session.as_deref(), lookup.place.job.as_deref()) {
             numbers.extend(self.rules_with_key(&salts, key, BOUND)?);
         }
+        if let Some(session) = &lookup.place.session {
+            numbers.extend(self.rules_with_key(&salts, said_key(session), LATEST)?);
+        }
         for id in lookup.ids {
             numbers.extend(self.rule_number(view, id)?);
         }
@@ -67,8 +72,9 @@ impl Store {
         Ok((rules, unloaded.transpose()?.unwrap_or_default()))
     }
 
+    /// SQLite compiles a statement again for each value of a bare parameter in its `LIMIT`.
     fn count_up_to(&self, [project, worktree]: Partition, limit: usize) -> Result<usize> {
-        let sql = "SELECT count(*) FROM (SELECT 1 FROM rules WHERE project = ?1 AND worktree = ?2 LIMIT ?3)";
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM rules WHERE project = ?1 AND worktree = ?2 LIMIT ?3 + 0)";
         let mut select = self.database.prepare_cached(sql)?;
         Ok(select.query_row(params![project, worktree, limit as i64], |row| row.get::<_, u32>(0))?
             as usize)
@@ -155,12 +161,13 @@ impl Store {
         now: Timestamp,
     ) -> Result<Unloaded> {
         let mut select = self.database.prepare_cached(
-            "SELECT count(*) FROM rules WHERE project = ?1 AND worktree = ?2
-             AND standing >= ?3 AND (expires IS NULL OR expires > ?4)",
+            "SELECT count(*) FROM (SELECT 1 FROM rules WHERE project = ?1 AND worktree = ?2
+             AND standing >= ?3 AND (expires IS NULL OR expires > ?4) LIMIT ?5 + 0)",
         )?;
+        let enough = (Unloaded::COUNTED + loaded.len() + 1) as i64;
         let mut stored = 0;
         for [project, worktree] in partitions {
-            let values = params![project, worktree, FIRM, now.as_microsecond()];
+            let values = params![project, worktree, FIRM, now.as_microsecond(), enough];
             stored += select.query_row(values, |row| row.get::<_, u32>(0))? as usize;
         }
         let is_counted = |StoredRule { rule, .. }: &&StoredRule| {
@@ -175,10 +182,11 @@ impl Store {
         let StoredRule { number, rule } = stored;
         let bound = bound_keys(rule.scope.session.as_deref(), rule.scope.job.as_deref());
         let linked = rule.links.iter().map(|link| linked_key(&link.rule));
+        let said = rule.sources.first().map(|source| said_key(&source.session));
         let salt = Digest::of(partition).number();
         let mut insert =
             self.database.prepare_cached("INSERT OR IGNORE INTO rule_keys VALUES (?1, ?2)")?;
-        for key in index_keys(rule).into_iter().chain(bound).chain(linked) {
+        for key in index_keys(rule).into_iter().chain(bound).chain(linked).chain(said) {
             insert.execute([key.0 ^ salt, *number])?;
         }
         Ok(())
@@ -216,6 +224,10 @@ fn highest(mut scores: Vec<(i64, f32)>, count: usize) -> Vec<i64> {
 fn bound_keys(session: Option<&str>, job: Option<&str>) -> impl Iterator<Item = Key> {
     let key = |kind: &str, name: Option<&str>| Some(Key(Digest::of([kind, name?]).number()));
     [key("session", session), key("job", job)].into_iter().flatten()
+}
+
+fn said_key(session: &str) -> Key {
+    Key(Digest::of(["said", session]).number())
 }
 
 /// The key of the rules that have a link to this one. Every loaded rule is asked for, so these keys

@@ -19,6 +19,10 @@ pub use index::Lookup;
 /// The least standing of a firm rule. A tentative one's is its likelihood, which may be 1.
 const FIRM: f64 = 1.0 + f64::EPSILON;
 
+const TO_REREAD: &str = "FROM rules INDEXED BY rules_to_reread
+    WHERE +project IN (?1, '') AND worktree = ''
+    AND body ->> 'is_current' IS NULL AND body ->> 'status' = 'active'";
+
 /// The rules that one worktree sees: the user's own, the project's, and those of its instruction files.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
@@ -95,13 +99,16 @@ impl Store {
             .collect()
     }
 
-    /// Up to `most` of the active rules that only format 1's grammar has read, the firm ones first.
+    /// Whether the project has active rules that only format 1's grammar has read. Every hook asks.
+    pub fn has_rules_to_reread(&self, project: &ProjectId) -> Result<bool> {
+        let sql = format!("SELECT 1 {TO_REREAD}");
+        Ok(self.database.prepare_cached(&sql)?.exists([project.as_str()])?)
+    }
+
+    /// Up to `most` of those rules, the firm ones first.
     pub fn rules_to_reread(&self, project: &ProjectId, most: u32) -> Result<Vec<StoredRule>> {
-        let sql = "SELECT number, body FROM rules INDEXED BY rules_to_reread
-            WHERE project IN (?1, '') AND worktree = ''
-            AND body ->> 'is_current' IS NULL AND body ->> 'status' = 'active'
-            ORDER BY standing DESC LIMIT ?2";
-        self.select(sql, params![project.as_str(), most], StoredRule::from_row)
+        let sql = format!("SELECT number, body {TO_REREAD} ORDER BY standing DESC LIMIT ?2");
+        self.select(&sql, params![project.as_str(), most], StoredRule::from_row)
     }
 
     fn rules_in(&self, partition: Partition) -> Result<Vec<StoredRule>> {

@@ -57,6 +57,15 @@ fn so_is_one_that_expires() {
 }
 
 #[test]
+fn a_rule_that_was_just_said_can_be_taken_back_without_its_name() {
+    let sandbox = crowded();
+    told(&sandbox, NOW, "From now on, never use leftpad.");
+    sandbox.run(&["rules"]).says("leftpad");
+    told(&sandbox, NOW, "scratch that");
+    assert!(!sandbox.run(&["rules"]).stdout.contains("leftpad"));
+}
+
+#[test]
 fn a_paths_rule_is_found_by_a_pattern_that_names_no_folder() {
     let sandbox = crowded();
     add_order(&sandbox, &["--path", "*.{ts,tsx}"]);

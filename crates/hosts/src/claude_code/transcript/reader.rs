@@ -85,7 +85,7 @@ impl Reader {
             // In full detail a remark is there already, as the result of a call.
             if self.detail == Detail::Outline
                 && let Some(origin) = origin(&record, None)
-                && let Some(remark) = remarks::in_line(line, origin)
+                && let Some(remark) = remarks::in_line(line.as_bytes(), origin)
             {
                 message.blocks.push(Block::Prompt { text: remark.text, origin });
             }

@@ -4,12 +4,13 @@
 //! the text of a tool's result can be made to say anything.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::memmem;
 use serde::Deserialize;
 use throughline_base::Origin;
+use throughline_base::lines::Lines;
 
 use crate::Remark;
 
@@ -52,21 +53,25 @@ struct Annotation {
 
 /// The remarks of the latest steps, oldest first.
 pub(in crate::claude_code) fn latest(transcript: &Path, origin: Origin) -> Vec<Remark> {
-    let read_tail = || -> io::Result<Vec<Remark>> {
+    let read_tail = || -> anyhow::Result<Vec<Remark>> {
         let mut file = std::fs::File::open(transcript)?;
         file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
-        let lines = BufReader::with_capacity(32 << 10, file).split(b'\n').map_while(Result::ok);
-        Ok(lines.filter_map(|line| in_line(str::from_utf8(&line).ok()?, origin)).collect())
+        let mut lines = Lines::new("the transcript", BufReader::with_capacity(32 << 10, file));
+        let mut remarks = Vec::new();
+        while let Some((_, line)) = lines.next_line()? {
+            remarks.extend(in_line(line, origin));
+        }
+        Ok(remarks)
     };
     // Whoever meters the transcript will report a fault in it.
     read_tail().unwrap_or_default()
 }
 
-pub(super) fn in_line(line: &str, origin: Origin) -> Option<Remark> {
-    if !MARKS.iter().any(|mark| memmem::find(line.as_bytes(), mark.as_bytes()).is_some()) {
+pub(super) fn in_line(line: &[u8], origin: Origin) -> Option<Remark> {
+    if !MARKS.iter().any(|mark| memmem::find(line, mark.as_bytes()).is_some()) {
         return None;
     }
-    let Line { uuid: id, user_feedback, tool_use_result } = serde_json::from_str(line).ok()?;
+    let Line { uuid: id, user_feedback, tool_use_result } = serde_json::from_slice(line).ok()?;
     let text =
         user_feedback.or_else(|| Some(Answered::deserialize(tool_use_result).ok()?.typed()))?;
     (!text.trim().is_empty()).then_some(Remark { id, text, origin })
@@ -106,7 +111,7 @@ mod tests {
     use super::*;
 
     fn typed(record: &Value) -> Option<String> {
-        in_line(&record.to_string(), Origin::Typed).map(|remark| remark.text)
+        in_line(record.to_string().as_bytes(), Origin::Typed).map(|remark| remark.text)
     }
 
     #[test]
