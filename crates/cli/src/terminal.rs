@@ -37,6 +37,11 @@ pub(crate) fn warn(message: impl Display) {
     labelled(style("warning:").yellow(), message);
 }
 
+/// Warns of an error, with its causes on the same line.
+pub(crate) fn warn_of(error: anyhow::Error) {
+    warn(format_args!("{error:#}"));
+}
+
 /// Says what to do next.
 pub(crate) fn hint(advice: impl Display) {
     labelled(style("hint:").cyan(), advice);

@@ -31,7 +31,7 @@ impl Overlap {
 impl Conversation {
     /// Appends whatever the end of `held` has and the record lacks.
     pub fn catch_up(&mut self, held: &[Message]) -> Result<Overlap, Diverged> {
-        let (theirs, ours) = (marks(held), marks(&self.messages));
+        let (theirs, ours) = (reply_keys(held), reply_keys(&self.messages));
         let common = ours.iter().rev().take(MOST_UNWRITTEN).find_map(|our| {
             Some((our.start, theirs.iter().rposition(|their| their.is_same(our))?))
         });
@@ -41,7 +41,7 @@ impl Conversation {
         }
         let (known_from, new_from) =
             common.map_or((0, 0), |(our, index)| (our, theirs[index].start));
-        let next_reply = theirs.get(theirs.len() - unwritten).map_or(held.len(), |mark| mark.start);
+        let next_reply = theirs.get(theirs.len() - unwritten).map_or(held.len(), |key| key.start);
 
         // The step that both have may be only partly written. Those after it are wholly new.
         let known: Vec<&Block> =
@@ -61,9 +61,9 @@ impl Conversation {
     }
 
     fn overlap(&self, held: &[Message]) -> Overlap {
-        let ours = marks(&self.messages);
+        let ours = reply_keys(&self.messages);
         let mut earlier = ours.iter().rev();
-        let replies = marks(held).into_iter().rev().map_while(|their| {
+        let replies = reply_keys(held).into_iter().rev().map_while(|their| {
             let our = earlier.find(|our| our.is_same(&their))?;
             Some((our.start, held.len() - their.start))
         });
@@ -72,7 +72,7 @@ impl Conversation {
 }
 
 /// What identifies a reply in both lists, which share no message ids.
-struct Mark<'a> {
+struct ReplyKey<'a> {
     start: usize,
     first_call: Option<&'a str>,
     words: Option<&'a str>,
@@ -80,7 +80,7 @@ struct Mark<'a> {
     follows: Option<&'a str>,
 }
 
-impl Mark<'_> {
+impl ReplyKey<'_> {
     fn is_same(&self, other: &Self) -> bool {
         match self.first_call.zip(other.first_call) {
             Some((ours, theirs)) => ours == theirs,
@@ -92,9 +92,9 @@ impl Mark<'_> {
     }
 }
 
-fn marks(messages: &[Message]) -> Vec<Mark<'_>> {
+fn reply_keys(messages: &[Message]) -> Vec<ReplyKey<'_>> {
     let mut since = 0;
-    let marks = Conversation::replies(messages).map(|(start, reply)| {
+    let reply_keys = Conversation::replies(messages).map(|(start, reply)| {
         let before = &messages[std::mem::replace(&mut since, start)..start];
         let words =
             reply.iter().flat_map(|message| &message.blocks).find_map(|block| match block {
@@ -105,14 +105,14 @@ fn marks(messages: &[Message]) -> Vec<Mark<'_>> {
         // The host holds a slash command as its expansion.
         let prompt = before.iter().flat_map(Message::prompts).map(|(text, _)| text).last();
         let prompt = prompt.filter(|text| !text.starts_with('/'));
-        Mark {
+        ReplyKey {
             start,
             first_call: reply.iter().flat_map(Message::calls).map(|call| &*call.id).next(),
             words,
             follows: result.or(prompt),
         }
     });
-    marks.collect()
+    reply_keys.collect()
 }
 
 /// Whether the host's `block` adds nothing to `known`. Hosts join a message's texts.

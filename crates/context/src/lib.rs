@@ -23,7 +23,7 @@ pub use conversation::{Conversation, Entry, Session};
 pub use files::FileChanges;
 pub use gate::{Gate, Policy, PolicyError, Verdict};
 pub use message::{Block, Message, Role, ToolCall, ToolResult, Usage};
-pub use meter::{Composition, Fill};
+pub use meter::{Composition, Fill, tokens_in};
 pub use tool::ToolKind;
 pub use user_text::user_blocks;
 pub use window::{Window, WindowSource};

@@ -64,8 +64,8 @@ impl Conversation {
         let last =
             live.iter().enumerate().rev().find_map(|(at, message)| Some((at, message.usage?)));
         let (reported, estimated) = match last {
-            Some((at, usage)) => (Some(usage.total()), estimate(&live[at + 1..])),
-            None => (None, self.prefix() + estimate(without_system_prompt(live))),
+            Some((at, usage)) => (Some(usage.total()), tokens_in(&live[at + 1..])),
+            None => (None, self.prefix() + tokens_in(without_system_prompt(live))),
         };
         let (session, model) = (self.session.clone(), self.model.clone());
         Fill { session, model, window: self.window, reported, estimated }
@@ -76,11 +76,11 @@ impl Conversation {
         let history = without_system_prompt(&self.messages);
         let system = &self.messages[..self.messages.len() - history.len()];
         let unexplained = |messages: &[Message], at: usize| {
-            Some(messages.get(at)?.usage?.input.saturating_sub(estimate(&messages[..at])))
+            Some(messages.get(at)?.usage?.input.saturating_sub(tokens_in(&messages[..at])))
         };
         let first_reply = history.iter().position(|message| message.role == Role::Assistant);
         let at_first = first_reply.and_then(|at| unexplained(history, at));
-        let at_first = at_first.unwrap_or_else(|| self.preamble + estimate(system));
+        let at_first = at_first.unwrap_or_else(|| self.preamble + tokens_in(system));
         // A conversation may have been resumed with fewer tools.
         let live = without_system_prompt(self.live());
         let since_fall = last_fall(live).and_then(|at| unexplained(live, at));
@@ -96,7 +96,7 @@ impl Conversation {
         else {
             return 1.0;
         };
-        match estimate(&live[first..last]) {
+        match tokens_in(&live[first..last]) {
             ..LEAST_TO_CALIBRATE => 1.0,
             estimated => (after.saturating_sub(before) as f64 / estimated as f64).clamp(1.0, 1.5),
         }
@@ -110,7 +110,7 @@ impl Conversation {
         let (&first, &last) = recent.first().zip(recent.last())?;
         let added = match (live[first].usage, live[last].usage) {
             (Some(before), Some(after)) if after.input > before.input => after.input - before.input,
-            _ => estimate(&live[first..last]),
+            _ => tokens_in(&live[first..last]),
         };
         added.checked_div(recent.len() as u64 - 1).filter(|&growth| growth > 0)
     }
@@ -118,7 +118,7 @@ impl Conversation {
     /// Estimates of each part, which add up to `tokens`.
     pub fn composition(&self, tokens: u64) -> Composition {
         let history = without_system_prompt(self.live());
-        let scale = self.scale().min(tokens as f64 / estimate(history).max(1) as f64);
+        let scale = self.scale().min(tokens as f64 / tokens_in(history).max(1) as f64);
         let mut parts = Composition { fixed: tokens, ..Composition::default() };
         for (role, block) in history.iter().flat_map(|m| m.blocks.iter().map(|b| (m.role, b))) {
             let part = match block {
@@ -148,7 +148,8 @@ fn last_fall(messages: &[Message]) -> Option<usize> {
         .last()
 }
 
-pub(crate) fn estimate(messages: &[Message]) -> u64 {
+/// An estimate of their size.
+pub fn tokens_in(messages: &[Message]) -> u64 {
     messages.iter().map(Message::tokens).sum()
 }
 

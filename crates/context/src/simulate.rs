@@ -87,12 +87,12 @@ pub struct Scenario {
 #[derive(Debug, Serialize)]
 pub struct Simulation {
     pub floor_crossed_at: Option<f64>,
-    pub naive: Run,
-    pub gated: Run,
+    pub naive: SimulatedRun,
+    pub gated: SimulatedRun,
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Run {
+pub struct SimulatedRun {
     pub good_steps: usize,
     pub steps: usize,
     pub handoffs: usize,
@@ -114,8 +114,8 @@ impl Scenario {
         occupancy <= 1.0 && self.curve.at(occupancy) >= self.floor
     }
 
-    fn run(&self, gate: Option<Gate>) -> Run {
-        let mut run = Run { steps: self.steps, ..Run::default() };
+    fn run(&self, gate: Option<Gate>) -> SimulatedRun {
+        let mut run = SimulatedRun { steps: self.steps, ..SimulatedRun::default() };
         let (mut tokens, mut left_by_handoff) = (self.prefix, self.prefix);
         for _ in 0..self.steps {
             if let Some(gate) =

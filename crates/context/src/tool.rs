@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde_json::Value;
 use throughline_base::BRIEF_MARK;
+use throughline_base::text::head;
 
 use crate::message::strings;
 use crate::table::Table;
@@ -124,20 +125,20 @@ impl ToolResult {
 
     /// Whether one of our checks denied the call. Hosts put a few words of their own before that.
     pub(crate) fn is_denial(&self) -> bool {
-        let opening = self.text[..self.text.floor_char_boundary(120)].lines().next();
+        let opening = head(&self.text, 120).lines().next();
         let ours = opening.and_then(|line| line.split_once(BRIEF_MARK));
         ours.is_some_and(|(_, rest)| rest.trim_start().starts_with("Blocked"))
     }
 }
 
 fn reports_failure(output: &str) -> bool {
-    let head = output[..output.floor_char_boundary(200)].trim_start().to_ascii_lowercase();
+    let opening = head(output, 200).trim_start().to_ascii_lowercase();
     let code = EXIT_CODE_LABELS.iter().find_map(|label| {
-        let (_, rest) = head.split_once(label)?;
+        let (_, rest) = opening.split_once(label)?;
         let rest = rest.trim_start_matches([':', '"', '>', '=', ' ']);
         rest.split(|c: char| c != '-' && !c.is_ascii_digit()).next()?.parse::<i32>().ok()
     });
-    let announced = ERROR_OPENINGS.iter().any(|opening| head.starts_with(opening));
+    let announced = ERROR_OPENINGS.iter().any(|it| opening.starts_with(it));
     code.map_or(announced, |code| code != 0)
 }
 

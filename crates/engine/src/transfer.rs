@@ -95,7 +95,7 @@ fn write_line(output: &mut dyn Write, line: &Line) -> Result<()> {
 /// `name` is what errors call the input.
 pub fn import(project: &Project, name: &str, input: impl BufRead) -> Result<Option<Arrivals>> {
     let mut reader = Reader { name, input, number: 0 };
-    match next_line(&mut reader.input, &mut reader.number, FIRST_LINE_BYTES) {
+    match reader.next_line(FIRST_LINE_BYTES) {
         Ok(Some(Line::ThroughlineExport { format })) => {
             import_all(project, reader, format).map(|()| None)
         }
@@ -166,9 +166,7 @@ impl<R: BufRead> Reader<'_, R> {
     fn read_rest(mut self, limit: usize, mut take: impl FnMut(Line) -> Result<()>) -> Result<()> {
         let mut is_whole = false;
         loop {
-            match next_line(&mut self.input, &mut self.number, limit)
-                .with_context(|| self.place())?
-            {
+            match self.next_line(limit).with_context(|| self.place())? {
                 Some(Line::End) => is_whole = true,
                 Some(line) => take(line).with_context(|| self.place())?,
                 None if is_whole => return Ok(()),
@@ -176,19 +174,19 @@ impl<R: BufRead> Reader<'_, R> {
             }
         }
     }
-}
 
-/// The next line that is not blank.
-fn next_line(input: &mut impl BufRead, number: &mut usize, limit: usize) -> Result<Option<Line>> {
-    loop {
-        *number += 1;
-        let mut line = Vec::new();
-        if input.take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
-            return Ok(None);
-        }
-        ensure!(line.len() <= limit, "the line is over the limit of {} MiB", limit >> 20);
-        if !line.trim_ascii().is_empty() {
-            return Ok(Some(serde_json::from_slice(&line)?));
+    /// The next line that is not blank.
+    fn next_line(&mut self, limit: usize) -> Result<Option<Line>> {
+        loop {
+            self.number += 1;
+            let mut line = Vec::new();
+            if self.input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+                return Ok(None);
+            }
+            ensure!(line.len() <= limit, "the line is over the limit of {} MiB", limit >> 20);
+            if !line.trim_ascii().is_empty() {
+                return Ok(Some(serde_json::from_slice(&line)?));
+            }
         }
     }
 }

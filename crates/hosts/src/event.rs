@@ -21,7 +21,7 @@ pub struct Event {
     /// Whether the host would put a [`Decision::Ask`] to a person.
     pub has_dialog: bool,
     /// The host whose form the answer takes, if that is not the hook's own.
-    pub(crate) dialect: Option<Host>,
+    pub(crate) answered_as: Option<Host>,
     /// Whether a mod sent it. A host loads one copy of ours, however many sets of hooks it has.
     pub is_from_mod: bool,
     /// How many bytes of handoff the answer can take, in a host with no event after its summary.
@@ -158,7 +158,7 @@ impl Event {
             session,
             subagent: None,
             is_guest: false,
-            dialect: None,
+            answered_as: None,
             is_from_mod: false,
             handoff_room: None,
             has_dialog: false,

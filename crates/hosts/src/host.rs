@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use throughline_context::wire::Dialect;
 use throughline_runs::report::AgentCli;
 
 use crate::claude_code::ClaudeCode;
@@ -13,7 +14,7 @@ use crate::codex::Codex;
 use crate::copilot::Copilot;
 use crate::cursor::Cursor;
 use crate::gemini_cli::GeminiCli;
-use crate::install::{Addition, Draft, Launcher, Part, Route, Site, read_settings};
+use crate::install::{Addition, Launcher, Part, Route, SettingsDraft, Site, read_settings};
 use crate::machine::json_settings;
 use crate::model::SmallModel;
 use crate::opencode::OpenCode;
@@ -54,12 +55,12 @@ pub enum Opening {
 
 /// Something in a host's own settings that keeps throughline from working.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct SettingsFault {
     pub message: String,
     pub fix: String,
 }
 
-impl Fault {
+impl SettingsFault {
     /// The first of `settings` that has `disableAllHooks` decides.
     pub(crate) fn hooks_disabled_in(
         settings: impl IntoIterator<Item = PathBuf>,
@@ -114,7 +115,7 @@ pub(crate) trait Adapter {
     }
 
     /// Repairs what taking our parts out has disturbed.
-    fn after_removal(&self, _home: &Path, _draft: &mut Draft) -> Result<()> {
+    fn after_removal(&self, _home: &Path, _draft: &mut SettingsDraft) -> Result<()> {
         Ok(())
     }
 
@@ -123,7 +124,7 @@ pub(crate) trait Adapter {
         false
     }
 
-    fn faults(&self, _site: &Site) -> Result<Vec<Fault>> {
+    fn faults(&self, _site: &Site) -> Result<Vec<SettingsFault>> {
         Ok(Vec::new())
     }
 
@@ -138,18 +139,33 @@ pub(crate) trait Adapter {
     }
 
     /// What in its settings keeps it from ever asking for a handoff.
-    fn handoff_fault(&self, _home: &Path, _root: &Path) -> Option<Fault> {
+    fn handoff_fault(&self, _home: &Path, _root: &Path) -> Option<SettingsFault> {
         None
     }
 
     /// Why it does not compact at our gate in this worktree.
-    fn ignored_gate(&self, _home: &Path, _root: &Path, _worktree: &Path) -> Result<Option<Fault>> {
+    fn ignored_gate(
+        &self,
+        _home: &Path,
+        _root: &Path,
+        _worktree: &Path,
+    ) -> Result<Option<SettingsFault>> {
         Ok(None)
     }
 
     /// How it starts a conversation from a prompt, given the user's own arguments.
     fn opening(&self, _prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
         None
+    }
+
+    /// Where it tells its tools which conversation they are in.
+    fn conversation_variable(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The API in whose form its history is written out.
+    fn dialect(&self) -> Dialect {
+        Dialect::Anthropic
     }
 
     /// How it reports on a job that it runs.
@@ -275,7 +291,7 @@ impl Host {
         if reply == Reply::default() {
             return String::new();
         }
-        let adapter = event.dialect.unwrap_or(self).adapter();
+        let adapter = event.answered_as.unwrap_or(self).adapter();
         let notice = reply.notice.as_deref().and_then(|notice| adapter.notice_line(notice));
         let lines = notice.into_iter().chain(adapter.answer(event, reply));
         lines.map(|line| line.to_string() + "\n").collect()
@@ -324,12 +340,17 @@ impl Host {
     }
 
     /// What in its settings keeps it from ever asking for a handoff.
-    pub fn handoff_fault(self, home: &Path, root: &Path) -> Option<Fault> {
+    pub fn handoff_fault(self, home: &Path, root: &Path) -> Option<SettingsFault> {
         self.adapter().handoff_fault(home, root)
     }
 
     /// Why it does not compact at our gate in this worktree of the project at `root`.
-    pub fn ignored_gate(self, home: &Path, root: &Path, worktree: &Path) -> Result<Option<Fault>> {
+    pub fn ignored_gate(
+        self,
+        home: &Path,
+        root: &Path,
+        worktree: &Path,
+    ) -> Result<Option<SettingsFault>> {
         self.adapter().ignored_gate(home, root, worktree)
     }
 
@@ -338,7 +359,17 @@ impl Host {
         self.adapter().opening(prompt, arguments)
     }
 
-    pub fn faults(self, site: &Site) -> Result<Vec<Fault>> {
+    /// The conversation whose tool started this process, if this host says.
+    pub fn current_conversation(self) -> Option<String> {
+        std::env::var(self.adapter().conversation_variable()?).ok()
+    }
+
+    /// The API in whose form its history is written out.
+    pub fn dialect(self) -> Dialect {
+        self.adapter().dialect()
+    }
+
+    pub fn faults(self, site: &Site) -> Result<Vec<SettingsFault>> {
         self.adapter().faults(site)
     }
 

@@ -21,6 +21,6 @@ pub mod transcript;
 mod unattended;
 
 pub use event::{Decision, Event, Moment, Remark, Reply, Sizing};
-pub use host::{Fault, Host, Opening};
+pub use host::{Host, Opening, SettingsFault};
 pub use machine::find_program;
 pub use stored::Stored;

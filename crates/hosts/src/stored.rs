@@ -40,6 +40,14 @@ impl Stored {
         Host::ALL.iter().find_map(|host| host.adapter().open(path, &head).transpose()).transpose()
     }
 
+    /// Whether a file's name is one that a host's history, or an array of messages, could have.
+    pub fn may_be_in(path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        // Claude Code describes each subagent's transcript in a file beside it.
+        [".jsonl", ".json", "opencode.db"].iter().any(|end| name.ends_with(end))
+            && !name.ends_with(".meta.json")
+    }
+
     pub fn modified(&self) -> Option<Timestamp> {
         self.modified.or_else(|| self.path.metadata().ok()?.modified().ok()?.try_into().ok())
     }

@@ -56,15 +56,3 @@ pub(crate) fn step(tool: &Value, input: &Value) -> String {
         str::to_owned,
     )
 }
-
-pub(crate) fn random_uuid() -> String {
-    let digits = format!("{:032x}", fastrand::u128(..));
-    format!(
-        "{}-{}-4{}-8{}-{}",
-        &digits[..8],
-        &digits[8..12],
-        &digits[13..16],
-        &digits[17..20],
-        &digits[20..]
-    )
-}

@@ -59,7 +59,7 @@ pub fn settle(ledger: &Ledger, unknown: &Effect, state: EffectState) -> Result<b
 /// No finding on an attempt holds while one of its processes could still do the work.
 fn end_remains(unknown: &Effect) -> Result<()> {
     // If nobody saw it end, its wrapper is gone, but its `once` may be about to start the command.
-    let abandoned_run = unknown.run.as_ref().filter(|_| unknown.ended_at.is_none());
+    let abandoned_run = if unknown.ended_at.is_none() { unknown.run.as_ref() } else { None };
     abandoned_run
         .into_iter()
         .chain([&unknown.attempt])

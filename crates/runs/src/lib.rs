@@ -33,10 +33,10 @@ pub use launcher::{LINKS_FOLDER, launch_if_host};
 pub use lookalike::Lookalike;
 pub use mailbox::check_checkpoint;
 pub use once::{OncePlan, once, once_in_run};
-pub use process::{GUARD_COMMAND, guard};
+pub use process::{WATCHDOG_COMMAND, watchdog};
 pub use recorder::Recorder;
 pub use schedule::{Every, current_slot, parse_span, parse_zone, zone_name};
-pub use wrapper::{JobRules, RunPlan, notify_failure, run};
+pub use wrapper::{RunPlan, RunRules, notify_failure, run};
 
 /// The exit code for work that is under way elsewhere, or whose outcome is unknown or unconfirmed.
 /// It is `EX_TEMPFAIL`.
@@ -69,12 +69,6 @@ impl Conclusion {
 /// The name under which this machine's runs are recorded.
 pub fn machine_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
-/// An error's hint, for where the error itself cannot be passed on.
-fn advice(error: &anyhow::Error) -> Option<String> {
-    let hint = throughline_base::hint_of(error).or_else(|| throughline_store::advice_for(error));
-    hint.map(str::to_owned)
 }
 
 /// Locks data that stays sound even if another thread panicked with it.

@@ -6,9 +6,10 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, io};
 
-use crate::ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy, utc_minute};
+use crate::ledger::{Claim, Effect, EffectKey, EffectState, Id, SettledBy};
 use anyhow::{Context, Result, anyhow};
 use jiff::Timestamp;
+use throughline_base::time::utc_minute;
 use throughline_base::{Hint, Redactor, text};
 
 use crate::effect_log::{Answer, EffectLog};
@@ -198,7 +199,7 @@ impl Once<'_> {
         };
         let (result, conclusion) = match started {
             Ok(running) => {
-                self.judge(intent, self.supervisor.wait(running, self.limits(), || false))
+                self.conclude(intent, self.supervisor.wait(running, self.limits(), || false))
             }
             Err((exit, why)) => (
                 Effect { state: EffectState::NotDone, ..intent },
@@ -217,9 +218,9 @@ impl Once<'_> {
         }
     }
 
-    fn judge(&self, intent: Effect, exit: Exit) -> (Effect, Conclusion) {
+    fn conclude(&self, intent: Effect, exit: Exit) -> (Effect, Conclusion) {
         // The code of a command that we stopped says nothing of how far it got.
-        let exit_code = exit.code.filter(|_| exit.stop.is_none());
+        let exit_code = if exit.stop.is_none() { exit.code } else { None };
         let (key, code) = (&self.plan.key, exit.shell_code());
         let (state, settled_by, conclusion) = match exit_code {
             Some(0) => (EffectState::Done, None, Conclusion::default()),

@@ -1,14 +1,14 @@
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::{style, truncate_str};
-use throughline_base::text::{printable, squeeze};
+use throughline_base::text::{one_line, printable, squeeze};
+use throughline_engine::local_minute;
 use throughline_engine::rulebook::{Prefer, Rulebook};
 use throughline_engine::status::{self, LogFilter, LogKind, Logged};
 use throughline_runs::parse_span;
 
-use super::checks::moment;
 use super::open_project;
 use crate::terminal::{note, print_json, say};
 
@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
     let named = |name| Rulebook::open(&project)?.named(name, Prefer::Active);
     let rule = args.rule.as_deref().map(named).transpose()?;
     let filter = LogFilter {
-        since: Some(project.now().checked_sub(args.since).context("that span is too long")?),
+        since: Some(project.time_ago(args.since)?),
         rule: rule.as_ref().map(|rule| &rule.id),
         kinds: &args.kinds,
         most: args.limit,
@@ -60,8 +60,8 @@ pub(super) fn run(args: &Args) -> Result<()> {
     for (index, logged) in entries.iter().enumerate() {
         let entry = &logged.entry;
         let rule = entry.rule.as_ref().map(|id| format!("{id}  ")).unwrap_or_default();
-        let (time, kind) = (style(moment(entry.at)).dim(), style(entry.kind.name()).bold());
-        say!("{time}  {kind:10}  {rule}{}", printable(&squeeze(&entry.summary)))?;
+        let (time, kind) = (style(local_minute(entry.at)).dim(), style(entry.kind.name()).bold());
+        say!("{time}  {kind:10}  {rule}{}", one_line(&entry.summary))?;
         // What led to several entries is given once, below the last.
         if entries.get(index + 1).is_none_or(|next| grounds(next) != grounds(logged)) {
             for (label, text) in grounds(logged) {

@@ -1,17 +1,15 @@
 use anyhow::Result;
 use console::{style, truncate_str};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use throughline_base::text::{counted, grouped, printable, squeeze};
+use throughline_base::text::{counted, grouped, one_line};
 use throughline_context::WindowSource;
 use throughline_engine::judge::JudgeStatus;
 use throughline_engine::rulebook::Rulebook;
 use throughline_engine::status::{
-    Activity, JobCounts, LatestConversation, RuleCounts, Status, TokenAccount,
+    Activity, JobCounts, LatestConversation, ProjectStatus, RuleCounts, TokenAccount,
 };
-use throughline_engine::{Project, status};
+use throughline_engine::{Project, local_day, local_minute, status};
 
-use super::checks::moment;
 use super::context::figures::percent;
 use super::open_project;
 use crate::terminal::{print_json, say};
@@ -85,17 +83,13 @@ fn show(label: &str, lines: impl IntoIterator<Item = Line>) -> Result<()> {
     }
 }
 
-fn one_line(text: &str) -> String {
-    printable(&squeeze(text)).into_owned()
-}
-
 fn excerpt(text: &str) -> String {
     truncate_str(&one_line(text), EXCERPT_WIDTH, "…").into_owned()
 }
 
 fn pause(until: Timestamp) -> Line {
     Line::pressing(
-        format!("until {}: no capture, brief, check or judge", moment(until)),
+        format!("until {}: no capture, brief, check or judge", local_minute(until)),
         "`throughline pause --end` ends that",
     )
 }
@@ -111,7 +105,7 @@ fn waivers(project: &Project, activity: &Activity) -> impl Iterator<Item = Line>
         let rule = Rulebook::new(project).find(waiver.rule.as_str());
         let name = rule.map_or_else(|_| waiver.rule.to_string(), |rule| excerpt(&rule.text));
         Line::calm(
-            format!("\"{name}\" blocks nothing until {}", moment(waiver.until)),
+            format!("\"{name}\" blocks nothing until {}", local_minute(waiver.until)),
             format!("`throughline rule waive {} --end` ends that", waiver.rule),
         )
     })
@@ -122,7 +116,7 @@ fn holds(activity: &Activity) -> impl Iterator<Item = Line> {
     activity.holds.iter().map(move |hold| Line::calm(excerpt(&hold.text), next))
 }
 
-fn hosts(status: &Status) -> Line {
+fn hosts(status: &ProjectStatus) -> Line {
     let titles: Vec<_> = status.hosts.iter().map(|host| host.title()).collect();
     if titles.is_empty() {
         Line::pressing("none connected", "`throughline init` connects your agents")
@@ -156,7 +150,7 @@ fn judge(judge: &JudgeStatus) -> Line {
     }
 }
 
-fn corrections(status: &Status) -> impl Iterator<Item = Line> {
+fn corrections(status: &ProjectStatus) -> impl Iterator<Item = Line> {
     status.corrections.iter().map(|correction| {
         Line::pressing(
             format!("said {} times: {}", correction.times, excerpt(&correction.text)),
@@ -177,7 +171,7 @@ fn context(latest: Option<&LatestConversation>) -> Line {
         "{} of {assumed}{} tokens on {}, gate at {}{}",
         percent(latest.occupancy),
         grouped(latest.window),
-        TimeZone::system().to_datetime(latest.updated_at).date(),
+        local_day(latest.updated_at),
         percent(latest.gate),
         latest.gate_reason.as_ref().map(|reason| format!(", {reason}")).unwrap_or_default(),
     );

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use serde::Serialize;
-use throughline_base::text::normalize;
+use throughline_base::text::{head, normalize};
 
 use crate::table::Table;
 use crate::user_text::{INTERRUPTION, REFUSAL};
@@ -107,7 +107,7 @@ impl Tracker {
                 self.replying = role == Role::Assistant;
                 for block in blocks {
                     if let Some(fault) = self.fault(block) {
-                        self.mark(fault);
+                        self.add_fault(fault);
                     }
                 }
             }
@@ -116,7 +116,7 @@ impl Tracker {
     }
 
     /// Adds a fault that the record alone does not show to the latest step.
-    pub fn mark(&mut self, fault: Fault) {
+    pub fn add_fault(&mut self, fault: Fault) {
         if let Some(step) = self.step() {
             step.faults.insert(fault);
         }
@@ -164,7 +164,7 @@ impl Tracker {
             Block::Result(result) => result.failed.then_some(Fault::FailedCall),
             Block::Note(text) => text.starts_with(INTERRUPTION).then_some(Fault::Correction),
             Block::Prompt { text, .. } => {
-                let opening = normalize(&text[..text.floor_char_boundary(60)]).to_lowercase();
+                let opening = normalize(head(&text, 60)).to_lowercase();
                 CORRECTIONS.opens(&opening.replace('’', "'")).then_some(Fault::Correction)
             }
             _ => None,

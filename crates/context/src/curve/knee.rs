@@ -29,7 +29,7 @@ const SEED: u64 = 70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Finding {
+pub enum Trend {
     Knee,
     /// Faults rise from the start, with no level stretch first.
     SteadyRise,
@@ -66,7 +66,7 @@ struct Candidate {
     moments: Vec<(f64, f64)>,
 }
 
-pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option<Knee>) {
+pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Trend, Option<Knee>) {
     let usable =
         all.iter().filter_map(|series| series.get(warm_up..)).filter(|steps| steps.len() > 1);
     let binned: Vec<Binned> = usable.clone().map(|steps| Binned::new(steps, peak)).collect();
@@ -81,7 +81,7 @@ pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option
         .filter(|candidate| candidate.witnesses() >= LEAST_CONVERSATIONS)
         .collect();
     if candidates.is_empty() {
-        return (Finding::TooLittleData, None);
+        return (Trend::TooLittleData, None);
     }
     let mean = pooled.faults / steps;
     let variance = usable.flatten().map(|(_, f)| (f.count() - mean).powi(2)).sum::<f64>() / steps;
@@ -100,10 +100,10 @@ pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option
     let tested = candidates.iter().filter(|it| share_below(it.start) >= LEAST_BELOW).step_by(5);
     let p_value = is_large.then(|| p_value(tested, binned.len(), &mut random));
     let Some(p_value) = p_value.filter(|&p_value| p_value <= SIGNIFICANCE) else {
-        return (Finding::NoRise, None);
+        return (Trend::NoRise, None);
     };
     if share_below(chosen.start) < LEAST_BELOW {
-        return (Finding::SteadyRise, None);
+        return (Trend::SteadyRise, None);
     }
     let mut starts: Vec<usize> =
         (0..RESAMPLES).map(|_| best(&resample(binned.len(), &mut random)).start).collect();
@@ -124,7 +124,7 @@ pub(super) fn fit(all: &[Series], warm_up: usize, peak: f64) -> (Finding, Option
         worst: before + rise * chosen.shape(end),
         worst_at: place(end),
     };
-    (Finding::Knee, Some(knee))
+    (Trend::Knee, Some(knee))
 }
 
 /// With no rise, each conversation's evidence is as likely to point down as up. So flip them at

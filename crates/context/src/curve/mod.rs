@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use self::bands::Band;
 use self::faults::LOOKBACK;
 pub use self::faults::{Fault, Faults, Step, Stretch, Tracker};
-pub use self::knee::{Finding, Knee, LEAST_CONVERSATIONS};
+pub use self::knee::{Knee, LEAST_CONVERSATIONS, Trend};
 use crate::Window;
 use crate::simulate::SuccessCurve;
 
@@ -51,7 +51,7 @@ pub struct ModelCurve {
 #[derive(Debug, Serialize)]
 pub struct Axis {
     pub bands: Vec<Band>,
-    pub finding: Finding,
+    pub finding: Trend,
     pub knee: Option<Knee>,
 }
 

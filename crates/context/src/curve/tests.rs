@@ -42,17 +42,14 @@ fn hard_tasks_that_run_long_make_no_knee() {
 fn a_rise_from_the_start_is_not_a_knee() {
     assert_eq!(
         generated(1, 60, |occupancy| occupancy * 0.8).by_occupancy.finding,
-        Finding::SteadyRise
+        Trend::SteadyRise
     );
 }
 
 #[test]
 fn a_few_conversations_prove_nothing() {
     let curve = generated(1, 5, |occupancy| if occupancy > 0.5 { 0.9 } else { 0.0 });
-    assert_eq!(
-        (curve.by_occupancy.finding, curve.suggested_trigger),
-        (Finding::TooLittleData, None)
-    );
+    assert_eq!((curve.by_occupancy.finding, curve.suggested_trigger), (Trend::TooLittleData, None));
 }
 
 #[test]

@@ -212,8 +212,9 @@ fn place(request: &Request) -> String {
 
 /// What the client put beside the first prompt, such as instruction files. A host repeats its own.
 fn setting(record: &Record, request: &Request) -> String {
-    let opening = record.steps.first().filter(|_| matches!(request.tail, Tail::Messages));
-    let Some(step) = opening else { return String::new() };
+    let (Some(step), Tail::Messages) = (record.steps.first(), request.tail) else {
+        return String::new();
+    };
     let notes = record.blocks(step).filter_map(|(_, block)| match block {
         Block::Note(text) if text.starts_with('<') => Some(text.as_str()),
         _ => None,

@@ -1,6 +1,6 @@
 //! What a tool's output says, without the routine around it.
 
-use throughline_base::text::clip;
+use throughline_base::text::{clip, head};
 
 use crate::table::Table;
 
@@ -107,7 +107,7 @@ const ASSERTION: u8 = 5;
 const LAST: u8 = 6;
 
 fn rank(line: &str) -> u8 {
-    let line = &line[..line.floor_char_boundary(LINE_BYTES)];
+    let line = head(line, LINE_BYTES);
     let lower = line.to_ascii_lowercase();
     if NOISE.occurs_in(line) && !line.contains("FAILED") {
         NOISY

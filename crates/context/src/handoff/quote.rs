@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::{clip, head, quotable};
 
 use crate::message::strings;
 use crate::{Block, Role, ToolCall};
@@ -56,7 +56,7 @@ pub(super) fn barred(text: &str) -> String {
 
 /// The start of the text, on one line.
 pub(super) fn line(text: &str, max_bytes: usize) -> String {
-    let start = &text[..text.floor_char_boundary(max_bytes * 4)];
+    let start = head(text, max_bytes * 4);
     clip(&quotable(start), max_bytes).into_owned()
 }
 

@@ -8,6 +8,7 @@ use throughline_base::Redactor;
 
 use super::archive::{Archived, Dropped};
 use super::{predecessor, quote};
+use crate::message::strings;
 use crate::user_text::is_host_message;
 use crate::{Block, Conversation, Message, Role, ToolCall, ToolResult, meter};
 
@@ -70,13 +71,12 @@ impl Record {
         };
         let opening = own.iter().take_while(|message| message.role != Role::Assistant);
         let inherited = opening.flat_map(|message| &message.blocks).find_map(|block| match block {
-            _ if !earlier.is_empty() => None,
             Block::Summary(text) => Some(text),
             Block::Brief(text) => predecessor(conversation).map(|_| text),
             _ => None,
         });
         let inherited =
-            inherited.or_else(|| stand_in_for_prompt(own).filter(|_| earlier.is_empty()));
+            if earlier.is_empty() { inherited.or_else(|| stand_in_for_prompt(own)) } else { None };
         let clean = |text: &String| redactor.redact(text).into_owned();
         Self {
             steps: steps(&messages).map(step).collect(),
@@ -103,6 +103,15 @@ impl Record {
 
     pub(super) fn blocks(&self, step: &Step) -> impl Iterator<Item = (Role, &Block)> + use<'_> {
         blocks(&self.messages[step.range.clone()])
+    }
+
+    /// What the agent itself wrote in a step: its words, and the texts in its calls.
+    pub(super) fn agent_texts(&self, step: &Step) -> impl Iterator<Item = &str> + use<'_> {
+        self.blocks(step).flat_map(|(role, block)| match block {
+            Block::Text(text) if role == Role::Assistant => vec![text.as_str()],
+            Block::Call(call) => strings(&call.input),
+            _ => Vec::new(),
+        })
     }
 
     /// A step's calls, each with its result if that came within the step.

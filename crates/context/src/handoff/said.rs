@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use throughline_base::text::{normalize, squeeze};
+use throughline_base::text::{head, normalize, squeeze};
 
 use super::quote::{self, Clip};
 use super::record::Record;
@@ -111,10 +111,12 @@ impl<'a> Said<'a> {
         }
         let past: Vec<(&str, String)> =
             past_rules.iter().map(|it| (it.as_str(), squeeze(it))).collect();
-        for turn in turns.iter_mut().filter(|_| !past.is_empty()) {
-            let plain = squeeze(&normalize(turn.text));
-            let stated = past.iter().filter(|(_, squeezed)| plain.contains(squeezed));
-            turn.past_rules = stated.map(|&(rule, _)| rule).collect();
+        if !past.is_empty() {
+            for turn in &mut turns {
+                let plain = squeeze(&normalize(turn.text));
+                let stated = past.iter().filter(|(_, squeezed)| plain.contains(squeezed));
+                turn.past_rules = stated.map(|&(rule, _)| rule).collect();
+            }
         }
         let steer = turns.iter().rposition(|turn| turn.is_prompt && !turn.urges_on);
         let sets_task = |turn: &Turn| !turn.is_reply && !turn.is_discussion;
@@ -146,7 +148,7 @@ impl<'a> Said<'a> {
             |current, earlier, proposal, omitted| Limits { current, earlier, proposal, omitted };
         let earlier_size = |limit: usize| -> u64 {
             let texts = self.turns[..self.goal].iter().map(|turn| turn.text);
-            texts.map(|text| estimate(&text[..text.floor_char_boundary(limit)])).sum()
+            texts.map(|text| estimate(head(text, limit))).sum()
         };
         let earlier = shrinking().find(|&limit| earlier_size(limit) <= modest).unwrap_or(TYPED);
         // A paste is not worth all that the dropped steps have to say.
@@ -241,7 +243,7 @@ impl<'a> Turn<'a> {
         text: &'a str,
         proposal: Option<(usize, &'a str)>,
     ) -> Self {
-        let opening = normalize(&text[..text.floor_char_boundary(SHORT_REPLY)]).to_lowercase();
+        let opening = normalize(head(text, SHORT_REPLY)).to_lowercase();
         let is_approval = APPROVALS.opens(&opening);
         let mut words = opening.split(|c: char| !c.is_alphanumeric() && c != '\'');
         let urges_on = words.all(|word| {
@@ -307,7 +309,7 @@ fn is_short(text: &str) -> bool {
 fn answer(result: &ToolResult, was_asked: bool) -> Option<&str> {
     if result.failed && result.text.starts_with(REFUSAL) {
         // For a question that the user wants to talk over, the host writes the words itself.
-        return result.text.split_once(REASON).map(|(_, said)| said).filter(|_| !was_asked);
+        return if was_asked { None } else { Some(result.text.split_once(REASON)?.1) };
     }
     let text =
         result.text.strip_prefix("User has answered your questions: ").unwrap_or(&result.text);

@@ -1,5 +1,7 @@
 //! Dropped steps and queries, as the index takes them.
 
+use throughline_base::text::head;
+
 use super::archive::Archived;
 use super::{output, quote};
 use crate::{Block, Message, ToolCall};
@@ -81,7 +83,7 @@ fn split(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text.trim_end();
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(['\n', '\r']);
-        let window = &rest[..rest.floor_char_boundary(PASSAGE_BYTES)];
+        let window = head(rest, PASSAGE_BYTES);
         let late_break = |mark: &str| window.rfind(mark).filter(|&at| at > PASSAGE_BYTES / 2);
         let end = match rest.len() {
             0 => return None,

@@ -100,7 +100,9 @@ impl<'a> Choice<'a> {
     pub(super) fn extend(&mut self, tokens: u64) {
         let end = self.record.messages.len();
         let fits = |start: &mut usize| self.record.tokens(*start..end) <= tokens;
-        while let Some(start) = self.earlier_starts.pop_if(fits).filter(|_| self.clip.is_none()) {
+        while self.clip.is_none()
+            && let Some(start) = self.earlier_starts.pop_if(fits)
+        {
             self.start = start;
         }
     }
@@ -256,7 +258,7 @@ impl<'a> Choice<'a> {
             carried: self.carried(),
             attachments_of: self.attachments().map(|(index, _)| index),
             images_from: self.images().map(|(index, _)| index),
-            clip: self.clip().filter(|_| self.form == Form::Messages),
+            clip: if self.form == Form::Messages { self.clip() } else { None },
         }
     }
 }

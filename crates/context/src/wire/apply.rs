@@ -38,7 +38,9 @@ impl Body<'_> {
         );
         for (message, text) in kept.iter().zip(kept_texts) {
             let mut message = message.clone();
-            if let Some(clip) = cut.clip.as_ref().filter(|_| role(&message) != Some("assistant")) {
+            if let Some(clip) = &cut.clip
+                && role(&message) != Some("assistant")
+            {
                 clip_texts(&mut message, clip);
             }
             messages.extend(without_bound_reasoning(message).map(|it| json::rewritten(text, &it)));

@@ -27,7 +27,7 @@ pub(super) fn message(value: &Value) -> Result<Message, &'static str> {
     let reported = value.get("usage").or(value.pointer("/extra/response/usage"));
     Ok(Message {
         at: value.get("at").and_then(moment),
-        usage: reported.filter(|_| role == Role::Assistant).and_then(usage),
+        usage: if role == Role::Assistant { reported.and_then(usage) } else { None },
         ..Message::new(role, blocks)
     })
 }

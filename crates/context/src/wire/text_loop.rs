@@ -2,6 +2,7 @@
 //! user's role. That output is not the user's.
 
 use serde_json::json;
+use throughline_base::text::head;
 
 use crate::table::Table;
 use crate::{Block, Message, Role, ToolCall, ToolResult};
@@ -49,7 +50,8 @@ pub(super) fn recognise(messages: &mut [Message]) {
 
 /// The text of a user message that carries no tool result.
 fn lone_prompt(message: &Message) -> Option<&str> {
-    message.prompts().map(|(text, _)| text).next().filter(|_| message.results().next().is_none())
+    let (text, _) = message.prompts().next()?;
+    message.results().next().is_none().then_some(text)
 }
 
 fn is_marked(text: &str) -> bool {
@@ -57,7 +59,7 @@ fn is_marked(text: &str) -> bool {
 }
 
 fn opening(text: &str) -> String {
-    text[..text.floor_char_boundary(48)].to_ascii_lowercase()
+    head(text, 48).to_ascii_lowercase()
 }
 
 /// A reply's last block, split into its words and the command that they end with.

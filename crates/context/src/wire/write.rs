@@ -24,7 +24,8 @@ pub fn written(conversation: &Conversation, cut: &Cut, dialect: Dialect) -> Vec<
     let mut messages: Vec<Value> = Vec::new();
     for message in [&opening].into_iter().chain(kept) {
         let role = if message.role == Role::Assistant { "assistant" } else { "user" };
-        let clip = cut.clip.as_ref().filter(|_| role == "user" && !std::ptr::eq(message, &opening));
+        let may_be_clipped = role == "user" && !std::ptr::eq(message, &opening);
+        let clip = if may_be_clipped { cut.clip.as_ref() } else { None };
         let fitted =
             |text: &str| clip.map_or_else(|| text.to_owned(), |clip| clip.apply(text).into());
         for part in message.blocks.iter().filter_map(|block| part(block, &paired, &fitted)) {

@@ -9,6 +9,7 @@ use throughline_checks::Action;
 use throughline_context::curve::{self, Fault, Faults, ModelCurve, Sample, Step, Stretch, Tracker};
 use throughline_context::{Entry, Message, Session, ToolCall, ToolKind, WindowSource};
 use throughline_hosts::transcript::Detail;
+use throughline_hosts::{Host, Stored};
 
 use super::Subject;
 use super::meter::Meter;
@@ -46,7 +47,8 @@ pub fn curves(project: &Project, paths: &[PathBuf], given_window: Option<u64>) -
     if paths.is_empty() {
         let recorded = Meter::new(project).conversations(u32::MAX)?.into_iter();
         // A host's conversations are read from its own history, which shows their faults.
-        let recorded = recorded.filter(|record| !is_host(&record.host)).map(Source::Recorded);
+        let recorded =
+            recorded.filter(|record| record.host.parse::<Host>().is_err()).map(Source::Recorded);
         let histories = hosts::histories(project);
         skipped.extend(histories.faults);
         let stored = histories.conversations.into_iter().map(Source::Transcript);
@@ -82,7 +84,7 @@ fn samples_of(
                     if has_checks && breaks_a_rule(project, &message, &session) =>
                 {
                     tracker.record(Entry::Message(message));
-                    tracker.mark(Fault::BrokenRule);
+                    tracker.add_fault(Fault::BrokenRule);
                 }
                 entry => tracker.record(entry),
             })?;
@@ -129,7 +131,10 @@ fn action(call: &ToolCall, folder: &Path) -> Option<Action> {
     if let Some(command) = call.command() {
         return Some(Action::Shell { command, folder: folder.to_owned() });
     }
-    let path = folder.join(call.paths().first().filter(|_| call.kind() == ToolKind::Edit)?);
+    if call.kind() != ToolKind::Edit {
+        return None;
+    }
+    let path = folder.join(call.paths().first()?);
     let text = |names: &[&str]| {
         names.iter().find_map(|&name| call.input[name].as_str()).unwrap_or_default().to_owned()
     };
@@ -138,19 +143,9 @@ fn action(call: &ToolCall, folder: &Path) -> Option<Action> {
     Some(Action::Edit { path, old, new })
 }
 
-fn is_host(name: &str) -> bool {
-    throughline_hosts::Host::ALL.iter().any(|host| host.name() == name)
-}
-
 /// The files that could hold a conversation, in order of name.
 fn files_under(folder: &Path) -> Vec<Result<PathBuf>> {
-    let is_history = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        // Claude Code describes each subagent's transcript in a file beside it.
-        path.is_file()
-            && [".jsonl", ".json", "opencode.db"].iter().any(|end| name.ends_with(end))
-            && !name.ends_with(".meta.json")
-    };
+    let is_history = |path: &Path| path.is_file() && Stored::may_be_in(path);
     let walk = ignore::WalkBuilder::new(folder)
         .standard_filters(false)
         .sort_by_file_name(Ord::cmp)

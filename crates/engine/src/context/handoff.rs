@@ -140,7 +140,7 @@ impl<'a> Handoffs<'a> {
         let plan = handoff::plan(&request)?;
         self.project.store.write(|| {
             // Saving renews the steps of a long conversation, so it comes before they could expire.
-            self.save(subject.session.unwrap_or(subject.id), &plan.dropped)?;
+            self.save(subject.session(), &plan.dropped)?;
             state::prune(self.project)
         })?;
         let warning = crowding(before.gate, prefix);
@@ -158,7 +158,7 @@ impl<'a> Handoffs<'a> {
         let text = Archived::Text(handoff.cut.text.clone()).dropped();
         self.project.store.write(|| {
             let mut record = Meter::new(self.project).updated(subject, &fill)?;
-            let warning = handoff.warning.clone().filter(|_| !record.warned);
+            let warning = if record.warned { None } else { handoff.warning.clone() };
             (record.window, record.window_source) =
                 (handoff.before.window.tokens, handoff.before.window.source);
             record.warned |= warning.is_some();
@@ -178,10 +178,10 @@ impl<'a> Handoffs<'a> {
             let (before, after) = (grouped(entry.tokens_before), grouped(entry.tokens_after));
             let summary = format!("{before} tokens became {after}");
             self.project.log(&LogEntry {
-                session: Some(subject.session.unwrap_or(subject.id).to_owned()),
+                session: Some(subject.session().to_owned()),
                 ..LogEntry::new(self.project.now(), LogKind::HandedOff, summary)
             })?;
-            self.save(subject.session.unwrap_or(subject.id), std::slice::from_ref(&text))?;
+            self.save(subject.session(), std::slice::from_ref(&text))?;
             Ok(warning)
         })
     }

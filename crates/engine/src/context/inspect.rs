@@ -1,15 +1,12 @@
-//! The `context` and `handoff` commands: looking at a conversation without changing its record.
+//! The `context` command: looking at a conversation without changing its record.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
-use throughline_context::handoff::{HandoffError, Kept, Tail};
-use throughline_context::wire::{self, Body, Dialect};
 use throughline_context::{Composition, Conversation, Fill, Verdict, WindowSource};
 use throughline_hosts::Host;
 
 use super::Subject;
-use super::handoff::{HandoffOptions, Handoffs, crowding};
+use super::handoff::crowding;
 use super::meter::{Meter, Reading};
 use super::source::Source;
 use crate::Project;
@@ -20,7 +17,7 @@ const LARGEST_READ_WHOLE: u64 = 32 << 20;
 const RECENT_STEPS: usize = 10;
 
 #[derive(Debug, Serialize)]
-pub struct Report {
+pub struct Inspection {
     pub conversation: Option<String>,
     pub host: Option<String>,
     pub model: Option<String>,
@@ -40,27 +37,13 @@ pub struct Report {
     pub warning: Option<String>,
 }
 
-/// A conversation after a handoff.
-#[derive(Debug, Serialize)]
-pub struct Shortened {
-    pub messages: Vec<Box<RawValue>>,
-    pub dialect: Dialect,
-    /// The handoff's text. `None` if the history was left as it is, being shorter than that.
-    pub text: Option<String>,
-    pub window: u64,
-    pub tokens_before: u64,
-    pub tokens_after: u64,
-    pub kept: Option<Kept>,
-    pub warning: Option<String>,
-}
-
 /// `whole` reads even a very large transcript from its start, to say what fills the context.
 pub fn inspect(
     project: &Project,
     source: &Source,
     given_window: Option<u64>,
     whole: bool,
-) -> Result<Report> {
+) -> Result<Inspection> {
     let subject = Subject { given_window, ..Subject::default() };
     match source {
         Source::Messages { conversation, .. } => {
@@ -105,7 +88,7 @@ pub fn report(
     subject: Subject,
     fill: &Fill,
     conversation: Option<&Conversation>,
-) -> Result<Report> {
+) -> Result<Inspection> {
     let id = if subject.id.is_empty() { &fill.session.id } else { subject.id };
     let Reading { model, tokens, window, gate, verdict, handoff_at } =
         Meter::new(project).reading(&Subject { id, ..subject }, fill)?;
@@ -114,7 +97,7 @@ pub fn report(
         None => recorded_growth(project, id)?,
     };
     let named = |name: &str| (!name.is_empty()).then(|| name.to_owned());
-    Ok(Report {
+    Ok(Inspection {
         conversation: named(id),
         host: named(subject.host),
         model,
@@ -134,7 +117,7 @@ pub fn report(
 }
 
 /// Where no hook has said when the host would compact by itself, its settings do.
-fn in_host<'a>(
+pub(super) fn in_host<'a>(
     project: &Project,
     host: Host,
     subject: Subject<'a>,
@@ -156,88 +139,4 @@ fn recorded_growth(project: &Project, id: &str) -> Result<Option<u64>> {
         steps.windows(2).rev().filter_map(|pair| pair[1].tokens.checked_sub(pair[0].tokens));
     let added: Vec<u64> = added.take(RECENT_STEPS).collect();
     Ok(added.iter().sum::<u64>().checked_div(added.len() as u64).filter(|&growth| growth > 0))
-}
-
-/// Hands a conversation off whatever its occupancy.
-pub fn shorten(project: &Project, source: &Source, given_window: Option<u64>) -> Result<Shortened> {
-    let subject = Subject { given_window, ..Subject::default() };
-    match source {
-        Source::Messages { json, written, conversation } => {
-            let written: Vec<&str> = written.iter().map(String::as_str).collect();
-            shorten_body(project, &subject, Body::new(json)?, &written, conversation)
-        }
-        Source::Transcript(stored) => {
-            let handoffs = Handoffs::new(project);
-            let conversation = handoffs.read(&*stored.transcript)?;
-            let fill = conversation.fill();
-            let subject = in_host(project, stored.host, subject, &fill)?;
-            let handoff = match handoffs.plan(&subject, &conversation, &HandoffOptions::default()) {
-                // No result will be added to a copy of a transcript, so its open calls can be quoted.
-                Err(error) if error.downcast_ref() == Some(&HandoffError::Unanswered) => {
-                    let options =
-                        HandoffOptions { tail: Tail::Host(&[]), ..HandoffOptions::default() };
-                    handoffs.plan(&subject, &conversation, &options)?
-                }
-                planned => planned?,
-            };
-            let dialect = if stored.host == Host::Codex {
-                Dialect::OpenaiResponses
-            } else {
-                Dialect::Anthropic
-            };
-            let messages = wire::written(&conversation, &handoff.cut, dialect);
-            let messages = messages.iter().map(to_raw_value).collect::<Result<_, _>>()?;
-            Ok(Shortened::new(messages, dialect, handoff))
-        }
-        Source::Recorded(record) => bail!("conversation {} left no transcript", record.id),
-    }
-}
-
-fn shorten_body(
-    project: &Project,
-    subject: &Subject,
-    body: Body,
-    written: &[&str],
-    conversation: &Conversation,
-) -> Result<Shortened> {
-    let before = Meter::new(project).reading(subject, &conversation.fill())?;
-    let handoff =
-        match Handoffs::new(project).plan(subject, conversation, &HandoffOptions::default()) {
-            Err(error) if error.downcast_ref().is_some_and(HandoffError::is_too_early) => None,
-            planned => Some(planned?).filter(|handoff| handoff.tokens_after < before.tokens),
-        };
-    if let Some((messages, handoff)) =
-        handoff.and_then(|handoff| Some((body.shortened(&handoff.cut, written)?, handoff)))
-    {
-        return Ok(Shortened::new(raw(&messages)?, body.dialect(), handoff));
-    }
-    Ok(Shortened {
-        messages: raw(written)?,
-        dialect: body.dialect(),
-        text: None,
-        window: before.window.tokens,
-        tokens_before: before.tokens,
-        tokens_after: before.tokens,
-        kept: None,
-        warning: crowding(before.gate, conversation.prefix()),
-    })
-}
-
-fn raw(messages: &[impl AsRef<str>]) -> serde_json::Result<Vec<Box<RawValue>>> {
-    messages.iter().map(|text| RawValue::from_string(text.as_ref().to_owned())).collect()
-}
-
-impl Shortened {
-    fn new(messages: Vec<Box<RawValue>>, dialect: Dialect, handoff: super::Handoff) -> Self {
-        Self {
-            messages,
-            dialect,
-            text: Some(handoff.cut.text),
-            window: handoff.before.window.tokens,
-            tokens_before: handoff.before.tokens,
-            tokens_after: handoff.tokens_after,
-            kept: Some(handoff.kept),
-            warning: handoff.warning,
-        }
-    }
 }

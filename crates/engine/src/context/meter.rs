@@ -36,7 +36,7 @@ impl Reading {
 
 /// All that is recorded of one conversation.
 #[derive(Clone, Debug, Serialize)]
-pub struct History {
+pub struct ConversationHistory {
     #[serde(flatten)]
     pub conversation: ConversationRecord,
     #[serde(rename = "step_records")]
@@ -76,7 +76,7 @@ impl<'a> Meter<'a> {
     pub fn record(&self, subject: &Subject, fill: &Fill) -> Result<Reading> {
         self.project.store.write(|| {
             let mut record = self.updated(subject, fill)?;
-            let new = fill.reported.filter(|_| fill.reported != record.reported);
+            let new = fill.reported.filter(|&tokens| Some(tokens) != record.reported);
             record.reported = fill.reported.or(record.reported);
             record.steps += u32::from(new.is_some());
             self.project.store.save_conversation(&self.project.id, &record)?;
@@ -141,14 +141,14 @@ impl<'a> Meter<'a> {
     }
 
     /// A conversation's occupancy by step, and its handoffs.
-    pub fn history(&self, id: &str) -> Result<Option<History>> {
+    pub fn history(&self, id: &str) -> Result<Option<ConversationHistory>> {
         let project = &self.project.id;
         let Some(conversation) = self.project.store.conversation(project, id)? else {
             return Ok(None);
         };
         let (steps, handoffs) =
             (self.project.store.steps(project, id)?, self.project.store.handoffs(project, id)?);
-        Ok(Some(History { conversation, steps, handoffs }))
+        Ok(Some(ConversationHistory { conversation, steps, handoffs }))
     }
 
     /// The gate's view of a conversation as it was recorded.
@@ -193,21 +193,21 @@ impl<'a> Meter<'a> {
         let known = self.project.store.conversation(&self.project.id, subject.id)?;
         let known = known.unwrap_or_else(|| ConversationRecord::new(subject.id, now));
         let model = subject.model.or(fill.model.as_deref()).or(known.model.as_deref());
-        let window = subject.window.or(fill.window);
-        let window =
-            window.or(known.reported_window(model).filter(|_| subject.listed_window.is_none()));
+        let mut window = subject.window.or(fill.window);
+        if subject.listed_window.is_none() {
+            window = window.or(known.reported_window(model));
+        }
         // A window that was once seen to be the large one stays so after a handoff.
         let seen = fill.reported.unwrap_or(0).max(if known.is_on(model) { known.peak } else { 0 });
         let window = self.window(&Subject { model, window, ..*subject }, seen);
+        let known_limit = if known.window == window.tokens { known.host_limit } else { None };
         Ok(ConversationRecord {
             host: subject.host.to_owned(),
             transcript: subject.transcript.map(Into::into).or(known.transcript),
             model: model.map(str::to_owned),
             window: window.tokens,
             window_source: window.source,
-            host_limit: subject
-                .host_limit
-                .or(known.host_limit.filter(|_| known.window == window.tokens)),
+            host_limit: subject.host_limit.or(known_limit),
             tokens: fill.tokens(),
             peak: seen,
             // What a handoff left was an estimate.

@@ -7,6 +7,7 @@ mod inspect;
 mod meter;
 mod resume;
 mod search;
+mod shorten;
 mod source;
 mod standing;
 
@@ -17,11 +18,15 @@ pub use throughline_store::context::{ConversationRecord, HandoffRecord, StepReco
 pub use checkpoints::Checkpoints;
 pub use curve::{Curves, curves};
 pub use handoff::{HandedOff, Handoff, HandoffOptions, Handoffs};
-pub use inspect::{Report, Shortened, inspect, report, shorten};
-pub use meter::{History, MESSAGES_JUDGED, Meter, Reading};
+pub use inspect::{Inspection, inspect, report};
+pub use meter::{ConversationHistory, MESSAGES_JUDGED, Meter, Reading};
 pub use resume::{Resumption, resume};
 pub use search::{Hit, Hits, USUAL_HITS, search};
+pub use shorten::{Shortened, shorten};
 pub use source::{Source, latest_conversation};
+
+/// The host under which the conversations that pass through the proxy are listed.
+pub const PROXY_HOST: &str = "proxy";
 
 /// A conversation, as its host describes it. What is left out is taken from earlier calls.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,4 +47,10 @@ pub struct Subject<'a> {
     pub given_window: Option<u64>,
     /// The count at which the host would compact by itself.
     pub host_limit: Option<u64>,
+}
+
+impl<'a> Subject<'a> {
+    fn session(&self) -> &'a str {
+        self.session.unwrap_or(self.id)
+    }
 }

@@ -33,7 +33,7 @@ pub(super) fn standing(
     project_rules: bool,
     room: u64,
 ) -> Result<Standing> {
-    let session = subject.session.unwrap_or(subject.id);
+    let session = subject.session();
     let mut rules = Vec::new();
     if project_rules {
         // A file that cannot be read must not stop a handoff.
@@ -110,7 +110,7 @@ fn need_at_hand(
             .filter_map(|path| project.checkout.relative(path.as_ref()))
             .collect(),
         job: subject.job.map(str::to_owned),
-        session: Some(subject.session.unwrap_or(subject.id).to_owned()),
+        session: Some(subject.session().to_owned()),
         ..project.place()
     };
     let budget = project.settings.rules.budget.min((room / RULES_PART).max(LEAST_BUDGET) as usize);

@@ -21,16 +21,11 @@ impl<'a> Effects<'a> {
         Self { project }
     }
 
-    /// Runs an effect that belongs to the project. The calling binary must also serve as its guard.
+    /// Runs an effect that belongs to the project. The calling binary must also serve as its watchdog.
     pub fn once(&self, plan: &OncePlan) -> Result<Conclusion> {
         let ledgers = Ledgers::new(self.project);
         let ledger = ledgers.in_use().context("nothing was run")?;
         ledgers.recording(&ledger, |recorder| throughline_runs::once(plan, recorder))
-    }
-
-    /// The latest effects, newest first.
-    pub fn latest(&self, filter: &EffectFilter, limit: usize) -> Result<Vec<Effect>> {
-        Ledgers::new(self.project).in_use()?.effects(filter, limit)
     }
 
     /// Records a person's finding that the one unknown effect that fits is `state`.

@@ -36,7 +36,7 @@ impl<'a> Ledgers<'a> {
     }
 
     /// This project's part of the ledger that is in use.
-    pub(super) fn in_use(&self) -> Result<Ledger> {
+    pub fn in_use(&self) -> Result<Ledger> {
         let Some(address) = shared_address()? else { return self.local() };
         let named = Ledger::shared(&address, &self.shared_key()?)?.resolved()?;
         // This very checkout has run under another key, so its history is there.

@@ -6,18 +6,18 @@ mod ledger;
 mod rules;
 mod transfer;
 
-use std::cmp::Reverse;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use throughline_base::Hint;
 use throughline_base::text::clip;
-use throughline_runs::ledger::{Id, Job, JobName, Outcome, Run, Slot, Starts};
+use throughline_runs::ledger::{Id, JobName, Slot};
 use throughline_runs::{Briefing, Conclusion, JobHealth, RunPlan, current_slot, machine_name};
 use throughline_store::log::{LogEntry, LogKind};
 
-use crate::Project;
 use crate::guard::Guard;
+use crate::{Access, Environment, Project};
 pub use effects::Effects;
 pub use ledger::Ledgers;
 pub use rules::{Feedback, JobRules};
@@ -38,7 +38,7 @@ impl<'a> Jobs<'a> {
         Self { project }
     }
 
-    /// Runs a job's command under the wrapper. The calling binary must also serve as its guard.
+    /// Runs a job's command under the wrapper. The calling binary must also serve as its watchdog.
     pub fn run(&self, plan: &RunPlan) -> Result<Conclusion> {
         let job = &plan.job.name;
         let prepare = || -> Result<_> {
@@ -56,7 +56,7 @@ impl<'a> Jobs<'a> {
                 .unwrap_or_default()
         };
         let ids = recalled.rules.iter().map(|recalled| recalled.rule.id.to_string()).collect();
-        let rules = throughline_runs::JobRules { text: recalled.text, ids, broken_by: &broken_by };
+        let rules = throughline_runs::RunRules { text: recalled.text, ids, broken_by: &broken_by };
         let conclusion = Ledgers::new(self.project)
             .recording(&ledger, |recorder| throughline_runs::run(plan, recorder, &rules))?;
         if let Some((run, outcome)) = &conclusion.run {
@@ -98,10 +98,6 @@ impl<'a> Jobs<'a> {
         Ok(briefing.write(&ledger.history(job, slot.as_ref())?))
     }
 
-    pub fn all(&self) -> Result<Vec<Job>> {
-        Ledgers::new(self.project).in_use()?.jobs()
-    }
-
     /// Stops expecting runs of a job until it is started again. Its history is kept.
     pub fn retire(&self, job: &JobName) -> Result<()> {
         let ledger = Ledgers::new(self.project).in_use()?;
@@ -110,32 +106,6 @@ impl<'a> Jobs<'a> {
             .with_context(|| format!("no job `{job}` has run in this project"))
             .hint("`throughline runs` lists the jobs")?;
         ledger.retire_job(&known, &machine_name(), self.project.now())
-    }
-
-    /// The latest runs of the project or of one job, newest first.
-    pub fn runs(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
-        Ledgers::new(self.project).in_use()?.runs(job, limit)
-    }
-
-    /// Like [`Jobs::runs`], with a skipped start only where it is its job's latest.
-    pub fn runs_of_note(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
-        let ledger = Ledgers::new(self.project).in_use()?;
-        let mut runs = Vec::new();
-        for known in ledger.jobs()?.iter().filter(|it| job.is_none_or(|job| it.name == *job)) {
-            let latest = ledger.runs(Some(&known.name), 1)?.pop();
-            runs.extend(latest.filter(|run| run.ending.outcome == Outcome::Skipped));
-            runs.extend(ledger.starts(&known.name, limit)?.ran);
-        }
-        runs.sort_by_key(|run| Reverse(run.started_at));
-        runs.iter().take(limit).filter_map(|run| ledger.run(&run.id).transpose()).collect()
-    }
-
-    pub fn starts(&self, job: &JobName, limit: usize) -> Result<Starts> {
-        Ledgers::new(self.project).in_use()?.starts(job, limit)
-    }
-
-    pub fn find_run(&self, id: &Id) -> Result<Option<Run>> {
-        Ledgers::new(self.project).in_use()?.run(id)
     }
 
     /// How each job, or the one named, is doing. `overdue_after` takes the place of its schedule.
@@ -149,4 +119,10 @@ impl<'a> Jobs<'a> {
         let chosen = jobs.iter().filter(|known| job.is_none_or(|job| known.name == *job));
         chosen.map(|job| JobHealth::of(&ledger, job, self.project.now(), overdue_after)).collect()
     }
+}
+
+/// Another project of the same state folder, by its id.
+fn open_other(project: &Project, id: &str, folder: &Path) -> Result<Project> {
+    let environment = Environment { project: Some(id.to_owned()), ..project.environment.clone() };
+    Project::open(environment, folder, Access::Command)
 }

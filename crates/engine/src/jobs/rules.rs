@@ -10,9 +10,10 @@ use throughline_runs::ledger::{JobName, Ledger};
 use throughline_store::shared_rules::Agreed;
 
 use super::ledger::{Ledgers, shared_address};
+use super::open_other;
 use crate::rulebook::{Applied, Draft, Editor, Rulebook};
 use crate::session::{Query, Recalled};
-use crate::{Access, Environment, Project, session};
+use crate::{Project, session};
 
 /// The most that feedback adds to the budget of a brief, which hosts cap.
 const FEEDBACK_TOKENS: usize = 1_200;
@@ -32,20 +33,19 @@ pub struct Feedback {
 #[derive(Clone, Copy)]
 pub struct JobRules<'a> {
     project: &'a Project,
-    rulebook: Rulebook<'a>,
 }
 
 impl<'a> JobRules<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self { project, rulebook: Rulebook::new(project) }
+        Self { project }
     }
 
     /// Makes `text` a firm rule of the job, in this project or else in the only one that has the job.
     pub fn give_feedback(&self, job: &JobName, text: &str) -> Result<Feedback> {
         let ledger = Ledgers::new(self.project).in_use()?;
         let owners = ledger.projects_with_job(job)?;
-        let is_ours = owners.iter().any(|(project, _)| project == ledger.project())
-            || self.project.environment.project.is_some();
+        let has_run = owners.iter().any(|(project, _)| project == ledger.project());
+        let is_ours = has_run || self.project.environment.project.is_some();
         let (project, folder) = match &owners[..] {
             [(project, known)] if !is_ours => (project, &known.folder),
             [_, _, ..] if !is_ours => {
@@ -57,12 +57,8 @@ impl<'a> JobRules<'a> {
                 );
             }
             _ => {
-                let has_run = owners.iter().any(|(project, _)| project == ledger.project());
-                return Ok(Feedback {
-                    applied: self.add(&ledger, job, text)?,
-                    elsewhere: None,
-                    has_run,
-                });
+                let applied = self.add(&ledger, job, text)?;
+                return Ok(Feedback { applied, elsewhere: None, has_run });
             }
         };
         let owner = if shared_address()?.is_some() {
@@ -72,11 +68,7 @@ impl<'a> JobRules<'a> {
             let there = Some(Path::new(folder))
                 .filter(|folder| folder.is_dir())
                 .unwrap_or(&self.project.checkout.worktree);
-            Project::open(
-                Environment { project: Some(project.clone()), ..self.project.environment.clone() },
-                there,
-                Access::Command,
-            )?
+            open_other(self.project, project, there)?
         };
         let applied = JobRules::new(&owner).add(&ledger.for_project(project), job, text)?;
         Ok(Feedback { applied, elsewhere: Some(folder.clone()), has_run: true })
@@ -132,7 +124,7 @@ impl<'a> JobRules<'a> {
         for id in ours.keys().chain(theirs.keys()).collect::<BTreeSet<_>>() {
             let mut here = ours.get(id).map_or(Ok(ERASED.to_owned()), serde_json::to_string)?;
             let changed_here = before.get(id).is_some_and(|(was, _)| *was != digest(&here));
-            let Some(there) = theirs.get(id).filter(|_| !changed_here) else {
+            let (Some(there), false) = (theirs.get(id), changed_here) else {
                 agreed.insert(id.clone(), (digest(&here), digest(&here)));
                 outgoing.insert(id.clone(), here);
                 continue;
@@ -157,7 +149,7 @@ impl<'a> JobRules<'a> {
             return Ok(());
         }
         self.project.store.write(|| {
-            self.rulebook.adopt(incoming)?;
+            Rulebook::new(self.project).adopt(incoming)?;
             self.project.store.set_shared_rules(&self.project.id, &place, &agreed)
         })
     }

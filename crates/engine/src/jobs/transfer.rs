@@ -8,11 +8,11 @@ use serde::Serialize;
 use throughline_base::Hint;
 use throughline_runs::ledger::{Imported, ProjectRecords};
 
-use super::JobRules;
 use super::ledger::LEDGER_VARIABLE;
 use super::ledger::{Ledgers, shared_address};
+use super::{JobRules, open_other};
+use crate::Project;
 use crate::project::ProjectId;
-use crate::{Access, Environment, Project};
 
 /// What was copied of one project.
 #[derive(Clone, Debug, Serialize)]
@@ -74,11 +74,7 @@ pub fn copy_whole_ledger(project: &Project) -> Result<Vec<Result<Copied>>> {
         let folder = folder
             .or(known.name.as_ref().map(|_| &*project.environment.home))
             .context("its checkout is gone")?;
-        copy_ledger(&Project::open(
-            Environment { project: Some(id.clone()), ..project.environment.clone() },
-            folder,
-            Access::Command,
-        )?)
+        copy_ledger(&open_other(project, id, folder)?)
     };
     let projects = Ledgers::new(project).local()?.projects()?;
     Ok(projects

@@ -69,10 +69,10 @@ impl<'a> Background<'a> {
     pub fn work(&self) -> Result<()> {
         let project = self.project;
         let patience = project.settings.judge.patience();
-        let Some(turnstile) = Calls { project }.take_turn(patience)? else { return Ok(()) };
+        let Some(lock) = Calls { project }.lock_within(patience)? else { return Ok(()) };
         while let Some((model, turns)) = self.due()? {
             let Some(batch) = self.batch(&model, &turns)? else { break };
-            let call = batch.open(project, &turnstile, None)?;
+            let call = batch.open(project, &lock, None)?;
             self.conclude(&call, model.ask(project, &batch.prompt))?;
         }
         Ok(())
@@ -81,15 +81,15 @@ impl<'a> Background<'a> {
     /// The next call, if it is due and `host` can make it. Any other is started in the usual way.
     pub(crate) fn lend(&self, host: Host) -> Result<Option<Loan>> {
         let (project, calls) = (self.project, Calls { project: self.project });
-        let Some(turnstile) = calls.take_turn(Duration::ZERO)? else { return Ok(None) };
+        let Some(lock) = calls.lock_within(Duration::ZERO)? else { return Ok(None) };
         let Some((model, turns)) = self.due()? else { return Ok(None) };
         // After a failure the host's CLI gets its chance.
-        if model != Model::Host(host) || calls.setback(&model)?.is_some() {
-            drop(turnstile);
+        if model != Model::Host(host) || calls.backoff(&model)?.is_some() {
+            drop(lock);
             return self.start().map(|()| None);
         }
         let Some(batch) = self.batch(&model, &turns)? else { return Ok(None) };
-        let call = batch.open(project, &turnstile, Some(project.now() + LOAN))?;
+        let call = batch.open(project, &lock, Some(project.now() + LOAN))?;
         Ok(Some(Loan { call: call.number, prompt: batch.prompt }))
     }
 
@@ -132,8 +132,8 @@ impl<'a> Background<'a> {
                 .is_none_or(|at| now.duration_since(at).abs() >= CALL_INTERVAL);
         // A model that fails holds up only its own turns.
         for (model, turns) in judge.by_model(queued, None) {
-            match calls.setback(&model)? {
-                Some(setback) if now < setback.retry_at => {}
+            match calls.backoff(&model)? {
+                Some(backoff) if now < backoff.retry_at => {}
                 Some(_) => return Ok(Some((model, turns))),
                 None => return Ok(is_time.then_some((model, turns))),
             }
@@ -146,7 +146,7 @@ impl<'a> Background<'a> {
     fn batch(&self, model: &Model, mut turns: &[WaitingTurn]) -> Result<Option<Batch>> {
         const TRIES_ALONE: usize = 3;
         let project = self.project;
-        let unreadable = Calls { project }.setback(model)?.map_or(0, |setback| setback.unreadable);
+        let unreadable = Calls { project }.backoff(model)?.map_or(0, |backoff| backoff.unreadable);
         if unreadable > TRIES_ALONE {
             project.store.set_turn_aside(turns[0].number)?;
             turns = &turns[1..];

@@ -11,7 +11,7 @@ use throughline_rules::Rule;
 use throughline_store::judge::{CallOutcome, JudgeCall, Urgency, WaitingTurn};
 
 use super::answer::Answer;
-use super::calls::{Calls, Turnstile};
+use super::calls::{CallLock, Calls};
 use super::verdicts::{self, Judged};
 use super::{Model, prompt};
 use crate::Project;
@@ -74,7 +74,7 @@ impl Batch {
     pub(super) fn open(
         &self,
         project: &Project,
-        turnstile: &Turnstile,
+        lock: &CallLock,
         lent_until: Option<Timestamp>,
     ) -> Result<JudgeCall> {
         let call = JudgeCall {
@@ -87,7 +87,7 @@ impl Batch {
             lent_until,
             turns: self.turns.iter().map(|waiting| waiting.number).collect(),
         };
-        Calls { project }.open(turnstile, call)
+        Calls { project }.open(lock, call)
     }
 }
 

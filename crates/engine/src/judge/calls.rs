@@ -24,12 +24,12 @@ pub(super) struct Calls<'a> {
 }
 
 /// The right to call. The system takes it back from a process that is killed.
-pub(super) struct Turnstile {
-    _lock: Option<File>,
+pub(super) struct CallLock {
+    _file: Option<File>,
 }
 
 /// Why a model is being left alone for now.
-pub(super) struct Setback {
+pub(super) struct Backoff {
     pub(super) fault: String,
     pub(super) retry_at: Timestamp,
     /// How many of its calls in a row gave something that was no answer.
@@ -38,11 +38,11 @@ pub(super) struct Setback {
 
 impl Calls<'_> {
     /// Waits this long for any other judge. `None` if one is still at work.
-    pub(super) fn take_turn(&self, patience: Duration) -> Result<Option<Turnstile>> {
+    pub(super) fn lock_within(&self, patience: Duration) -> Result<Option<CallLock>> {
         let start = Instant::now();
         loop {
-            if let Some(turnstile) = self.try_turn()? {
-                return Ok(Some(turnstile));
+            if let Some(lock) = self.try_lock()? {
+                return Ok(Some(lock));
             }
             if start.elapsed() >= patience {
                 return Ok(None);
@@ -51,20 +51,20 @@ impl Calls<'_> {
         }
     }
 
-    pub(super) fn wait_for_turn(&self) -> Result<Turnstile> {
-        let turnstile = self.take_turn(self.project.settings.judge.patience())?;
-        turnstile.ok_or_else(|| anyhow!("another judge is at work").hint("try again later"))
+    pub(super) fn lock(&self) -> Result<CallLock> {
+        let lock = self.lock_within(self.project.settings.judge.patience())?;
+        lock.ok_or_else(|| anyhow!("another judge is at work").hint("try again later"))
     }
 
-    fn try_turn(&self) -> Result<Option<Turnstile>> {
+    fn try_lock(&self) -> Result<Option<CallLock>> {
         let store = &self.project.store;
-        let mut lock = None;
+        let mut held = None;
         if store.path().is_some() {
             let folder = self.project.environment.home.join(JUDGE_FOLDER);
             files::create_private_folder(&folder)?;
             let file = fs_err::File::create(folder.join("lock"))?.into_file();
             match file.try_lock() {
-                Ok(()) => lock = Some(file),
+                Ok(()) => held = Some(file),
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 Err(TryLockError::Error(error)) => return Err(error.into()),
             }
@@ -76,7 +76,7 @@ impl Calls<'_> {
             let fault = anyhow!("it was stopped before the answer came");
             self.close(&open, open.tokens, CallOutcome::Failed, Some(&fault))?;
         }
-        Ok(Some(Turnstile { _lock: lock }))
+        Ok(Some(CallLock { _file: held }))
     }
 
     pub(super) fn spent_today(&self) -> Result<u64> {
@@ -89,7 +89,7 @@ impl Calls<'_> {
     }
 
     /// Sets a call's tokens aside before it is made, so that a kill cannot hide them.
-    pub(super) fn open(&self, _: &Turnstile, call: JudgeCall) -> Result<JudgeCall> {
+    pub(super) fn open(&self, _: &CallLock, call: JudgeCall) -> Result<JudgeCall> {
         if call.tokens > self.left_today()? {
             bail!(self.cap_reached());
         }
@@ -118,12 +118,12 @@ impl Calls<'_> {
     }
 
     /// `None` if the model's last call was answered.
-    pub(super) fn setback(&self, model: &Model) -> Result<Option<Setback>> {
+    pub(super) fn backoff(&self, model: &Model) -> Result<Option<Backoff>> {
         let failed = self.project.store.failed_judge_calls(model.name())?;
         let Some(last) = failed.first() else { return Ok(None) };
         let doublings = (failed.len() - 1).min(16);
         let is_unreadable = |call: &&JudgeCall| call.outcome == Some(CallOutcome::Unreadable);
-        Ok(Some(Setback {
+        Ok(Some(Backoff {
             fault: last.fault.clone().unwrap_or_default(),
             retry_at: last.at + (FIRST_WAIT * (1 << doublings)).min(LONGEST_WAIT),
             unreadable: failed.iter().take_while(is_unreadable).count(),

@@ -164,11 +164,12 @@ fn describe(
     let Scope { paths, languages, branch, environment, .. } = &rule.scope;
     let last_moment = rule.expires.map(|end| end - jiff::SignedDuration::from_secs(1));
     let ended = ended_in(rule, turns).map_or(json!(had_ended(rule, turns)), |turn| json!(turn));
+    let turn = if rule.is_protected() { None } else { stated_in(rule, turns) };
     let mut described = json!({
         "id": rule.id,
         "text": clip(&squeeze(&rule.text), RULE_BYTES),
         "gloss": rule.gloss,
-        "turn": stated_in(rule, turns).filter(|_| !rule.is_protected()),
+        "turn": turn,
         "tentative": rule.firm.is_none(),
         "locked": rule.is_protected(),
         "ended": ended,

@@ -30,11 +30,8 @@ impl fmt::Display for Weighed {
         match self {
             Self::Applied(notices) if notices.is_empty() => write!(formatter, "remembered already"),
             Self::Applied(notices) => {
-                write!(
-                    formatter,
-                    "{}",
-                    notices.iter().map(Notice::to_string).collect::<Vec<_>>().join("\n")
-                )
+                let lines: Vec<_> = notices.iter().map(Notice::to_string).collect();
+                formatter.write_str(&lines.join("\n"))
             }
             Self::Queued(doubt) => {
                 write!(
@@ -64,21 +61,15 @@ impl<'a> Proposals<'a> {
         Pause::new(self.project).refuse()?;
         InstructionFiles::new(self.project).follow(&[])?;
         self.project.store.write(|| {
-            let verdict = self.weigh(proposal, &self.typed_turns(Timestamp::MIN)?)?;
-            if let Weighed::Applied(notices) = &verdict {
+            let weighed = self.weigh(proposal)?;
+            if let Weighed::Applied(notices) = &weighed {
                 Notices::new(self.project).post(notices)?;
             }
-            Ok(verdict)
+            Ok(weighed)
         })
     }
 
-    pub(super) fn typed_turns(&self, since: Timestamp) -> Result<Vec<Turn>> {
-        let mut turns = self.project.store.turns_since(&self.project.id, since)?;
-        turns.retain(|turn| turn.origin == Origin::Typed);
-        Ok(turns)
-    }
-
-    pub(super) fn weigh(&self, mut proposal: Proposal, typed: &[Turn]) -> Result<Weighed> {
+    fn weigh(&self, mut proposal: Proposal) -> Result<Weighed> {
         proposal.quote = self.project.clean(proposal.quote.trim());
         ensure!(!proposal.quote.is_empty(), "the quotation is empty");
         ensure!(
@@ -92,7 +83,7 @@ impl<'a> Proposals<'a> {
             .transpose()?
             .map(|rule| rule.id);
         let mut registry = self.rulebook.registry()?;
-        match self.try_out(&proposal, typed, &mut registry)? {
+        match self.try_out(&proposal, &mut registry)? {
             Ok(changes) => {
                 self.rulebook.commit(&changes, self.project.now())?;
                 Ok(Weighed::Applied(Notice::all_of(&changes)))
@@ -109,11 +100,13 @@ impl<'a> Proposals<'a> {
     fn try_out(
         &self,
         proposal: &Proposal,
-        typed: &[Turn],
         registry: &mut Registry,
     ) -> Result<Result<Vec<Change>, Doubt>> {
-        let is_quoted = |turn: &&Turn| quotation(&turn.text, &proposal.quote).is_some();
-        let Some(turn) = typed.iter().rfind(is_quoted) else { return Ok(Err(Doubt::NotTyped)) };
+        let turns = self.project.store.turns_since(&self.project.id, Timestamp::MIN)?;
+        let is_quoted = |turn: &&Turn| {
+            turn.origin == Origin::Typed && quotation(&turn.text, &proposal.quote).is_some()
+        };
+        let Some(turn) = turns.iter().rfind(is_quoted) else { return Ok(Err(Doubt::NotTyped)) };
         let turn = Turn { branch: self.project.checkout.branch.clone(), ..turn.clone() };
         let changes = match registry.apply(&judgement_of(proposal), &turn, LOCAL_ZONE) {
             Ok(outcome) => outcome.changes,

@@ -79,7 +79,7 @@ impl<'a> Judge<'a> {
     ) -> Result<Judged> {
         let (project, calls) = (self.project, Calls { project: self.project });
         Pause::new(project).refuse()?;
-        let turnstile = calls.wait_for_turn()?;
+        let lock = calls.lock()?;
         InstructionFiles::new(project).follow(&[])?;
         let mut total = Judged::default();
         loop {
@@ -97,7 +97,7 @@ impl<'a> Judge<'a> {
             };
             let batch = Batch::within_cap(project, &turns, &model)?;
             let batch = batch.ok_or_else(|| calls.cap_reached().context(unread()))?;
-            let call = batch.open(project, &turnstile, None)?;
+            let call = batch.open(project, &lock, None)?;
             let judged = settle(project, &call, ask(&model, &batch.prompt), |_| Ok(()))
                 .map_err(|error| {
                     error
@@ -139,8 +139,8 @@ impl<'a> Judge<'a> {
     /// Makes one small call, which also ends the wait after a failure.
     pub fn try_model(&self, model: &Model) -> Result<()> {
         let (project, batch) = (self.project, Batch::empty(model));
-        let turnstile = Calls { project }.wait_for_turn()?;
-        let call = batch.open(project, &turnstile, None)?;
+        let lock = Calls { project }.lock()?;
+        let call = batch.open(project, &lock, None)?;
         settle(project, &call, model.ask(project, &batch.prompt), |_| Ok(())).map(drop)
     }
 
@@ -157,13 +157,13 @@ impl<'a> Judge<'a> {
             stopped: Vec::new(),
         };
         for (model, turns) in self.by_model(queued, None) {
-            let stoppage = match calls.setback(&model)? {
+            let stoppage = match calls.backoff(&model)? {
                 _ if Batch::within_cap(self.project, &turns[..1], &model)?.is_none() => {
                     Stoppage { cause: calls.cap_reached().to_string(), retry_at: None }
                 }
-                Some(setback) => Stoppage {
-                    cause: format!("{model} failed: {}", setback.fault),
-                    retry_at: Some(setback.retry_at),
+                Some(backoff) => Stoppage {
+                    cause: format!("{model} failed: {}", backoff.fault),
+                    retry_at: Some(backoff.retry_at),
                 },
                 None => continue,
             };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::{quotable, quoted};
 use throughline_checks::{ProposedCheck, describe};
 use throughline_rules::{
     Act, Change, Details, Edge, Judgement, Link, Outcome, Reader, Refusal, Registry, Relation,
@@ -192,7 +192,7 @@ impl Verdicts<'_> {
 
     fn refuse(&mut self, item: &Item, cause: &anyhow::Error) {
         let subject = if item.quote.is_empty() { &item.rule } else { &item.quote };
-        let refusal = format!("\"{}\": {cause:#}", clip(&quotable(subject), 100));
+        let refusal = format!("{}: {cause:#}", quoted(subject, 100));
         self.judged.refused.push(self.project.clean(&refusal));
     }
 }

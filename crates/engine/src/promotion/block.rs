@@ -1,6 +1,5 @@
 //! The marked block of an instruction file. Every byte outside it is left as it is.
 
-use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -16,16 +15,9 @@ const MAX_LINES: usize = 40;
 const MAX_BYTES: usize = 16 << 10;
 
 /// The line at which it begins.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the block has no `{END}`")]
 struct OpenBlock(usize);
-
-impl fmt::Display for OpenBlock {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the block has no `{END}`")
-    }
-}
-
-impl std::error::Error for OpenBlock {}
 
 /// A change to one file that has not been made yet.
 #[derive(Clone, Debug, Serialize)]

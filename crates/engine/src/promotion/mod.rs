@@ -24,7 +24,7 @@ pub use homes::note_job_file;
 
 /// A rule to promote.
 #[derive(Clone, Debug)]
-pub struct Nominee {
+pub struct Candidate {
     pub rule: Rule,
     /// New words, which the rule itself takes on when its line is written.
     pub wording: Option<String>,
@@ -57,10 +57,10 @@ impl<'a> Promotions<'a> {
     }
 
     /// Plans to write rules where their scopes belong, or else into `file`, which is absolute.
-    pub fn plan_promotion(&self, nominees: &[Nominee], file: Option<&Path>) -> Result<Rewrite> {
+    pub fn plan_promotion(&self, candidates: &[Candidate], file: Option<&Path>) -> Result<Rewrite> {
         let (mut rewrite, mut edits) = (Rewrite::default(), Edits::new());
         let promoted = self.all()?;
-        for Nominee { rule, wording } in nominees {
+        for Candidate { rule, wording } in candidates {
             let mut rule = self.rulebook.governing_rule(rule)?;
             let id = rule.id.clone();
             if let Some(file) = rule.file() {

@@ -1,10 +1,10 @@
 //! Offering a repeated correction for promotion.
 
 use anyhow::Result;
-use throughline_base::text::{clip, quotable};
+use throughline_base::text::quoted;
 use throughline_rules::{Change, Rule, Status};
 
-use super::{Nominee, Promotions};
+use super::{Candidate, Promotions};
 use crate::rulebook::{Notice, corrections};
 
 const QUOTE_BYTES: usize = 120;
@@ -15,7 +15,7 @@ impl Promotions<'_> {
     pub(crate) fn notices(&self, changes: &[Change]) -> Result<Vec<Notice>> {
         let mut notices = Vec::new();
         for Change { rule, before, .. } in changes {
-            let Some(before) = before.as_ref().filter(|_| rule.file().is_none()) else { continue };
+            let (Some(before), None) = (before, rule.file()) else { continue };
             let is_promoted = self.all()?.iter().any(|it| it.rule == rule.id);
             let is_repeated = corrections(rule).count() > corrections(before).count();
             let is_lasting = rule.firm.is_some() && rule.scope.session.is_none();
@@ -46,7 +46,7 @@ impl Promotions<'_> {
     /// Gives the names of the files.
     fn promote_now(&self, rule: &Rule) -> Result<String> {
         let rewrite =
-            self.plan_promotion(&[Nominee { rule: rule.clone(), wording: None }], None)?;
+            self.plan_promotion(&[Candidate { rule: rule.clone(), wording: None }], None)?;
         self.apply(&rewrite)?;
         let homes = rewrite.files.iter().filter(|file| file.leaves_a_block());
         let names: Vec<_> = homes.map(|file| self.project.checkout.name_of(&file.path)).collect();
@@ -57,7 +57,7 @@ impl Promotions<'_> {
 fn notice(rule: &Rule, news: &str) -> Notice {
     Notice {
         rule: rule.id.clone(),
-        message: format!("\"{}\" {news}", clip(&quotable(&rule.text), QUOTE_BYTES)),
+        message: format!("{} {news}", quoted(&rule.text, QUOTE_BYTES)),
         undo: String::new(),
     }
 }

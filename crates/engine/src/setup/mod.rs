@@ -7,7 +7,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use throughline_hosts::Host;
-use throughline_hosts::install::{Change, Draft, ProjectSite, Receipts, Removal, Site};
+use throughline_hosts::install::{
+    ProjectSite, Receipts, Removal, SettingsChange, SettingsDraft, Site,
+};
 
 use crate::hosts::connections::{ConnectedProject, Connection, Connections};
 use crate::settings::Settings;
@@ -28,16 +30,16 @@ pub enum Reach {
 }
 
 /// Changes that have been worked out and not yet made.
-pub struct Plan {
-    draft: Draft,
+pub struct SetupPlan {
+    draft: SettingsDraft,
     connections: Vec<Connection>,
     /// Each host concerned, and how far the change reaches.
     pub hosts: Vec<(Host, Reach)>,
     pub installation: Option<Installation>,
 }
 
-impl Plan {
-    pub fn changes(&self) -> Vec<Change> {
+impl SetupPlan {
+    pub fn changes(&self) -> Vec<SettingsChange> {
         self.draft.changes()
     }
 
@@ -66,13 +68,18 @@ impl<'a> Setup<'a> {
     }
 
     /// A host that is connected to every project stays so.
-    pub fn plan_connection(&self, hosts: &[Host], reach: Reach, program: &str) -> Result<Plan> {
+    pub fn plan_connection(
+        &self,
+        hosts: &[Host],
+        reach: Reach,
+        program: &str,
+    ) -> Result<SetupPlan> {
         if reach == Reach::Team {
-            return self.plan_team(hosts, Draft::share);
+            return self.plan_team(hosts, SettingsDraft::share);
         }
         let (program, installation) =
             Installation::plan(program, &self.project.environment.user_home)?;
-        let (program, mut plan) = (&*program, Plan { installation, ..self.empty_plan()? });
+        let (program, mut plan) = (&*program, SetupPlan { installation, ..self.empty_plan()? });
         for &host in hosts {
             let reach = if is_everywhere(&plan.connections, host) { Reach::User } else { reach };
             let changes_before = plan.draft.changes().len();
@@ -89,7 +96,10 @@ impl<'a> Setup<'a> {
                     root: self.project.checkout.root.clone(),
                 }),
                 program: program.to_owned(),
-                since: earlier.filter(|_| is_unchanged).unwrap_or_else(|| self.project.now()),
+                since: match earlier {
+                    Some(since) if is_unchanged => since,
+                    _ => self.project.now(),
+                },
             });
             plan.hosts.push((host, reach));
         }
@@ -97,9 +107,14 @@ impl<'a> Setup<'a> {
     }
 
     /// A host that is connected to every project is disconnected from every project.
-    pub fn plan_disconnection(&self, hosts: &[Host], reach: Reach, program: &str) -> Result<Plan> {
+    pub fn plan_disconnection(
+        &self,
+        hosts: &[Host],
+        reach: Reach,
+        program: &str,
+    ) -> Result<SetupPlan> {
         if reach == Reach::Team {
-            let mut plan = self.plan_team(hosts, Draft::unshare)?;
+            let mut plan = self.plan_team(hosts, SettingsDraft::unshare)?;
             let changes = plan.changes();
             plan.hosts.retain(|(host, _)| changes.iter().any(|change| change.host == *host));
             return Ok(plan);
@@ -130,19 +145,24 @@ impl<'a> Setup<'a> {
     fn plan_team(
         &self,
         hosts: &[Host],
-        edit: fn(&mut Draft, Host, &Path) -> Result<()>,
-    ) -> Result<Plan> {
+        edit: fn(&mut SettingsDraft, Host, &Path) -> Result<()>,
+    ) -> Result<SetupPlan> {
         let checkout = &self.project.checkout;
         ensure!(checkout.git_folder.is_some(), "a team's set-up belongs in a git repository");
-        let mut draft = Draft::new(Receipts::default());
+        let mut draft = SettingsDraft::new(Receipts::default());
         hosts.iter().try_for_each(|host| edit(&mut draft, *host, &checkout.worktree))?;
         let hosts = hosts.iter().map(|host| (*host, Reach::Team)).collect();
-        Ok(Plan { draft, connections: Vec::new(), hosts, installation: None })
+        Ok(SetupPlan { draft, connections: Vec::new(), hosts, installation: None })
     }
 
-    fn empty_plan(&self) -> Result<Plan> {
+    fn empty_plan(&self) -> Result<SetupPlan> {
         let Connections { connections, receipts } = Connections::load(&self.project.environment)?;
-        Ok(Plan { draft: Draft::new(receipts), connections, hosts: Vec::new(), installation: None })
+        Ok(SetupPlan {
+            draft: SettingsDraft::new(receipts),
+            connections,
+            hosts: Vec::new(),
+            installation: None,
+        })
     }
 
     fn is_covered_by(&self, connection: &Connection) -> bool {

@@ -10,10 +10,7 @@ use throughline_hosts::Stored;
 use throughline_hosts::transcript::{Detail, Transcript};
 
 use crate::Project;
-use crate::context::{ConversationRecord, History};
-
-/// The only source of conversations that records each step's faults as it goes.
-const JUDGES_ITS_STEPS: &str = "proxy";
+use crate::context::{ConversationHistory, ConversationRecord, PROXY_HOST};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Course {
@@ -38,7 +35,7 @@ struct Replies {
     faults_by_input: HashMap<u64, VecDeque<Faults>>,
 }
 
-impl History {
+impl ConversationHistory {
     /// A hook meters a step before its outcome is known, so a host's faults are read from its
     /// transcript. Once the host has removed that, they are unknown.
     pub fn course(&self) -> Course {
@@ -75,7 +72,8 @@ fn transcript_of(record: &ConversationRecord) -> Result<Box<dyn Transcript>> {
 
 impl Replies {
     fn of(record: &ConversationRecord) -> Result<Self> {
-        if record.host == JUDGES_ITS_STEPS {
+        // The proxy records each step's faults as it goes.
+        if record.host == PROXY_HOST {
             return Ok(Self::default());
         }
         let transcript = transcript_of(record)?;

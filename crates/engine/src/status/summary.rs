@@ -22,7 +22,7 @@ use crate::setup::{Depth, Doctor, Level, Topic};
 use crate::{Project, advice, hosts};
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Status {
+pub struct ProjectStatus {
     #[serde(flatten)]
     pub activity: Activity,
     pub hosts: Vec<Host>,
@@ -101,7 +101,7 @@ pub struct Problem {
 const QUOTE_BYTES: usize = 60;
 const DOCTOR: &str = "run `throughline doctor`";
 
-pub fn status(project: &Project) -> Result<Status> {
+pub fn status(project: &Project) -> Result<ProjectStatus> {
     InstructionFiles::new(project).search()?;
     let (hosts, rulebook) = (hosts::connected_hosts(project)?, Rulebook::new(project));
     let (firm, enforcement) = (rulebook.in_force()?, rulebook.enforcement()?);
@@ -133,7 +133,7 @@ pub fn status(project: &Project) -> Result<Status> {
     });
     let (conversation, tokens) = (latest_metered(project)?, token_account(project)?);
     let judge = Judge::new(project).status()?;
-    Ok(Status {
+    Ok(ProjectStatus {
         activity: activity(project)?,
         judge,
         hosts,
@@ -186,7 +186,10 @@ fn job_counts(project: &Project) -> Result<JobCounts> {
     let failing = failing.map(|health| FailingJob {
         name: health.job.clone(),
         status: health.status,
-        reason: health.last_reason.clone().filter(|_| health.status == JobStatus::Failing),
+        reason: match health.status {
+            JobStatus::Failing => health.last_reason.clone(),
+            _ => None,
+        },
     });
     Ok(JobCounts { total: jobs.len(), failing: failing.collect() })
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::settings_files;
 use crate::machine::{json_settings, path_variable};
-use crate::{Fault, Sizing};
+use crate::{SettingsFault, Sizing};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
@@ -138,10 +138,10 @@ pub(super) fn usual_window(model: &str) -> Option<u64> {
 }
 
 /// The handoff takes the place of a compaction, so without compaction there is none.
-pub(super) fn switched_off(home: &Path, root: &Path) -> Option<Fault> {
+pub(super) fn switched_off(home: &Path, root: &Path) -> Option<SettingsFault> {
     const SETTING: &str = "autoCompactEnabled";
     const VARIABLES: [&str; 2] = ["DISABLE_AUTO_COMPACT", "DISABLE_COMPACT"];
-    let fault = |cause: &str, place: &dyn std::fmt::Display| Fault {
+    let fault = |cause: &str, place: &dyn std::fmt::Display| SettingsFault {
         message: "automatic compaction is switched off, so no handoff comes".to_owned(),
         fix: format!("remove `{cause}` from {place}"),
     };

@@ -4,6 +4,7 @@ mod compaction;
 mod held;
 mod model;
 mod setup;
+mod status;
 pub mod transcript;
 mod unattended;
 mod wire;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 use throughline_base::files;
+use throughline_base::files::entries;
 use throughline_runs::report::AgentCli;
 
 use self::compaction::OwnChoice;
@@ -21,10 +23,12 @@ use self::transcript::ClaudeCodeTranscript;
 use crate::copilot::{self, Copilot};
 use crate::host::{About, Adapter, Opening};
 use crate::install::{Addition, Launcher, Part, Site};
-use crate::machine::{entries, has_extension, json_settings, path_variable};
+use crate::machine::{has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
-use crate::{Event, Fault, Host, Reply, Sizing, Stored};
+use crate::{Event, Host, Reply, SettingsFault, Sizing, Stored};
+
+pub use self::status::StatusLine;
 
 /// The settings of one user in one project. Claude Code reads the main worktree's in every worktree.
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
@@ -79,9 +83,9 @@ impl Adapter for ClaudeCode {
         true
     }
 
-    fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
+    fn faults(&self, site: &Site) -> Result<Vec<SettingsFault>> {
         let root = site.project.as_ref().map(|project| &*project.root);
-        Fault::hooks_disabled_in(settings_files(&site.home, root))
+        SettingsFault::hooks_disabled_in(settings_files(&site.home, root))
     }
 
     fn sizings(&self, home: &Path, root: &Path) -> Result<Vec<Sizing>> {
@@ -92,8 +96,12 @@ impl Adapter for ClaudeCode {
         compaction::usual_window(model)
     }
 
-    fn handoff_fault(&self, home: &Path, root: &Path) -> Option<Fault> {
+    fn handoff_fault(&self, home: &Path, root: &Path) -> Option<SettingsFault> {
         compaction::switched_off(home, root)
+    }
+
+    fn conversation_variable(&self) -> Option<&'static str> {
+        Some("CLAUDE_CODE_SESSION_ID")
     }
 
     fn opening(&self, _prompt: &str, _arguments: &[OsString]) -> Option<Opening> {

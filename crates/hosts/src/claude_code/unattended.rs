@@ -6,15 +6,17 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde_json::Value;
+use throughline_base::files::entries;
 use throughline_runs::ledger::Fault;
 use throughline_runs::report::{
     AgentCli, ConversationId, Obstacle, OwnCalls, Place, Report, Sign, is_checkpoint,
 };
+use uuid::Uuid;
 
 use super::ClaudeCode;
 use crate::host::Adapter;
-use crate::machine::{entries, has_extension};
-use crate::unattended::{Refusals, each_record_since, random_uuid, step, text};
+use crate::machine::has_extension;
+use crate::unattended::{Refusals, each_record_since, step, text};
 
 const PROMPT_BLOCKED: &str = "UserPromptSubmit operation blocked by hook";
 const SIGNS: &[Sign] = &[
@@ -119,7 +121,7 @@ impl AgentCli for Unattended {
         if !has(&["--print"], &['p']) {
             return None;
         }
-        let id = (!has(&CHOOSING_FLAGS, &['r', 'c'])).then(random_uuid);
+        let id = (!has(&CHOOSING_FLAGS, &['r', 'c'])).then(|| Uuid::new_v4().to_string());
         // A rule has no way to quote these, and one with a wildcard would allow more than the call.
         let is_literal = |call: &&String| !call.contains(['*', '(', ')', '\\']);
         let exact = calls.exact.iter().filter(is_literal).map(|call| format!("Bash({call})"));

@@ -12,16 +12,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use throughline_base::files::entries;
+use throughline_context::wire::Dialect;
 use throughline_runs::report::AgentCli;
 
 use self::transcript::Rollout;
 use crate::host::{About, Adapter, Opening};
 use crate::install::toml::{self, field};
-use crate::install::{self, Addition, Draft, Launcher, NAME, Part, Site};
-use crate::machine::{entries, has_extension, path_variable};
+use crate::install::{self, Addition, Launcher, NAME, Part, SettingsDraft, Site};
+use crate::machine::{has_extension, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
-use crate::{Event, Fault, Host, Reply, Sizing, Stored, command_hook};
+use crate::{Event, Host, Reply, SettingsFault, Sizing, Stored, command_hook};
 
 const HOOKS: &str = "hooks.json";
 const CONFIG: &str = "config.toml";
@@ -123,9 +125,8 @@ impl Adapter for Codex {
     }
 
     fn has_plugin(&self, home: &Path, _root: &Path) -> bool {
-        let text = install::read_settings(&self.folder(home).join(CONFIG)).unwrap_or_default();
         let switch = ["plugins", "throughline@throughline", "enabled"].map(String::from);
-        toml::parse(&text).is_ok_and(|config| {
+        toml::settings(&self.folder(home).join(CONFIG)).is_ok_and(|config| {
             toml::item_at(config.as_item(), &switch).and_then(|it| it.as_bool()) == Some(true)
         })
     }
@@ -135,11 +136,11 @@ impl Adapter for Codex {
         ["memory_summary.md", "MEMORY.md"].map(|name| folder.join(name)).into()
     }
 
-    fn after_removal(&self, home: &Path, draft: &mut Draft) -> Result<()> {
+    fn after_removal(&self, home: &Path, draft: &mut SettingsDraft) -> Result<()> {
         trust::follow_moves(&self.folder(home), draft)
     }
 
-    fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
+    fn faults(&self, site: &Site) -> Result<Vec<SettingsFault>> {
         let folder = self.folder(&site.home);
         trust::faults(
             &folder,
@@ -148,35 +149,34 @@ impl Adapter for Codex {
     }
 
     fn sizings(&self, home: &Path, _root: &Path) -> Result<Vec<Sizing>> {
-        let path = self.folder(home).join(CONFIG);
-        let text = install::read_settings(&path)?;
-        let config = toml::parse(&text).map_err(|error| install::locate(error.into(), &path))?;
+        let config = toml::settings(&self.folder(home).join(CONFIG))?;
         let number = |key: &str| u64::try_from(config.get(key)?.as_integer()?).ok();
         let model = config.get("model").and_then(|model| model.as_str());
         let window = number("model_context_window")
             .unwrap_or_else(|| catalogue::window(&self.folder(home), model.unwrap_or_default()));
-        let is_ours = text.lines().any(|line| line.starts_with(LIMIT) && line.ends_with(MARK));
+        let is_ours =
+            config.raw().lines().any(|line| line.starts_with(LIMIT) && line.ends_with(MARK));
         Ok(vec![Sizing {
             model: model.map(str::to_owned),
             window: window.saturating_mul(USABLE_PERCENT) / 100,
-            host_limit: number(LIMIT).filter(|_| !is_ours),
+            host_limit: if is_ours { None } else { number(LIMIT) },
         }])
     }
 
-    fn ignored_gate(&self, home: &Path, root: &Path, worktree: &Path) -> Result<Option<Fault>> {
-        let read = |path: &Path| -> Result<toml_edit::Item> {
-            let text = install::read_settings(path)?;
-            let config = toml::parse(&text).map_err(|error| install::locate(error.into(), path))?;
-            Ok(config.as_item().clone())
-        };
-        let user = read(&self.folder(home).join(CONFIG))?;
+    fn ignored_gate(
+        &self,
+        home: &Path,
+        root: &Path,
+        worktree: &Path,
+    ) -> Result<Option<SettingsFault>> {
+        let user = toml::settings(&self.folder(home).join(CONFIG))?;
         let trust_in = |folder: &Path| {
             user.get("projects")?.get(folder.to_str()?)?.get("trust_level")?.as_str()
         };
         let everywhere = "run `throughline init --user --host codex`";
         let (cause, fix) = if user.get(LIMIT).is_some() {
             return Ok(None);
-        } else if read(&worktree.join(".codex").join(CONFIG))?.get(LIMIT).is_none() {
+        } else if toml::settings(&worktree.join(".codex").join(CONFIG))?.get(LIMIT).is_none() {
             ("this worktree's settings do not hold the gate", everywhere.to_owned())
         } else if trust_in(worktree).or_else(|| trust_in(root)) != Some("trusted") {
             let fix = format!("start Codex here and trust the folder, or {everywhere}");
@@ -185,11 +185,19 @@ impl Adapter for Codex {
             return Ok(None);
         };
         let message = format!("Codex compacts at its own point, since {cause}");
-        Ok(Some(Fault { message, fix }))
+        Ok(Some(SettingsFault { message, fix }))
     }
 
     fn usual_window(&self, model: &str) -> Option<u64> {
         Some(catalogue::bundled_window(model) * USABLE_PERCENT / 100)
+    }
+
+    fn conversation_variable(&self) -> Option<&'static str> {
+        Some("CODEX_THREAD_ID")
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::OpenaiResponses
     }
 
     fn opening(&self, prompt: &str, arguments: &[OsString]) -> Option<Opening> {
@@ -230,10 +238,7 @@ impl Adapter for Codex {
 
     fn history(&self, home: &Path, belongs: &dyn Fn(&Path) -> bool) -> Result<Vec<Stored>> {
         let folder = self.folder(home);
-        let mut paths = entries(&folder.join("sessions"));
-        for _year_month_day in 0..3 {
-            paths = paths.iter().flat_map(|folder| entries(folder)).collect();
-        }
+        let mut paths = session_files(&folder);
         paths.extend(entries(&folder.join("archived_sessions")));
         let is_wanted = |path: &PathBuf| {
             records(path).next().is_some_and(|first| {
@@ -245,6 +250,15 @@ impl Adapter for Codex {
         paths.retain(|path| has_extension(path, "jsonl") && is_wanted(path));
         Ok(paths.into_iter().map(stored).collect())
     }
+}
+
+/// The transcripts in Codex's own `folder` that are not archived.
+fn session_files(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = entries(&folder.join("sessions"));
+    for _year_month_day in 0..3 {
+        paths = paths.iter().flat_map(|folder| entries(folder)).collect();
+    }
+    paths
 }
 
 fn instruction_file(folder: &Path) -> PathBuf {

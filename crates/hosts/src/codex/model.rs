@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{CONFIG, Codex};
 use crate::host::Adapter;
-use crate::install::{self, toml};
+use crate::install::toml;
 use crate::model::{ModelAnswer, SYSTEM_PROMPT, SmallModel, json_lines, total};
 
 const MODEL: &str = "gpt-6-luna";
@@ -63,9 +63,7 @@ impl SmallModel for Codex {
 
 /// The user's MCP servers, each of which would be started and offered to the model.
 fn servers(home: &Path) -> Result<Vec<String>> {
-    let path = Codex.folder(home).join(CONFIG);
-    let text = install::read_settings(&path)?;
-    let config = toml::parse(&text).map_err(|error| install::locate(error.into(), &path))?;
+    let config = toml::settings(&Codex.folder(home).join(CONFIG))?;
     let servers = config.get("mcp_servers").and_then(|servers| servers.as_table_like());
     Ok(servers.iter().flat_map(|it| it.iter()).map(|(name, _)| name.to_owned()).collect())
 }

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use throughline_base::Origin;
+use throughline_base::files::entries;
 use throughline_context::{
     Block, Entry, Message, Role, Session, ToolCall, ToolResult, Usage, user_blocks,
 };
 
-use crate::machine::entries;
 use crate::stored::records;
 use crate::transcript::{Detail, Fill, Transcript, changed_in, lines};
 
@@ -87,7 +87,9 @@ pub(super) fn recorded_exit_code(path: &Path, call: &str) -> Option<i64> {
     let read = |line: &str| {
         if line.contains(r#""type":"CommandExecution""#) && line.contains(call) {
             let item = &serde_json::from_str::<Value>(line)?["payload"]["item"];
-            code = code.or(item["exit_code"].as_i64().filter(|_| item["id"] == call));
+            if item["id"] == call {
+                code = code.or(item["exit_code"].as_i64());
+            }
         }
         Ok(())
     };
@@ -263,7 +265,9 @@ impl<'a> Reader<'a> {
     /// Usage is given twice, and also for summary requests. Only the first after a reply counts.
     fn usage(&mut self, usage: &Value) {
         let counts = usage["input_tokens"].as_u64().zip(usage["output_tokens"].as_u64());
-        if let Some((input, output)) = counts.filter(|_| self.awaits_usage) {
+        if self.awaits_usage
+            && let Some((input, output)) = counts
+        {
             self.awaits_usage = false;
             self.emit_reply(Some(Usage { input, output }));
         }

@@ -4,15 +4,16 @@ use std::fmt::Write as _;
 use std::path::Path;
 
 use anyhow::Result;
+use heck::ToSnakeCase;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{CONFIG, HOOKS};
 use crate::install::addition::{handlers, our_handlers};
 use crate::install::toml::{self, Toml, field};
-use crate::install::{Addition, Draft, Part, json, locate, read_settings};
+use crate::install::{Addition, Part, SettingsDraft, json, locate, read_settings};
 use crate::machine::json_settings;
-use crate::{Fault, Host};
+use crate::{Host, SettingsFault};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 
@@ -25,10 +26,9 @@ pub(super) fn records(hooks: &Part) -> Result<Vec<Addition>> {
     Ok(needed.map(|(path, hash)| Addition::TomlRecord { path, fields: vec![hash] }).collect())
 }
 
-pub(super) fn faults(folder: &Path, hooks: &Part) -> Result<Vec<Fault>> {
+pub(super) fn faults(folder: &Path, hooks: &Part) -> Result<Vec<SettingsFault>> {
     let path = folder.join(CONFIG);
-    let text = read_settings(&path)?;
-    let config = toml::parse(&text).map_err(|error| locate(error.into(), &path))?;
+    let config = toml::settings(&path)?;
     let is_off = |table: &[String], key: &str| {
         let value = toml::item_at(config.as_item(), table).and_then(|table| table.get(key));
         value.and_then(|value| value.as_bool()) == Some(false)
@@ -36,7 +36,7 @@ pub(super) fn faults(folder: &Path, hooks: &Part) -> Result<Vec<Fault>> {
     let needed = needed(hooks, &json_settings(&hooks.path)?);
     let mut faults = Vec::new();
     let mut report =
-        |message: &str, fix: String| faults.push(Fault { message: message.into(), fix });
+        |message: &str, fix: String| faults.push(SettingsFault { message: message.into(), fix });
     if is_off(&["features".into()], "hooks") {
         report(
             "all hooks are switched off",
@@ -47,7 +47,7 @@ pub(super) fn faults(folder: &Path, hooks: &Part) -> Result<Vec<Fault>> {
         report("some hooks are switched off", "switch them on with /hooks in Codex".into());
     }
     for (table, hash) in needed {
-        if !toml::holds(&text, &table, &[hash])? {
+        if !toml::holds(config.raw(), &table, &[hash])? {
             let fix = "run `throughline init --host codex`".into();
             report("hooks are not trusted, so Codex skips them without a word", fix);
             break;
@@ -57,7 +57,7 @@ pub(super) fn faults(folder: &Path, hooks: &Part) -> Result<Vec<Fault>> {
 }
 
 /// Taking our hooks out moves those after them up, which would cost them their trust.
-pub(super) fn follow_moves(folder: &Path, draft: &mut Draft) -> Result<()> {
+pub(super) fn follow_moves(folder: &Path, draft: &mut SettingsDraft) -> Result<()> {
     let (hooks, config) = (folder.join(HOOKS), folder.join(CONFIG));
     let before = json_settings(&hooks)?;
     let after = json::value_of(draft.text(Host::Codex, &hooks)?)?;
@@ -88,7 +88,7 @@ fn needed(hooks: &Part, document: &Value) -> Vec<(Vec<String>, toml::Field)> {
 }
 
 fn table(hooks: &Path, event: &str, (group, index): (usize, usize)) -> Vec<String> {
-    let key = format!("{}:{}:{group}:{index}", hooks.display(), snake_case(event));
+    let key = format!("{}:{}:{group}:{index}", hooks.display(), event.to_snake_case());
     vec!["hooks".into(), "state".into(), key]
 }
 
@@ -98,7 +98,7 @@ fn hash(event: &str, matcher: &Value, handler: &Value) -> String {
     for (key, value) in handler.as_object().into_iter().flatten() {
         filled[key] = value.clone();
     }
-    let mut identity = json!({ "event_name": snake_case(event), "hooks": [filled] });
+    let mut identity = json!({ "event_name": event.to_snake_case(), "hooks": [filled] });
     if !matcher.is_null() {
         identity["matcher"] = matcher.clone();
     }
@@ -107,15 +107,4 @@ fn hash(event: &str, matcher: &Value, handler: &Value) -> String {
         let _infallible = write!(hex, "{byte:02x}");
         hex
     })
-}
-
-fn snake_case(event: &str) -> String {
-    let mut name = String::new();
-    for letter in event.chars() {
-        if letter.is_ascii_uppercase() && !name.is_empty() {
-            name.push('_');
-        }
-        name.push(letter.to_ascii_lowercase());
-    }
-    name
 }

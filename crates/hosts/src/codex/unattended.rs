@@ -8,10 +8,9 @@ use serde_json::Value;
 use throughline_runs::ledger::Fault;
 use throughline_runs::report::{AgentCli, ConversationId, Obstacle, Place, Report, Sign};
 
-use super::Codex;
 use super::transcript::exit_code;
+use super::{Codex, session_files};
 use crate::host::Adapter;
-use crate::machine::entries;
 use crate::unattended::{Refusals, each_record_since, text};
 
 const SIGNS: &[Sign] = &[
@@ -202,10 +201,7 @@ fn describe(call: &Value) -> String {
 }
 
 fn find(id: &str) -> Option<PathBuf> {
-    let mut paths = entries(&Codex.folder(&std::env::home_dir()?).join("sessions"));
-    for _year_month_day in 0..3 {
-        paths = paths.iter().flat_map(|folder| entries(folder)).collect();
-    }
+    let paths = session_files(&Codex.folder(&std::env::home_dir()?));
     let ending = format!("-{id}.jsonl");
     paths.into_iter().find(|path| path.to_string_lossy().ends_with(&ending))
 }

@@ -11,16 +11,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
+use throughline_base::files::entries;
 use throughline_runs::report::AgentCli;
 
 use self::transcript::Events;
 pub(crate) use self::wire::is_sender;
 use crate::host::{About, Adapter, Opening};
 use crate::install::{Launcher, Part, Site};
-use crate::machine::{entries, json_settings, path_variable};
+use crate::machine::{json_settings, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
-use crate::{Event, Fault, Host, Reply, Stored};
+use crate::{Event, Host, Reply, SettingsFault, Stored};
 
 const USER_HOOKS: &str = "hooks/throughline.json";
 const TEAM_HOOKS: &str = ".github/hooks/throughline.json";
@@ -88,10 +89,12 @@ impl Adapter for Copilot {
         Some(format!("at {percent}% of the window; {THRESHOLD_VARIABLE} moves that"))
     }
 
-    fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
+    fn faults(&self, site: &Site) -> Result<Vec<SettingsFault>> {
         let roots = site.project.iter().map(|project| &project.root);
         let of_project = roots.flat_map(|root| PROJECT_SETTINGS.map(|name| root.join(name)));
-        Fault::hooks_disabled_in(of_project.chain([self.folder(&site.home).join("settings.json")]))
+        SettingsFault::hooks_disabled_in(
+            of_project.chain([self.folder(&site.home).join("settings.json")]),
+        )
     }
 
     fn opening(&self, prompt: &str, _arguments: &[OsString]) -> Option<Opening> {
@@ -145,7 +148,7 @@ impl Copilot {
             return Ok(None);
         }
         let event = self.event(home, payload)?;
-        Ok(event.map(|event| Event { is_guest: true, dialect: Some(Host::Copilot), ..event }))
+        Ok(event.map(|event| Event { is_guest: true, answered_as: Some(Host::Copilot), ..event }))
     }
 
     fn transcripts(&self, home: &Path, belongs: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {

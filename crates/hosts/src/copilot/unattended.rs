@@ -9,10 +9,11 @@ use serde_json::Value;
 use throughline_runs::report::{
     AgentCli, ConversationId, Obstacle, OwnCalls, Report, Sign, is_checkpoint,
 };
+use uuid::Uuid;
 
 use super::{Copilot, SESSIONS, TRANSCRIPT};
 use crate::host::Adapter;
-use crate::unattended::{Refusals, each_record_since, random_uuid, step, text};
+use crate::unattended::{Refusals, each_record_since, step, text};
 
 const SIGNS: &[Sign] = &[Sign::denial("└ Permission denied because no interactive user")];
 const HOOK_DENIAL: &str = "Denied by preToolUse hook";
@@ -103,7 +104,7 @@ impl AgentCli for Unattended {
         if !has(&["-p", "--prompt"]) || has(&CHOOSING_FLAGS) {
             return None;
         }
-        let id = random_uuid();
+        let id = Uuid::new_v4().to_string();
         arguments.push(format!("--session-id={id}").into());
         Some(id)
     }

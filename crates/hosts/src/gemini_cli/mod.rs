@@ -13,16 +13,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use throughline_base::files::entries;
 use throughline_context::Window;
 use throughline_runs::report::AgentCli;
 
 use self::transcript::{Chat, project_of};
 use crate::host::{About, Adapter, Opening};
 use crate::install::{Addition, Launcher, NAME, Part, Site, VARIABLES};
-use crate::machine::{entries, has_extension, json_settings, path_variable};
+use crate::machine::{has_extension, json_settings, path_variable};
 use crate::model::SmallModel;
 use crate::stored::{Head, records};
-use crate::{Event, Fault, Host, Reply, Sizing, Stored};
+use crate::{Event, Host, Reply, SettingsFault, Sizing, Stored};
 
 const TOOLS: &str = "run_shell_command|read_file|read_many_files|grep_search|write_file|replace";
 /// Context from `SessionStart` would make a resumed conversation lose its prompt.
@@ -126,11 +127,11 @@ impl Adapter for GeminiCli {
         paths.filter(|path| has_extension(path, "md")).collect()
     }
 
-    fn faults(&self, site: &Site) -> Result<Vec<Fault>> {
+    fn faults(&self, site: &Site) -> Result<Vec<SettingsFault>> {
         let root = site.project.as_ref().map(|project| &*project.root);
         let switch = |key| setting(&site.home, root, &format!("/hooksConfig/{key}"));
         let is_named = switch("disabled")?.as_array().is_some_and(|off| off.contains(&json!(NAME)));
-        let fault = (switch("enabled")? == false || is_named).then(|| Fault {
+        let fault = (switch("enabled")? == false || is_named).then(|| SettingsFault {
             message: "hooks are switched off".into(),
             fix: "switch them on under `hooksConfig` in Gemini CLI's settings.json".into(),
         });

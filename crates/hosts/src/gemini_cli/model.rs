@@ -5,11 +5,11 @@ use std::process::Command;
 
 use anyhow::{Result, anyhow};
 use serde_json::Value;
+use throughline_base::files::entries;
 
 use super::GeminiCli;
 use super::transcript::project_of;
 use crate::host::Adapter;
-use crate::machine::entries;
 use crate::model::{ModelAnswer, SYSTEM_PROMPT, SmallModel, total};
 
 const NO_TOOLS: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"deny\"\npriority = 999\n";

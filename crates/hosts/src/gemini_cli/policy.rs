@@ -3,10 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
+use throughline_base::files::entries;
+
 use super::typed::command_line;
 use super::{GeminiCli, SETTINGS};
 use crate::host::Adapter;
-use crate::machine::{entries, has_extension, json_settings, path_variable};
+use crate::machine::{has_extension, json_settings, path_variable};
 
 const SYSTEM: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli"

@@ -9,13 +9,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
+use throughline_base::files::entries;
 use throughline_base::{Origin, files};
 use throughline_context::{
     Block, Entry, Message, Role, Session, ToolCall, ToolResult, Usage, user_blocks,
 };
 
 use super::typed::TypedLines;
-use crate::machine::entries;
 use crate::stored::records;
 use crate::transcript::{Detail, Fill, Transcript, lines};
 
@@ -189,7 +189,10 @@ impl<'a> Reader<'a> {
         }
         let is_removal = record.patch.as_ref().is_some_and(|patch| !patch.remove_ids.is_empty());
         self.is_copying &= !is_removal && record.tokens.is_none();
-        let Some(id) = record.id.clone().filter(|_| !self.is_copying) else { return };
+        if self.is_copying {
+            return;
+        }
+        let Some(id) = record.id.clone() else { return };
         if self.reply.as_ref().is_some_and(|reply| reply.id == record.id) {
             self.reply = Some(record);
         } else if self.seen.insert(id) {

@@ -110,7 +110,7 @@ pub(super) fn event(home: &Path, payload: &str) -> Result<Option<Event>> {
         host_limit: sizing.as_ref().and_then(|sizing| sizing.host_limit),
         model: sizing.and_then(|sizing| sizing.model),
         // Each tool call is followed by a step, which is metered.
-        transcript: transcript.filter(|_| !matches!(moment, Moment::AfterTool { .. })),
+        transcript: if matches!(moment, Moment::AfterTool { .. }) { None } else { transcript },
         ..Event::new(payload.hook_event_name, payload.session_id, payload.cwd, moment)
     }))
 }

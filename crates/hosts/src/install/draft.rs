@@ -17,13 +17,13 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// What `init` has done. It holds none of the user's own settings, which may include secrets.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipts {
-    files: BTreeMap<PathBuf, Receipt>,
+    files: BTreeMap<PathBuf, FileReceipt>,
     /// The folders that were created.
     folders: BTreeSet<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Receipt {
+struct FileReceipt {
     host: Host,
     /// The project, for a file that no other uses.
     root: Option<PathBuf>,
@@ -42,23 +42,23 @@ pub enum Removal {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Change {
+pub struct SettingsChange {
     pub host: Host,
     pub path: PathBuf,
     #[serde(rename = "change")]
-    pub kind: ChangeKind,
+    pub kind: SettingsChangeKind,
     pub purpose: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum ChangeKind {
+pub enum SettingsChangeKind {
     Create,
     Edit,
     Delete,
 }
 
-pub struct Draft {
+pub struct SettingsDraft {
     receipts: Receipts,
     files: BTreeMap<PathBuf, File>,
 }
@@ -72,7 +72,7 @@ struct File {
     delete_if_empty: bool,
 }
 
-impl Draft {
+impl SettingsDraft {
     pub fn new(receipts: Receipts) -> Self {
         Self { receipts, files: BTreeMap::new() }
     }
@@ -81,7 +81,10 @@ impl Draft {
     pub fn connect(&mut self, host: Host, site: &Site) -> Result<()> {
         for part in host.adapter().parts(site)? {
             let path = part.path.clone();
-            let root = site.project.as_ref().filter(|_| part.is_local).map(|it| it.root.clone());
+            let root = match &site.project {
+                Some(project) if part.is_local => Some(project.root.clone()),
+                _ => None,
+            };
             self.add(host, root, part).map_err(|error| locate(error, &path))?;
         }
         Ok(())
@@ -112,7 +115,7 @@ impl Draft {
     fn add(&mut self, host: Host, root: Option<PathBuf>, part: Part) -> Result<()> {
         let file = open(&mut self.files, host, &part.path)?;
         file.purpose = part.purpose;
-        let receipt = self.receipts.files.entry(part.path.clone()).or_insert_with(|| Receipt {
+        let receipt = self.receipts.files.entry(part.path.clone()).or_insert_with(|| FileReceipt {
             host,
             root,
             existed: file.before.is_some(),
@@ -140,7 +143,7 @@ impl Draft {
     /// have been lost, or the project moved.
     pub fn disconnect(&mut self, host: Host, mut site: Site, removal: Removal) -> Result<()> {
         let root = site.project.as_ref().map(|project| &project.root);
-        let goes = |receipt: &Receipt| {
+        let goes = |receipt: &FileReceipt| {
             receipt.host == host
                 && (removal == Removal::All || (root.is_some() && receipt.root.as_ref() == root))
         };
@@ -164,7 +167,7 @@ impl Draft {
                     if is_ours || self.holds_any(host, entry.key(), &certain)? =>
                 {
                     let (additions, kept) = ([certain, doubtful].concat(), BTreeSet::new());
-                    entry.insert(Receipt { host, root: None, existed: false, kept, additions });
+                    entry.insert(FileReceipt { host, root: None, existed: false, kept, additions });
                 }
                 Entry::Vacant(_) => {}
             }
@@ -201,10 +204,10 @@ impl Draft {
         Ok(&mut open(&mut self.files, host, path)?.text)
     }
 
-    pub fn changes(&self) -> Vec<Change> {
+    pub fn changes(&self) -> Vec<SettingsChange> {
         let changes = self.files.iter().filter_map(|(path, file)| {
             let kind = file.change()?;
-            Some(Change {
+            Some(SettingsChange {
                 host: file.host,
                 path: path.clone(),
                 kind,
@@ -257,12 +260,12 @@ impl File {
         (!is_absent).then(|| format!("{mark}{}", self.text))
     }
 
-    fn change(&self) -> Option<ChangeKind> {
+    fn change(&self) -> Option<SettingsChangeKind> {
         match (&self.before, &self.after()) {
             (before, after) if before == after => None,
-            (None, _) => Some(ChangeKind::Create),
-            (_, None) => Some(ChangeKind::Delete),
-            _ => Some(ChangeKind::Edit),
+            (None, _) => Some(SettingsChangeKind::Create),
+            (_, None) => Some(SettingsChangeKind::Delete),
+            _ => Some(SettingsChangeKind::Edit),
         }
     }
 }

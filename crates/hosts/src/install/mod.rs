@@ -1,6 +1,6 @@
 //! Adding throughline to a host's settings, and taking it out again without a trace.
 //!
-//! A host says which [`Part`]s it needs. A [`Draft`] works out the edits in memory, and keeps
+//! A host says which [`Part`]s it needs. A [`SettingsDraft`] works out the edits in memory, and keeps
 //! [`Receipts`] for the little that cannot be told from a file later.
 
 pub(crate) mod addition;
@@ -17,7 +17,7 @@ use serde_json::json;
 use throughline_base::{Hint, files};
 
 pub(crate) use addition::Addition;
-pub use draft::{Change, ChangeKind, Draft, Receipts, Removal};
+pub use draft::{Receipts, Removal, SettingsChange, SettingsChangeKind, SettingsDraft};
 pub(crate) use launcher::Launcher;
 pub use launcher::Route;
 

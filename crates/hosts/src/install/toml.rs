@@ -3,11 +3,12 @@
 //! `toml_edit` finds the places. It does not print the result, because it would unify line ends.
 
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use toml_edit::{Document, Item, Key, Table};
+use toml_edit::{Document, Item, Key, Table, TomlError};
 
-use super::{Malformed, line_end};
+use super::{Malformed, line_end, locate, read_settings};
 
 /// A key and its value, as TOML spells it.
 pub(crate) type Field = (String, String);
@@ -15,9 +16,20 @@ pub(crate) type Field = (String, String);
 pub(crate) struct Toml<'a>(pub(crate) &'a mut String);
 
 pub(crate) fn parse(text: &str) -> Result<Document<&str>, Malformed> {
-    Document::parse(text).map_err(|error| {
-        Malformed::at(text, error.span().map_or(0, |span| span.start), error.message().to_owned())
-    })
+    Document::parse(text).map_err(|error| Malformed::of_toml(text, &error))
+}
+
+impl Malformed {
+    fn of_toml(text: &str, error: &TomlError) -> Self {
+        Self::at(text, error.span().map_or(0, |span| span.start), error.message().to_owned())
+    }
+}
+
+/// A host's TOML settings. A missing file holds none.
+pub(crate) fn settings(path: &Path) -> Result<Document<String>> {
+    let text = read_settings(path)?;
+    Document::parse(text.clone())
+        .map_err(|error| locate(Malformed::of_toml(&text, &error).into(), path))
 }
 
 pub(crate) fn field(key: &str, value: impl Into<toml_edit::Value>) -> Field {
@@ -111,7 +123,7 @@ fn header(path: &[String]) -> String {
 
 /// Where a table's `[header]` stands, if it has one.
 fn heading(table: &Table) -> Option<Range<usize>> {
-    table.span().filter(|_| !table.is_implicit() && !table.is_dotted())
+    if table.is_implicit() || table.is_dotted() { None } else { table.span() }
 }
 
 fn collect_extents(table: &Table, extents: &mut Vec<Range<usize>>) {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::text::{quotable, without_briefs};
 use throughline_base::{Digest, Origin};
-use throughline_context::Message;
+use throughline_context::{Message, Role};
 use throughline_engine::Project;
 use throughline_engine::pause::Pause;
 use throughline_engine::rulebook::{InstructionFiles, Notice};
@@ -39,7 +39,7 @@ pub(super) struct Briefed {
 }
 
 /// Briefs a model on one request.
-pub(super) struct Briefing<'a> {
+pub(super) struct Briefer<'a> {
     pub project: &'a Project,
     /// Whether a project was named, so that stored rules apply.
     pub project_rules: bool,
@@ -47,7 +47,7 @@ pub(super) struct Briefing<'a> {
     pub position: u64,
 }
 
-impl<'a> Briefing<'a> {
+impl<'a> Briefer<'a> {
     /// Hears the messages from index `first` on, and gives the rules that they call for.
     pub(super) fn brief(
         &self,
@@ -59,19 +59,24 @@ impl<'a> Briefing<'a> {
         let paths = self.first_touched(&memory, &messages[first..]);
         memory.see(&paths);
         let place = Place { paths, ..self.place(state) };
-        let turns = self.turns(messages, first, &place);
+        let answered = messages.iter().rposition(|message| message.role == Role::Assistant);
+        let unanswered = answered.map_or(0, |reply| reply + 1).max(first);
+        let mut turns = self.history(&messages[..unanswered], first, &place)?;
+        let new = self.turns(messages, unanswered, &place);
         let pause = Pause::new(self.project);
-        // An earlier one is history, which the proxy may be seeing for the first time.
-        if let Some(latest) = turns.last()
+        if let Some(latest) = new.last()
             && self.is_attended()
         {
             pause.heed(&latest.text)?;
         }
         if let Some(message) = pause.notice()? {
+            let Project { store, id, .. } = self.project;
+            new.iter().try_for_each(|turn| store.add_paused_turn(id, &turn.id))?;
             let notice = Notice { rule: RuleId::derive(["pause"]), message, undo: String::new() };
-            let notices = if turns.is_empty() { Vec::new() } else { vec![notice] };
+            let notices = if new.is_empty() { Vec::new() } else { vec![notice] };
             return Ok(Briefed { text: None, notices });
         }
+        turns.extend(new);
         let need = |occasion, text: &str| Need::new(self.project, occasion, text, place.clone());
         let last_need = match turns.last() {
             Some(turn) => need(Occasion::Prompt, &turn.text),
@@ -124,6 +129,18 @@ impl<'a> Briefing<'a> {
 
     fn place(&self, state: &RuleState) -> Place {
         Place { session: Some(state.session.clone()), ..self.project.place() }
+    }
+
+    /// The turns of a conversation that is met midway or whose record is lost, but for those that
+    /// came in a pause.
+    fn history(&self, messages: &[Message], first: usize, place: &Place) -> Result<Vec<Turn>> {
+        let mut heard = Vec::new();
+        for turn in self.turns(messages, first, place) {
+            if !self.project.store.is_paused_turn(&self.project.id, &turn.id)? {
+                heard.push(turn);
+            }
+        }
+        Ok(heard)
     }
 
     fn turns(&self, messages: &[Message], first: usize, place: &Place) -> Vec<Turn> {

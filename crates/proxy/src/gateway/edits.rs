@@ -39,7 +39,7 @@ impl Edits {
             Some(Brief { message: brief.message.checked_sub(held)?, text: brief.text.clone() })
         };
         Self {
-            cut: self.cut.clone().filter(|_| held == 0),
+            cut: if held == 0 { self.cut.clone() } else { None },
             briefs: self.briefs.iter().filter_map(moved).collect(),
         }
     }

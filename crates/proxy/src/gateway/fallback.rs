@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use throughline_base::Digest;
 
 use super::edits::Edits;
-use super::lock;
 use super::trail::Trail;
+use crate::lock;
 
 const MOST_CONVERSATIONS: usize = 256;
 
@@ -32,7 +32,9 @@ impl Fallback {
     pub(super) fn remember(&self, trail: &Trail, length: usize, edits: &Edits) {
         let mut entries = lock(&self.0);
         entries.retain(|entry| !entry.lies_on(trail));
-        if let Some(prefix) = trail.prefix(length).filter(|_| !edits.is_empty()) {
+        if !edits.is_empty()
+            && let Some(prefix) = trail.prefix(length)
+        {
             entries.push_front(Entry { length, prefix, edits: edits.clone() });
             entries.truncate(MOST_CONVERSATIONS);
         }

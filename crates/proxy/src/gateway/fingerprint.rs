@@ -107,7 +107,7 @@ fn significant(fields: &Map<String, Value>) -> impl Iterator<Item = (&String, &V
 fn lone_text(items: &[Value]) -> Option<&str> {
     let [Value::Object(block)] = items else { return None };
     let is_plain = significant(block).all(|(name, _)| name == "type" || name == "text");
-    block.get("text")?.as_str().filter(|_| is_plain)
+    if is_plain { block.get("text")?.as_str() } else { None }
 }
 
 #[cfg(test)]

@@ -11,8 +11,8 @@ mod edits;
 mod fallback;
 mod fingerprint;
 mod held;
-mod projects;
-mod receipt;
+mod pending;
+mod pools;
 
 mod request;
 
@@ -25,10 +25,10 @@ mod trail;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
-pub use throughline_context::wire::Dialect;
+pub(crate) use throughline_context::wire::Dialect;
 use throughline_context::{Usage, Window};
 use throughline_engine::context::{self, Handoffs, Subject, USUAL_HITS};
 use throughline_engine::judge::Background;
@@ -36,16 +36,14 @@ use throughline_engine::rulebook::Notice;
 use throughline_engine::{Environment, state};
 
 use self::fallback::Fallback;
-pub use self::projects::UnknownProject;
-use self::projects::{Projects, Site};
-use self::receipt::Receipt;
+use self::pending::PendingReply;
+pub(crate) use self::pools::UnknownProject;
+use self::pools::{Pool, Pools};
 use self::request::Request;
 use self::step::Step;
-pub use self::tool::{EXPAND, SEARCH};
+pub(crate) use self::tool::{EXPAND, SEARCH};
 use self::trail::Trail;
-
-/// What conversations that pass through the proxy are listed under.
-const HOST: &str = "proxy";
+use crate::lock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -131,14 +129,14 @@ impl Prepared {
 
 /// A request that waits for its reply.
 pub struct Exchange {
-    pub report: Report,
-    receipt: Receipt,
-    site: Arc<Site>,
+    pub report: RequestReport,
+    pending: PendingReply,
+    pool: Arc<Pool>,
 }
 
 /// Where a conversation stands with a request. In [`Mode::Observe`], what would have been.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct RequestReport {
     pub conversation: String,
     /// The size of the request as it goes upstream.
     pub tokens: u64,
@@ -167,7 +165,7 @@ pub struct Reply {
 /// Follows conversations for any number of threads.
 pub struct Gateway {
     options: Options,
-    projects: Projects,
+    pools: Pools,
     fallback: Fallback,
 
     /// Threads queue here, because SQLite would have them sleep and try again.
@@ -178,8 +176,8 @@ impl Gateway {
     /// Conversations for which no project is named are listed in that of `folder`, but get none
     /// of its rules.
     pub fn open(environment: Environment, folder: &Path, options: Options) -> Result<Self> {
-        let projects = Projects::open(environment, folder, options.project.as_deref())?;
-        Ok(Self { options, projects, fallback: Fallback::default(), writing: Mutex::default() })
+        let pools = Pools::open(environment, folder, options.project.as_deref())?;
+        Ok(Self { options, pools, fallback: Fallback::default(), writing: Mutex::default() })
     }
 
     pub fn mode(&self) -> Mode {
@@ -188,8 +186,8 @@ impl Gateway {
 
     /// Decides what goes upstream. Only a project that does not exist stops a request.
     pub fn prepare(&self, call: &Call) -> Result<Prepared, UnknownProject> {
-        let site = match self.projects.site(call.project) {
-            Ok(site) => site,
+        let pool = match self.pools.get(call.project) {
+            Ok(pool) => pool,
             Err(error) => {
                 return error.downcast().map_or_else(|fault| Ok(Prepared::unchanged(fault)), Err);
             }
@@ -198,14 +196,17 @@ impl Gateway {
             Ok(request) => request,
             Err(fault) => return Ok(Prepared::unchanged(fault)),
         };
-        let trail = Trail::new(&request, site.rules_of(), call.name, self.options.mode);
-        let step = catch_unwind(AssertUnwindSafe(|| self.step(call, &site, &request, &trail)));
+        let trail = Trail::new(&request, pool.rules_of(), call.name, self.options.mode);
+        let step = catch_unwind(AssertUnwindSafe(|| self.step(call, &pool, &request, &trail)));
         let prepared = step.unwrap_or_else(|_| Err(anyhow!("throughline has a bug")));
         Ok(prepared.unwrap_or_else(|fault| self.fall_back(&request, &trail, fault)))
     }
 
     fn fall_back(&self, request: &Request, trail: &Trail, fault: anyhow::Error) -> Prepared {
-        let last_good = self.fallback.recall(trail).filter(|_| self.options.mode == Mode::Edit);
+        let last_good = match self.options.mode {
+            Mode::Edit => self.fallback.recall(trail),
+            Mode::Observe => None,
+        };
         match last_good.and_then(|edits| edits.apply(request).ok()?) {
             Some(body) => Prepared {
                 body: Some(body),
@@ -219,14 +220,14 @@ impl Gateway {
     fn step(
         &self,
         call: &Call,
-        site: &Arc<Site>,
+        pool: &Arc<Pool>,
         request: &Request,
         trail: &Trail,
     ) -> Result<Prepared> {
-        site.with_project(|project| {
+        pool.with_project(|project| {
             let mut step = Step::begin(project, &self.options, call, request, trail)?;
             self.fallback.remember(trail, step.found_at(), &step.edits());
-            step.read(site.rules_of().is_some())?;
+            step.read(pool.rules_of().is_some())?;
             if self.options.mode == Mode::Edit && step.needs_replay()? {
                 return Ok(Prepared { needs_replay: true, ..Prepared::default() });
             }
@@ -235,7 +236,7 @@ impl Gateway {
                 Mode::Edit => step.edits().apply(request)?,
                 Mode::Observe => None,
             };
-            let (report, receipt) = {
+            let (report, pending) = {
                 let _turn = lock(&self.writing);
                 step.commit()?
             };
@@ -244,7 +245,7 @@ impl Gateway {
                 Some(judge) if project.environment.attended => fault.or(judge.start().err()),
                 _ => fault,
             };
-            let exchange = Exchange { report, receipt, site: Arc::clone(site) };
+            let exchange = Exchange { report, pending, pool: Arc::clone(pool) };
             Ok(Prepared { body, exchange: Some(exchange), fault, needs_replay: false })
         })
     }
@@ -254,11 +255,11 @@ impl Gateway {
         if self.options.mode == Mode::Observe {
             return Ok(None);
         }
-        let (site, request) =
-            (self.projects.site(call.project)?, Request::parse(call.dialect, call.body)?);
-        let trail = Trail::new(&request, site.rules_of(), call.name, self.options.mode);
+        let (pool, request) =
+            (self.pools.get(call.project)?, Request::parse(call.dialect, call.body)?);
+        let trail = Trail::new(&request, pool.rules_of(), call.name, self.options.mode);
         let state =
-            site.with_project(|project| project.store.read(|| trail.latest(project, &request)))?;
+            pool.with_project(|project| project.store.read(|| trail.latest(project, &request)))?;
         state.edits.after(state.held).apply(&request)
     }
 
@@ -269,31 +270,26 @@ impl Gateway {
 
     /// Records the reply to a request. Call it before the client can send its next one.
     pub fn settle(&self, exchange: &Exchange, reply: &Reply) -> Result<()> {
-        let settled = exchange.site.with_project(|project| {
+        let settled = exchange.pool.with_project(|project| {
             let _turn = lock(&self.writing);
-            exchange.receipt.settle(project, &self.options, reply)
+            exchange.pending.settle(project, &self.options, reply)
         });
         settled.context("the usage of a reply was not recorded")
     }
 
     /// The text that a reference in a handoff stands for.
     pub fn expand(&self, reference: &str) -> Result<String> {
-        self.projects.site(None)?.with_project(|project| Handoffs::new(project).expand(reference))
+        self.pools.get(None)?.with_project(|project| Handoffs::new(project).expand(reference))
     }
 
     /// The passages that the handoffs of a project dropped and that best match `query`.
     pub fn search(&self, project: Option<&str>, query: &str) -> Result<String> {
         let search = |project: &_| Ok(context::search(project, query, USUAL_HITS)?.to_string());
-        self.projects.site(project)?.with_project(search)
+        self.pools.get(project)?.with_project(search)
     }
 
     /// Removes what has not been used for longer than the settings keep output.
     pub fn prune(&self) -> Result<()> {
-        self.projects.site(None)?.with_project(state::prune)
+        self.pools.get(None)?.with_project(state::prune)
     }
-}
-
-/// A panic in one request must not stop the others, and what these locks guard stays whole.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

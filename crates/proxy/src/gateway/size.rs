@@ -1,7 +1,7 @@
 //! How large a request will be, from what was reported for the one before.
 
 use serde::{Deserialize, Serialize};
-use throughline_context::{Block, Message, Role, Usage};
+use throughline_context::{Block, Message, Role, Usage, tokens_in};
 
 /// Reported tokens for each estimated one. More than this is not vocabulary, but something unseen.
 const MOST_SCALE: f64 = 2.0;
@@ -58,11 +58,13 @@ impl Size {
             &added[..added.iter().take_while(|message| message.role == Role::Assistant).count()];
         // Reasoning that is sent back counts in full, though its text is a summary or encrypted.
         let mut blocks = reply.iter().flat_map(|message| &message.blocks);
-        let reasoned =
-            self.reported.filter(|_| blocks.any(|block| matches!(block, Block::Reasoning(_))));
-        let hidden =
-            reasoned.map_or(0, |usage| usage.output.saturating_sub(self.scaled(estimate(reply))));
-        let grown = estimate(added) + prefix.saturating_sub(self.prefix);
+        let hidden = match self.reported {
+            Some(usage) if blocks.any(|block| matches!(block, Block::Reasoning(_))) => {
+                usage.output.saturating_sub(self.scaled(tokens_in(reply)))
+            }
+            _ => 0,
+        };
+        let grown = tokens_in(added) + prefix.saturating_sub(self.prefix);
         let shrunk = self.prefix.saturating_sub(prefix);
         let expected = self.input().saturating_add(self.scaled(grown)).saturating_add(hidden);
         Self {
@@ -106,8 +108,4 @@ impl Size {
             ..*self
         }
     }
-}
-
-pub(super) fn estimate(messages: &[Message]) -> u64 {
-    messages.iter().map(Message::tokens).sum()
 }

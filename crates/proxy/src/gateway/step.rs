@@ -6,20 +6,20 @@ use anyhow::Result;
 use throughline_base::text::clip;
 use throughline_base::tokens;
 use throughline_context::handoff::HandoffError;
-use throughline_context::{Conversation, Fill, Gate, Role, Verdict};
+use throughline_context::{Conversation, Fill, Gate, Role, Verdict, tokens_in};
 use throughline_engine::Project;
 use throughline_engine::context::{
-    Handoff, HandoffOptions, Handoffs, MESSAGES_JUDGED, Meter, Reading, Subject,
+    Handoff, HandoffOptions, Handoffs, MESSAGES_JUDGED, Meter, PROXY_HOST, Reading, Subject,
 };
 use throughline_engine::rulebook::Notice;
 
-use super::briefing::Briefing;
+use super::briefing::Briefer;
 use super::edits::{Brief, Edits};
 use super::fingerprint::Position;
-use super::receipt::Receipt;
+use super::pending::PendingReply;
 use super::request::Request;
 use super::trail::{Descent, Notes, Snapshot, State, Trail, joined};
-use super::{Call, HOST, Mode, Options, Report, size};
+use super::{Call, Mode, Options, RequestReport};
 
 const ID_LENGTH: usize = 8;
 const NAME_BYTES: usize = 48;
@@ -98,7 +98,7 @@ impl<'a> Step<'a> {
         let messages = &self.conversation.messages[..self.trail.length()];
         let system_prompt =
             messages.iter().take_while(|message| message.role == Role::System).count();
-        let prefix = self.conversation.preamble + size::estimate(&messages[..system_prompt]);
+        let prefix = self.conversation.preamble + tokens_in(&messages[..system_prompt]);
         let first = self.state.length.max(system_prompt);
         let before = self.state.snapshot.size;
         self.state.snapshot.size = match self.request.builds_on() {
@@ -114,7 +114,7 @@ impl<'a> Step<'a> {
         }
 
         let known = self.state.memory.clone();
-        let briefed = self.briefing().brief(&mut self.state.memory, messages, first)?;
+        let briefed = self.briefer().brief(&mut self.state.memory, messages, first)?;
         self.notices = briefed.notices;
         self.notes_changed = self.state.memory != known;
         // Only what follows the last reply may change, since reasoning is bound to all before it.
@@ -165,7 +165,7 @@ impl<'a> Step<'a> {
         if after.expected >= size.expected {
             return Ok(());
         }
-        self.briefing().start_over(&mut self.state.memory, &handoff.cut.text)?;
+        self.briefer().start_over(&mut self.state.memory, &handoff.cut.text)?;
         handoff.tokens_after = after.expected;
         self.state.snapshot.size = after;
         self.state.edits = Edits { cut: Some(Arc::new(handoff.cut.clone())), briefs: Vec::new() };
@@ -174,7 +174,7 @@ impl<'a> Step<'a> {
     }
 
     /// Leaves the snapshot. An edit that is not stored must not be made, or the next request undoes it.
-    pub(super) fn commit(&mut self) -> Result<(Report, Receipt)> {
+    pub(super) fn commit(&mut self) -> Result<(RequestReport, PendingReply)> {
         let (project, now) = (self.project, self.project.now());
         let store = &project.store;
         let warning = store.write(|| {
@@ -206,7 +206,7 @@ impl<'a> Step<'a> {
         })?;
         let snapshot = &self.state.snapshot;
         let unmade = if self.options.mode == Mode::Observe { snapshot.size.saved } else { 0 };
-        let report = Report {
+        let report = RequestReport {
             conversation: snapshot.conversation.clone(),
             tokens: snapshot.size.expected.saturating_add(unmade),
             window: self.reading()?.window,
@@ -219,7 +219,7 @@ impl<'a> Step<'a> {
             warning,
             notices: std::mem::take(&mut self.notices),
         };
-        Ok((report, self.receipt(unmade)))
+        Ok((report, self.pending(unmade)))
     }
 
     fn is_due(&self, gate: Gate) -> bool {
@@ -269,7 +269,7 @@ impl<'a> Step<'a> {
     fn subject(&self) -> Subject<'_> {
         Subject {
             id: &self.state.snapshot.conversation,
-            host: HOST,
+            host: PROXY_HOST,
             session: Some(&self.state.memory.session),
             model: self.conversation.model.as_deref(),
             ..self.call.windows.subject(self.options)
@@ -283,16 +283,15 @@ impl<'a> Step<'a> {
         Meter::new(self.project).reading(&self.subject(), &fill)
     }
 
-    fn briefing(&self) -> Briefing<'a> {
+    fn briefer(&self) -> Briefer<'a> {
         let size = self.state.snapshot.size;
         let position = size.expected.saturating_add(size.saved);
-        Briefing { project: self.project, project_rules: self.project_rules, position }
+        Briefer { project: self.project, project_rules: self.project_rules, position }
     }
 
-    fn receipt(&self, unmade: u64) -> Receipt {
-        let stored_conversation =
-            self.request.stored_conversation().filter(|_| self.request.builds_on().is_some());
-        Receipt {
+    fn pending(&self, unmade: u64) -> PendingReply {
+        let stored_conversation = self.request.builds_on().and(self.request.stored_conversation());
+        PendingReply {
             key: self.trail.own(),
             snapshot: self.state.snapshot.clone(),
             model: self.conversation.model.clone(),

@@ -5,14 +5,14 @@ use serde_json::{Value, json};
 use super::Dialect;
 
 /// A tool with one parameter, which is text.
-pub struct Tool {
+pub(crate) struct Tool {
     name: &'static str,
     description: &'static str,
     parameter: &'static str,
     meaning: &'static str,
 }
 
-pub const EXPAND: Tool = Tool {
+pub(crate) const EXPAND: Tool = Tool {
     name: "throughline_expand",
     description: "Returns text that a handoff dropped from this conversation. Use it where a \
         handoff says `throughline expand REF` or `expand REF`.",
@@ -20,7 +20,7 @@ pub const EXPAND: Tool = Tool {
     meaning: "The reference, as the handoff gives it",
 };
 
-pub const SEARCH: Tool = Tool {
+pub(crate) const SEARCH: Tool = Tool {
     name: "throughline_search",
     description: "Searches all that handoffs dropped. Use it where a handoff says `throughline search`.",
     parameter: "query",
@@ -29,7 +29,7 @@ pub const SEARCH: Tool = Tool {
 
 impl Tool {
     /// An element of a request's `tools`.
-    pub fn definition(&self, dialect: Dialect) -> Value {
+    pub(crate) fn definition(&self, dialect: Dialect) -> Value {
         let Self { name, description, parameter, meaning } = *self;
         let schema = json!({
             "type": "object",

@@ -241,15 +241,16 @@ impl State {
             snapshot.notes.map_or(Ok(Some(Notes::default())), |key| store.proxy_record(key))?;
         let cut = snapshot.cut.map(|key| store.proxy_record::<Cut>(key)).transpose()?.flatten();
         let cut = cut.filter(|cut| cut.planned_for <= messages).map(Arc::new);
-        Ok(notes.filter(|_| cut.is_some() == snapshot.cut.is_some()).map(
-            |Notes { briefs, memory }| Self {
-                snapshot,
-                edits: Edits { cut, briefs },
-                memory,
-                length,
-                held: 0,
-            },
-        ))
+        if cut.is_some() != snapshot.cut.is_some() {
+            return Ok(None);
+        }
+        Ok(notes.map(|Notes { briefs, memory }| Self {
+            snapshot,
+            edits: Edits { cut, briefs },
+            memory,
+            length,
+            held: 0,
+        }))
     }
 }
 

@@ -39,7 +39,7 @@ impl Access {
             return Err(Refusal::new(StatusCode::FORBIDDEN, "requests from web pages are refused"));
         }
         let bearer = text(headers, "authorization").and_then(|value| value.strip_prefix("Bearer "));
-        let given = text(headers, headers::TOKEN).or(bearer.filter(|_| is_own_route));
+        let given = text(headers, headers::TOKEN).or(if is_own_route { bearer } else { None });
         match self.token {
             Some(token) if given.is_some_and(|given| Digest::of([given]) == token) => Ok(()),
             Some(_) => {

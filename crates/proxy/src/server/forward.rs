@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::gateway::{Call, Dialect, Exchange, Prepared, Report, Windows};
+use crate::gateway::{Call, Dialect, Exchange, Prepared, RequestReport, Windows};
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
 use axum::http::request::Parts;
@@ -220,7 +220,7 @@ fn sent_once(body: Bytes) -> reqwest::Body {
     )]))
 }
 
-fn announce(proxy: &Proxy, report: &Report) {
+fn announce(proxy: &Proxy, report: &RequestReport) {
     let (conversation, share) =
         (&report.conversation, |tokens| 100.0 * report.window.occupancy(tokens));
     if let Some((before, after)) = report.handoff {

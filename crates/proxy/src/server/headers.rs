@@ -1,6 +1,6 @@
 //! The headers that the proxy reads, adds and drops.
 
-use crate::gateway::Report;
+use crate::gateway::RequestReport;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 
 const OWN_PREFIX: &str = "x-throughline-";
@@ -79,7 +79,7 @@ pub(super) fn for_upstream(mut headers: HeaderMap) -> HeaderMap {
 /// Tells the client where its conversation stands, with `tokens` in context.
 pub(super) fn add_report(
     headers: &mut HeaderMap,
-    report: &Report,
+    report: &RequestReport,
     tokens: u64,
     is_observing: bool,
 ) {

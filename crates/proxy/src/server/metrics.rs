@@ -2,7 +2,7 @@
 
 use std::sync::atomic::AtomicU64;
 
-use crate::gateway::{Dialect, Mode, Report};
+use crate::gateway::{Dialect, Mode, RequestReport};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -59,13 +59,13 @@ impl Metrics {
         metrics
     }
 
-    pub(super) fn count_request(&self, dialect: Dialect, report: Option<&Report>) {
-        self.requests.get_or_create(&[("api", super::own_routes::api_name(dialect))]).inc();
+    pub(super) fn count_request(&self, dialect: Dialect, report: Option<&RequestReport>) {
+        self.requests.get_or_create(&[("api", dialect.name())]).inc();
         self.handoffs.inc_by(report.is_some_and(|report| report.handoff.is_some()).into());
         self.briefs.inc_by(report.is_some_and(|report| report.briefed).into());
     }
 
-    pub(super) fn count_reply(&self, report: &Report, reported: Option<u64>) {
+    pub(super) fn count_reply(&self, report: &RequestReport, reported: Option<u64>) {
         let occupancy = report.window.occupancy(reported.unwrap_or(report.tokens));
         self.occupancy.observe(occupancy);
         self.last_occupancy.set(occupancy);

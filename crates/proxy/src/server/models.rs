@@ -1,7 +1,7 @@
 //! What the upstream has told of each model's window.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::http::request::Parts;
@@ -13,6 +13,7 @@ use tokio::sync::OnceCell;
 
 use super::{Upstream, headers};
 use crate::gateway::Windows;
+use crate::lock;
 
 /// The first request for a model waits this long to learn its window.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -57,7 +58,7 @@ impl Models {
         let in_host = || is_claude_code.then(|| Host::ClaudeCode.usual_window(&name)).flatten();
         let asked = headers::window(&parts.headers).or_else(in_host);
 
-        let mut models = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut models = lock(&self.0);
         if models.len() > MOST_MODELS {
             models.clear();
         }
@@ -123,6 +124,6 @@ impl Model {
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Sizes) -> T) -> T {
-        change(&mut self.sizes.lock().unwrap_or_else(PoisonError::into_inner))
+        change(&mut lock(&self.sizes))
     }
 }

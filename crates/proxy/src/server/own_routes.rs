@@ -13,21 +13,12 @@ use throughline_engine::explain;
 use super::refusal::Refusal;
 use super::{Proxy, headers, metrics};
 
-const DIALECTS: [Dialect; 3] = [Dialect::Anthropic, Dialect::OpenaiChat, Dialect::OpenaiResponses];
 const ROUTES: &str = "the proxy's routes are GET /metrics, /throughline/expand/REF, \
     /throughline/search?query=WORDS and /throughline/tools/API[/search], where API is anthropic, \
     openai-chat or openai-responses";
 
 pub(super) fn is_own(path: &str) -> bool {
     path == "/metrics" || path.starts_with("/throughline/")
-}
-
-pub(super) fn api_name(dialect: Dialect) -> &'static str {
-    match dialect {
-        Dialect::Anthropic => "anthropic",
-        Dialect::OpenaiChat => "openai-chat",
-        Dialect::OpenaiResponses => "openai-responses",
-    }
 }
 
 pub(super) async fn answer(proxy: &Arc<Proxy>, request: Request) -> Result<Response, Refusal> {
@@ -56,7 +47,7 @@ pub(super) async fn answer(proxy: &Arc<Proxy>, request: Request) -> Result<Respo
             dropped_text(found.await, StatusCode::BAD_REQUEST)
         }
         ["throughline", "tools", api, ref name @ ..] => {
-            let dialect = DIALECTS.into_iter().find(|&dialect| api_name(dialect) == api);
+            let dialect = Dialect::ALL.into_iter().find(|&dialect| dialect.name() == api);
             let tool = match name {
                 [] => EXPAND,
                 ["search"] => SEARCH,

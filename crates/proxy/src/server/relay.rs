@@ -40,7 +40,7 @@ pub(super) async fn metered(
     exchange: Exchange,
 ) -> Response {
     let report = exchange.report.clone();
-    let meter = upstream.status().is_success().then(|| Meter {
+    let meter = upstream.status().is_success().then(|| Metering {
         reader: ReplyReader::new(upstream.headers()),
         proxy: Arc::clone(proxy),
         exchange,
@@ -56,7 +56,7 @@ pub(super) async fn metered(
     response
 }
 
-struct Meter {
+struct Metering {
     reader: ReplyReader,
     proxy: Arc<Proxy>,
     exchange: Exchange,
@@ -66,13 +66,13 @@ struct Meter {
 struct Relay {
     upstream: reqwest::Response,
     /// Until the reply is settled.
-    meter: Option<Meter>,
+    meter: Option<Metering>,
     reported: Option<u64>,
     unsent: VecDeque<reqwest::Result<Option<Bytes>>>,
 }
 
 impl Relay {
-    fn new(upstream: reqwest::Response, meter: Option<Meter>) -> Self {
+    fn new(upstream: reqwest::Response, meter: Option<Metering>) -> Self {
         Self { upstream, meter, reported: None, unsent: VecDeque::new() }
     }
 
@@ -98,7 +98,7 @@ impl Relay {
     }
 
     async fn settle(&mut self) {
-        let Some(Meter { reader, proxy, exchange }) = self.meter.take() else { return };
+        let Some(Metering { reader, proxy, exchange }) = self.meter.take() else { return };
         let reply = reader.finish();
         self.reported = reply.usage.map(|usage| usage.total());
         proxy.metrics.count_reply(&exchange.report, self.reported);

@@ -2,8 +2,9 @@
 
 use std::iter;
 
-use crate::ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot, utc_minute};
+use crate::ledger::{Effect, EffectState, Ending, History, Outcome, Run, Slot};
 use throughline_base::text::{clip, quotable};
+use throughline_base::time::utc_minute;
 
 use super::{NAME_BYTES, quote};
 use crate::report::phrase;
@@ -52,9 +53,11 @@ impl<'a> Past<'a> {
 
     pub(super) fn last_run(&self) -> String {
         let Some(run) = self.last else { return "This is its first run.".to_owned() };
-        let when = match run.slot.as_ref().filter(|_| !self.is_same_work()) {
-            Some(slot) => format!("for slot {}", quote(slot.as_str(), NAME_BYTES)),
-            None => utc_minute(run.started_at),
+        let when = match &run.slot {
+            Some(slot) if !self.is_same_work() => {
+                format!("for slot {}", quote(slot.as_str(), NAME_BYTES))
+            }
+            _ => utc_minute(run.started_at),
         };
         let place = self
             .notes()
@@ -151,7 +154,8 @@ impl<'a> Past<'a> {
     pub(super) fn recurrence(&self) -> Option<String> {
         let kind = |run: &Run| {
             let ending = &run.ending;
-            (ending.outcome, ending.fault, ending.exit_code.filter(|_| ending.fault.is_none()))
+            let exit_code = if ending.fault.is_none() { ending.exit_code } else { None };
+            (ending.outcome, ending.fault, exit_code)
         };
         let last = self.unfinished.first()?;
         let count = self.history.runs.iter().take_while(|run| kind(run) == kind(last)).count();

@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::ledger::sql::{FromRow, Row, Value};
-use crate::ledger::{Hold, Id};
+use crate::ledger::{Id, Tenure};
 
 pub(crate) trait Backend: Send + Sync {
     /// Runs `work` in a transaction, and commits it durably if it succeeds.
@@ -22,7 +22,7 @@ pub(crate) trait Backend: Send + Sync {
     fn transact(&self, access: Access<'_>, work: &mut Work<'_>) -> Result<()>;
 
     /// Makes this process [`Presence::Present`].
-    fn hold(&self, lease: Duration) -> Result<Hold>;
+    fn hold(&self, lease: Duration) -> Result<Tenure>;
 
     /// Extends the lease, or fails with [`crate::ledger::Lapsed`].
     fn renew(&self) -> Result<()>;

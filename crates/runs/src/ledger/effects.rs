@@ -42,7 +42,7 @@ impl Ledger {
             if let Some((effect, holder)) =
                 earlier.filter(|(effect, _)| effect.state != EffectState::NotDone)
             {
-                return self.judge(transaction, intent, effect, holder.as_ref());
+                return self.claim_after(transaction, intent, effect, holder.as_ref());
             }
             let row = intent.to_values(&self.project, Some(&self.holder));
             transaction.insert(Effect::INSERT_INTO, &[row], Effect::REPLACE_ON_CONFLICT)?;
@@ -50,7 +50,7 @@ impl Ledger {
         })
     }
 
-    fn judge(
+    fn claim_after(
         &self,
         transaction: &mut dyn Transaction,
         intent: &Effect,

@@ -89,6 +89,23 @@ impl Ledger {
         })
     }
 
+    /// Like [`Ledger::runs`] without briefs or output, and with a skipped start only where it is its
+    /// job's latest.
+    pub fn runs_of_note(&self, job: Option<&JobName>, limit: usize) -> Result<Vec<Run>> {
+        // Each subquery spells out the condition of a partial index.
+        const OF_NOTE: &str = "(outcome <> 'skipped' OR (job, sequence) IN (\
+            SELECT name, (SELECT max(sequence) FROM runs WHERE project = $1 AND job = jobs.name AND outcome = 'skipped') \
+            FROM jobs WHERE project = $1) AND NOT EXISTS (\
+            SELECT 1 FROM runs later WHERE project = $1 AND job = runs.job AND outcome <> 'skipped' AND sequence > runs.sequence))";
+        self.mark_abandoned()?;
+        self.read(|transaction| {
+            let found = self.select_runs(transaction, job, OF_NOTE, limit)?;
+            let mut runs: Vec<Run> = found.into_iter().map(|(_, run)| run).collect();
+            self.attach_checkpoints(transaction, &mut runs)?;
+            Ok(runs)
+        })
+    }
+
     /// One run, complete.
     pub fn run(&self, id: &Id) -> Result<Option<Run>> {
         let sql = format!("SELECT {} FROM runs WHERE project = $1 AND id = $2", Run::columns());

@@ -27,7 +27,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
 
 pub use backend::postgres::Address;
 use backend::sqlite::Sqlite;
@@ -41,11 +40,6 @@ pub use retention::prune_local_outputs;
 pub use run::{Checkpoint, Ending, Fault, Job, Outcome, Progress, Run};
 pub use running::{NewRun, Start};
 pub use transfer::{Imported, ProjectRecords};
-
-/// A time as messages and briefs give it. They may be read in another zone than they were written in.
-pub fn utc_minute(time: Timestamp) -> String {
-    time.strftime("%F %H:%M UTC").to_string()
-}
 
 /// The refusal of a write from a process that has lost its hold.
 #[derive(Debug, thiserror::Error)]
@@ -62,7 +56,7 @@ pub struct Ledger {
 
 /// How a hold is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hold {
+pub enum Tenure {
     WhileAlive,
     /// It lapses unless [`Ledger::renew`] is called within each lease.
     WhileRenewed,
@@ -99,7 +93,7 @@ impl Ledger {
     }
 
     /// Takes the hold that starting a run and claiming an effect need. A ledger is held only once.
-    pub fn hold(&self, lease: Duration) -> Result<Hold> {
+    pub fn hold(&self, lease: Duration) -> Result<Tenure> {
         self.backend.hold(lease)
     }
 

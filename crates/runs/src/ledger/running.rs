@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 use jiff::{SignedDuration, Timestamp};
+use throughline_base::time::utc_minute;
 
 use crate::ledger::backend::Transaction;
 use crate::ledger::sql::{bind, values};
 use crate::ledger::{
     Checkpoint, Ending, History, Id, Job, JobName, Lapsed, Ledger, Outcome, Progress, Run, Slot,
-    utc_minute,
 };
 
 /// A run that a wrapper wishes to start.

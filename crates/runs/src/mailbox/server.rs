@@ -8,6 +8,7 @@ use std::sync::Mutex;
 use crate::ledger::{Checkpoint, Claim, Effect, EffectKey, EffectState, Id, NewRun, SettledBy};
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use throughline_store::advice_for;
 
 use super::{CALL, CHECKPOINT_CHARS, Call, REPLY, Refusal, Terms};
 use crate::current::file;
@@ -134,7 +135,7 @@ impl<'a> Server<'a> {
     fn answer(&self, Request { path, file, call }: Request) {
         let reply = call.and_then(|call| self.carry_out(call, file)).map_err(|error| Refusal {
             message: format!("{error:#}"),
-            hint: crate::advice(&error),
+            hint: advice_for(&error).map(str::to_owned),
         });
         // A caller that gets no reply gives up, and runs nothing.
         let _ = serde_json::to_vec(&reply)

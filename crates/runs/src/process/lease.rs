@@ -2,17 +2,17 @@
 //!
 //! A lease is counted in sixths from the moment its renewal was sent, which is before the database
 //! starts counting. It is renewed after one. After four the command is asked to stop, and after
-//! five the guard kills it. So the command is gone before another machine can take the job.
+//! five the watchdog kills it. So the command is gone before another machine can take the job.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::ledger::{Hold, Lapsed, Ledger};
+use crate::ledger::{Lapsed, Ledger, Tenure};
 use anyhow::Result;
 
-use super::guard::Guard;
+use super::watchdog::Watchdog;
 use crate::lock;
 
 pub(super) struct Lease {
@@ -24,15 +24,15 @@ pub(super) struct Lease {
 }
 
 impl Lease {
-    pub(super) fn take(ledger: &Ledger, lease: Duration, guard: Arc<Guard>) -> Result<Self> {
+    pub(super) fn take(ledger: &Ledger, lease: Duration, watchdog: Arc<Watchdog>) -> Result<Self> {
         let (sixth, safe_until) = (lease / 6, Arc::new(Mutex::new(None)));
         let (renewing, stopped) = mpsc::channel();
         let asked_at = Instant::now();
-        if ledger.hold(lease)? == Hold::WhileRenewed {
+        if ledger.hold(lease)? == Tenure::WhileRenewed {
             let (ledger, safe_until) = (ledger.clone(), Arc::clone(&safe_until));
             let set = move |stop_at: Instant| {
                 *lock(&safe_until) = Some(stop_at);
-                guard.kill_after((stop_at + sixth).saturating_duration_since(Instant::now()));
+                watchdog.kill_after((stop_at + sixth).saturating_duration_since(Instant::now()));
             };
             set(asked_at + sixth * 4);
             thread::spawn(move || {

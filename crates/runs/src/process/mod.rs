@@ -12,9 +12,9 @@
 
 mod exit;
 mod family;
-mod guard;
 mod lease;
 mod table;
+mod watchdog;
 
 use std::cell::Cell;
 use std::ffi::OsStr;
@@ -36,9 +36,9 @@ use signal_hook::iterator::Signals;
 
 pub(crate) use exit::{Exit, Stop, signal_name};
 pub(crate) use family::Family;
-use guard::Guard;
-pub use guard::{GUARD_COMMAND, guard};
 use lease::Lease;
+use watchdog::Watchdog;
+pub use watchdog::{WATCHDOG_COMMAND, watchdog};
 
 /// How often a waiting supervisor looks at its lease.
 const TICK: Duration = Duration::from_millis(50);
@@ -65,7 +65,7 @@ pub(crate) struct Supervisor {
     events: Receiver<Event>,
     sender: Sender<Event>,
     signals: signal_hook::iterator::Handle,
-    guard: Arc<Guard>,
+    watchdog: Arc<Watchdog>,
     lease: Option<Lease>,
     shares_terminal: bool,
     /// A signal or a lost lease, after which nothing more should start.
@@ -89,7 +89,7 @@ impl Supervisor {
             events,
             sender,
             signals: handle,
-            guard: Arc::new(Guard::start()?),
+            watchdog: Arc::new(Watchdog::start()?),
             lease: None,
             shares_terminal: is_in_foreground(),
             interruption: Cell::new(None),
@@ -99,7 +99,7 @@ impl Supervisor {
     /// Takes the hold on `ledger`, and keeps it until this supervisor is dropped.
     pub(crate) fn holding(ledger: &Ledger, lease: Duration) -> Result<Self> {
         let mut supervisor = Self::new()?;
-        supervisor.lease = Some(Lease::take(ledger, lease, Arc::clone(&supervisor.guard))?);
+        supervisor.lease = Some(Lease::take(ledger, lease, Arc::clone(&supervisor.watchdog))?);
         Ok(supervisor)
     }
 
@@ -110,10 +110,10 @@ impl Supervisor {
         if !self.shares_terminal {
             command.process_group(0);
         }
-        self.guard.watch(&family);
+        self.watchdog.watch(&family);
         let child = command.spawn()?;
         family.leader = Some(Pid::from_child(&child));
-        self.guard.watch(&family);
+        self.watchdog.watch(&family);
 
         let (pid, sender) = (Pid::from_child(&child), self.sender.clone());
         thread::spawn(move || sender.send(Event::Exited(reap(pid))));
@@ -167,7 +167,7 @@ impl Supervisor {
         }
 
         if exit.stop.is_none() {
-            // A terminal, a service manager or the guard may have reached it before we heard.
+            // A terminal, a service manager or the watchdog may have reached it before we heard.
             exit.stop =
                 self.interruption().filter(|stop| *stop != Stop::LeaseLost || exit.code != Some(0));
         }
@@ -177,7 +177,7 @@ impl Supervisor {
                     .map_or(limits.grace, |limit| limit.saturating_duration_since(Instant::now())),
             );
         }
-        self.guard.spare();
+        self.watchdog.spare();
         exit
     }
 
@@ -215,7 +215,7 @@ impl Supervisor {
 
     fn forward(&self, family: &Family, signal: i32) {
         let came_from_terminal = self.shares_terminal && matches!(signal, SIGINT | SIGQUIT);
-        if let Some(signal) = Signal::from_named_raw(signal).filter(|_| !came_from_terminal) {
+        if !came_from_terminal && let Some(signal) = Signal::from_named_raw(signal) {
             family.signal_group(signal);
         }
     }
@@ -238,7 +238,7 @@ impl Drop for Supervisor {
     fn drop(&mut self) {
         self.signals.close();
         self.release();
-        self.guard.dismiss();
+        self.watchdog.dismiss();
     }
 }
 

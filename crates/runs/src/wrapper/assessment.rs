@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::ledger::{Effect, EffectState, Ending, Fault, Outcome};
 use jiff::SignedDuration;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+use throughline_store::advice_for;
 
 use super::effects::Expected;
 use crate::process::{Exit, Stop, command_line, signal_name};
@@ -82,7 +83,7 @@ impl Assessment {
     pub(super) fn unstarted(error: &anyhow::Error, recorder: &Recorder) -> Self {
         let ending =
             Ending::because(Outcome::Failed, recorder.line(&format!("{error:#}"), REASON_BYTES));
-        Self { ending, exit_code: 1, is_lasting: true, hint: crate::advice(error) }
+        Self { ending, exit_code: 1, is_lasting: true, hint: advice_for(error).map(str::to_owned) }
     }
 
     pub(super) fn unspawned(program: &OsStr, error: &io::Error, recorder: &Recorder) -> Self {

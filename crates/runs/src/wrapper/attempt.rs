@@ -100,7 +100,7 @@ impl<'a> Attempt<'a> {
             let exit =
                 supervisor.wait(running, wrapper.limits(), || !server.stop_granting_if_idle());
             watch.relay.cut();
-            let script = plan.verify.as_ref().filter(|_| exit.is_success());
+            let script = if exit.is_success() { plan.verify.as_ref() } else { None };
             (exit, script.map(|script| verify(wrapper, script, folder, watch.run)))
         });
         let asked_for = server.close();

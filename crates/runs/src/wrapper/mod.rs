@@ -65,7 +65,7 @@ pub struct RunPlan {
 }
 
 /// The rules that hold for a job.
-pub struct JobRules<'a> {
+pub struct RunRules<'a> {
     /// As a brief.
     pub text: String,
     pub ids: Vec<String>,
@@ -76,7 +76,7 @@ pub struct JobRules<'a> {
 struct Wrapper<'a> {
     plan: &'a RunPlan,
     recorder: &'a Recorder,
-    rules: &'a JobRules<'a>,
+    rules: &'a RunRules<'a>,
     supervisor: Supervisor,
     console: Console,
     search_path: OsString,
@@ -85,7 +85,7 @@ struct Wrapper<'a> {
 }
 
 /// Runs the job, unless its slot is done or it is running already.
-pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &JobRules) -> Result<Conclusion> {
+pub fn run(plan: &RunPlan, recorder: &Recorder, rules: &RunRules) -> Result<Conclusion> {
     plan.check(recorder).context("nothing was run")?;
     let search_path =
         launcher::search_path(&plan.links_folder, &plan.hosts).context("nothing was run")?;
@@ -306,7 +306,7 @@ impl Wrapper<'_> {
     }
 }
 
-/// Kills what interrupted runs have left on this machine, in case their guards were killed too.
+/// Kills what interrupted runs have left on this machine, in case their watchdogs were killed too.
 ///
 /// A run that ended in any other way got past this point, so older ones need no second look.
 fn clear_leftovers(history: &History) -> Result<()> {

@@ -3,7 +3,7 @@
 mod postgres {
     use std::time::Duration;
 
-    use throughline_runs::ledger::{Claim, Hold, Lapsed, Outcome};
+    use throughline_runs::ledger::{Claim, Lapsed, Outcome, Tenure};
 
     use crate::site::{Site, finish, intent, is_granted, new_run};
 
@@ -12,7 +12,7 @@ mod postgres {
     fn a_lease_that_ran_out_is_gone_for_good() {
         let site = Site::shared();
         let (frozen, next, new) = (site.reader(), site.runner(), new_run(Some("monday")));
-        assert_eq!(frozen.hold(Duration::from_secs(4)).unwrap(), Hold::WhileRenewed);
+        assert_eq!(frozen.hold(Duration::from_secs(4)).unwrap(), Tenure::WhileRenewed);
         assert!(is_granted(&frozen, &new));
         frozen.renew().unwrap();
         assert!(matches!(frozen.claim_effect(&intent("pay", None)).unwrap(), Claim::Granted));

@@ -1,7 +1,7 @@
 use throughline_runs::ledger::Outcome::{
     Failed, Interrupted, Running, Skipped, Succeeded, Unconfirmed,
 };
-use throughline_runs::ledger::{Ending, Fault, Lapsed, NewRun, Progress, Start};
+use throughline_runs::ledger::{Ending, Fault, Job, JobName, Lapsed, NewRun, Progress, Start};
 
 use crate::site::{Site, day, finish, is_granted, job, new_run, note, race, start};
 
@@ -13,6 +13,7 @@ crate::on_both_ledgers!(
     an_abandoned_run_is_interrupted_and_its_late_writes_are_refused,
     a_write_repeated_after_a_lost_answer_changes_nothing,
     runs_keep_their_order_when_the_clock_goes_back,
+    a_skip_is_of_note_only_as_its_jobs_latest_start_whatever_the_clock_says,
     old_output_and_skips_are_pruned_but_slots_are_not,
     projects_do_not_see_each_other,
     a_job_is_retired_until_it_is_started_again,
@@ -123,6 +124,30 @@ fn runs_keep_their_order_when_the_clock_goes_back(site: &Site) {
     site.complete(&NewRun { at: day(1), ..new_run(None) }, Failed);
     assert_eq!(site.outcomes(), [Failed, Succeeded]);
     assert_eq!(site.reader().first_run(&job()).unwrap().unwrap().started_at, day(5));
+}
+
+fn a_skip_is_of_note_only_as_its_jobs_latest_start_whatever_the_clock_says(site: &Site) {
+    let weekly: JobName = "weekly".parse().unwrap();
+    let planned = |name: &JobName, slot, at| {
+        let new = new_run(Some(slot));
+        NewRun { job: Job { name: name.clone(), ..new.job.clone() }, at: day(at), ..new }
+    };
+    let skip = |new: NewRun| assert!(!is_granted(&site.runner(), &new));
+    site.complete(&planned(&job(), "monday", 9), Succeeded);
+    skip(planned(&job(), "monday", 8));
+    site.complete(&planned(&weekly, "first", 7), Succeeded);
+    skip(planned(&weekly, "first", 6));
+    skip(planned(&weekly, "first", 5));
+    site.complete(&planned(&job(), "tuesday", 4), Failed);
+
+    let of_note = |name, limit| -> Vec<_> {
+        let runs = site.reader().runs_of_note(name, limit).unwrap();
+        runs.iter().map(|run| (run.ending.outcome, run.started_at)).collect()
+    };
+    let all = [(Failed, day(4)), (Skipped, day(5)), (Succeeded, day(7)), (Succeeded, day(9))];
+    assert_eq!(of_note(None, 10), all);
+    assert_eq!(of_note(None, 2), all[..2]);
+    assert_eq!(of_note(Some(&weekly), 10), all[1..3]);
 }
 
 fn old_output_and_skips_are_pruned_but_slots_are_not(site: &Site) {

@@ -16,6 +16,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use throughline_base::limits::MCP_MESSAGE_BYTES;
 use throughline_engine::session::inbox;
 use throughline_engine::{Access, Environment, explain};
+use throughline_hosts::Host;
 
 use call::Call;
 use input::LimitedInput;
@@ -80,7 +81,7 @@ impl ServerHandler for Server {
         }
         // Codex names its conversation with each call, and Claude Code in the environment.
         let thread = context.meta.get("threadId").and_then(|id| id.as_str()).map(str::to_owned);
-        let session = thread.or_else(|| std::env::var("CLAUDE_CODE_SESSION_ID").ok());
+        let session = thread.or_else(|| Host::ClaudeCode.current_conversation());
         let (environment, folder) = (self.environment.clone(), self.folder.clone());
         let answer = tokio::task::spawn_blocking(move || {
             let call = Call::parse(&request.name, request.arguments.unwrap_or_default())?;

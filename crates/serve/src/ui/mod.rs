@@ -13,13 +13,13 @@ use throughline_base::Hint;
 use throughline_engine::Environment;
 
 use self::access::Token;
-use self::api::Site;
+use self::api::Api;
 
 /// A dashboard that is listening, but not yet answering.
 pub struct Dashboard {
     listener: TcpListener,
     token: Token,
-    site: Site,
+    api: Api,
 }
 
 impl Dashboard {
@@ -32,7 +32,7 @@ impl Dashboard {
         let listener = TcpListener::bind(address)
             .with_context(|| format!("cannot listen on {address}"))
             .hint("choose another address with --listen; port 0 takes any free one")?;
-        Ok(Self { listener, token: Token::random()?, site: Site { environment, folder } })
+        Ok(Self { listener, token: Token::random()?, api: Api { environment, folder } })
     }
 
     /// The address of the page, with the token that opens it.
@@ -43,7 +43,7 @@ impl Dashboard {
     /// Answers requests until the process ends. Each change is one transaction, so it may end anywhere.
     pub fn run(self) -> Result<()> {
         let router = assets::routes()
-            .nest("/api", api::routes(self.site))
+            .nest("/api", api::routes(self.api))
             .layer(from_fn_with_state(self.token, access::admit))
             .layer(map_response(access::confine));
         self.listener.set_nonblocking(true)?;

@@ -3,12 +3,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use console::style;
-use throughline_base::text::{clip, counted, printable, squeeze};
+use throughline_base::text::{clip, counted, one_line};
 use throughline_engine::guard::{self, AuditFinding, AuditSubject, Unjudged};
-use throughline_engine::{Environment, Project};
 
 use super::github;
-use crate::commands::{current_folder, open_project};
+use crate::commands::{current_folder, open_project, throwaway_project};
 use crate::terminal::{hint, note, print_json, say, warn};
 
 /// Apply the rules' checks to a command, files or a change, and exit with 1 on a breach
@@ -38,7 +37,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let folder = current_folder()?;
     let subject = match (args.command, args.diff, args.message) {
         (Some(line), ..) => AuditSubject::Command { line, folder: folder.clone() },
@@ -49,11 +48,7 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
     };
     let is_range = matches!(subject, AuditSubject::Range(_));
     // A range needs no state, so it also works where there is nowhere to keep any.
-    let project = if is_range {
-        Project::in_memory(Environment::from_process()?, &folder)
-    } else {
-        open_project()
-    };
+    let project = if is_range { throwaway_project() } else { open_project() };
     let audit = guard::audit(&project?, &subject)?;
     if args.json {
         print_json(&audit)?;
@@ -97,7 +92,7 @@ fn note_unjudged(rules: &[Unjudged]) {
     const NAMED: usize = 5;
     note(format_args!("could not judge {} from this:", counted(rules.len(), "rule")));
     for Unjudged { rule, text } in rules.iter().take(NAMED) {
-        note(format_args!("  {rule}  {}", clip(&printable(&squeeze(text)), 100)));
+        note(format_args!("  {rule}  {}", clip(&one_line(text), 100)));
     }
     if rules.len() > NAMED {
         hint("--json lists them all");
@@ -106,29 +101,25 @@ fn note_unjudged(rules: &[Unjudged]) {
 
 fn show(finding: &AuditFinding) -> Result<()> {
     let place = match (&finding.path, finding.line) {
-        (Some(path), Some(line)) => format!("{}:{line}: ", plain(path)),
-        (Some(path), None) => format!("{}: ", plain(path)),
+        (Some(path), Some(line)) => format!("{}:{line}: ", one_line(path)),
+        (Some(path), None) => format!("{}: ", one_line(path)),
         (None, _) => String::new(),
     };
     say!("{}{}", style(place).bold(), sentence(finding))?;
     if let Some(excerpt) = &finding.excerpt {
-        say!("    {}", style(plain(excerpt)).dim())?;
+        say!("    {}", style(one_line(excerpt)).dim())?;
     }
     Ok(())
 }
 
 fn annotate(finding: &AuditFinding) -> Result<()> {
-    let excerpt = finding.excerpt.iter().map(|excerpt| format!("\n{}", plain(excerpt)));
+    let excerpt = finding.excerpt.iter().map(|excerpt| format!("\n{}", one_line(excerpt)));
     Ok(say!("{}", github::error(finding, &(sentence(finding) + &excerpt.collect::<String>())))?)
 }
 
 fn sentence(finding: &AuditFinding) -> String {
     let commit = finding.commit.as_ref().map(|id| format!("commit {id}: ")).unwrap_or_default();
     let verb = if finding.check.asks { "needs your yes by" } else { "breaks" };
-    let (deed, text) = (plain(&finding.check.deed()), plain(&finding.text));
+    let (deed, text) = (one_line(&finding.check.deed()), one_line(&finding.text));
     format!("{commit}{deed} {verb} rule {}: {text}", finding.rule)
-}
-
-fn plain(text: &str) -> String {
-    printable(&squeeze(text)).into_owned()
 }

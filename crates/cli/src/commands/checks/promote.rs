@@ -8,7 +8,7 @@ use console::style;
 use serde_json::json;
 use throughline_base::text::{counted, printable, squeeze};
 use throughline_engine::Project;
-use throughline_engine::promotion::{Nominee, Promotions, Rewrite};
+use throughline_engine::promotion::{Candidate, Promotions, Rewrite};
 use throughline_engine::rulebook::{Prefer, Rulebook};
 
 use crate::commands::{current_folder, open_project};
@@ -56,15 +56,15 @@ struct Consent {
     json: bool,
 }
 
-pub(super) fn promote(args: &PromoteArgs) -> Result<()> {
+pub(crate) fn promote(args: &PromoteArgs) -> Result<()> {
     let (project, folder) = (open_project()?, current_folder()?);
     let (promotions, consent) = (Promotions::new(&project), &args.consent);
     if args.sync {
         return consent.carry_out(&project, &promotions.plan_sync()?);
     }
     let file = args.file.as_ref().map(|file| folder.join(file));
-    let mut nominees = nominees(&project, args)?;
-    let mut rewrite = promotions.plan_promotion(&nominees, file.as_deref())?;
+    let mut candidates = candidates(&project, args)?;
+    let mut rewrite = promotions.plan_promotion(&candidates, file.as_deref())?;
     if consent.yes || consent.dry_run || rewrite.files.is_empty() || !stdin().is_terminal() {
         return consent.carry_out(&project, &rewrite);
     }
@@ -72,14 +72,14 @@ pub(super) fn promote(args: &PromoteArgs) -> Result<()> {
         consent.show(&rewrite)?;
         let answer = read_line("make this change? [y]es, [N]o, [r]eword first")?;
         match answer.unwrap_or_default().to_lowercase().as_str() {
-            "r" | "reword" => nominees.iter_mut().try_for_each(ask_wording)?,
+            "r" | "reword" => candidates.iter_mut().try_for_each(ask_wording)?,
             answer => return consent.finish(&project, &rewrite, matches!(answer, "y" | "yes")),
         }
-        rewrite = promotions.plan_promotion(&nominees, file.as_deref())?;
+        rewrite = promotions.plan_promotion(&candidates, file.as_deref())?;
     }
 }
 
-fn nominees(project: &Project, args: &PromoteArgs) -> Result<Vec<Nominee>> {
+fn candidates(project: &Project, args: &PromoteArgs) -> Result<Vec<Candidate>> {
     let rules = Rulebook::open(project)?.each_named(&args.names, Prefer::Active)?;
     ensure!(
         args.wordings.is_empty() || args.wordings.len() == rules.len(),
@@ -88,18 +88,18 @@ fn nominees(project: &Project, args: &PromoteArgs) -> Result<Vec<Nominee>> {
         counted(rules.len(), "rule")
     );
     let mut wordings = args.wordings.iter().cloned();
-    Ok(rules.into_iter().map(|rule| Nominee { rule, wording: wordings.next() }).collect())
+    Ok(rules.into_iter().map(|rule| Candidate { rule, wording: wordings.next() }).collect())
 }
 
-fn ask_wording(nominee: &mut Nominee) -> Result<()> {
-    note(squeeze(nominee.wording.as_ref().unwrap_or(&nominee.rule.text)));
+fn ask_wording(candidate: &mut Candidate) -> Result<()> {
+    note(squeeze(candidate.wording.as_ref().unwrap_or(&candidate.rule.text)));
     if let Some(wording) = read_line("new wording, or Enter to keep it")? {
-        nominee.wording = Some(wording);
+        candidate.wording = Some(wording);
     }
     Ok(())
 }
 
-pub(super) fn demote(args: &DemoteArgs) -> Result<()> {
+pub(crate) fn demote(args: &DemoteArgs) -> Result<()> {
     let project = open_project()?;
     let rule = Rulebook::open(&project)?.named(&args.id, Prefer::Active)?;
     args.consent.carry_out(&project, &Promotions::new(&project).plan_demotion(&rule)?)

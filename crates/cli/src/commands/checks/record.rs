@@ -1,15 +1,15 @@
 //! How a rule's record reads in a terminal.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use throughline_base::text::{counted, printable, squeeze};
+use throughline_base::text::{counted, one_line};
 use throughline_engine::guard::{Outcome, PromotionVerdict, RuleRecord};
+use throughline_engine::local_minute;
 
 /// The record as the labelled lines of `rule show`.
 pub(crate) fn record_fields(record: &RuleRecord) -> Vec<(&'static str, String)> {
     let mut fields =
-        Vec::from_iter(record.waived_until.map(|until| ("waived until", moment(until))));
-    let summary = |times, last| format!("{}, last on {}", counted(times, "time"), moment(last));
+        Vec::from_iter(record.waived_until.map(|until| ("waived until", local_minute(until))));
+    let summary =
+        |times, last| format!("{}, last on {}", counted(times, "time"), local_minute(last));
     for tally in &record.outcomes {
         let label = match tally.outcome {
             Outcome::Delivered => "delivered",
@@ -35,15 +35,12 @@ pub(crate) fn record_fields(record: &RuleRecord) -> Vec<(&'static str, String)> 
         };
         fields.push((
             "promoted",
-            format!("{} to {}; {verdict} since", moment(since.promotion.at), files.join(", ")),
+            format!(
+                "{} to {}; {verdict} since",
+                local_minute(since.promotion.at),
+                files.join(", ")
+            ),
         ));
     }
-    fields
-        .into_iter()
-        .map(|(label, value)| (label, printable(&squeeze(&value)).into_owned()))
-        .collect()
-}
-
-pub(crate) fn moment(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%F %H:%M").to_string()
+    fields.into_iter().map(|(label, value)| (label, one_line(&value))).collect()
 }

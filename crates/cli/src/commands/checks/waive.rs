@@ -1,13 +1,13 @@
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 use throughline_engine::guard::Waivers;
+use throughline_engine::local_minute;
 use throughline_engine::rulebook::{Prefer, Rulebook};
 use throughline_rules::Edge;
 use throughline_runs::parse_span;
 
-use super::record::moment;
 use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json};
 
@@ -31,18 +31,18 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args) -> Result<()> {
     let project = open_project()?;
     let rule = Rulebook::open(&project)?.named(&args.id, Prefer::Active)?;
     let until = match &args.until {
         _ if args.end => None,
         Some(date) => Some(project.date(date, Edge::End)?),
-        None => Some(project.now().checked_add(args.span).context("that span is too long")?),
+        None => Some(project.time_in(args.span)?),
     };
     match until {
         Some(until) => {
             Waivers::new(&project).waive(&rule, until)?;
-            note(format_args!("rule {} blocks nothing until {}", rule.id, moment(until)));
+            note(format_args!("rule {} blocks nothing until {}", rule.id, local_minute(until)));
             hint(format_args!("`throughline rule waive {} --end` ends that sooner", rule.id));
         }
         None if Waivers::new(&project).end(&rule)? => {

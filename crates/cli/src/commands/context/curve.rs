@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
-use throughline_context::curve::{Axis, Band, Fault, Finding, LEAST_CONVERSATIONS, ModelCurve};
+use throughline_context::curve::{Axis, Band, Fault, LEAST_CONVERSATIONS, ModelCurve, Trend};
 use throughline_engine::context;
 
 use super::figures::{parse_window, percent};
@@ -25,7 +25,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let curves = context::curves(&open_project()?, &args.paths, args.window)?;
     curves.skipped.iter().for_each(|reason| warn(format_args!("skipped {reason}")));
     if args.json {
@@ -96,8 +96,8 @@ fn plot(title: &str, axis: &Axis, place: fn(f64) -> String) -> Result<()> {
             knee.before,
             knee.worst
         ),
-        (_, Finding::SteadyRise) => say!("no knee: faults rise steadily from the start"),
-        (_, Finding::TooLittleData) => {
+        (_, Trend::SteadyRise) => say!("no knee: faults rise steadily from the start"),
+        (_, Trend::TooLittleData) => {
             say!(
                 "no knee can be shown: that takes at least {LEAST_CONVERSATIONS} long conversations"
             )

@@ -17,7 +17,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let text = Handoffs::new(&open_project()?).expand(&args.reference)?;
     if args.json {
         return print_json(&json!({ "reference": args.reference, "text": text }));

@@ -23,7 +23,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let project = open_project_for(Access::Repeatable)?;
     let shortened = with_source(&project, args.file.as_deref(), |source| {
         context::shorten(&project, source, args.window)

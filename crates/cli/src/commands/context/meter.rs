@@ -5,7 +5,7 @@ use anyhow::Result;
 use throughline_base::text::{counted, grouped, printable};
 use throughline_context::{Composition, Verdict, WindowSource};
 use throughline_engine::context;
-use throughline_engine::context::{Report, Source};
+use throughline_engine::context::{Inspection, Source};
 
 use super::figures::{bar, parse_window, percent};
 use super::{status_line, with_source};
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     if args.status_line {
         return status_line::run(args.file.as_deref(), args.window, &args.joined);
     }
@@ -55,7 +55,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn print(report: &Report) -> Result<()> {
+fn print(report: &Inspection) -> Result<()> {
     let names = [&report.host, &report.model, &report.conversation];
     let names: Vec<&str> = names.into_iter().flatten().map(String::as_str).collect();
     if !names.is_empty() {

@@ -1,51 +1,23 @@
 //! Metering a context, shortening it, and finding where it goes wrong.
 
-mod curve;
-mod expand;
+pub(super) mod curve;
+pub(super) mod expand;
 pub(super) mod figures;
-mod handoff;
-mod meter;
-mod resume;
-mod search;
-mod simulate;
+pub(super) mod handoff;
+pub(super) mod meter;
+pub(super) mod resume;
+pub(super) mod search;
+pub(super) mod simulate;
 mod status_line;
 
 use std::io::Read;
 use std::path::Path;
-use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use clap::Subcommand;
 use throughline_base::Hint;
 use throughline_base::lines::limit_lines;
 use throughline_engine::context::Source;
 use throughline_engine::{Project, advice, context};
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    Context(meter::Args),
-    Handoff(handoff::Args),
-    Resume(resume::Args),
-    Search(search::Args),
-    Expand(expand::Args),
-    Simulate(simulate::Args),
-    Curve(curve::Args),
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<ExitCode> {
-        match self {
-            Self::Context(args) => meter::run(args),
-            Self::Handoff(args) => handoff::run(args),
-            Self::Resume(args) => resume::run(args),
-            Self::Search(args) => search::run(args),
-            Self::Expand(args) => expand::run(args),
-            Self::Simulate(args) => simulate::run(args),
-            Self::Curve(args) => curve::run(args),
-        }
-        .map(|()| ExitCode::SUCCESS)
-    }
-}
 
 /// Runs `work` on the conversation in a file or a pipe, or else on the latest. `-` is standard input.
 fn with_source<T>(

@@ -33,7 +33,7 @@ pub(crate) struct Args {
     arguments: Vec<OsString>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let project = open_project()?;
     let resumed = match args.file.as_deref() {
         None => context::resume(&project, None)?,

@@ -19,7 +19,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let hits = context::search(&open_project()?, &args.words.join(" "), args.limit)?;
     if args.json {
         return print_json(&hits);

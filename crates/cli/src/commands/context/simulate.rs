@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use throughline_base::text::{counted, grouped};
 use throughline_base::{Hint, files};
-use throughline_context::simulate::{Run, Scenario, Simulation, SuccessCurve};
+use throughline_context::simulate::{Scenario, SimulatedRun, Simulation, SuccessCurve};
 use throughline_context::{Gate, Policy};
 
 use super::figures::{parse_share, parse_tokens, parse_window, percent};
@@ -63,7 +63,7 @@ struct Output<'a> {
     note: Option<&'a str>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let given = args.curve.as_deref().map(|curve| read_curve(curve, args.model.as_deref()));
     let note = given.is_none().then_some(ILLUSTRATIVE);
     let scenario = Scenario {
@@ -117,7 +117,7 @@ fn read_curve(given: &str, model: Option<&str>) -> Result<SuccessCurve> {
 }
 
 /// Occupancy by step. Where a column stands for several steps, it shows the fullest.
-fn plot(name: &str, run: &Run, scenario: &Scenario) -> Result<()> {
+fn plot(name: &str, run: &SimulatedRun, scenario: &Scenario) -> Result<()> {
     let first_bad =
         run.first_bad_occupancy.map(|share| format!(", the first bad one at {}", percent(share)));
     let handoffs = counted(run.handoffs, "handoff");

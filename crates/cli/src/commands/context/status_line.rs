@@ -9,14 +9,15 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use throughline_base::limits::HOOK_INPUT_BYTES;
 use throughline_base::text::counted;
-use throughline_context::{Fill, Verdict, WindowSource, wire};
-use throughline_engine::context::{Report, Source, Subject};
+use throughline_context::{Fill, Verdict, WindowSource};
+use throughline_engine::context::{Inspection, Source, Subject};
 use throughline_engine::{Access, Environment, Project, context};
+use throughline_hosts::claude_code::StatusLine;
 
 use super::figures::percent;
 use crate::child::pipe_through;
 use crate::commands::current_folder;
-use crate::terminal::{say, warn};
+use crate::terminal::{say, warn_of};
 
 pub(super) fn run(file: Option<&Path>, window: Option<u64>, joined: &[OsString]) -> Result<()> {
     let mut status = Vec::new();
@@ -25,9 +26,7 @@ pub(super) fn run(file: Option<&Path>, window: Option<u64>, joined: &[OsString])
     }
     let parts =
         [theirs(joined, &status), report(file, window, &status).map(|report| ours(&report))];
-    let parts = parts
-        .into_iter()
-        .filter_map(|part| part.map_err(|error| warn(format_args!("{error:#}"))).ok());
+    let parts = parts.into_iter().filter_map(|part| part.map_err(warn_of).ok());
     Ok(say!("{}", parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))?)
 }
 
@@ -39,7 +38,7 @@ fn theirs(command: &[OsString], status: &[u8]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }
 
-fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Result<Report> {
+fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Result<Inspection> {
     let project = Project::open(Environment::from_process()?, &current_folder()?, Access::Hook)?;
     if let Some(file) = file {
         return context::inspect(&project, &Source::open(file)?, given_window, false);
@@ -56,22 +55,13 @@ fn report(file: Option<&Path>, given_window: Option<u64>, status: &[u8]) -> Resu
     ensure!(status.len() < HOOK_INPUT_BYTES, "the status is over the limit of {limit} MiB");
     let status: Value = serde_json::from_reader(throughline_base::json::repairing(status))
         .context("the status on standard input is not JSON")?;
-    // `used_percentage` is a share of the point at which the host compacts, not of the window.
-    let context = &status["context_window"];
-    let usage = wire::usage(&context["current_usage"]).map(|usage| usage.total());
-    let fill =
-        Fill { reported: usage.or(context["total_input_tokens"].as_u64()), ..Fill::default() };
-    let subject = Subject {
-        id: status["session_id"].as_str().unwrap_or_default(),
-        model: status["model"]["id"].as_str(),
-        window: context["context_window_size"].as_u64(),
-        given_window,
-        ..Subject::default()
-    };
+    let StatusLine { session, model, window, tokens } = StatusLine::read(&status);
+    let fill = Fill { reported: tokens, ..Fill::default() };
+    let subject = Subject { id: session, model, window, given_window, ..Subject::default() };
     context::report(&project, subject, &fill, None)
 }
 
-fn ours(report: &Report) -> String {
+fn ours(report: &Inspection) -> String {
     let assumed =
         if report.window_source == WindowSource::Assumed { " (window assumed)" } else { "" };
     let outlook = match (report.verdict, report.steps_left) {

@@ -17,7 +17,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
     let findings = diagnose(Environment::from_process()?, &current_folder()?)?;
     if args.json {
         print_json(&findings)?;

@@ -19,7 +19,7 @@ use throughline_hosts::Host;
 use throughline_hosts::install::Route;
 
 use super::deadline::Deadline;
-use crate::terminal::{note, warn};
+use crate::terminal::{note, warn_of};
 
 /// An unoptimised build is several times slower.
 const PATIENCE: Duration = Duration::from_millis(if cfg!(debug_assertions) { 5_000 } else { 900 });
@@ -30,7 +30,7 @@ const LONG_PATIENCE: Duration = Duration::from_secs(12);
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[arg(value_parser = super::host_parser())]
-    pub(super) host: Host,
+    pub(crate) host: Host,
 }
 
 /// Answers the hook if that is what the arguments ask for.
@@ -49,14 +49,14 @@ pub(crate) fn run_if_hook() -> Option<ExitCode> {
     Some(run(&host.to_string_lossy(), route.unwrap_or_default()))
 }
 
-pub(super) fn run(host: &str, route: Route) -> ExitCode {
+pub(crate) fn run(host: &str, route: Route) -> ExitCode {
     if std::env::var_os(HOOKS_VARIABLE).is_some_and(|value| value == "off") {
         return ExitCode::SUCCESS;
     }
     match Environment::from_process() {
         Ok(environment) => guarded(&environment, host, || answer(&environment, host, route)),
         // With no state folder there is no log.
-        Err(error) => warn(format_args!("{error:#}")),
+        Err(error) => warn_of(error),
     }
     ExitCode::SUCCESS
 }

@@ -6,13 +6,14 @@ use throughline_base::text::{clip, counted, squeeze};
 use throughline_engine::learn::{Learned, Material};
 use throughline_engine::project::Projects;
 use throughline_engine::rulebook::Rulebook;
-use throughline_engine::setup::{Reach, Setup, own_program};
+use throughline_engine::setup::{Setup, own_program};
 use throughline_engine::{Project, hosts};
 use throughline_hosts::Host;
 
 use super::plan;
-use crate::commands::open_project;
-use crate::commands::rules::{judge, learn_with_progress};
+use crate::commands::rules::judge;
+use crate::commands::rules::learn::learn_with_progress;
+use crate::commands::{open_project, throwaway_project};
 use crate::terminal::{confirm, hint, note};
 
 const ENFORCED_SHOWN: usize = 10;
@@ -42,18 +43,13 @@ pub(crate) struct Args {
     flags: plan::Flags,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let mut project =
-        if args.flags.dry_run { super::throwaway_project()? } else { open_project()? };
-    let reach = match (args.team, args.user) {
-        (true, _) => Reach::Team,
-        (_, true) => Reach::User,
-        _ => Reach::Project,
-    };
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let mut project = if args.flags.dry_run { throwaway_project()? } else { open_project()? };
+    let reach = super::reach(args.team, args.user);
     let hosts = hosts(&project, &args)?;
     let plan = Setup::new(&project).plan_connection(&hosts, reach, &own_program()?)?;
     if !args.flags.json {
-        plan::show(&project, &plan, plan::Aim::Connect)?;
+        plan::show(&project, &plan, plan::Direction::Connect)?;
     }
     note(format_args!(
         "your prompts will be stored in {} for {} days, with secrets redacted; `throughline forget` erases one",

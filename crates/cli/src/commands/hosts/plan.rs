@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use throughline_base::text::printable;
 use throughline_engine::Project;
-use throughline_engine::setup::{Plan, Reach};
-use throughline_hosts::install::ChangeKind;
+use throughline_engine::setup::{Reach, SetupPlan};
+use throughline_hosts::install::SettingsChangeKind;
 
 use crate::terminal::{confirm, note, print_json, say};
 
@@ -49,12 +49,12 @@ impl Flags {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aim {
+pub(super) enum Direction {
     Connect,
     Disconnect,
 }
 
-pub(super) fn show(project: &Project, plan: &Plan, aim: Aim) -> Result<()> {
+pub(super) fn show(project: &Project, plan: &SetupPlan, direction: Direction) -> Result<()> {
     if let Some(installation) = &plan.installation {
         say!("throughline, so that hooks outlast the package manager's cache")?;
         say!("  copy to {} (put that folder on your PATH)", short(project, &installation.to))?;
@@ -73,12 +73,14 @@ pub(super) fn show(project: &Project, plan: &Plan, aim: Aim) -> Result<()> {
         }
         for change in own {
             let (verb, purpose) = match change.kind {
-                ChangeKind::Create => ("create", &*change.purpose),
-                ChangeKind::Edit if aim == Aim::Disconnect => {
+                SettingsChangeKind::Create => ("create", &*change.purpose),
+                SettingsChangeKind::Edit if direction == Direction::Disconnect => {
                     ("edit", "take out throughline's entries; the rest stays")
                 }
-                ChangeKind::Edit => ("edit", &*change.purpose),
-                ChangeKind::Delete => ("remove", "it holds nothing but throughline's entries"),
+                SettingsChangeKind::Edit => ("edit", &*change.purpose),
+                SettingsChangeKind::Delete => {
+                    ("remove", "it holds nothing but throughline's entries")
+                }
             };
             say!("  {verb:6} {} ({purpose})", short(project, &change.path))?;
         }
@@ -86,7 +88,7 @@ pub(super) fn show(project: &Project, plan: &Plan, aim: Aim) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn to_json(plan: &Plan) -> Value {
+pub(super) fn to_json(plan: &SetupPlan) -> Value {
     let hosts = plan
         .hosts
         .iter()

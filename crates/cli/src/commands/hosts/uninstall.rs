@@ -6,7 +6,7 @@ use throughline_engine::state::{purge, state_files};
 use throughline_hosts::Host;
 
 use super::plan;
-use crate::commands::open_project;
+use crate::commands::{open_project, throwaway_project};
 use crate::terminal::{hint, note, say};
 
 /// Take throughline's entries out of the hosts' settings. Rules and runs are kept
@@ -28,8 +28,8 @@ pub(crate) struct Args {
     flags: plan::Flags,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode> {
-    let mut project = super::throwaway_project()?;
+pub(crate) fn run(args: Args) -> Result<ExitCode> {
+    let mut project = throwaway_project()?;
     let environment = project.environment.clone();
     let state = state_files(&environment);
     // The store knows a project that has moved, but a damaged one must not stand in the way.
@@ -37,17 +37,13 @@ pub(super) fn run(args: Args) -> Result<ExitCode> {
         project = open_project().unwrap_or(project);
     }
     let hosts = if args.hosts.is_empty() { Host::ALL.into() } else { super::in_order(&args.hosts) };
-    let reach = match (args.team, args.user || args.purge) {
-        (true, _) => Reach::Team,
-        (_, true) => Reach::User,
-        _ => Reach::Project,
-    };
+    let reach = super::reach(args.team, args.user || args.purge);
     let plan = Setup::new(&project).plan_disconnection(&hosts, reach, &own_program()?)?;
     let doomed = if args.purge { &state[..] } else { &[] };
     let mut report = plan::to_json(&plan);
     report["purged"] = serde_json::to_value(doomed)?;
     if !args.flags.json {
-        plan::show(&project, &plan, plan::Aim::Disconnect)?;
+        plan::show(&project, &plan, plan::Direction::Disconnect)?;
         if !doomed.is_empty() {
             say!("Rules, prompts and runs, for every project")?;
         }

@@ -3,12 +3,11 @@
 use anyhow::Result;
 use console::style;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
-use throughline_base::text::{printable, squeeze};
+use throughline_base::text::{one_line, printable, squeeze};
 use throughline_checks::Check;
 use throughline_engine::rulebook::{CheckState, Enforcement, RuleSummary, Rulebook};
-use throughline_engine::{Project, last_day};
+use throughline_engine::{Project, last_day, local_day};
 use throughline_rules::{Rule, Scope};
 
 use crate::terminal::{print_json, say};
@@ -55,7 +54,7 @@ impl Presenter {
             "{}  {:<13}  {}{}",
             style(&rule.id).cyan(),
             self.enforcement.label(rule),
-            quote(rule),
+            one_line(&rule.text),
             style(notes).dim()
         )
     }
@@ -71,14 +70,6 @@ impl Presenter {
     pub(super) fn checks(&self, rule: &Rule) -> Vec<(CheckState, Check)> {
         self.enforcement.applied(rule)
     }
-}
-
-pub(super) fn quote(rule: &Rule) -> String {
-    printable(&squeeze(&rule.text)).into_owned()
-}
-
-pub(super) fn day(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).date().to_string()
 }
 
 /// Where and when the rule holds, if not everywhere in the project and for good.
@@ -100,10 +91,10 @@ pub(super) fn limits(
         one("in", &scope.environment),
         one("job", &scope.job),
         one("conversation", &scope.session),
-        one("from", &starts.map(day)),
+        one("from", &starts.map(local_day)),
         one("ends", &expires.map(last_day)),
     ];
-    limits.into_iter().flatten().map(|limit| printable(&squeeze(&limit)).into_owned()).collect()
+    limits.into_iter().flatten().map(|limit| one_line(&limit)).collect()
 }
 
 /// A prompt as one dim line, unless it says no more than the rule.

@@ -10,7 +10,7 @@ use throughline_engine::rulebook::Rulebook;
 use throughline_engine::{Project, hosts};
 use throughline_hosts::Host;
 
-use crate::terminal::{confirm_by_default, hint, note, warn};
+use crate::terminal::{confirm_by_default, hint, note, warn, warn_of};
 
 /// A million tokens of the judge's calls, at the list price of Claude's small model.
 const DOLLARS_A_MILLION: f64 = 0.14;
@@ -111,7 +111,7 @@ pub(crate) fn offer_history(project: &Project, is_agreed: bool) -> Result<()> {
     }
     judge.queue_history()?;
     if let Err(error) = read_now(project, None) {
-        warn(format_args!("{error:#}"));
+        warn_of(error);
         hint(
             "it goes on by itself after a later conversation, or with `throughline review --judge`",
         );

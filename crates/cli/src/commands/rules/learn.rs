@@ -24,7 +24,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let mut materials: Vec<Material> = args.paths.into_iter().map(material).collect();
     if materials.is_empty() {
         materials.push(Material::Project);

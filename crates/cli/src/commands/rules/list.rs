@@ -17,7 +17,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
+pub(crate) fn run(project: &Project, args: &Args) -> Result<()> {
     InstructionFiles::new(project).search()?;
     let now = project.now();
     let rulebook = Rulebook::new(project);

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use console::style;
-use throughline_base::text::{normalize, printable, squeeze};
+use throughline_base::text::{normalize, one_line, printable};
 use throughline_engine::pause::Pause;
 use throughline_engine::session::{Explanation, Query};
-use throughline_engine::{Environment, Project, learn, session};
+use throughline_engine::{learn, session};
 
-use crate::commands::{current_folder, open_project};
+use crate::commands::{current_folder, open_project, throwaway_project};
 use crate::terminal::{note, print_json, say};
 
 /// Print the rules that hold for a task, as an agent would get them
@@ -41,11 +41,11 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let folder = current_folder()?;
     let project = match args.from {
         Some(history) => {
-            let project = Project::in_memory(Environment::from_process()?, &folder)?;
+            let project = throwaway_project()?;
             learn::learn(&project, vec![super::learn::material(history)], &mut |_, _| {})?;
             project
         }
@@ -75,7 +75,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     if args.explain {
         for Explanation { id, text, delivered, why } in session::explain(&project, &recalled)? {
             let verdict = if delivered { "delivered" } else { "withheld" };
-            say!("\n{}  {verdict:9}  {}", style(id).cyan(), printable(&squeeze(&text)))?;
+            say!("\n{}  {verdict:9}  {}", style(id).cyan(), one_line(&text))?;
             say!("{:21}{}", "", style(printable(&why)).dim())?;
         }
     }

@@ -21,9 +21,9 @@ pub(crate) struct Args {
     scope: ScopeFlags,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let project = open_project()?;
-    let verdict = Proposals::new(&project).propose(Proposal {
+    let weighed = Proposals::new(&project).propose(Proposal {
         quote: args.quote,
         replaces: args.replaces.map(Into::into),
         scope: args.scope.scope(),
@@ -32,9 +32,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         topics: Vec::new(),
     })?;
     if !args.json {
-        return Ok(say!("{verdict}")?);
+        return Ok(say!("{weighed}")?);
     }
-    print_json(&match verdict {
+    print_json(&match weighed {
         Weighed::Applied(notices) => json!({ "outcome": "applied", "changes": notices }),
         Weighed::Queued(reason) => json!({ "outcome": "queued", "reason": reason }),
     })

@@ -1,8 +1,6 @@
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap::Subcommand;
-use throughline_base::text::quotable;
+use throughline_base::text::{one_line, quotable};
 use throughline_checks::describe;
 use throughline_engine::Project;
 use throughline_engine::rulebook::{Applied, Draft, Editor, Notice, Prefer, Rulebook};
@@ -10,16 +8,18 @@ use throughline_rules::{Edit, Rule, RuleId};
 
 use super::display::Presenter;
 use super::flags::ScopeFlags;
-use super::{display, show};
-use crate::commands::checks;
+use super::show;
+use crate::commands::checks::{CheckFlags, promote, waive};
+use crate::commands::with_shared_rules;
 use crate::terminal::{confirm, note, print_json, say, warn};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
     #[command(flatten)]
     Registry(Box<RegistryCommand>),
-    #[command(flatten)]
-    Checks(checks::RuleCommand),
+    Waive(waive::Args),
+    Promote(promote::PromoteArgs),
+    Demote(promote::DemoteArgs),
 }
 
 #[derive(Subcommand)]
@@ -89,7 +89,7 @@ pub(crate) struct Wording {
     #[command(flatten)]
     scope: ScopeFlags,
     #[command(flatten)]
-    check: checks::CheckFlags,
+    check: CheckFlags,
 }
 
 /// Change a rule's wording, scope, dates or priority
@@ -117,16 +117,16 @@ pub(crate) struct EditArgs {
     #[arg(long, conflicts_with_all = ["starts", "expires"])]
     always: bool,
     #[command(flatten)]
-    check: checks::CheckFlags,
+    check: CheckFlags,
 }
 
 impl Command {
-    pub(super) fn run(self) -> Result<ExitCode> {
+    pub(crate) fn run(self) -> Result<()> {
         match self {
-            Self::Registry(command) => {
-                super::with_shared_rules(|project| command.run(project)).map(|()| ExitCode::SUCCESS)
-            }
-            Self::Checks(command) => command.run(),
+            Self::Registry(command) => with_shared_rules(|project| command.run(project)),
+            Self::Waive(args) => waive::run(&args),
+            Self::Promote(args) => promote::promote(&args),
+            Self::Demote(args) => promote::demote(&args),
         }
     }
 }
@@ -134,16 +134,15 @@ impl Command {
 impl RegistryCommand {
     fn run(self, project: &Project) -> Result<()> {
         let editor = Editor::new(project);
+        let named = |id: &str, prefer| Rulebook::open(project)?.named(id, prefer);
         match self {
             Self::Add(wording) => wording.add(project, None),
             Self::Replace { id, wording } => {
-                wording.add(project, Some(Rulebook::open(project)?.named(&id, Prefer::Active)?))
+                wording.add(project, Some(named(&id, Prefer::Active)?))
             }
-            Self::Show(target) => show::run(
-                project,
-                &Rulebook::open(project)?.named(&target.id, Prefer::Active)?,
-                target.json,
-            ),
+            Self::Show(target) => {
+                show::run(project, &named(&target.id, Prefer::Active)?, target.json)
+            }
             Self::Confirm(targets) => {
                 targets.change(project, Prefer::Active, |id| editor.confirm(id))
             }
@@ -154,7 +153,10 @@ impl RegistryCommand {
                 targets.change(project, Prefer::Ended, |id| editor.restore(id))
             }
             Self::Edit(args) => args.edit(project),
-            Self::Undo(target) => target.undo(project),
+            Self::Undo(target) => {
+                let rules = editor.undo(&named(&target.id, Prefer::Neither)?)?;
+                Presenter::new(project)?.print(&rules, target.json)
+            }
             Self::Forget { names, yes } => Rulebook::open(project)?
                 .each_named(&names, Prefer::Neither)?
                 .iter()
@@ -175,26 +177,6 @@ impl Wording {
         };
         let applied = with_check(project, &self.check, |editor| editor.add(draft))?;
         report(project, &applied, self.json)
-    }
-}
-
-impl Target {
-    fn change(
-        &self,
-        project: &Project,
-        apply: impl FnOnce(&RuleId) -> Result<Applied>,
-    ) -> Result<()> {
-        report(
-            project,
-            &apply(&Rulebook::open(project)?.named(&self.id, Prefer::Active)?.id)?,
-            self.json,
-        )
-    }
-
-    fn undo(&self, project: &Project) -> Result<()> {
-        let rules = Editor::new(project)
-            .undo(&Rulebook::open(project)?.named(&self.id, Prefer::Neither)?)?;
-        Presenter::new(project)?.print(&rules, self.json)
     }
 }
 
@@ -220,6 +202,7 @@ impl Targets {
 
 impl EditArgs {
     fn edit(self, project: &Project) -> Result<()> {
+        let named = |id: &str| Rulebook::open(project)?.named(id, Prefer::Active);
         let date = |given: Option<_>| given.map(Some).or(self.always.then_some(None));
         let edit = Edit {
             text: self.text,
@@ -228,19 +211,16 @@ impl EditArgs {
             expires: date(self.scope.expires(project)?),
             priority: self.priority,
             topics: Some(self.topics).filter(|topics| !topics.is_empty()),
-            depends_on: self
-                .depends_on
-                .map(|id| Rulebook::open(project)?.named(&id, Prefer::Active))
-                .transpose()?
-                .map(|rule| rule.id),
+            depends_on: self.depends_on.as_deref().map(named).transpose()?.map(|rule| rule.id),
         };
-        self.target
-            .change(project, |id| with_check(project, &self.check, |editor| editor.edit(id, edit)))
+        let rule = named(&self.target.id)?;
+        let applied = with_check(project, &self.check, |editor| editor.edit(&rule.id, edit))?;
+        report(project, &applied, self.target.json)
     }
 }
 
 fn forget(project: &Project, rule: &Rule, yes: bool) -> Result<()> {
-    if confirm(&format!("erase \"{}\" for good?", display::quote(rule)), yes)? {
+    if confirm(&format!("erase \"{}\" for good?", one_line(&rule.text)), yes)? {
         Editor::new(project).forget(rule)?;
         note(format_args!("erased rule {}", rule.id));
         for file in Rulebook::new(project).files_saying(rule)? {
@@ -255,7 +235,7 @@ fn forget(project: &Project, rule: &Rule, yes: bool) -> Result<()> {
 /// Changes a rule and sets its check, as one change.
 fn with_check(
     project: &Project,
-    flags: &checks::CheckFlags,
+    flags: &CheckFlags,
     change: impl FnOnce(Editor) -> Result<Applied>,
 ) -> Result<Applied> {
     let editor = Editor::new(project);

@@ -4,14 +4,14 @@ use anyhow::{Context, Result};
 use console::style;
 use jiff::Timestamp;
 use serde::Serialize;
-use throughline_base::text::{printable, squeeze};
-use throughline_engine::Project;
+use throughline_base::text::{one_line, printable};
 use throughline_engine::guard::{RuleRecord, RuleRecords};
 use throughline_engine::rulebook::{CheckState, RuleSummary, Rulebook, why_firm};
+use throughline_engine::{Project, local_minute};
 use throughline_rules::{ChangeKind, Rule};
 
 use super::display::{Described, Presenter, surroundings};
-use crate::commands::checks::{moment, record_fields};
+use crate::commands::checks::record_fields;
 use crate::terminal::{print_json, say};
 
 #[derive(Serialize)]
@@ -75,7 +75,7 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
     }
     for (state, check) in checks {
         let verb = if check.asks { "asks before" } else { "blocks" };
-        let check = printable(&squeeze(&check.to_string())).into_owned();
+        let check = one_line(&check.to_string());
         match state {
             CheckState::Blocks | CheckState::Asks => field(verb, check)?,
             _ => field("check", format_args!("{}; otherwise it {verb} {check}", state.label()))?,
@@ -94,7 +94,10 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
         field(name, printable(&value))?;
     }
     for step in Rulebook::new(project).story(rule)? {
-        field(step.what, format!("{}  {}", moment(step.at), printable(&step.detail)).trim_end())?;
+        field(
+            step.what,
+            format!("{}  {}", local_minute(step.at), printable(&step.detail)).trim_end(),
+        )?;
         if let Some(prompt) = surroundings(step.prompt.as_deref(), &rule.text) {
             field("", prompt)?;
         }

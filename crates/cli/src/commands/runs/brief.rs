@@ -2,7 +2,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use throughline_base::Hint;
 use throughline_engine::Project;
-use throughline_engine::jobs::Jobs;
+use throughline_engine::jobs::{Jobs, Ledgers};
 use throughline_runs::CurrentRun;
 use throughline_runs::ledger::{JobName, Slot};
 
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(Args { job, slot, json }: Args) -> Result<()> {
+pub(crate) fn run(Args { job, slot, json }: Args) -> Result<()> {
     let is_asked_for = |run: &CurrentRun| {
         slot.is_none() && job.as_ref().is_none_or(|job| job.as_str() == run.job())
     };
@@ -48,7 +48,8 @@ pub(super) fn run(Args { job, slot, json }: Args) -> Result<()> {
 }
 
 fn only_job(project: &Project) -> Result<Option<JobName>> {
-    let mut names: Vec<_> = Jobs::new(project).all()?.into_iter().map(|job| job.name).collect();
+    let jobs = Ledgers::new(project).in_use()?.jobs()?;
+    let mut names: Vec<_> = jobs.into_iter().map(|job| job.name).collect();
     if names.len() > 1 {
         let names: Vec<_> = names.iter().map(JobName::as_str).collect();
         return Err(anyhow!("this project has several jobs: {}", names.join(", "))

@@ -1,9 +1,10 @@
 use anyhow::Result;
 use throughline_base::text::clip;
-use throughline_engine::jobs::Effects;
+use throughline_engine::jobs::Ledgers;
+use throughline_engine::local_minute;
 use throughline_runs::ledger::{Effect, EffectFilter, EffectState, JobName};
 
-use super::table::{self, local_time, or_blank};
+use super::table::{self, or_blank};
 use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json};
 
@@ -26,14 +27,14 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let filter = EffectFilter {
         job: args.job,
         key: None,
         state: args.unknown.then_some(EffectState::Unknown),
     };
-    let effects =
-        Effects::new(&open_project()?).latest(&filter, table::row_limit(args.limit, args.json))?;
+    let ledger = Ledgers::new(&open_project()?).in_use()?;
+    let effects = ledger.effects(&filter, table::row_limit(args.limit, args.json))?;
     if args.json {
         return print_json(&effects);
     }
@@ -59,7 +60,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 
 fn row(effect: &Effect) -> [String; 7] {
     [
-        local_time(effect.started_at),
+        local_minute(effect.started_at),
         effect.key.to_string(),
         or_blank(effect.job.as_ref()),
         or_blank(effect.slot.as_ref()),

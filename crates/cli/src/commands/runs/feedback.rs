@@ -22,7 +22,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args) -> Result<()> {
     let project = open_project()?;
     let feedback = JobRules::new(&project).give_feedback(&args.job, &args.text.join(" "))?;
     if !feedback.has_run {

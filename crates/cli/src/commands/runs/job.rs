@@ -22,7 +22,7 @@ enum Action {
     },
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args) -> Result<()> {
     let Action::Retire { name } = &args.action;
     Jobs::new(&open_project()?).retire(name)?;
     note(format_args!("job `{name}` is retired until it is started again"));

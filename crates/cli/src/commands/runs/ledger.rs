@@ -28,7 +28,7 @@ enum Action {
     },
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let Action::Copy { all, json } = args.action;
     let results = match all {
         true => jobs::copy_whole_ledger(&crate::commands::open_project()?)?,

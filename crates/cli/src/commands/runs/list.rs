@@ -5,12 +5,13 @@ use anyhow::{Result, anyhow};
 use jiff::SignedDuration;
 use throughline_base::Hint;
 use throughline_base::text::{clip, counted, printable};
-use throughline_engine::jobs::Jobs;
-use throughline_runs::ledger::{JobName, Outcome, Run};
+use throughline_engine::jobs::{Jobs, Ledgers};
+use throughline_engine::local_minute;
+use throughline_runs::ledger::{JobName, Ledger, Outcome, Run};
 use throughline_runs::{JobHealth, JobStatus};
 
 use super::positive_span;
-use super::table::{self, local_time, or_blank};
+use super::table::{self, or_blank};
 use crate::commands::open_project;
 use crate::terminal::{hint, note, print_json, say};
 
@@ -38,7 +39,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<ExitCode> {
+pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let (project, job) = (open_project()?, args.job.as_ref());
     let nothing = || {
         job.map_or_else(
@@ -59,8 +60,9 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
         return Ok(if has_trouble { ExitCode::FAILURE } else { ExitCode::SUCCESS });
     }
 
-    let list = if args.json { Jobs::runs } else { Jobs::runs_of_note };
-    let runs = list(&Jobs::new(&project), job, table::row_limit(args.limit, args.json))?;
+    let list = if args.json { Ledger::runs } else { Ledger::runs_of_note };
+    let runs =
+        list(&Ledgers::new(&project).in_use()?, job, table::row_limit(args.limit, args.json))?;
     if args.json {
         print_json(&runs)?;
     } else if runs.is_empty() {
@@ -83,12 +85,12 @@ pub(super) fn run(args: &Args) -> Result<ExitCode> {
 
 fn row(run: &Run) -> [String; 7] {
     let ending = &run.ending;
-    let ended_at = run.ended_at.filter(|_| ending.outcome != Outcome::Skipped);
+    let ended_at = if ending.outcome == Outcome::Skipped { None } else { run.ended_at };
     let took = ended_at
         .map(|end| SignedDuration::from_secs(end.duration_since(run.started_at).as_secs().max(0)));
     let checkpoint = run.checkpoints.last().map(|checkpoint| &checkpoint.text);
     [
-        local_time(run.started_at),
+        local_minute(run.started_at),
         run.job.to_string(),
         or_blank(run.slot.as_ref()),
         ending.outcome.to_string(),
@@ -112,7 +114,7 @@ fn describe(job: &JobHealth) -> String {
     }
     facts.push(job.last_success_at.map_or_else(
         || "no success yet".to_owned(),
-        |time| format!("last success {}", local_time(time)),
+        |time| format!("last success {}", local_minute(time)),
     ));
     if !job.missed_slots.is_empty() {
         let named: Vec<_> =

@@ -1,61 +1,24 @@
-mod brief;
-mod checkpoint;
-mod effects;
-mod feedback;
-mod job;
-mod ledger;
-mod list;
-mod once;
-mod run;
-mod settle;
+pub(super) mod brief;
+pub(super) mod checkpoint;
+pub(super) mod effects;
+pub(super) mod feedback;
+pub(super) mod job;
+pub(super) mod ledger;
+pub(super) mod list;
+pub(super) mod once;
+pub(super) mod run;
+pub(super) mod settle;
 mod table;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clap::Subcommand;
 use throughline_engine::Project;
 use throughline_engine::jobs::Ledgers;
-use throughline_runs::{Conclusion, GUARD_COMMAND, parse_span};
+use throughline_runs::{Conclusion, parse_span};
 
 use crate::terminal;
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    Run(Box<run::Args>),
-    Runs(list::Args),
-    Job(job::Args),
-    Brief(brief::Args),
-    Feedback(feedback::Args),
-    Checkpoint(checkpoint::Args),
-    Once(once::Args),
-    Effects(effects::Args),
-    Settle(settle::Args),
-    Ledger(ledger::Args),
-    /// Kill a command whose wrapper is gone
-    #[command(name = GUARD_COMMAND, hide = true)]
-    Guard,
-}
-
-impl Command {
-    pub(crate) fn run(self) -> Result<ExitCode> {
-        match self {
-            Self::Run(args) => return Ok(run::run(&args)),
-            Self::Runs(args) => return list::run(&args),
-            Self::Once(args) => return once::run(args),
-            Self::Ledger(args) => return ledger::run(&args),
-            Self::Job(args) => job::run(&args)?,
-            Self::Brief(args) => brief::run(args)?,
-            Self::Feedback(args) => feedback::run(&args)?,
-            Self::Checkpoint(args) => checkpoint::run(&args)?,
-            Self::Effects(args) => effects::run(args)?,
-            Self::Settle(args) => settle::run(args)?,
-            Self::Guard => throughline_runs::guard()?,
-        }
-        Ok(ExitCode::SUCCESS)
-    }
-}
 
 /// The project for a command that will start something.
 fn open_project_to_run() -> Result<Project> {

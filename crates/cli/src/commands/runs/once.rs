@@ -41,7 +41,7 @@ pub(crate) struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(
+pub(crate) fn run(
     Args { key, verify, retry_on, timeout, lease, for_good, anyway, command }: Args,
 ) -> Result<ExitCode> {
     let plan = OncePlan { key, command, verify, retry_on, timeout, lease, for_good, anyway };

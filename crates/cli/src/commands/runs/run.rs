@@ -80,7 +80,7 @@ pub(crate) struct Args {
     command: Vec<OsString>,
 }
 
-pub(super) fn run(args: &Args) -> ExitCode {
+pub(crate) fn run(args: &Args) -> ExitCode {
     let (code, failure) = match wrap(args) {
         Ok(conclusion) => {
             let has_failed = conclusion.exit_code != 0 && conclusion.run.is_some();
@@ -101,7 +101,7 @@ pub(super) fn run(args: &Args) -> ExitCode {
     if let (Some(script), Some(failure)) = (&args.on_failure, failure)
         && let Err(error) = notify_failure(script, &args.job, &failure)
     {
-        terminal::warn(format_args!("{error:#}"));
+        terminal::warn_of(error);
     }
     code
 }

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     slot: Option<Slot>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     if CurrentRun::from_environment().is_some() {
         return Err(anyhow!("a run cannot settle an effect by its own word")
             .hint("a person must find out whether it happened, and settle it outside the run"));

@@ -3,8 +3,6 @@
 use std::io;
 
 use console::{Alignment, measure_text_width, pad_str};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use throughline_base::text::printable;
 
 use crate::terminal::say;
@@ -38,10 +36,6 @@ pub(super) fn print<const WIDTH: usize>(
         }
     }
     lines.iter().try_for_each(|line| say!("{}", line.trim_end()))
-}
-
-pub(super) fn local_time(time: Timestamp) -> String {
-    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 pub(super) fn or_blank(value: Option<impl ToString>) -> String {

@@ -13,7 +13,7 @@ pub(crate) struct Args {
     folder: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     throughline_serve::mcp::serve(
         Environment::from_process()?,
         args.folder.map_or_else(current_folder, Ok)?,

@@ -31,7 +31,7 @@ pub(crate) struct Args {
     observe: bool,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let upstream = Upstream::new(&args.upstream)?;
     let is_exposed = upstream.is_exposed();
     let mode = if args.observe { Mode::Observe } else { Mode::Edit };

@@ -17,7 +17,7 @@ pub(crate) struct Args {
     listen: SocketAddr,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     // Opening it here reports bad settings or a damaged store in the terminal.
     let environment = open_project()?.environment;
     let dashboard = Dashboard::bind(args.listen, environment, current_folder()?)?;

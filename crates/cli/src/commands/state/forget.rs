@@ -1,7 +1,7 @@
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use throughline_base::Hint;
-use throughline_base::text::{clip, counted, quotable};
+use throughline_base::text::{counted, quoted};
 use throughline_engine::state::{Forgetting, Sought};
 use throughline_rules::Turn;
 
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
+pub(crate) fn run(args: &Args) -> Result<()> {
     let (project, words) = (open_project()?, args.words.join(" "));
     let sought = if args.last { Sought::Latest } else { Sought::Words(&words) };
     let (forgetting, noun) = if args.conversation {
@@ -76,7 +76,7 @@ pub(super) fn run(args: &Args) -> Result<()> {
 }
 
 fn show(forgetting: &Forgetting) {
-    let quote = |text: &str| format!("\"{}\"", clip(&quotable(text), QUOTE_BYTES));
+    let quote = |text: &str| quoted(text, QUOTE_BYTES);
     for id in &forgetting.conversations {
         note(format_args!("conversation {id}"));
     }

@@ -48,7 +48,7 @@ struct Listed {
     folders: Vec<String>,
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args) -> Result<()> {
     let project = open_project()?;
     match args.action {
         None => return show(&project, args.json),

@@ -32,7 +32,7 @@ pub(crate) struct ImportArgs {
     file: PathBuf,
 }
 
-pub(super) fn export(args: &ExportArgs) -> Result<()> {
+pub(crate) fn export(args: &ExportArgs) -> Result<()> {
     let project = open_project()?;
     let write = |output: &mut dyn Write| -> Result<()> {
         let mut output = BufWriter::new(output);
@@ -56,7 +56,7 @@ pub(super) fn export(args: &ExportArgs) -> Result<()> {
         .with_context(|| format!("cannot export to {}", path.display()))
 }
 
-pub(super) fn import(args: &ImportArgs) -> Result<()> {
+pub(crate) fn import(args: &ImportArgs) -> Result<()> {
     let project = open_project()?;
     let arrivals = if args.file.as_os_str() == "-" {
         transfer::import(&project, "standard input", stream_text(io::stdin()))?

@@ -14,7 +14,7 @@ use crate::handoff::{output, quote};
 use crate::message::strings;
 use crate::shell::Script;
 use crate::user_text::element;
-use crate::{Block, Role, ToolCall, ToolKind, ToolResult};
+use crate::{ToolCall, ToolKind, ToolResult};
 
 const HEADING_BYTES: usize = 260;
 /// Longer content is offered in parts, each of which needs the one before.
@@ -94,12 +94,8 @@ impl<'a> Calls<'a> {
                 }
                 last_run.extend(command.map(|command| (command, index)));
             }
-            let texts = record.blocks(step).flat_map(|(role, block)| match block {
-                Block::Text(text) if role == Role::Assistant => vec![text.as_str()],
-                Block::Call(call) => strings(&call.input),
-                _ => Vec::new(),
-            });
-            last_used.extend(texts.flat_map(names).map(|name| (name, index)));
+
+            last_used.extend(record.agent_texts(step).flat_map(names).map(|name| (name, index)));
         }
         Self {
             root,

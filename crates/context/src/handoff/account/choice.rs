@@ -7,8 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Form, Passage};
 use crate::handoff::record::Record;
 use crate::handoff::terms::{Term, names, terms};
-use crate::message::{estimate, strings};
-use crate::{Block, Role};
+use crate::message::estimate;
 
 /// What was said, done and seen are hard to weigh against each other, so each has a first claim on
 /// a share of the room. All compete for the rest.
@@ -187,12 +186,7 @@ fn recency(age: usize) -> f32 {
 fn names_in_use(record: &Record) -> HashMap<&str, f32> {
     let mut used: HashMap<&str, f32> = HashMap::default();
     for (age, step) in record.steps.iter().rev().take(super::DETAILED_STEPS).enumerate() {
-        let texts = record.blocks(step).flat_map(|(role, block)| match block {
-            Block::Text(text) if role == Role::Assistant => vec![text.as_str()],
-            Block::Call(call) => strings(&call.input),
-            _ => Vec::new(),
-        });
-        for name in texts.flat_map(names).collect::<HashSet<_>>() {
+        for name in record.agent_texts(step).flat_map(names).collect::<HashSet<_>>() {
             *used.entry(name).or_default() += 0.25 + 2.0 * recency(age);
         }
     }

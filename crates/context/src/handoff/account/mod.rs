@@ -118,8 +118,8 @@ impl Account<'_> {
             let mut words = String::new();
             for message in step.range.clone().filter(|&it| Some(it) != self.said.proposal) {
                 let message = &record.messages[message];
-                for block in message.blocks.iter().filter(|_| message.role == Role::Assistant) {
-                    if let Block::Text(text) = block {
+                for block in &message.blocks {
+                    if let (Role::Assistant, Block::Text(text)) = (message.role, block) {
                         words.extend([text, "\n\n"]);
                     }
                 }

@@ -62,7 +62,8 @@ pub(super) fn offer(passages: &mut Passages, heading: &str, text: &str, voice: V
         let refers_back = paragraph.is_continued || BACK_REFERENCES.opens(opening);
         let previous = heading_at.map(|_| passages.all.len() - 1);
         let heading_at = *heading_at.get_or_insert_with(|| {
-            let cause = passages.last_call.filter(|_| refers_back && voice == Voice::Remark);
+            let cause =
+                if refers_back && voice == Voice::Remark { passages.last_call } else { None };
             passages.add(Form::Heading, heading.to_owned(), 0.0, cause)
         });
         let needs = match previous {

@@ -1,5 +1,7 @@
 //! Commands, subagents and schedules that were started and have not been seen to end.
 
+use throughline_base::text::head;
+
 use super::{list, quote};
 use crate::table::Table;
 use crate::user_text::element;
@@ -28,7 +30,7 @@ pub(super) struct Background {
 
 impl Background {
     pub(super) fn follow(&mut self, call: &ToolCall, result: &ToolResult) {
-        let notice = &result.text[..result.text.floor_char_boundary(NOTICE_BYTES)];
+        let notice = head(&result.text, NOTICE_BYTES);
         let has_ended = || ENDINGS.iter().any(|it| notice.to_ascii_lowercase().contains(it));
         match call.kind() {
             ToolKind::Stop if !result.failed => self.end_named_in(&call.input.to_string()),
@@ -64,10 +66,10 @@ impl Background {
 }
 
 fn started(call: &ToolCall, output: &str) -> Option<(String, String)> {
-    let head = &output[..output.floor_char_boundary(NOTICE_BYTES)];
+    let opening = head(output, NOTICE_BYTES);
     let last_lines = output.lines().rev().take(2);
     // Words that are only quoted, as in a file, stand elsewhere than at the start of a line.
-    let mut lines = head
+    let mut lines = opening
         .lines()
         .take(4)
         .chain(last_lines)
@@ -75,7 +77,7 @@ fn started(call: &ToolCall, output: &str) -> Option<(String, String)> {
     let (kind, rest) = lines.find_map(|line| {
         STARTS.pairs().find_map(|(kind, words)| Some((kind, line.split_once(words)?.1)))
     })?;
-    let rest = head.split_once("\nagentId:").map_or(rest, |(_, rest)| rest);
+    let rest = opening.split_once("\nagentId:").map_or(rest, |(_, rest)| rest);
     let id = rest.split(is_outside_id).find(|word| !word.is_empty())?;
 
     let purpose = call.command().map(|command| format!("`{command}`"));
@@ -84,7 +86,7 @@ fn started(call: &ToolCall, output: &str) -> Option<(String, String)> {
     });
     let mut description =
         format!("{kind} {id}: {}", quote::line(&purpose.unwrap_or_default(), PURPOSE_BYTES));
-    if let Some((_, file)) = head.split_once(OUTPUT_FILE) {
+    if let Some((_, file)) = opening.split_once(OUTPUT_FILE) {
         let file = file.split(". ").next().and_then(|file| file.lines().next()).unwrap_or_default();
         description += &format!(", with its output in {}", quote::line(file, NOTICE_BYTES));
     }

@@ -3,14 +3,14 @@
 mod background;
 mod commands;
 mod files;
-mod plan;
+mod todo;
 
 use std::collections::HashMap;
 
 use self::background::Background;
 use self::commands::Commands;
 use self::files::Files;
-use self::plan::Plan;
+use self::todo::Todo;
 use super::record::Record;
 use super::root::Root;
 use super::{loaded, quote};
@@ -22,7 +22,7 @@ const CHECKPOINT_BYTES: usize = 400;
 
 #[derive(Default)]
 pub(super) struct State<'a> {
-    plan: Plan,
+    todo: Todo,
     background: Background,
     files: Files,
     commands: Commands<'a>,
@@ -40,12 +40,12 @@ impl<'a> State<'a> {
         for message in &record.messages {
             for block in &message.blocks {
                 match block {
-                    Block::Text(text) if message.role == Role::Assistant => state.plan.hear(text),
+                    Block::Text(text) if message.role == Role::Assistant => state.todo.hear(text),
                     Block::Text(text) | Block::Note(text) => {
                         state.background.hear(text);
-                        state.plan.hear_host(text);
+                        state.todo.hear_host(text);
                     }
-                    Block::Prompt { .. } => state.plan.age(),
+                    Block::Prompt { .. } => state.todo.age(),
                     Block::Call(call) => drop(open.insert(&call.id, call)),
                     Block::Result(result) => {
                         if let Some(call) = open.remove(&result.call) {
@@ -60,7 +60,7 @@ impl<'a> State<'a> {
     }
 
     fn follow(&mut self, call: &ToolCall, result: &'a ToolResult) {
-        self.plan.follow(call, result);
+        self.todo.follow(call, result);
         self.background.follow(call, result);
         for (path, touch) in touched(call, result) {
             self.files.touch(&path, touch, false);
@@ -90,7 +90,7 @@ impl<'a> State<'a> {
                 place.to_owned(),
                 root.explanation(),
                 self.background.write(most),
-                self.plan.write(most),
+                self.todo.write(most),
                 list("Checkpoints", notes.collect(), most),
                 self.files.write(root, most),
                 root.strip(&self.commands.write(most)).into_owned(),

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use throughline_base::text::grouped;
-use throughline_hosts::install::{Draft, NAME, Route};
+use throughline_base::time::utc_minute;
+use throughline_hosts::install::{NAME, Route, SettingsDraft};
 use throughline_hosts::{Host, Sizing, find_program};
 use throughline_store::upkeep::Firing;
 
 use super::finding::{Finding, Topic};
-use super::{Depth, Doctor, init, minute};
+use super::{Depth, Doctor, init};
 use crate::context::Meter;
 use crate::hosts;
 use crate::hosts::connections::{Connection, Connections};
@@ -33,7 +34,7 @@ impl Doctor<'_> {
         let Connection { host, ref program, .. } = *connection;
         let reach = if connection.project.is_some() { Reach::Project } else { Reach::User };
         let site = Setup::new(self.project).site(host, reach, program)?;
-        let mut draft = Draft::new(all.receipts.clone());
+        let mut draft = SettingsDraft::new(all.receipts.clone());
         draft.connect(host, &site)?;
         let what = if host.has_hooks() { "hooks and MCP server are" } else { "MCP server is" };
         let place = if reach == Reach::User { "every project" } else { "this project" };
@@ -92,21 +93,20 @@ impl Doctor<'_> {
 
     fn examine_firing(&self, host: Host, since: Timestamp, depth: Depth) -> Result<Finding> {
         let title = host.title();
-        let fired =
-            self.project.store.last_firing(&self.project.id, host.name(), Firing::Prompt)?;
+        let fired = self.last_firing(host, Firing::Prompt)?;
         let heard_until = fired.and_then(|at| at.checked_add(RECORDING_LAG).ok());
         let heard_until = heard_until.unwrap_or(Timestamp::MIN).max(since);
         let prompted = if depth == Depth::Thorough { self.last_prompt(host) } else { None };
         Ok(match (prompted.filter(|at| *at > heard_until), fired) {
             (Some(at), _) => Finding::fault(
                 Topic::Fired,
-                format!("hooks did not fire for the prompt of {}", minute(at)),
+                format!("hooks did not fire for the prompt of {}", utc_minute(at)),
                 format!(
                     "restart {title}, in a folder that it trusts and with no flag that turns hooks off"
                 ),
             ),
             (None, Some(at)) => {
-                Finding::ok(Topic::Fired, format!("hooks last fired at {}", minute(at)))
+                Finding::ok(Topic::Fired, format!("hooks last fired at {}", utc_minute(at)))
             }
             (None, None) => Finding::warning(
                 Topic::Fired,
@@ -144,16 +144,8 @@ impl Doctor<'_> {
             None => "at the gate of the model in use".to_owned(),
         };
         let is_unsupplied = host.hands_off_through_mod()
-            && self
-                .project
-                .store
-                .last_firing(&self.project.id, host.name(), Firing::Prompt)?
-                .is_some()
-            && self
-                .project
-                .store
-                .last_firing(&self.project.id, host.name(), Firing::Handoff)?
-                .is_none();
+            && self.last_firing(host, Firing::Prompt)?.is_some()
+            && self.last_firing(host, Firing::Handoff)?.is_none();
         Ok(if self.project.settings.context.handoff == HandoffMode::Host {
             Finding::ok(Topic::Handoff, "the host writes its own summary, as the settings ask")
         } else if let Some(when) = host.fixed_compaction() {
@@ -172,6 +164,10 @@ impl Doctor<'_> {
         } else {
             Finding::ok(Topic::Handoff, format!("the handoff comes {when}"))
         })
+    }
+
+    fn last_firing(&self, host: Host, firing: Firing) -> Result<Option<Timestamp>> {
+        self.project.store.last_firing(&self.project.id, host.name(), firing)
     }
 
     fn latest_sizing(&self, host: Host) -> Result<Option<Sizing>> {

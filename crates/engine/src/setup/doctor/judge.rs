@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use throughline_base::text::counted;
+use throughline_base::time::utc_minute;
 
-use super::{Depth, Finding, Topic, minute};
+use super::{Depth, Finding, Topic};
 use crate::judge::{Judge, JudgeStatus, Stoppage};
 use crate::{Project, hosts};
 
@@ -51,7 +52,7 @@ pub(super) fn findings(project: &Project, depth: Depth) -> Result<Vec<Finding>> 
         Some(at) => {
             let message = format!(
                 "the judge has stopped until {} with {queued} to read: {cause}",
-                minute(at)
+                utc_minute(at)
             );
             Finding::warning(Topic::Judge, message, REMEDY)
         }

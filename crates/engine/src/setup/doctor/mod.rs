@@ -8,8 +8,9 @@ mod memory;
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use throughline_base::text::counted;
+use throughline_base::time::utc_minute;
 use throughline_hosts::Host;
 use throughline_store::health::damage_in;
 
@@ -111,7 +112,7 @@ impl<'a> Doctor<'a> {
             let message = format!(
                 "a {} hook failed {times}, last at {}: {}",
                 latest.host,
-                minute(latest.at),
+                utc_minute(latest.at),
                 latest.error
             );
             let path = self.project.environment.home.join(log::FILE_NAME);
@@ -139,8 +140,4 @@ fn damage(environment: &Environment) -> Option<Finding> {
 
 fn init(host: Host) -> String {
     format!("run `throughline init --host {host}`")
-}
-
-fn minute(at: Timestamp) -> String {
-    at.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

@@ -81,7 +81,8 @@ impl Part<'_> {
     /// The result, followed by any images in it.
     fn into_result(self, detail: Detail) -> Result<Vec<Block>> {
         let failed = self.is_error.unwrap_or(false);
-        let inner = match self.content.filter(|_| failed || detail == Detail::Full) {
+        let inner = match self.content {
+            _ if !failed && detail == Detail::Outline => Vec::new(),
             None => Vec::new(),
             Some(raw) if self.kind == "tool_result" => serde_json::from_str::<Content>(raw.get())?
                 .into_blocks(detail, &|text| vec![Block::Text(text)])?,

@@ -77,7 +77,9 @@ impl Reader {
             message.at = record.timestamp.and_then(|at| at.parse().ok());
             message.id = message.id.or_else(|| record.uuid.map(str::to_owned));
             self.follow_session(&record, sink);
-            if let Some(id) = message.id.as_ref().filter(|_| message.prompts().next().is_some()) {
+            if let Some(id) = &message.id
+                && message.prompts().next().is_some()
+            {
                 let is_root = self.linked && record.parent_uuid == Some(None);
                 self.rewind_to(if is_root { Some(0) } else { parent }, sink);
                 self.prompts.push(id.clone());
@@ -202,7 +204,7 @@ impl Reader {
         let prompt = attachment.prompt.ok_or_else(|| Error::missing_field("prompt"))?;
         let source = shaped::<Source>(attachment.origin).map(|source| source.kind);
         let mode = shaped(attachment.command_mode).unwrap_or("prompt");
-        let origin = origin(record, source).filter(|_| mode == "prompt");
+        let origin = if mode == "prompt" { origin(record, source) } else { None };
         serde_json::from_str::<Content>(prompt.get())?.into_blocks(
             self.detail,
             &|text| match origin {

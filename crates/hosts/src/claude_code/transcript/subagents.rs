@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use throughline_base::files::entries;
 use throughline_context::FileChanges;
 
 use super::ClaudeCodeTranscript;
 use super::reader::Reader;
-use crate::machine::{entries, has_extension};
+use crate::machine::has_extension;
 use crate::transcript::{Detail, changed_in, lines};
 
 /// Earlier releases copy each of a subagent's records into the parent's file, in this wrapper.

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use throughline_context::Usage;
 
-use super::{Call, Dialect, Gateway, Options, Prepared, Reply, Report, Windows};
+use super::{Call, Dialect, Gateway, Options, Prepared, Reply, RequestReport, Windows};
 use throughline_engine::context::Meter;
 use throughline_engine::rulebook::{Draft, Editor, Rulebook};
 use throughline_engine::{Access, Environment, Project};
@@ -79,12 +79,12 @@ struct Client {
 struct Sent {
     body: String,
     is_edited: bool,
-    report: Option<Report>,
+    report: Option<RequestReport>,
     fault: Option<String>,
 }
 
 impl Sent {
-    fn report(&self) -> &Report {
+    fn report(&self) -> &RequestReport {
         self.report.as_ref().unwrap()
     }
 

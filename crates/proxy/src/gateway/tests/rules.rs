@@ -109,6 +109,30 @@ fn in_a_pause_no_rule_is_given_or_learned_and_the_handoff_still_comes() {
 }
 
 #[test]
+fn a_pause_is_neither_heard_nor_begun_again_once_its_conversation_is_lost() {
+    let mut machine = Machine::new();
+    machine.environment.attended = true;
+    let (project, gateway) = (machine.project(), machine.gateway_for_project());
+    let (pause, rulebook) = (Pause::new(&project), Rulebook::new(&project));
+    let mut client = Client::new("pause throughline");
+    client.send(&gateway);
+    let mut lost = Client { name: Some("lost"), ..client.clone() };
+    client.say(&format!("remember: {RULE}")).send(&gateway);
+    assert!(pause.end("a test").unwrap());
+
+    // Under another name, a history finds none of its snapshots.
+    lost.work().send(&gateway);
+    assert!(!pause.is_on().unwrap());
+    client.name = Some("renamed");
+    client.say("Go on.").send(&gateway);
+    assert_eq!(rulebook.rules().unwrap(), []);
+
+    let mut fresh = Client::new("Look around.");
+    fresh.say(&format!("remember: {RULE}")).send(&gateway);
+    assert_eq!(rulebook.rules().unwrap().len(), 1, "the same words are heard when said anew");
+}
+
+#[test]
 fn a_script_cannot_start_a_pause() {
     let machine = Machine::new();
     Client::new("pause throughline").send(&machine.gateway_for_project());

@@ -6,7 +6,7 @@ mod connection;
 mod schema;
 mod tls;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,8 @@ pub use self::address::Address;
 use self::connection::{Connection, Passing};
 use super::{Access, Backend, Presence, Transaction, Work};
 use crate::ledger::sql::{Row, Value, values};
-use crate::ledger::{Hold, Id, Lapsed};
+use crate::ledger::{Id, Lapsed, Tenure};
+use crate::lock;
 
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
@@ -101,7 +102,7 @@ impl Postgres {
         access: Access<'_>,
         work: &mut dyn FnMut(&mut Session<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut kept = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&self.connection);
         // On any failure the connection is dropped, which also rolls the transaction back.
         let connection = match kept.take() {
             Some(connection) => connection,
@@ -140,7 +141,7 @@ impl Postgres {
     }
 
     fn since_renewal(&self) -> Duration {
-        self.renewed_at.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+        lock(&self.renewed_at).elapsed()
     }
 
     /// Runs a statement that sets this holder's lease to [`EXPIRY`].
@@ -152,7 +153,7 @@ impl Postgres {
             0 => bail!(Lapsed),
             _ => Ok(()),
         })?;
-        *self.renewed_at.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+        *lock(&self.renewed_at) = Instant::now();
         Ok(())
     }
 
@@ -167,7 +168,7 @@ impl Backend for Postgres {
         self.in_transaction(access, &mut |session| work(session))
     }
 
-    fn hold(&self, lease: Duration) -> Result<Hold> {
+    fn hold(&self, lease: Duration) -> Result<Tenure> {
         let sql = format!(
             "WITH forgotten AS (DELETE FROM leases WHERE holder IN \
                  (SELECT holder FROM leases WHERE expires_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED)) \
@@ -178,7 +179,7 @@ impl Backend for Postgres {
             session.execute(NOTE_POOLER, &values![self.holder]).map(drop)
         })?;
         self.lease.get_or_init(|| lease);
-        Ok(Hold::WhileRenewed)
+        Ok(Tenure::WhileRenewed)
     }
 
     fn renew(&self) -> Result<()> {
@@ -196,7 +197,7 @@ impl Backend for Postgres {
                     .map(drop)
             });
         }
-        *self.connection.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        *lock(&self.connection) = None;
     }
 }
 

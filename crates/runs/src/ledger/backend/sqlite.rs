@@ -6,7 +6,7 @@
 use std::fs::TryLockError;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -18,7 +18,8 @@ use throughline_store::{Database, Migration, Schema};
 
 use super::{Access, Backend, Presence, Transaction, Work};
 use crate::ledger::sql::{Row, Value};
-use crate::ledger::{Hold, Id};
+use crate::ledger::{Id, Tenure};
+use crate::lock;
 
 const SCHEMA: Schema = Schema {
     name: "ledger",
@@ -69,7 +70,7 @@ impl Sqlite {
 
 impl Backend for Sqlite {
     fn transact(&self, access: Access<'_>, work: &mut Work<'_>) -> Result<()> {
-        let database = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let database = lock(&self.database);
         let mut session = Session { database: &database, locks: &self.locks };
         if let Access::Read = access {
             let _snapshot = database.unchecked_transaction()?;
@@ -78,13 +79,13 @@ impl Backend for Sqlite {
         database.write(|| work(&mut session))
     }
 
-    fn hold(&self, _lease: Duration) -> Result<Hold> {
+    fn hold(&self, _lease: Duration) -> Result<Tenure> {
         files::create_private_folder(&self.locks)?;
         self.remove_stale_locks()?;
         let file = File::create_new(self.locks.join(self.holder.as_str()))?;
         file.lock()?;
-        *self.lock.lock().unwrap_or_else(PoisonError::into_inner) = Some(file);
-        Ok(Hold::WhileAlive)
+        *lock(&self.lock) = Some(file);
+        Ok(Tenure::WhileAlive)
     }
 
     fn renew(&self) -> Result<()> {
@@ -92,7 +93,7 @@ impl Backend for Sqlite {
     }
 
     fn release(&self) {
-        if let Some(file) = self.lock.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(file) = lock(&self.lock).take() {
             let _ = fs_err::remove_file(file.path());
         }
     }

@@ -1,6 +1,6 @@
 //! What throughline did, and what its judge decided and spent.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_base::text::clip;
 use throughline_engine::Project;
@@ -30,7 +30,7 @@ pub(super) struct Log {
 }
 
 pub(super) fn log(project: &Project, Filter { since, kind, rule }: Filter) -> Result<Log> {
-    let back = |span| project.now().checked_sub(parse_span(span)?).context("that span is too long");
+    let back = |span| project.time_ago(parse_span(span)?);
     let filter = LogFilter {
         since: since.as_deref().map(back).transpose()?,
         rule: rule.as_ref(),

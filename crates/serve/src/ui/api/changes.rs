@@ -1,6 +1,6 @@
 //! The changes that the user makes from the page.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use throughline_engine::Project;
 use throughline_engine::guard::Waivers;
@@ -130,10 +130,8 @@ fn apply(project: &Project, change: Change) -> Result<Done> {
             Ok(Done { notices: notices.collect(), ..Done::default() })
         }
         Change::Waive { id, span } => {
-            let until = project.now().checked_add(parse_span(&span)?);
-            without_undo(
-                Waivers::new(project).waive(&find(id)?, until.context("that span is too long")?),
-            )
+            let until = project.time_in(parse_span(&span)?)?;
+            without_undo(Waivers::new(project).waive(&find(id)?, until))
         }
         Change::EndWaiver { id } => without_undo(Waivers::new(project).end(&find(id)?)),
         Change::Pause { span } => {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::Serialize;
 use throughline_engine::Project;
-use throughline_engine::jobs::{Effects, Jobs};
+use throughline_engine::jobs::{Jobs, Ledgers};
 use throughline_runs::JobHealth;
 use throughline_runs::ledger::{Effect, EffectFilter, EffectState, Id, Outcome, Run, Slot};
 
@@ -58,7 +58,7 @@ fn with_starts(project: &Project, health: JobHealth) -> Result<Job> {
         started_at,
         ended_at,
     };
-    let starts = Jobs::new(project).starts(&health.job, MOST_RUNS)?;
+    let starts = Ledgers::new(project).in_use()?.starts(&health.job, MOST_RUNS)?;
     Ok(Job {
         health,
         runs: starts.ran.into_iter().map(outline).collect(),
@@ -67,7 +67,8 @@ fn with_starts(project: &Project, health: JobHealth) -> Result<Job> {
 }
 
 pub(super) fn run(project: &Project, id: &str) -> Result<Detail> {
-    let run = Jobs::new(project).find_run(&id.parse()?)?.context("the ledger has no such run")?;
+    let run = Ledgers::new(project).in_use()?.run(&id.parse()?)?;
+    let run = run.context("the ledger has no such run")?;
     Ok(Detail { skipped_for: run.skipped_for(), run })
 }
 
@@ -78,9 +79,9 @@ pub(super) fn next_brief(project: &Project, name: &str) -> Result<String> {
 /// All of them, however old.
 pub(super) fn unknown_effects(project: &Project) -> Result<Vec<Effect>> {
     let filter = EffectFilter { state: Some(EffectState::Unknown), ..EffectFilter::default() };
-    Effects::new(project).latest(&filter, usize::MAX)
+    Ledgers::new(project).in_use()?.effects(&filter, usize::MAX)
 }
 
 pub(super) fn effects(project: &Project) -> Result<Vec<Effect>> {
-    Effects::new(project).latest(&EffectFilter::default(), MOST_EFFECTS)
+    Ledgers::new(project).in_use()?.effects(&EffectFilter::default(), MOST_EFFECTS)
 }

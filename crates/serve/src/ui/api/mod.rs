@@ -28,32 +28,32 @@ use throughline_engine::{Access, Environment, Project, context, explain, judge, 
 
 /// The project is opened anew for each request, so the page follows the branch and the settings.
 #[derive(Clone)]
-pub(super) struct Site {
+pub(super) struct Api {
     pub(super) environment: Environment,
     pub(super) folder: PathBuf,
 }
 
-pub(super) fn routes(site: Site) -> Router {
+pub(super) fn routes(api: Api) -> Router {
     Router::new()
-        .route("/project", site.read(header))
-        .route("/status", site.read(status::status))
-        .route("/rules", site.read(rules::list))
-        .route("/rule", site.read_one(rules::detail))
-        .route("/questions", site.read(review::queue))
-        .route("/change", site.take(changes::make))
-        .route("/log", site.take(activity::log))
-        .route("/judge", site.read(activity::judging))
-        .route("/trial", site.take(trial::run))
-        .route("/conversations", site.read(conversations::list))
-        .route("/conversation", site.read_one(conversations::detail))
-        .route("/handoff", site.read_one(|project, id| Handoffs::new(project).expand(id)))
-        .route("/curves", site.read(|project| context::curves(project, &[], None)))
-        .route("/jobs", site.read(jobs::list))
-        .route("/job", site.read_one(jobs::one))
-        .route("/run", site.read_one(jobs::run))
-        .route("/next-brief", site.read_one(jobs::next_brief))
-        .route("/effects", site.read(jobs::effects))
-        .route("/unknown-effects", site.read(jobs::unknown_effects))
+        .route("/project", api.read(header))
+        .route("/status", api.read(status::status))
+        .route("/rules", api.read(rules::list))
+        .route("/rule", api.read_one(rules::detail))
+        .route("/questions", api.read(review::queue))
+        .route("/change", api.take(changes::make))
+        .route("/log", api.take(activity::log))
+        .route("/judge", api.read(activity::judging))
+        .route("/trial", api.take(trial::run))
+        .route("/conversations", api.read(conversations::list))
+        .route("/conversation", api.read_one(conversations::detail))
+        .route("/handoff", api.read_one(|project, id| Handoffs::new(project).expand(id)))
+        .route("/curves", api.read(|project| context::curves(project, &[], None)))
+        .route("/jobs", api.read(jobs::list))
+        .route("/job", api.read_one(jobs::one))
+        .route("/run", api.read_one(jobs::run))
+        .route("/next-brief", api.read_one(jobs::next_brief))
+        .route("/effects", api.read(jobs::effects))
+        .route("/unknown-effects", api.read(jobs::unknown_effects))
 }
 
 #[derive(Deserialize)]
@@ -61,18 +61,18 @@ struct Chosen {
     id: String,
 }
 
-impl Site {
+impl Api {
     fn read<T: Serialize + 'static>(&self, work: fn(&Project) -> Result<T>) -> MethodRouter {
-        let site = self.clone();
-        get(move || site.answer(work))
+        let api = self.clone();
+        get(move || api.answer(work))
     }
 
     fn read_one<T: Serialize + 'static>(
         &self,
         work: fn(&Project, &str) -> Result<T>,
     ) -> MethodRouter {
-        let site = self.clone();
-        get(move |Query(Chosen { id })| site.answer(move |project| work(project, &id)))
+        let api = self.clone();
+        get(move |Query(Chosen { id })| api.answer(move |project| work(project, &id)))
     }
 
     fn take<Body, T>(&self, work: fn(&Project, Body) -> Result<T>) -> MethodRouter
@@ -80,8 +80,8 @@ impl Site {
         Body: DeserializeOwned + Send + 'static,
         T: Serialize + 'static,
     {
-        let site = self.clone();
-        post(move |Json(body)| site.answer(move |project| work(project, body)))
+        let api = self.clone();
+        post(move |Json(body)| api.answer(move |project| work(project, body)))
     }
 
     async fn answer<T: Serialize>(

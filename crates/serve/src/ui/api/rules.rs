@@ -83,7 +83,7 @@ pub(super) struct Detail {
     why_firm: Option<&'static str>,
     likelihood: f32,
     gloss: Option<String>,
-    checks: Vec<Test>,
+    checks: Vec<AppliedCheck>,
     waived_until: Option<Timestamp>,
     encounters: Vec<Encounter>,
     /// The latest first, with this one among them.
@@ -95,7 +95,7 @@ pub(super) struct Detail {
 
 /// A check, as it applies here and now.
 #[derive(Serialize)]
-struct Test {
+struct AppliedCheck {
     /// The calls that it is about.
     what: String,
     asks: bool,
@@ -122,7 +122,7 @@ pub(super) fn detail(project: &Project, id: &str) -> Result<Detail> {
         ("Needed by", lineage.dependants),
     ];
     let related = related.into_iter().filter(|(_, rules)| !rules.is_empty());
-    let checks = rows.enforcement.applied(rule).into_iter().map(|(state, check)| Test {
+    let checks = rows.enforcement.applied(rule).into_iter().map(|(state, check)| AppliedCheck {
         what: check.to_string(),
         asks: check.asks,
         standing: state.label(),

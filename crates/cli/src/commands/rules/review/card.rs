@@ -2,14 +2,14 @@
 
 use anyhow::Result;
 use console::style;
-use throughline_base::text::{printable, squeeze};
-use throughline_engine::Project;
+use throughline_base::text::{one_line, printable};
 use throughline_engine::judge::Stakes;
 use throughline_engine::rulebook::Rulebook;
+use throughline_engine::{Project, local_day};
 use throughline_rules::{Rule, Status};
 
 use super::Question;
-use crate::commands::rules::display::{day, limits, surroundings};
+use crate::commands::rules::display::{limits, surroundings};
 use crate::terminal::{Choice, say};
 
 const AMENDMENTS: [Choice; 2] = [('e', "edit"), ('w', "narrow where it holds")];
@@ -76,7 +76,7 @@ fn show_verdict(project: &Project, rule: &Rule) -> Result<()> {
 fn show_rule(project: &Project, number: &str, rule: &Rule) -> Result<Stakes> {
     let mut notes = limits(&rule.scope, rule.starts, rule.expires);
     notes.extend(rule.file().map(|file| printable(file).into_owned()));
-    let (id, said) = (style(&rule.id).cyan(), day(rule.said_at()));
+    let (id, said) = (style(&rule.id).cyan(), local_day(rule.said_at()));
     say!("  {number}{id}  {said}  {}", wording(&rule.text, &notes))?;
     let stakes = Stakes::of_rule(project, rule)?;
     show_prompt(stakes.prompt.as_deref(), &rule.text)?;
@@ -95,12 +95,12 @@ fn show_effects(stakes: &Stakes) -> Result<()> {
 
 fn detail(label: &str, text: &str) -> Result<()> {
     if !text.is_empty() {
-        say!("     {label}: {}", printable(&squeeze(text)))?;
+        say!("     {label}: {}", one_line(text))?;
     }
     Ok(())
 }
 
 fn wording(text: &str, notes: &[String]) -> String {
-    let text = style(printable(&squeeze(text))).bold().to_string();
+    let text = style(one_line(text)).bold().to_string();
     if notes.is_empty() { text } else { format!("{text}  ({})", notes.join(", ")) }
 }

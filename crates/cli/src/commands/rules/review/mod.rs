@@ -11,7 +11,7 @@ use throughline_engine::{Project, judge};
 use throughline_rules::Rule;
 
 use super::judge::read_now;
-use crate::terminal::{note, print_json, read_key, say, warn};
+use crate::terminal::{note, print_json, read_key, say, warn_of};
 
 type Question = judge::Question<Rule>;
 
@@ -32,7 +32,7 @@ pub(crate) struct Args {
     json: bool,
 }
 
-pub(super) fn run(project: &Project, args: &Args) -> Result<()> {
+pub(crate) fn run(project: &Project, args: &Args) -> Result<()> {
     if args.background {
         let worked = Background::new(project).map_or(Ok(()), |judge| judge.work());
         return worked.inspect_err(|error| log_fault(&project.environment, "judge", error));
@@ -89,7 +89,7 @@ fn walk_through(project: &Project) -> Result<()> {
         };
         // A slip in one answer must not cost the way back from the others.
         match done {
-            Err(error) if console::user_attended() => warn(format_args!("{error:#}")),
+            Err(error) if console::user_attended() => warn_of(error),
             done => done?,
         }
     }

@@ -133,7 +133,7 @@ impl TlsOptions {
     /// Follows libpq: naming a root certificate turns verification on, and `system` asks for all of it.
     fn resolve(self) -> Result<(SslMode, Tls)> {
         let wants_system = self.root_certificate.as_deref() == Some("system");
-        let roots = self.root_certificate.filter(|_| !wants_system).map(PathBuf::from);
+        let roots = if wants_system { None } else { self.root_certificate.map(PathBuf::from) };
         let implied = if roots.is_some() { Trust::Issuer } else { Trust::Anyone };
         let (mode, trust) = match self.mode.as_deref() {
             Some("verify-full") => (SslMode::Require, Trust::IssuerAndName),

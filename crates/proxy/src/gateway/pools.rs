@@ -1,7 +1,6 @@
 //! The projects that requests name, each with handles that threads take turns with.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,42 +10,35 @@ use throughline_base::Hint;
 use throughline_engine::project::{Checkout, ProjectId};
 use throughline_engine::{Access, Environment, Project};
 
-use super::lock;
+use crate::lock;
 
 /// A project reads the settings and the branch once, so it is replaced after this long.
 const HANDLE_LIFE: Duration = Duration::from_secs(10);
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("throughline knows no project with the name, id or folder `{0}`")]
 pub struct UnknownProject(String);
 
-impl fmt::Display for UnknownProject {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "throughline knows no project with the name, id or folder `{}`", self.0)
-    }
+pub(super) struct Pools {
+    own: Arc<Pool>,
+    named: Mutex<HashMap<String, Arc<Pool>>>,
 }
 
-impl std::error::Error for UnknownProject {}
-
-pub(super) struct Projects {
-    own: Arc<Site>,
-    named: Mutex<HashMap<String, Arc<Site>>>,
-}
-
-impl Projects {
+impl Pools {
     pub(super) fn open(
         environment: Environment,
         folder: &Path,
         project: Option<&str>,
     ) -> Result<Self> {
-        let here = Site::new(environment.clone(), Some(folder.to_owned()));
+        let here = Pool::new(environment.clone(), Some(folder.to_owned()));
         let own = match project {
             None if environment.project.is_none() => here.checked()?,
             None => here.with_rules()?,
             Some(name) => match here.known(name)? {
-                Some(site) => site,
+                Some(pool) => pool,
                 None if folder.join(name).is_dir() => {
                     let environment = Environment { project: None, ..environment };
-                    Site::new(environment, Some(folder.join(name))).with_rules()?
+                    Pool::new(environment, Some(folder.join(name))).with_rules()?
                 }
                 None => {
                     return Err(UnknownProject(name.to_owned())).hint("give the project's folder");
@@ -57,18 +49,18 @@ impl Projects {
     }
 
     /// A client can name only what the store knows, so it cannot have any other folder read.
-    pub(super) fn site(&self, name: Option<&str>) -> Result<Arc<Site>> {
+    pub(super) fn get(&self, name: Option<&str>) -> Result<Arc<Pool>> {
         let Some(name) = name else { return Ok(Arc::clone(&self.own)) };
-        if let Some(site) = lock(&self.named).get(name) {
-            return Ok(Arc::clone(site));
+        if let Some(pool) = lock(&self.named).get(name) {
+            return Ok(Arc::clone(pool));
         }
-        let site = self.own.known(name)?.ok_or_else(|| UnknownProject(name.to_owned()))?;
-        Ok(Arc::clone(lock(&self.named).entry(name.to_owned()).or_insert(Arc::new(site))))
+        let pool = self.own.known(name)?.ok_or_else(|| UnknownProject(name.to_owned()))?;
+        Ok(Arc::clone(lock(&self.named).entry(name.to_owned()).or_insert(Arc::new(pool))))
     }
 }
 
-/// A project in one of its folders.
-pub(super) struct Site {
+/// The open handles of a project in one of its folders.
+pub(super) struct Pool {
     environment: Environment,
     /// A project that is known only by name has none.
     folder: Option<PathBuf>,
@@ -77,7 +69,7 @@ pub(super) struct Site {
     idle: Mutex<Vec<(Instant, Project)>>,
 }
 
-impl Site {
+impl Pool {
     fn new(environment: Environment, folder: Option<PathBuf>) -> Self {
         Self { environment, folder, rules_of: None, idle: Mutex::default() }
     }
@@ -109,11 +101,11 @@ impl Site {
             let known = store.checkout_at(name.trim_end_matches('/'))?;
             Ok(known.map(|known| (known.project.id, Some(known.path.into()))))
         })?;
-        let site = |(project, folder): (ProjectId, _)| {
+        let pool = |(project, folder): (ProjectId, _)| {
             let project = Some(project.as_str().to_owned());
             Self::new(Environment { project, ..self.environment.clone() }, folder).with_rules()
         };
-        found.map(site).transpose()
+        found.map(pool).transpose()
     }
 
     pub(super) fn with_project<T>(&self, work: impl FnOnce(&Project) -> Result<T>) -> Result<T> {

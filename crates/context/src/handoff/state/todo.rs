@@ -14,7 +14,7 @@ static NOT_YET_WORDS: Table = Table::new(include_str!("../../../data/not-yet-wor
 const ITEM_BYTES: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct Todo {
     items: Vec<Item>,
     /// Whether the items are a numbered list in a reply, which nothing but prose keeps up to date.
     is_prose: bool,
@@ -53,12 +53,14 @@ impl Status {
     }
 }
 
-impl Plan {
+impl Todo {
     pub(super) fn follow(&mut self, call: &ToolCall, result: &ToolResult) {
         match call.kind() {
             ToolKind::Propose => {
                 self.proposal = call.field("plan").map(|plan| (plan.to_owned(), !result.failed));
-                self.mode.take_if(|_| !result.failed);
+                if !result.failed {
+                    self.mode = None;
+                }
             }
             _ if result.failed => {}
             ToolKind::Plan => {
@@ -133,8 +135,10 @@ impl Plan {
             (self.items, self.is_prose) = (items, true);
             return;
         }
-        let clauses = reply.split(['.', ';', ',', '\n']).filter(|_| self.is_prose);
-        for clause in clauses.map(str::to_lowercase) {
+        if !self.is_prose {
+            return;
+        }
+        for clause in reply.split(['.', ';', ',', '\n']).map(str::to_lowercase) {
             if !DONE_WORDS.is_mentioned_in(&clause) || NOT_YET_WORDS.is_mentioned_in(&clause) {
                 continue;
             }

@@ -20,8 +20,8 @@ use super::Family;
 use crate::folder::RunFolder;
 use crate::lock;
 
-/// The hidden subcommand with which the binary must call [`guard`].
-pub const GUARD_COMMAND: &str = "run-guard";
+/// The hidden subcommand with which the binary must call [`watchdog`].
+pub const WATCHDOG_COMMAND: &str = "run-guard";
 
 #[derive(Serialize, Deserialize)]
 enum Order {
@@ -35,15 +35,15 @@ enum Order {
 }
 
 /// The supervisor's end.
-pub(super) struct Guard(Mutex<Child>);
+pub(super) struct Watchdog(Mutex<Child>);
 
-impl Guard {
+impl Watchdog {
     pub(super) fn start() -> Result<Self> {
         let start = || {
             let mut command = Command::new(env::current_exe()?);
             // In a group of its own, it outlives a kill of ours or of the command's.
             command
-                .arg(GUARD_COMMAND)
+                .arg(WATCHDOG_COMMAND)
                 .process_group(0)
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
@@ -79,14 +79,14 @@ impl Guard {
 
     fn send(&self, order: &Order) {
         if let (Some(pipe), Ok(line)) = (&mut lock(&self.0).stdin, serde_json::to_string(order)) {
-            // Should the guard be killed too, the next run clears up.
+            // Should the watchdog be killed too, the next run clears up.
             let _ = pipe.write_all(format!("{line}\n").as_bytes());
         }
     }
 }
 
-/// The guard's own `main`.
-pub fn guard() -> Result<()> {
+/// The watchdog's own `main`.
+pub fn watchdog() -> Result<()> {
     let (sender, orders) = mpsc::channel();
     thread::spawn(move || {
         let lines = io::stdin().lock().lines().map_while(Result::ok);
@@ -97,9 +97,12 @@ pub fn guard() -> Result<()> {
 
     let (mut family, mut last_mark, mut deadline) = (None::<Family>, None, None::<Instant>);
     loop {
-        let wait = deadline
-            .filter(|_| family.is_some())
-            .map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        let wait = match deadline {
+            Some(deadline) if family.is_some() => {
+                deadline.saturating_duration_since(Instant::now())
+            }
+            _ => Duration::MAX,
+        };
         match orders.recv_timeout(wait) {
             Ok(Order::Watch { mark, leader }) => {
                 last_mark = Some(mark.clone());

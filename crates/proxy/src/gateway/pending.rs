@@ -4,13 +4,13 @@ use anyhow::Result;
 use throughline_base::Digest;
 use throughline_context::{Fill, Usage};
 use throughline_engine::Project;
-use throughline_engine::context::{Meter, Subject};
+use throughline_engine::context::{Meter, PROXY_HOST, Subject};
 
 use super::trail::{Snapshot, joined};
-use super::{HOST, Options, Reply, Windows};
+use super::{Options, Reply, Windows};
 
 /// All that must be kept of a request while its reply is under way.
-pub(super) struct Receipt {
+pub(super) struct PendingReply {
     pub key: Digest,
     pub snapshot: Snapshot,
     pub model: Option<String>,
@@ -25,7 +25,7 @@ pub(super) struct Receipt {
     pub stored_conversation: Option<Digest>,
 }
 
-impl Receipt {
+impl PendingReply {
     pub(super) fn settle(&self, project: &Project, options: &Options, reply: &Reply) -> Result<()> {
         let (store, now) = (&project.store, project.now());
         let mut snapshot = self.snapshot.clone();
@@ -37,15 +37,14 @@ impl Receipt {
 
         // Another conversation may open in the same words, get another brief and take over the snapshot.
         // Reasoning is bound to the brief that it saw, so its signature leads back to this one.
-        let signed = reply
-            .signature
-            .as_ref()
-            .filter(|_| self.opens)
-            .map(|signature| joined(self.key, signature));
+        let signed = match &reply.signature {
+            Some(signature) if self.opens => Some(joined(self.key, signature)),
+            _ => None,
+        };
         let stored = self.stored_in.zip(reply.id.as_ref()).map(|(scope, id)| joined(scope, id));
         let subject = Subject {
             id: &self.snapshot.conversation,
-            host: HOST,
+            host: PROXY_HOST,
             model: self.model.as_deref(),
             ..self.windows.subject(options)
         };
