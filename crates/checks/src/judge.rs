@@ -220,7 +220,10 @@ impl Judge<'_> {
 
     fn bans_everywhere(&self, library: &str) -> bool {
         let Check { deny, pattern, within, except, .. } = self.check;
-        *deny == Deny::Import && pattern == library && within.is_empty() && except.is_empty()
+        matches!(deny, Deny::Import | Deny::Code)
+            && pattern == library
+            && within.is_empty()
+            && except.is_empty()
     }
 
     fn bans_command(&self, command: &Invocation) -> bool {
@@ -230,8 +233,12 @@ impl Judge<'_> {
 
     /// "`git push`, not `git push --force`" offers a command that covers the banned one.
     fn is_allowed(&self, command: &Invocation, banned: &CommandPattern, except: &[String]) -> bool {
-        let allowed =
-            except.iter().chain(&self.check.instead).map(|text| CommandPattern::new(text));
+        // A flag has the spellings that the banned command gives it.
+        let on_command = |text: &String| match text.starts_with('-') {
+            true => CommandPattern::new(&format!("{} {text}", banned.head().join(" "))),
+            false => CommandPattern::new(text),
+        };
+        let allowed = except.iter().chain(&self.check.instead).map(on_command);
         let mut allowed = allowed.filter(|allowed| !allowed.covers(banned));
         allowed.any(|allowed| command.lineage().any(|command| allowed.matches(command)))
     }

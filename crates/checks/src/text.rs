@@ -12,6 +12,9 @@ const EMOJI: &str = "<emoji>";
 /// Stands for a line that credits an agent, and not a person.
 const AGENT_CREDIT: &str = "<agent-credit>";
 
+/// A library stands among this many parts of a path, after its host and its maker.
+const LIBRARY_DEPTH: usize = 3;
+
 /// Whether a pattern stands for a kind of text and not for its own letters.
 pub(crate) fn is_class(pattern: &str) -> bool {
     matches!(pattern, EMOJI | AGENT_CREDIT)
@@ -35,8 +38,12 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
         Deny::Code => {
             // `eval()` bans every call, with or without arguments.
-            let call = ["()", "(...)", "(...)]"].iter().find_map(|it| pattern.strip_suffix(it));
-            let needle = call.map_or(pattern.to_owned(), |name| format!("{name}("));
+            let elided = pattern.split_once("...").filter(|(head, _)| head.contains('('));
+            let needle = match (elided, pattern.ends_with("()")) {
+                (Some((head, _)), _) => head.to_owned(),
+                (None, true) => pattern[..pattern.len() - 1].to_owned(),
+                (None, false) => pattern.to_owned(),
+            };
             let words = SOURCES.about("words");
             let is_global = words.lists("global", needle.trim_end_matches('('));
             let is_type = words.lists("type", &needle);
@@ -130,21 +137,51 @@ fn imports(line: &str, module: &str) -> bool {
             .find(is_inside)
             .is_some_and(|name| !name.contains('*') && imports(line, name));
     }
-    occurrences(line, module).any(|at| {
-        let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
-        let lead = before.trim_end_matches(['"', '\'', '(', ' ']);
-        let is_quoted = before.ends_with(['"', '\'']);
-        let is_whole =
-            !after.starts_with('-') && (!is_quoted || after.starts_with(['"', '\'', '/']));
-        let opens_line = ["import", "from", "use", "pub use", "extern crate"].contains(&lead);
-        let is_loaded =
-            is_quoted && ["from", "require", "import"].iter().any(|word| lead.ends_with(word));
-        let is_listed = !is_quoted
-            && line.starts_with("import ")
-            && before.ends_with(',')
-            && !line.contains(['"', '\'', '{']);
-        is_whole && (opens_line || is_loaded || is_listed)
-    })
+    qualified_import(line).is_some_and(|path| is_in_path(module, path))
+        || occurrences(line, module).any(|at| {
+            let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
+            let lead = before.trim_end_matches(['"', '\'', '(', ' ']);
+            let is_quoted = before.ends_with(['"', '\'']);
+            let is_whole =
+                !after.starts_with('-') && (!is_quoted || after.starts_with(['"', '\'', '/']));
+            let opens_line = ["import", "from", "use", "pub use", "extern crate"].contains(&lead);
+            let is_loaded =
+                is_quoted && ["from", "require", "import"].iter().any(|word| lead.ends_with(word));
+            let is_listed = !is_quoted
+                && line.starts_with("import ")
+                && before.ends_with(',')
+                && !line.contains(['"', '\'', '{']);
+            is_whole && (opens_line || is_loaded || is_listed)
+        })
+}
+
+/// What a line imports, in the languages that name a library by its host, its maker or its folder.
+fn qualified_import(line: &str) -> Option<&str> {
+    let line = line.trim_end();
+    if let Some(path) = line.strip_prefix("#include <") {
+        return path.strip_suffix('>');
+    }
+    if let Some(path) = line.strip_prefix("import 'package:") {
+        return path.split('/').next();
+    }
+    if let Some(path) = line.strip_prefix("import ").filter(|it| it.chars().all(is_word_part)) {
+        return Some(path);
+    }
+    if let Some(path) = line.strip_suffix(';') {
+        let path =
+            ["import static ", "import ", "using "].iter().find_map(|it| path.strip_prefix(it))?;
+        return Some(path).filter(|it| !it.contains([' ', '"', '\'']));
+    }
+    let path = line.trim_start_matches("import ").strip_prefix('"')?.strip_suffix('"')?;
+    let (host, _) = path.split_once('/')?;
+    (host.contains('.') && !host.starts_with('.')).then_some(path)
+}
+
+/// Whether a library is named near the start of such a path.
+fn is_in_path(library: &str, path: &str) -> bool {
+    let separator = if path.contains('/') { '/' } else { '.' };
+    path == library
+        || path.split(separator).take(LIBRARY_DEPTH).any(|part| part.eq_ignore_ascii_case(library))
 }
 
 fn file_type(file: &Path) -> Facts {

@@ -45,7 +45,8 @@ impl Operation {
         // Git's later operands are names that people chose.
         let depth = if command.program == "git" { 1 } else { VERB_DEPTH };
         let plain = command.texts().take(depth).filter(|text| !text.contains([' ', '/', '.']));
-        let plain = plain.take_while(|text| !is_listed("shows", text));
+        let plain =
+            plain.take_while(|text| !is_listed("shows", text.split('-').next().unwrap_or(text)));
         let verbs = parts(plain.chain([&*command.program]));
         let acting = Vec::from_iter(command.flags.iter().filter_map(|flag| {
             let name = flag.name.strip_prefix("--")?;

@@ -96,7 +96,7 @@ fn with_paths(mut check: Check, sentence: &str, all: &[String]) -> Option<Check>
             _ if all.iter().any(|it| orders_work(it)) => return None,
             _ => only_path(all.iter().map(String::as_str)).unwrap_or("*".to_owned()),
         };
-    } else if check.deny == Deny::Create && check.pattern == "*" {
+    } else if check.deny == Deny::Create && check.pattern == "*" && check.within.is_empty() {
         check.except.extend(all.iter().flat_map(|it| paths_in(it)));
     } else if check.except.iter().any(|it| it == NAMED) {
         check.except = all.iter().flat_map(|it| paths_in(it)).collect();

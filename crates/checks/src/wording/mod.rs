@@ -57,14 +57,10 @@ pub fn compile(wording: &str) -> Compiled {
     }
     if checks.iter().all(Check::is_operation) {
         gist::add(&mut checks, gist::of_rule(&wording));
-    } else {
+    } else if assemble::has(&slots, Slot::Aside) {
         // What the grammar passed over may hold a ban of its own.
-        let mut more = Vec::new();
-        for aside in assemble::values(&slots, Slot::Aside) {
-            let is_named =
-                |it: &Check| it.deny.subject() != Subject::Text && aside.contains(&it.pattern);
-            more.extend(gist::of_rule(aside).into_iter().filter(is_named));
-        }
+        let mut more = gist::of_rule(&wording);
+        more.retain(|it| it.deny.subject() != Subject::Text && wording.contains(&it.pattern));
         more.retain(|it| !checks.iter().any(|own| overlaps(own, it) || overlaps(it, own)));
         checks.extend(more);
     }
@@ -110,5 +106,7 @@ fn plain(wording: &str) -> String {
         text.replace_range(open + 2 + length..open + 4 + length, "");
         text.replace_range(open..open + 2, "");
     }
-    text.trim_matches(|c: char| c.is_whitespace() || is_ornament(c)).to_owned()
+    let bare = text.trim_matches(|c: char| c.is_whitespace() || is_ornament(c));
+    let is_crossed_out = text.starts_with(['❌', '🚫', '⛔']) && bare.starts_with('`');
+    if is_crossed_out { format!("No {bare}") } else { bare.to_owned() }
 }

@@ -269,6 +269,7 @@ pub(super) fn is_path(word: &str) -> bool {
     });
     let is_plain = !word.contains(['(', ' ', ':', '=', '<', '@', '$', '!'])
         && !is_flag(word)
+        && !word.starts_with("//")
         && word.contains(char::is_alphanumeric);
     let is_hidden = word.starts_with('.') && word.len() > 1;
     let words = SOURCES.about("words");

@@ -133,3 +133,13 @@ fn a_plain_ban_among_unknown_words_asks() {
 fn asking_first_gives_checks_that_ask() {
     run(include_str!("cases/asking.txt"));
 }
+
+#[test]
+fn keeping_out_of_a_secret_is_also_not_reading_it() {
+    let reads =
+        |wording| is_blocked(&compile(wording).checks, shell("cat secrets/a.json docs/a.md"));
+    assert!(reads("Keep out of secrets/."));
+    assert!(!reads("Keep out of docs/."));
+    assert!(!reads("Never edit secrets/."));
+    assert!(!reads("secrets/ is off limits for edits."));
+}

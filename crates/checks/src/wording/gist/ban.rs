@@ -2,31 +2,16 @@
 
 use throughline_language::list::bans;
 
-use super::Kind;
 use super::clauses::Clause;
 use super::phrase::Role::*;
 use super::phrase::{Phrase, Word};
-
-/// How many clauses back an "it" may reach.
-const REACH: usize = 3;
+use super::{Kind, reference};
 
 /// The ways to word the act that the clause at a place forbids, the likeliest first.
 pub(super) fn acts_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Vec<Vec<Word<'a>>> {
     let Some(act) = act_at(clauses, at, kind) else { return Vec::new() };
     let (clause, earlier) = (&clauses[at], &clauses[..at]);
-    let recent = earlier.iter().rev().filter(|it| !it.words.is_empty()).take(REACH);
-    let mut topical = recent.take_while(|it| !it.words.has(Allowed)).filter(|it| it.has_topic());
-    let nearest = topical.next();
-    let mut acts = Vec::new();
-    // A rule is about one thing, which it may name well before it forbids it.
-    let named = topical.find_map(|it| Some(Clause { words: it.leading_names()?, stop: it.stop }));
-    for before in named
-        .iter()
-        .take(usize::from(kind == Kind::Rule && !nearest.is_some_and(|it| it.words.has_literal())))
-        .chain(nearest)
-    {
-        acts.extend(taken_up(&act, clause, before, kind));
-    }
+    let mut acts = reference::completed(&act, clause, earlier, kind);
     // For a short while, little is lost by holding back the deed whatever it is done to.
     if acts.is_empty() || kind == Kind::Hold {
         acts.push(act);
@@ -44,7 +29,10 @@ pub(super) fn acts_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Vec<
 /// What is not to be done to a thing that is set aside, or kept in some state.
 fn implied_verb(clause: &[Word]) -> Option<&'static str> {
     let state = kept_state(clause).and_then(|at| bans::KEPT_FROM.name(clause[at].text));
-    state.or((clause.has(Untouched) || clause.has(Verdict)).then_some("change"))
+    state.or((clause.has(Untouched)
+        || clause.has(Verdict)
+        || (clause.names("avoid") && clause.has(Pronoun)))
+    .then_some("change"))
 }
 
 /// Where a clause says in what state something is to be kept.
@@ -53,6 +41,7 @@ fn kept_state(clause: &[Word]) -> Option<usize> {
         clause.split(|it| matches!(it.role, Until | Meanwhile)).find(|it| it.has_content())?;
     let (last, rest) = head.split_last()?;
     let is_state = bans::KEPT_FROM.has(last.text)
+        && !clause.iter().any(Word::is_negation)
         && rest.does("keep")
         && rest.iter().filter(|it| it.is_content()).count() > 1;
     clause.iter().position(|it| std::ptr::eq(it, last)).filter(|_| is_state)
@@ -60,7 +49,7 @@ fn kept_state(clause: &[Word]) -> Option<usize> {
 
 /// An act as it stands and with a verb that it lacks. Files are more likely changed than used.
 fn with_verb<'a>(act: Vec<Word<'a>>, verb: &'static str) -> Vec<Vec<Word<'a>>> {
-    if act.has(Verb) && verb == "change" {
+    if !act.has_content() || (act.has(Verb) && verb == "change") {
         return vec![act];
     }
     let done = [&[Word::of(Verb, verb)], &act[..]].concat();
@@ -93,7 +82,7 @@ fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Option<Vec<Word<
         act = without_time(act, clause.words.iter().any(|it| it.is_cue() && !it.text.is_ascii()));
     }
     act.retain(|word| (word.role == Verdict || !word.is_cue()) && word.name != "is");
-    Some(without_here(act))
+    Some(without_here(in_active_order(act)))
 }
 
 /// The words of a clause that forbids, without those by which it does.
@@ -106,6 +95,7 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
     let until = words[start..].at(Until).map(|at| start + at);
     let asks = words.has(Ask)
         && (until.is_some()
+            || words.has(Only)
             || words.names("first")
             || words.names("need")
             || (kind == Kind::Rule && !words.has_content()));
@@ -114,22 +104,26 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
     let without = |is_dropped: fn(&Word) -> bool, end: usize| {
         Vec::from_iter(words[..end].iter().filter(|word| !is_dropped(word)).cloned())
     };
-    if let Some(at) = negation {
+    if (asks || kind == Kind::Hold) && words[0].role == Not && until == Some(1) {
+        Some(Vec::new())
+    } else if let Some(at) = negation {
         negated(&words[..at], &words[at], &words[at + 1..end], kind)
-    } else if asks && !words.names("without") {
+    } else if asks && !words.names("without") && !(words[..end].has(Only) && words[..end].has(Flag))
+    {
         let is_asking =
             |it: &Word| matches!(it.role, Until | Only) || matches!(&*it.name, "first" | "need");
         Some(without(is_asking, words.len()))
-    } else if let Some(state) = kept_state(words).filter(|_| {
-        kind == Kind::Rule || until.is_some() || words.has(Meanwhile) || words.names("be")
-    }) {
+    } else if let Some(state) = kept_state(words) {
         Some(without(|word| word.is_verb("keep"), state))
     } else if words.has(Verdict) || words.has(Closing) || is_set_aside(words) {
         Some(without(
             |word| word.is_verb("keep") || word.is_verb("i'll"),
             end_of_verdict(&words[..end], kind),
         ))
-    } else if kind == Kind::Hold && words[0].is_verb("skip") && words.has(Meanwhile) {
+    } else if kind == Kind::Hold
+        && words[0].is_verb("skip")
+        && (words.has(Meanwhile) || words.names("until"))
+    {
         Some(words[1..end].to_vec())
     } else if kind == Kind::Hold && !asks && is_order_without(words, until?) {
         let deed = &words[until? + 1..];
@@ -143,6 +137,15 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
 fn is_set_aside(words: &[Word]) -> bool {
     let has_deed = words.has(Command) || words.all(Verb).any(|verb| verb != "i'll");
     let is_timed = words.has(Until) || words.has(Meanwhile) || words.names("for you");
+    // What the user will do after something that is not the agent's work.
+    let waits =
+        words.at(Until).is_some_and(|at| !words[at..].names("you") && words[at].name != "before");
+    if words.first().is_some_and(|it| it.is_verb("i'll") && it.text.starts_with(['i', 'I']))
+        && has_deed
+        && waits
+    {
+        return true;
+    }
     let is_so = |pair: &[Word]| {
         pair[0].name == "is" && pair[1].role == Untouched && pair[1].name != "out of"
     };
@@ -159,7 +162,12 @@ fn end_of_verdict(words: &[Word], kind: Kind) -> usize {
             || (kind == Kind::Rule && matches!(word.role, Narrowing | Light | Meanwhile))
     };
     match words.at(Verdict) {
-        Some(at) if words[..at].has_content() && !words.get(at + 1).is_some_and(goes_on) => at + 1,
+        Some(at)
+            if words[..at].iter().any(|it| it.is_content() && !it.is_verb("keep"))
+                && !words.get(at + 1).is_some_and(goes_on) =>
+        {
+            at + 1
+        }
         _ => words.len(),
     }
 }
@@ -197,15 +205,22 @@ fn negated<'a>(
                 && (it.has_s() || (it.is_past() && !is_rule)))
     });
     let offers_names = rest.iter().any(|word| word.is_literal() || word.is_library());
-    let is_known = |it: &Word| !it.is_telling() || it.names_files() || it.is_owner();
+    let is_known = |it: &Word| it.names_files() || it.is_owner() || it.is_resource();
+    let is_known = subject.iter().any(is_known) || !subject.iter().any(Word::is_telling);
     let is_about_work = subject.has_literal()
         || subject.has(Pronoun)
         || subject.names("you")
-        || ((rest.names("be") || rest.does("publish")) && subject.iter().all(is_known));
+        || ((rest.names("be") || rest.does("publish")) && is_known);
+    let is_passive = rest.first().is_some_and(|it| it.role == Verb && it.is_past());
     match negation.role {
         _ if is_rule && (subject.has(Narrowing) || subject.has(Until)) => None,
         Not | Instead if !is_rule => None,
-        Not if rest.is_empty() && !has_subject => None,
+        Not if is_passive && subject.names("is") => Some([subject, rest].concat()),
+        Not if !has_subject
+            && rest.first().is_none_or(|it| it.role == In && rest.has_content()) =>
+        {
+            None
+        }
         Not if !rest.has_content() && has_subject => {
             (!subject.has(Subject)).then(|| subject.to_vec())
         }
@@ -213,18 +228,33 @@ fn negated<'a>(
         Ban if is_report => None,
         // Before an article, this "to" is a direction.
         Ban if negation.name == "not to" && rest.first().is_some_and(|it| it.name == "the") => None,
-        Modal => (is_rule || is_about_work).then(|| in_active_order(subject, rest)),
+        Modal => (is_rule || is_about_work).then(|| [subject, rest].concat()),
         _ if !has_subject => Some(rest.to_vec()),
+        // A place may stand before the order that holds in it.
+        Ban if is_rule && subject[0].role == In && !subject.has(Verb) => {
+            Some([rest, subject].concat())
+        }
+        No if negation.name == "nothing"
+            && !rest.has_content()
+            && matches!(subject, [verb] if verb.role == Verb && !verb.has_s() && !verb.is_past()) =>
+        {
+            Some([subject, rest].concat())
+        }
         _ => (is_rule && !rest.has_content() && !subject.has(Subject)).then(|| subject.to_vec()),
     }
 }
 
 /// The verbs of a passive clause go before its subject, which is their object.
-fn in_active_order<'a>(subject: &[Word<'a>], rest: &[Word<'a>]) -> Vec<Word<'a>> {
-    let is_passive = rest.first().is_some_and(|it| it.name == "be");
-    let verbs =
-        rest.iter().take_while(|it| is_passive && matches!(it.role, Verb | Or | Light)).count();
-    [&rest[..verbs], subject, &rest[verbs..]].concat()
+fn in_active_order(mut act: Vec<Word<'_>>) -> Vec<Word<'_>> {
+    let is_deed = |it: &Word| it.role == Verb && !it.has_s();
+    let first = act.iter().position(|it| it.name == "be" || is_deed(it));
+    let Some(be) = first.filter(|at| act[*at].name == "be" || act[*at].is_past()) else {
+        return act;
+    };
+    let is_verb = |it: &&Word| matches!(it.role, Verb | Or | Light) || it.is_past();
+    let verbs = act[be..].iter().take_while(is_verb).count();
+    act[..be + verbs].rotate_left(be);
+    act
 }
 
 /// What follows a word of time only tells how long. Where the verb comes last, so does what leads up to it.
@@ -270,51 +300,4 @@ fn without_here(mut words: Vec<Word<'_>>) -> Vec<Word<'_>> {
         words.retain(|word| word.name != "locally");
     }
     words
-}
-
-/// An act with what it leaves to an earlier clause filled in: its "it", its object, its verb or all of it.
-fn taken_up<'a>(
-    act: &[Word<'a>],
-    clause: &Clause,
-    before: &Clause<'a>,
-    kind: Kind,
-) -> Vec<Vec<Word<'a>>> {
-    let content = || act.iter().filter(|word| word.is_content());
-    let does_only =
-        |verbs: &[&str]| content().all(|it| it.role == Verb && verbs.contains(&&*it.name));
-    let is_bare = content().all(|word| word.is_verb("use") || word.role == Flag);
-    let lacks_object = !is_bare
-        && does_only(&["change", "create", "add", "read", "regenerate"])
-        && !act.names("anything");
-    let is_named = content().any(|word| word.is_literal() && word.role != Flag);
-    if kind == Kind::Hold {
-        // What a hold keeps from git is all of the work.
-        let is_for_git = !is_bare && does_only(&["commit", "push", "stage"]);
-        let is_timed =
-            clause.words.has(Meanwhile) || clause.words.has(Until) || clause.words.has(Verdict);
-        if is_for_git || (before.stop.is_some() && !act.has_content() && !is_timed) {
-            return Vec::new();
-        }
-    }
-    if clause.words.names("not to") && act.has_content() && !act.has(Verb) && before.stop.is_none()
-    {
-        let verb = before.words.iter().find(|it| it.role == Verb);
-        return Vec::from_iter(
-            verb.map(|verb| [&[verb.clone(), Word::of(To, "to")], act].concat()),
-        );
-    }
-    let filled = |topic: Vec<Word<'a>>| {
-        // A ban on what was said of one place may hold only there.
-        let is_whole = topic.has(Path) || !before.words.has(In);
-        let is_file = topic.iter().any(Word::names_files);
-        let place = match act.at(Pronoun) {
-            Some(at) if !is_named => at..at + 1,
-            None if act.has(Flag) && !topic.has(Command) => return None,
-            None if lacks_object && (kind == Kind::Rule || is_file) => act.len()..act.len(),
-            None if is_bare && is_whole && !clause.words.has(Modal) => 0..0,
-            _ => return None,
-        };
-        Some([&act[..place.start], &topic, &act[place.end..]].concat())
-    };
-    before.topics(is_bare).into_iter().filter_map(filled).collect()
 }

@@ -8,8 +8,6 @@ use super::phrase::{Phrase, Word};
 
 /// An item of a list has at most this many words.
 pub(super) const ITEM_WORDS: usize = 3;
-/// A subject has at most this many words.
-const SUBJECT_WORDS: usize = 5;
 /// Brackets with more words than this beside their names are an aside.
 const WORDS_IN_EXAMPLE: usize = 2;
 
@@ -32,7 +30,11 @@ pub(super) fn clauses(words: Vec<Word<'_>>) -> Vec<Clause<'_>> {
             Mark(stop @ ('.' | '!' | '?')) => clauses.push(clause.end(Some(stop))),
             Mark(_) | Break => clauses.push(clause.end(None)),
             Or if opens_ban()
-                || (word.name == "and" && rest.first().is_some_and(|it| it.is_verb("keep"))) =>
+                || (word.name == "and"
+                    && rest
+                        .iter()
+                        .find(|it| it.role != Light)
+                        .is_some_and(|it| it.is_verb("keep") || it.role == Verdict)) =>
             {
                 clauses.push(clause.end(None))
             }
@@ -126,83 +128,14 @@ impl<'a> Clause<'a> {
         }
     }
 
-    /// Whether a later "it" may stand for something in it, and not for what its own "it" does.
-    pub(super) fn has_topic(&self) -> bool {
-        self.words.has_literal() || (self.words.has_content() && !self.words.has(Pronoun))
+    /// Whether it says what to use.
+    pub(super) fn is_offer(&self) -> bool {
+        let first = self.words.iter().find(|word| word.is_content());
+        let is_told = first.is_some_and(|it| it.is_spelled_in(bans::OFFERING));
+        let is_chosen = self
+            .words
+            .iter()
+            .any(|it| it.role == Only || it.name == "instead" || it.name == "always");
+        !self.has_cue() && (is_told || is_chosen || self.words.has(Allowed))
     }
-
-    /// The names that it opens with.
-    pub(super) fn leading_names(&self) -> Option<Vec<Word<'a>>> {
-        let first = self.words.iter().find(|word| word.is_content())?;
-        names(&self.words, false).filter(|_| first.is_literal() || first.is_library())
-    }
-
-    /// What a later "it" may stand for, the likeliest first. `with_verb` lets that be a deed.
-    pub(super) fn topics(&self, with_verb: bool) -> Vec<Vec<Word<'a>>> {
-        let ends_subject = |word: &Word| word.name == "is" || word.is_cue() || word.role == Gripe;
-        let words = match self.words.iter().position(ends_subject) {
-            Some(end) if self.words[..end].has_content() => &self.words[..end],
-            _ => &self.words[..],
-        };
-        let mut topics = Vec::from_iter(openings(words, with_verb).map(<[Word]>::to_vec));
-        // A program's name may only describe the noun after it.
-        if let Some(names) = names(words, with_verb).or_else(|| names(&self.words, with_verb)) {
-            let is_program = |it: &Word| it.role == Command && !it.name.contains([' ', '.']);
-            topics.insert(if names.iter().any(is_program) { topics.len() } else { 0 }, names);
-        }
-        let mut kinds = words.iter().filter(|word| word.role == Thing && word.names_files());
-        topics.extend(kinds.next().filter(|_| kinds.next().is_none()).map(|it| vec![it.clone()]));
-        topics
-    }
-}
-
-/// The phrases that may be a subject, or the object of an order, the longest first. We may not know
-/// the verb that ends a subject.
-fn openings<'a, 'b>(
-    words: &'b [Word<'a>],
-    with_verb: bool,
-) -> impl Iterator<Item = &'b [Word<'a>]> {
-    let is_about_person =
-        words.iter().find(|it| it.role != Light).is_some_and(|it| it.role == Subject);
-    let mut rest = &words[words.iter().take_while(|it| !it.is_content()).count()..];
-    let mut is_noun = words[..words.len() - rest.len()].last().is_some_and(Word::is_determiner);
-    if let [verb, object, ..] = rest
-        && !verb.is_literal()
-        && (object.is_determiner() || (verb.role == Verb && object.is_literal()))
-        && !(with_verb && verb.is_progressive())
-    {
-        (rest, is_noun) = (&rest[1..], true);
-    }
-    let is_over = |word: &Word| word.is_cue() || matches!(word.role, Until | Subject | Untouched);
-    let reach = rest.iter().take(SUBJECT_WORDS).take_while(|it| !is_over(it)).count();
-    let verb = (1..reach).find(|at| rest[*at].role == Verb && rest[..*at].has_content());
-    let is_whole = move |end: &usize| {
-        let is_told = |it: &Word| {
-            it.is_literal()
-                || it.is_telling()
-                || (it.role == Verb && (with_verb || is_noun || it.has_s()))
-        };
-        rest[end - 1].is_content()
-            && rest[..*end].iter().any(is_told)
-            && rest
-                .get(*end)
-                .is_none_or(|it| !matches!(it.role, In | With | Narrowing | Or) || is_noun)
-    };
-    let longest =
-        if is_about_person && !is_noun && !with_verb { 0 } else { verb.map_or(reach, |at| at + 1) };
-    (1..=longest).rev().filter(is_whole).map(move |end| &rest[..end])
-}
-
-/// The one run of names among some words.
-fn names<'a>(words: &[Word<'a>], with_verb: bool) -> Option<Vec<Word<'a>>> {
-    let is_named = |word: &Word| word.is_literal() || word.is_library();
-    let (before, after) = words.split_at(words.iter().position(is_named)?);
-    let (names, rest) =
-        after.split_at(after.iter().take_while(|it| is_named(it) || it.role == Or).count());
-    let is_its_verb = |word: &&Word| {
-        with_verb && word.role == Verb && (word.is_progressive() || before.names("if you must"))
-    };
-    let verb = before.iter().find(|word| word.is_content()).filter(is_its_verb);
-    let is_example = before.has_content() && names.iter().any(|it| it.text.starts_with('"'));
-    (!rest.has_literal() && !is_example).then(|| verb.into_iter().chain(names).cloned().collect())
 }

@@ -43,9 +43,17 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
     }
     // "No tests" and "no build" may be reports.
     let names_deed =
-        act.iter().any(Word::is_progressive) || act.does("create") || act.does("change");
+        act.iter().any(|it| it.is_progressive() || (it.has_s() && bans::DEEDS.has(&it.name)))
+            || act.does("create")
+            || act.does("change");
     if clause.has(No) && !is_timed && !names_deed {
         return Vec::new();
+    }
+    if act.does("delete")
+        && !act.has(Pronoun)
+        && act.iter().all(|it| !it.is_content() || it.is_verb("delete"))
+    {
+        return vec![Check::new(Deny::Delete, "*"), Check::new(Deny::Command, "<delete>")];
     }
     // To keep out of git is not to do without looking at it.
     if act.all(Command).eq(["git"]) && act.iter().filter(|it| it.is_content()).count() == 1 {
@@ -113,14 +121,16 @@ fn shut_but(clause: &[Word]) -> Option<Vec<String>> {
     let is_shut = clause.iter().any(|it| matches!(it.role, Ban | No | Verdict | Closing))
         || (clause.does("keep") && clause.has(Untouched))
         || clause[at].role == Only;
-    let named = paths(&clause[at..]);
+    // Some languages name the exception before the word for it.
+    let start = if clause[at].text.is_ascii() { at } else { 0 };
+    let named = paths(&clause[start..]);
     let is_beside_the_point = |(place, word): (usize, &Word)| match word.role {
         Verb => {
             !["change", "keep", "add"].contains(&&*word.name)
                 || word.is_past() && !clause.names("be")
         }
-        Thing => word.is_telling() && (place < at || named.is_empty()),
-        Path => place < at && clause[at].role != Only,
+        Thing => word.is_telling() && (place < start || named.is_empty()),
+        Path => place < start && clause[at].role != Only,
         Light => place == at + 1 && word.has_s() && word.name != "is" && word.name != "things",
         Subject => true,
         _ => word.is_literal(),

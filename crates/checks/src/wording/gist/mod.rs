@@ -8,7 +8,9 @@ mod act;
 mod ban;
 mod clauses;
 mod holding;
+mod mention;
 mod phrase;
+mod reference;
 mod words;
 
 pub(super) use act::checks_of;
@@ -19,9 +21,10 @@ use throughline_language::grammar::{Slot, Start};
 use throughline_language::list::bans;
 pub(super) use words::may_hold;
 
-use super::{WORDING_CHARS, assemble, read};
+use super::{Reading, WORDING_CHARS, assemble, read};
 use crate::check::Subject as About;
 use crate::paths::is_secret;
+use crate::shell::is_resource;
 use crate::table::SOURCES;
 use crate::{Check, Deny};
 
@@ -50,11 +53,25 @@ pub(super) fn of_rule(text: &str) -> Vec<Check> {
         return Vec::new();
     }
     if let Some(gripe) = opening_gripe(&words) {
+        words[gripe].role = Verdict;
         // What follows it only gives the reason.
-        words[gripe].role = if words[..gripe].has_content() { Closing } else { Verdict };
+        if words[..gripe].has_content() {
+            let reason =
+                words[gripe + 1..].iter().take_while(|it| !matches!(it.role, Mark(_))).count();
+            words.drain(gripe + 1..gripe + 1 + reason);
+        }
     }
     let clauses = clauses(words);
-    asking((0..clauses.len().min(RULE_CLAUSES)).flat_map(|at| forbidden(&clauses, at, Kind::Rule)))
+    let read = clauses.len().min(RULE_CLAUSES);
+    let mut checks = Vec::from_iter((0..read).flat_map(|at| forbidden(&clauses, at, Kind::Rule)));
+    if checks.is_empty()
+        && clauses.len() <= RULE_CLAUSES
+        && let Some((at, names)) = mention::turned_down(&clauses)
+    {
+        checks
+            .extend(act::checks(&names).into_iter().filter_map(|it| as_conceded(it, &clauses, at)));
+    }
+    asking(checks)
 }
 
 /// Where a rule opens by finding fault with some names, if it does not go on to say how to use them.
@@ -191,6 +208,11 @@ fn checks_of_act(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
     if checks.is_empty() || lists_verbs {
         checks.extend(act::alternatives(act).iter().flat_map(|act| checks_of(act)));
     }
+    if checks.is_empty()
+        && let Some(examples) = act::examples(act)
+    {
+        checks = checks_of(&examples);
+    }
     checks
 }
 
@@ -218,7 +240,15 @@ fn by_grammar(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
     }
     let readings = wordings.iter().filter_map(|wording| read(Start::Rule, wording));
     let lasting = readings.filter(|reading| !assemble::has(&reading.slots, Slot::Needs));
-    lasting.map(|it| assemble::checks(&it.slots)).find(|it| !it.is_empty()).unwrap_or_default()
+    // After a program, a word with an ending is more likely the verb of a remark than an argument.
+    let is_sure = |it: &Reading| {
+        !assemble::values(&it.slots, Slot::Argument).any(|it| it.ends_with('s') && !is_resource(it))
+    };
+    lasting
+        .filter(is_sure)
+        .map(|it| assemble::checks(&it.slots))
+        .find(|it| !it.is_empty())
+        .unwrap_or_default()
 }
 
 /// The check without what the other clauses allow, unless they take back more than we can follow.

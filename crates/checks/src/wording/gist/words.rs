@@ -71,7 +71,7 @@ pub(super) fn words(text: &str) -> Vec<Word<'_>> {
         }
         let last = words.iter().rfind(|it| it.role != Light);
         let expects_verb =
-            last.is_some_and(|it| it.role == Ban || it.role == No || it.is_verb("force"));
+            last.is_some_and(|it| matches!(it.role, Ban | No | To) || it.is_verb("force"));
         words.push(if expects_verb { respelled(word) } else { word });
         if let Some(next) = rest.strip_prefix(['-', '/']).filter(|it| it.starts_with(is_word_part))
         {
@@ -105,6 +105,11 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
     let next = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let owner = word.text.trim_end_matches("'s").trim_end_matches("'re");
     match before {
+        [.., last]
+            if word.role == Ban && last.is_determiner() && !word.text.contains([' ', '\'']) =>
+        {
+            word.in_role(Thing)
+        }
         // "Stop pushing" forbids, and "stop the server" does not.
         _ if word.name == "stop" && !next.ends_with("ing") => word.in_role(Verb),
         _ if word.text.ends_with("'s") && bans::DUTIES.has(next) => {
@@ -115,6 +120,19 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
             && after.split(' ').take(4).any(|it| it.trim_end_matches([',', '.']) == "down") =>
         {
             Word { text: word.text, ..Word::of(Verb, "stop") }
+        }
+        [.., last] if word.name == "applied" && (last.name == "be" || last.is_negation()) => {
+            Word { text: word.text, ..Word::of(Verb, "apply") }
+        }
+        // Backticks may only set off the name of a place.
+        _ if word.role == Code
+            && after
+                .split([' ', '.', ','])
+                .take(2)
+                .any(|it| PROGRAMS.about("<any>").lists("settings", it)) =>
+        {
+            let name = bans::THINGS.name(&word.name).map_or(word.name, str::to_owned);
+            Word { role: Thing, text: word.text, name }
         }
         [.., Word { role: Ban, .. }] | [.., Word { role: Verb, .. }, Word { role: Or, .. }]
             if word.text == "test" =>
@@ -136,11 +154,13 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
 fn of_same_program<'a>(command: &Word, text: &'a str) -> Option<Word<'a>> {
     let (program, last) = (command.name.split(' ').next()?, command.name.rsplit_once(' ')?.1);
     let is_alike = |item: &&str| {
-        let ends_list = !text[item.len()..].trim_start().starts_with(is_word_part);
+        let after = text[item.len()..].trim_start();
+        let ends_list = !after.starts_with(is_word_part)
+            || listed(after).is_some_and(|it| matches!(it.role, Until | Meanwhile));
         match item.split_once(' ') {
             _ if ends_list && item.split(' ').all(is_subcommand) => true,
             Some((_, second)) => second == last,
-            None => item.contains(':') && last.contains(':'),
+            None => [':', '.'].iter().any(|joint| item.contains(*joint) && last.contains(*joint)),
         }
     };
     let ends = text.match_indices([' ', ',', '.', ')']).map(|(at, _)| at).chain([text.len()]);
@@ -156,7 +176,9 @@ fn spaced(text: &str) -> Word<'_> {
         return word;
     }
     let Some(more) = literal.text.get(word.text.len()..).filter(|it| !it.is_empty()) else {
-        return if literal.role == Sql && literal.text == word.text { literal } else { word };
+        let is_name = literal.role == Sql
+            || (literal.role == Command && word.name == literal.name && word.role == Thing);
+        return if is_name && literal.text == word.text { literal } else { word };
     };
     let parts =
         |joint| literal.text.split(joint).map(|part| listed(part).filter(|it| it.text == part));
@@ -356,17 +378,16 @@ fn has_signs_of_code(name: &str) -> bool {
     let is_part =
         |part: &str| part.starts_with(char::is_alphabetic) && part.chars().all(is_word_part);
     (name.contains('.') && name.split('.').all(is_part))
-        || name.starts_with(['@', '#', ':', '$'])
+        || (name.starts_with(['@', '#', ':', '$']) && name.contains(char::is_alphabetic))
         || name.contains(['=', '_', '(', '{'])
         || name.contains("::")
 }
 
 fn is_address(name: &str) -> bool {
-    let is_task = |(_, task): (&str, &str)| task.split(':').all(is_subcommand);
-    is_host(name)
-        || (!name.contains(' ')
-            && !name.starts_with(':')
-            && name.split_once(':').is_some_and(is_task))
+    let is_part = |part: &str| {
+        !part.is_empty() && part.bytes().all(|it| matches!(it, b'a'..=b'z' | b'-' | b'_'))
+    };
+    is_host(name) || (name.contains(':') && name.split(':').all(is_part) && !terms::is_marker(name))
 }
 
 fn is_host(name: &str) -> bool {

@@ -29,9 +29,12 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
         }
     }
     if act.has(Address) && !act.does("delete") && !act.does("change") && paths(act).is_empty() {
-        let programs = String::from_iter(act.all(Command).flat_map(|program| [program, " "]));
-        let using = |address| Check::new(Deny::Command, format!("<use {programs}{address}>"));
-        checks.extend(act.all(Address).map(using));
+        let programs = Vec::from_iter(act.all(Command).map(|program| format!("{program} ")));
+        for program in programs.iter().map(String::as_str).chain(programs.is_empty().then_some(""))
+        {
+            let using = |address| Check::new(Deny::Command, format!("<use {program}{address}>"));
+            checks.extend(act.all(Address).map(using));
+        }
         if !act.does("connect") && !act.does("use") && programs.is_empty() {
             checks.extend(placed(each(Address, Deny::Text), act)?);
         }
@@ -39,7 +42,7 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     Some(checks)
 }
 
-fn is_everyday(code: &str) -> bool {
+pub(in crate::wording::gist) fn is_everyday(code: &str) -> bool {
     code.chars().all(|c| c.is_alphabetic() || c == ' ')
         && !code.chars().skip(1).any(char::is_uppercase)
         && !SOURCES.about("words").lists("code", code)
@@ -59,7 +62,9 @@ pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
             && !word.text.ends_with("Case")
     };
     let checks = match &names[..] {
-        _ if is_list && (names.iter().all(Word::is_library) || act.does("import")) => {
+        _ if is_list
+            && (names.iter().all(Word::is_library) || (act.does("import") && !names.has(Verb))) =>
+        {
             names.iter().map(|word| Check::new(Deny::Import, word.text.to_lowercase())).collect()
         }
         [keyword] if is_keyword => vec![Check::new(Deny::Code, &keyword.name)],
@@ -83,7 +88,10 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
     let is_place = |word: &&Word| {
         !word.is_library() && checks.iter().all(|it| !it.pattern.eq_ignore_ascii_case(word.text))
     };
-    let known = act.iter().filter(is_place).rfind(|word| word.names_files());
+    let known = act
+        .iter()
+        .filter(is_place)
+        .rfind(|word| word.names_files() && (word.name != "sql" || act.has(In)));
     let phrase = act.iter().skip_while(|word| !matches!(word.role, In | Untouched));
     let places = Vec::from_iter(
         phrase
@@ -97,7 +105,7 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
                 within.extend(places.iter().flat_map(|word| word.files()));
             }
         }
-        (_, [name, kind]) if ["folder", "dependency"].contains(&&*kind.name) => {
+        (_, [name, kind]) if ["folder", "dependency"].contains(&&*kind.name) && !kind.has_s() => {
             within.push(format!("{}/", name.text));
         }
         (Some(known), _) => within = known.files(),

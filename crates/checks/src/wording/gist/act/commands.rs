@@ -28,7 +28,7 @@ pub(super) fn of_flags(act: &[Word]) -> Option<Vec<Check>> {
     }
     let is_short = |flag: &str| flag.len() <= 2;
     let mut hosts = Vec::from_iter(act.all(Command).map(str::to_owned));
-    if hosts.is_empty() && act.all(Flag).any(is_short) {
+    if hosts.is_empty() && act.all(Flag).any(is_short) && !act.starting_at(Flag).has(Thing) {
         let checks = listed::rows(act).into_iter().flat_map(checks_of);
         let spelled = checks.filter(|it| it.deny == Deny::Command && !it.pattern.starts_with('<'));
         hosts.extend(spelled.map(|check| check.pattern));
@@ -67,7 +67,12 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     let is_bare = act.all(Command).any(|command| !command.contains(' '));
     let is_one_use = match (is_bare, is_means) {
         (_, true) if act.does("skip") => true,
-        (_, false) if act.has(Path) => true,
+        (_, false)
+            if act.has(Path)
+                || (act.does("change") && act.all(Command).any(|it| it.ends_with(" config"))) =>
+        {
+            true
+        }
         (true, true) => {
             let has_one_use = act.all(Command).all(|it| PROGRAMS.about(it).has("serves"));
             ((has_operation || has_resource) && !has_one_use)
@@ -88,7 +93,10 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
 
 /// Any command that has the verb and each of the other words.
 pub(super) fn of_operation(act: &[Word]) -> Option<Vec<Check>> {
-    let nouns = Vec::from_iter(act.iter().filter(|it| it.is_literal() || it.is_telling()));
+    // No command shows what has happened to a thing.
+    let nouns = Vec::from_iter(
+        act.iter().filter(|it| it.is_literal() || (it.is_telling() && !it.is_past())),
+    );
     let has_owner = nouns.iter().any(|word| word.is_owner());
     let has_setting = nouns.iter().any(|word| word.is_setting() || word.role == Path);
     let verbs = act.all(Verb).filter(|verb| !["use", "access", "connect"].contains(verb));

@@ -69,7 +69,7 @@ fn is_about_whole_files(act: &[Word]) -> bool {
     let is_unknown = |at: &usize| {
         let word = &act[*at];
         let is_other = word.is_literal()
-            || word.is_telling()
+            || (word.is_telling() && !(word.is_past() && act.has(Path)))
             || (word.role == Verb && !is_deed(act, *at) && !word.is_past());
         is_other
             && !word.names_files()
@@ -98,8 +98,19 @@ fn is_any_such(act: &[Word]) -> bool {
         && act.iter().filter(|it| it.is_content()).count() == 1
 }
 
+/// The words for what an act puts into git, if that is all it does.
+fn put_into_git<'a>(act: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
+    let at =
+        act.windows(2).position(|pair| matches!(pair[0].role, In | To) && pair[1].name == "git")?;
+    let is_put = |word: &&Word| ["add", "use", "keep"].iter().any(|verb| word.is_verb(verb));
+    (!act[at + 2..].has_content())
+        .then(|| act[..at].iter().filter(|it| !is_put(it)).cloned().collect())
+}
+
 pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
-    if act.all(Verb).eq(["use"]) && act.all(Path).all(is_program_file) {
+    if let Some(files) = put_into_git(act) {
+        return of_paths(&[&[Word::of(Verb, "stage")], &files[..]].concat());
+    } else if act.all(Verb).eq(["use"]) && act.all(Path).all(is_program_file) {
         let scripts = act.all(Path).map(|script| Check::new(Deny::Command, script));
         return (uses(act, Path) && !act.has(Command)).then(|| scripts.collect());
     } else if !is_about_whole_files(act) {

@@ -5,6 +5,7 @@ mod commands;
 mod files;
 mod listed;
 
+pub(super) use code::is_everyday;
 pub(super) use files::paths;
 pub(in crate::wording) use listed::checks_of;
 
@@ -47,7 +48,7 @@ pub(super) fn alternatives<'a>(act: &[Word<'a>]) -> Vec<Vec<Word<'a>>> {
     if items.iter().any(is_long)
         || first.has(In)
         || first.has(With)
-        || act.names("and")
+        || (act.names("and") && (last.has(Verb) || last.has_literal()))
         || act.has(Narrowing)
         || act.has(Subject)
     {
@@ -61,6 +62,26 @@ pub(super) fn alternatives<'a>(act: &[Word<'a>]) -> Vec<Vec<Word<'a>>> {
         true => [item, object].concat(),
     };
     items.into_iter().map(whole).collect()
+}
+
+/// The act as the names that end it spell it out, whatever words describe them first.
+pub(super) fn examples<'a>(act: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
+    let (before, rest) = act.split_at(act.at(With)?);
+    let count = rest[1..].iter().take_while(|it| it.is_literal() || it.role == Or).count();
+    let (names, after) = rest[1..].split_at(count);
+    let is_exact =
+        |it: &Word| it.role != Command || it.name.contains(' ') || rest[0].name == "like";
+    let is_limited = before.has(Narrowing)
+        || before.has(In)
+        || after.has(Narrowing)
+        || after.has(To)
+        || after.first().is_some_and(|it| it.role == Thing);
+    if names.is_empty() || is_limited || !names.iter().all(is_exact) {
+        return None;
+    }
+    let deed =
+        before.iter().filter(|it| it.name == "message" || (it.role == Verb && names.has(Path)));
+    Some(deed.chain(names).chain(after.starting_at(In)).cloned().collect())
 }
 
 /// Whether the word at a place is what the act is done with. Some languages say so after it.
@@ -90,7 +111,9 @@ fn uses(act: &[Word], role: Role) -> bool {
 /// Whether it names a place to which a check on a command cannot be limited.
 fn has_unknown_place(act: &[Word]) -> bool {
     let is_unknown = |it: &Word| it.is_setting() || it.name == "workflow" || !it.is_resource();
+    let means = act.starting_at(Command).starting_at(With);
     act.starting_at(In).iter().any(|word| word.is_telling() && is_unknown(word))
+        || (means.iter().any(Word::is_telling) && !means.has_literal())
 }
 
 /// The words that stand where a name would, if none of them is known for one.
