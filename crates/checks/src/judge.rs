@@ -1,12 +1,13 @@
 //! Whether a plan breaks a check.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use fast_glob::glob_match;
 use throughline_base::text::normalize;
 
 use crate::check::Subject;
-use crate::effects::{Effect, Event, Replaces};
+use crate::effects::{Effect, Event, Replaces, unstaged_by};
 use crate::paths::{Place, TESTS, tidy};
 use crate::shell::{CommandPattern, Invocation};
 use crate::text::{lines_with, tests_start};
@@ -67,6 +68,32 @@ impl Plan {
         created.collect()
     }
 
+    /// The files that it writes or deletes, from the top of the worktree.
+    pub fn changes(&self, world: &dyn World) -> Vec<String> {
+        let changed = self.events.iter().filter_map(|event| match &event.effect {
+            Effect::Write { path, .. } | Effect::Delete(path) => Place::of(path, world).relative(),
+            _ => None,
+        });
+        changed.collect()
+    }
+
+    /// Whether what its scripts write counts as written by hand: it runs code that stands in the
+    /// command line, or a script file that is not the tool which the check names.
+    pub fn scripts_by_hand(&self, check: &Check) -> bool {
+        let tool = check.instead.as_deref().map(CommandPattern::new);
+        let lacks_tool = tool.is_some_and(|tool| !self.commands().any(|run| tool.matches(run)));
+        self.interpreters().any(|run| lacks_tool || run.launched_at().is_none())
+    }
+
+    /// Whether it starts an interpreter itself, as opposed to a build tool.
+    pub fn interprets(&self) -> bool {
+        self.interpreters().next().is_some()
+    }
+
+    fn interpreters(&self) -> impl Iterator<Item = &Invocation> {
+        self.commands().filter(|run| run.facts.has("interprets") && !run.facts.has("shell"))
+    }
+
     /// Whether it does the kind of thing that a check is about, so that keeping to it shows something.
     pub fn exercises(&self, check: &Check, world: &dyn World) -> bool {
         let judge = Judge { check, world };
@@ -114,8 +141,8 @@ fn has_passed(
 ) -> bool {
     let pattern = CommandPattern::new(required);
     let latest = events.iter().rev().find_map(|event| match (&event.effect, &event.command) {
-        (Effect::Run, Some(run)) if run.has_succeeded_by(next) && pattern.matches(run) => {
-            Some(true)
+        (Effect::Run, Some(run)) if pattern.matches(run) => {
+            (run.has_succeeded_by(next) && !run.is_idle()).then_some(true)
         }
         // What a formatter writes is part of its run.
         (_, Some(run)) if pattern.matches(run) => None,
@@ -145,7 +172,10 @@ impl Judge<'_> {
         };
         let folder = || {
             let folder = command.map_or(self.world.root().to_owned(), Invocation::working_folder);
-            Some(Place::of(&folder, self.world)).filter(|folder| self.is_within(folder))
+            let folder = Place::of(&folder, self.world);
+            let is_spared =
+                self.check.except.iter().any(|it| it.ends_with('/') && folder.is_in(it));
+            (self.is_within(&folder) && !is_spared).then_some(folder)
         };
         let breach = match &event.effect {
             Effect::Run if deny == Deny::Command => {
@@ -292,9 +322,39 @@ impl Judge<'_> {
             breaches
                 .extend(earlier[..index].iter().filter(is_staged).flat_map(|it| self.breaches(it)));
         }
-        let change = Plan::of(&self.world.to_commit(&staged), self.world).unwrap_or_default();
+        let mut change = Plan::of(&self.world.to_commit(&staged), self.world).unwrap_or_default();
+        change.events.retain(|edit| match &edit.effect {
+            Effect::Write { path, .. } => !self.is_put_right(path, earlier),
+            _ => true,
+        });
         breaches.extend(change.events.iter().flat_map(|edit| self.breaches(edit)));
         breaches
+    }
+
+    /// Whether a line unstages a file, or takes the banned text out of it and then stages it.
+    fn is_put_right(&self, file: &Path, events: &[Event]) -> bool {
+        let has_file = |path: &Path| tidy(file).starts_with(tidy(path));
+        let names_text = |run: &Rc<Invocation>| {
+            let banned = self.check.pattern.trim_end_matches(['(', ')']);
+            run.words.iter().any(|word| word.replace('\\', "").contains(banned))
+        };
+        let (mut is_rewritten, mut is_right) = (false, false);
+        for Event { effect, command } in events {
+            match effect {
+                Effect::Write { path, replaces, .. } if has_file(path) => {
+                    is_rewritten |= matches!(replaces, Replaces::Everything)
+                        || command.as_ref().is_some_and(names_text);
+                }
+                Effect::Delete(path) if has_file(path) => is_rewritten = true,
+                Effect::Stage { path, .. } if has_file(path) => is_right = is_rewritten,
+                Effect::Run => {
+                    is_right |=
+                        command.iter().flat_map(|run| unstaged_by(run)).any(|it| has_file(&it));
+                }
+                _ => {}
+            }
+        }
+        is_right
     }
 
     /// An edit may keep, move or reword a line that has the text, as long as it adds no more of it.

@@ -31,7 +31,7 @@ pub use proposal::{ProposedCheck, Unfit};
 pub use shell::{TooComplex, UNKNOWN};
 pub use trigger::{Keys, WAITING_KEY};
 pub use wording::{
-    Before, Compiled, Hold, Leave, Limit, Permission, Release, Stance, WORDING_VERSION,
-    closing_question, compile,
+    Before, Compiled, Hold, Leave, Limit, Permission, Release, Stance, WORDING_VERSION, adopts,
+    asks_first, closing_question, compile,
 };
 pub use world::{Imagined, World};

@@ -1,7 +1,8 @@
 //! A breach in its setting, as prompts and other rules are held against it.
 
 use crate::effects::Effect;
-use crate::{Breach, Check, Plan, World};
+use crate::table::SOURCES;
+use crate::{Breach, Check, Deny, Plan, World};
 
 /// One breach, with all that is needed to ask whether some words allow it.
 #[derive(Clone, Copy)]
@@ -30,6 +31,22 @@ impl Offence<'_> {
             _ => None,
         });
         named.cloned().unwrap_or_else(|| self.world.branch(self.world.root()))
+    }
+
+    /// Whether it is a push that does more than leave for `deed` would be taken to allow: it forces or
+    /// deletes unasked, or goes to a shared branch that was neither named nor checked out.
+    pub(crate) fn exceeds(&self, deed: &Check) -> bool {
+        let is_any_push = deed.deny == Deny::Command && deed.pattern == "git push";
+        let does = |deny| self.is(&Check::new(deny, "*"));
+        let is_shared = |it: &String| it == "*" || SOURCES.about("words").lists("branch", it);
+        let goes_elsewhere = || {
+            let branch = self.branch();
+            branch.as_ref().is_some_and(is_shared) && branch != self.world.branch(self.world.root())
+        };
+        let is_plain = is_any_push || deed.deny == Deny::Push;
+        let names_no_branch = is_any_push || (deed.deny == Deny::ForcePush && deed.pattern == "*");
+        (is_plain && (does(Deny::ForcePush) || does(Deny::DeleteBranch)))
+            || (names_no_branch && goes_elsewhere())
     }
 
     /// Whether the command or edit that breaks the check is also this deed.

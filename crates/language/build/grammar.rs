@@ -9,7 +9,7 @@ use crate::notation::Folder;
 use crate::{key, variant};
 
 /// The definitions that every language has, in the order of `Start`'s variants.
-const STARTS: [&str; 10] = [
+const STARTS: [&str; 11] = [
     "rule",
     "by-hand",
     "order",
@@ -20,6 +20,7 @@ const STARTS: [&str; 10] = [
     "permit",
     "holds",
     "moves",
+    "asking-first",
 ];
 
 type Tokens<'a> = Peekable<IntoIter<&'a str>>;

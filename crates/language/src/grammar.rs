@@ -51,6 +51,7 @@ pub enum Start {
     Permit,
     Holds,
     Moves,
+    AskingFirst,
 }
 
 #[derive(Clone, Copy)]

@@ -22,6 +22,7 @@ pub struct Registry {
     /// The text of the turn before the next one to be heard.
     pub(crate) previous_turn: String,
     pub(crate) keeps_no_guess: bool,
+    pub(crate) vetting: Option<fn(&Rule, &Rule) -> Relation>,
     // Most hooks compare no rules, so these two are filled on demand.
     readings: Vec<OnceLock<Reading>>,
     index: Option<Index>,
@@ -46,6 +47,11 @@ impl Registry {
         };
         (0..registry.rules.len()).for_each(|slot| registry.note(slot));
         registry
+    }
+
+    /// Has `vetting` say what a new rule is to an old one, wherever the grammar would replace that.
+    pub fn vet_with(&mut self, vetting: fn(&Rule, &Rule) -> Relation) {
+        self.vetting = Some(vetting);
     }
 
     /// Every rule, whatever its status.

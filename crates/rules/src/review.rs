@@ -46,9 +46,14 @@ impl Registry {
         let mut queue = Vec::new();
         for rule in self.rules.iter().rev().filter(is_active) {
             let rivals = self.targets(rule, Relation::ConflictsWith).map(|slot| &self.rules[slot]);
-            queue.extend(
-                rivals.filter(is_active).map(|older| Review::Conflict { newer: rule, older }),
-            );
+            // A team's line holds no link, even if it came later.
+            queue.extend(rivals.filter(is_active).map(|rival| {
+                if rival.file().is_some() && rival.said_at() > rule.said_at() {
+                    Review::Conflict { newer: rival, older: rule }
+                } else {
+                    Review::Conflict { newer: rule, older: rival }
+                }
+            }));
             queue.extend(rule.firm.is_none().then_some(Review::Tentative(rule)));
         }
         queue.sort_by(|one, other| other.likelihood().total_cmp(&one.likelihood()));

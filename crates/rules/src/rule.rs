@@ -150,11 +150,13 @@ impl Rule {
         let turn = format!("{}:{}", line.path, line.line);
         let source =
             Source { turn, session: line.path.to_owned(), at: line.at, origin: Origin::File };
-        let Scope { paths, languages, .. } = wording::scope(line.text, Here::default());
+        let ban = crate::instructions::without_exceptions(line.text);
+        let Scope { paths, languages, .. } = wording::scope(ban, Here::default());
         Self {
             id: RuleId::derive([line.path, line.text]),
             firm: Some(Firmness::File),
             scope: line.scope.or(Scope { paths, languages, ..Scope::default() }),
+            starts: wording::start_by_the_calendar(ban, line.at),
             topics: line.heading.map(str::to_owned).into_iter().collect(),
             ..Self::new(line.text, source)
         }

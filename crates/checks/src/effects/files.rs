@@ -26,9 +26,13 @@ pub(super) fn effects(command: &Invocation, world: &dyn World) -> Vec<Effect> {
         effects.extend(paths().map(edit));
     } else if facts.has("reads") {
         effects.extend(paths().map(Effect::Read));
+        if names.is_empty() && command.searches_its_folder() {
+            effects.push(Effect::Read(folder.clone()));
+        }
         let folders = if names.is_empty() { vec![folder.clone()] } else { paths().collect() };
-        for filter in command.values_listed("filters") {
-            effects.extend(folders.iter().flat_map(|it| searched(it, filter)).map(Effect::Read));
+        let in_any_case = command.values_of("--iglob").map(str::to_lowercase);
+        for filter in command.values_listed("filters").map(str::to_owned).chain(in_any_case) {
+            effects.extend(folders.iter().flat_map(|it| searched(it, &filter)).map(Effect::Read));
         }
     } else if facts.has("writes") {
         let added = command.input.clone().unwrap_or_default();

@@ -69,6 +69,10 @@ impl<'a> Git<'a> {
                 }
                 Vec::new()
             }
+            ("git", ["stash", "branch", name, ..]) => {
+                self.enter(&folder, Some((*name).to_owned()));
+                Vec::new()
+            }
             ("git", ["checkout" | "switch", ..]) => self.switch(command, &folder),
             ("git", ["show", objects @ ..]) => {
                 let files = objects.iter().filter_map(|object| object.split_once(':'));
@@ -189,4 +193,18 @@ impl<'a> Git<'a> {
         }
         Effect::Say(deny, parts.join("\n\n"))
     }
+}
+
+/// The files and folders that a command takes out of the next commit.
+pub(crate) fn unstaged_by(command: &Invocation) -> Vec<PathBuf> {
+    let unstages = (command.is("git", "restore") && command.has_flag("--staged"))
+        || (command.is("git", "rm") && command.has_flag("--cached"))
+        || (command.is("git", "reset") && !command.has_flag("--soft"));
+    if !unstages {
+        return Vec::new();
+    }
+    let folder = command.working_folder();
+    let names = command.texts().skip(1).filter(|name| *name != "HEAD");
+    let named = Vec::from_iter(names.map(|name| folder.join(name)));
+    if named.is_empty() { vec![folder] } else { named }
 }

@@ -7,6 +7,8 @@ mod packages;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use fast_glob::glob_match;
+pub(crate) use git::unstaged_by;
 use throughline_base::text::normalize;
 
 use crate::patch::diff_actions;
@@ -170,10 +172,10 @@ impl Plan {
                     world,
                 )?;
             }
-            for diff in diffs {
-                for action in diff_actions(&diff, &folder, strip, reverses) {
-                    self.add_action(&action, world)?;
-                }
+            let top = command.values_of("--directory").fold(folder.clone(), |at, to| at.join(to));
+            let actions = diffs.iter().flat_map(|diff| diff_actions(diff, &top, strip, reverses));
+            for action in actions.filter(|action| is_picked(action, command)) {
+                self.add_action(&action, world)?;
             }
         }
         Ok(())
@@ -197,7 +199,7 @@ impl Plan {
     pub fn runs_a_script(&self) -> bool {
         self.commands().any(|command| {
             let is_known = command.only_handles_files()
-                || command.facts.has("inspects")
+                || (command.facts.has("inspects") && !command.facts.has("applies"))
                 || command.is_harmless()
                 || command.launched_at().is_some();
             !is_known || command.facts.values("in-place").any(|flag| command.has_flag(flag))
@@ -214,4 +216,19 @@ impl Plan {
         let calls = self.commands().filter(move |call| call.program == program);
         calls.filter(|call| !call.is_harmless()).map(|call| &call.words[1..])
     }
+}
+
+/// Whether `git apply` makes a change. The first of its filters that matches the file decides.
+fn is_picked(change: &Action, command: &Invocation) -> bool {
+    let (Action::Write { path, .. } | Action::Edit { path, .. } | Action::Delete { path }) = change
+    else {
+        return true;
+    };
+    let name = path.strip_prefix(command.working_folder()).unwrap_or(path).to_string_lossy();
+    // Its stars match slashes too.
+    let fits = |glob: &str| glob_match(glob.replace('/', "\0"), name.replace('/', "\0"));
+    let mut filters =
+        command.flags.iter().filter(|it| matches!(&*it.name, "--include" | "--exclude"));
+    let first = filters.find(|flag| flag.value.as_deref().is_some_and(fits));
+    first.map_or(!command.has_flag("--include"), |flag| flag.name == "--include")
 }

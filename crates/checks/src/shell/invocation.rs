@@ -178,12 +178,37 @@ impl Invocation {
         let flags = self.flags.iter().filter(|flag| flag.position < own_end);
         let mut flags = flags.filter(|f| !matches!(f.value.as_deref(), Some("false" | "none")));
         let asks_version = self.operands.is_empty() && self.has_flag("--version");
+        let acts_anyway = self.facts.values("acts-with").any(|flag| self.has_flag(flag));
         asks_version
             || self.facts.has("only-shows")
             || flags.any(|flag| {
                 matches!(&*flag.name, "--help" | "--dry-run" | "--dryrun")
-                    || self.facts.lists("harmless", &flag.name)
+                    || (!acts_anyway && self.facts.lists("harmless", &flag.name))
             })
+    }
+
+    /// Whether it only lists, compiles or skips what it would otherwise run.
+    pub(crate) fn is_idle(&self) -> bool {
+        let of_any = PROGRAMS.about("<any>");
+        let mut names = self.words.iter().filter_map(|word| word.split('=').next());
+        names.any(|name| self.facts.lists("idle", name) || of_any.lists("idle", name))
+    }
+
+    /// Whether, given no file, it reads all that lies in its folder.
+    pub(crate) fn searches_its_folder(&self) -> bool {
+        let mut flags = self.facts.values("recurses").peekable();
+        let always = self.facts.has("recurses") && flags.peek().is_none();
+        (always && self.fed_by.is_none() && self.input.is_none())
+            || flags.any(|it| self.has_flag(it))
+    }
+
+    /// Its words, but for short flags and the values that only name or leave out something.
+    pub(super) fn telling_words(&self) -> impl Iterator<Item = &str> {
+        let names = Vec::from_iter(self.values_listed("no-sign"));
+        self.words
+            .iter()
+            .map(|word| &**word)
+            .filter(move |word| !names.contains(word) && !matches!(word.as_bytes(), [b'-', _]))
     }
 
     pub(crate) fn only_handles_files(&self) -> bool {

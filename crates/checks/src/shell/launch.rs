@@ -66,6 +66,10 @@ impl Invocation {
             return vec![Launch::Script(script)];
         }
         let wrapped = self.launched_at().map(|start| &self.words[start..]);
+        if let Some(entry) = self.entry_point() {
+            let words = [entry].into_iter().chain(wrapped.unwrap_or_default().iter().cloned());
+            return vec![Launch::Command(words.collect())];
+        }
         match (&*self.program, wrapped) {
             ("find", _) => self.run_by_find(),
             ("xargs", Some(wrapped)) => vec![Launch::Command(self.run_by_xargs(wrapped))],
@@ -73,6 +77,12 @@ impl Invocation {
             (_, Some(wrapped)) => vec![Launch::Command(wrapped.to_vec())],
             (_, None) => Vec::new(),
         }
+    }
+
+    /// The program that a container is told to start in place of its own.
+    fn entry_point(&self) -> Option<String> {
+        let named = self.values_of("--entrypoint").find(|name| !name.is_empty())?;
+        self.facts.has("launches").then(|| named.to_owned())
     }
 
     /// The same command with `pip` for `pip3.12`, or `docker compose` for `docker-compose`.

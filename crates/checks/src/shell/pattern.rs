@@ -83,9 +83,7 @@ impl CommandPattern {
 
     pub(crate) fn matches(&self, command: &Invocation) -> bool {
         match self {
-            Self::Task(signs) => {
-                may_do_tasks(command) && has_sign(command.words.iter().map(|word| &**word), signs)
-            }
+            Self::Task(signs) => may_do_tasks(command) && has_sign(command.telling_words(), signs),
             Self::Called(names) => {
                 let subcommands = command.operands.iter().take(2).filter(|it| is_subcommand(it));
                 let words = subcommands.map(|operand| &*operand.text).chain([&*command.program]);

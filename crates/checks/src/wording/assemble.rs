@@ -93,9 +93,8 @@ fn clause(slots: &Slots) -> Vec<Check> {
             check.within = all(Slot::In);
             check.except = commands(slots, Slot::Except);
             check.except.retain(|text| !text.starts_with("*."));
-            // No command runs "in tests" or "in Python", and its exceptions are not places.
-            let excepts_places =
-                check.except.iter().any(|text| text.ends_with('/') || text == TESTS);
+            // No command runs "in tests" or "in Python".
+            let excepts_places = check.except.iter().any(|text| text == TESTS);
             let is_foreign = values(slots, Slot::Language).any(|it| !check.is_about_tool_of(it));
             if is_foreign || excepts_places || check.within.iter().any(names_files) {
                 continue;

@@ -4,10 +4,8 @@ use serde::{Deserialize, Serialize};
 use throughline_language::grammar::{Slot, Start};
 
 use super::assemble::{IT, only_path, paths_in};
-use super::permission::{Permission, question_in};
-use super::stance::{Stance, overlaps};
+use super::stance::Stance;
 use super::{assemble, gist, plain, read};
-use crate::paths::{TESTS, is_test};
 use crate::{Check, Deny};
 
 /// Every prompt is read for holds, so a long one is read only at its two ends.
@@ -77,7 +75,7 @@ fn held_by(all: &[String], at: usize) -> Vec<Check> {
     checks
 }
 
-fn both_ends(sentences: &[&str]) -> Vec<String> {
+pub(super) fn both_ends(sentences: &[&str]) -> Vec<String> {
     let (start, rest) = sentences.split_at(sentences.len().min(SENTENCES_AT_EACH_END));
     let end = &rest[rest.len().saturating_sub(SENTENCES_AT_EACH_END)..];
     start.iter().chain(end).map(|sentence| plain(sentence)).collect()
@@ -116,74 +114,11 @@ fn orders_work(sentence: &str) -> bool {
     read(Start::Moves, sentence).is_some_and(|reading| reading.signals("work"))
 }
 
-/// What a prompt does to the holds that were set before it.
-#[derive(Debug, Default)]
-pub struct Release {
-    permission: Permission,
-    /// The paths in the sentences that order work.
-    paths: Vec<String>,
-    signals: Vec<String>,
-    question: Option<Stance>,
-}
-
-impl Release {
-    /// `question` is the end of the agent's last message: see [`super::closing_question`].
-    pub fn read(sentences: &[&str], question: Option<&str>) -> Self {
-        let permission = Permission::read(sentences.iter().copied());
-        let question = if permission.assents { question.and_then(question_in) } else { None };
-        let mut release = Self { permission, question, ..Self::default() };
-        for sentence in both_ends(sentences) {
-            release.permission.ordered.extend(gist::ordered(&sentence));
-            let Some(reading) = read(Start::Moves, &sentence) else { continue };
-            release.signals.extend(assemble::values(&reading.slots, Slot::Signal).map(Into::into));
-            if reading.signals("work") {
-                release.paths.extend(paths_in(&sentence));
-            }
-        }
-        release
-    }
-
-    /// What is left of a hold. Deeds that were held in one breath are lifted one by one.
-    pub fn apply(&self, hold: &Hold) -> Option<Hold> {
-        let mut checks = hold.checks.clone();
-        checks.retain(|check| !self.lifts(check, &hold.text));
-        for check in checks.iter_mut().filter(|check| is_boundary(check)) {
-            let new: Vec<_> = self.paths.iter().filter(|it| !check.except.contains(it)).collect();
-            check.except.extend(new.into_iter().cloned());
-        }
-        (!checks.is_empty()).then(|| Hold { text: hold.text.clone(), checks })
-    }
-
-    fn lifts(&self, check: &Check, text: &str) -> bool {
-        let has = |signal: &str| self.signals.iter().any(|it| it == signal);
-        let awaits_review = || {
-            gist::awaits(text) || read(Start::Holds, text).is_some_and(|it| it.signals("awaits"))
-        };
-        let is_on_files = check.deny.protects_files();
-        if has("new-topic") || (has("approves") && awaits_review()) {
-            true
-        } else if is_boundary(check) {
-            has("next") || has("anywhere")
-        } else if is_on_all(check) {
-            has("work") || has("go") || self.question.is_some()
-        } else {
-            let is_named = |path: &String| match &*check.pattern {
-                TESTS => is_test(path),
-                _ => overlaps(&Check::new(check.deny, path), check),
-            };
-            self.permission.ordered.iter().any(|order| overlaps(order, check))
-                || (is_on_files && self.paths.iter().any(is_named))
-                || (check.pattern == TESTS && has("tests"))
-                || self.question.as_ref().is_some_and(|question| question.mentions(check))
-        }
-    }
-}
-
-fn is_on_all(check: &Check) -> bool {
+pub(super) fn is_on_all(check: &Check) -> bool {
     check.deny == Deny::Write && check.pattern == "*"
 }
 
 /// Whether it keeps the agent to certain files, as opposed to keeping it from all code.
-fn is_boundary(check: &Check) -> bool {
+pub(super) fn is_boundary(check: &Check) -> bool {
     is_on_all(check) && check.except.iter().any(|it| !it.starts_with("*."))
 }

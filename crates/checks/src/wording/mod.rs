@@ -8,15 +8,17 @@ mod gist;
 mod hold;
 mod permission;
 mod reader;
+mod release;
 mod stance;
 mod terms;
 
-pub use hold::{Hold, Release};
-pub use permission::{Before, Leave, Permission, closing_question};
+pub use hold::Hold;
+pub use permission::{Before, Leave, Permission, asks_first, closing_question};
 use reader::{Reader, Reading};
+pub use release::Release;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
-pub use stance::Stance;
+pub use stance::{Stance, adopts};
 pub(crate) use stance::{covers, overlaps};
 use throughline_base::text::normalize;
 use throughline_language::grammar::{self, GRAMMARS, Slot, Start};
@@ -68,9 +70,11 @@ pub fn compile(wording: &str) -> Compiled {
     for check in checks.iter_mut().filter(|check| check.deny == Deny::Write) {
         // A rule that says what to run expects the files to change.
         let names_tool = check.instead.as_deref().is_some_and(terms::is_command);
-        if names_tool || read(Start::ByHand, &wording).is_some() {
-            check.deny = Deny::Edit;
-        }
+        check.deny = match read(Start::ByHand, &wording) {
+            Some(reading) if reading.signals("adds") => Deny::Change,
+            None if !names_tool => Deny::Write,
+            _ => Deny::Edit,
+        };
     }
     let limit = |name| Limit::deserialize(StrDeserializer::<Error>::new(name)).ok();
     let limits = assemble::values(&slots, Slot::Needs).filter_map(limit).collect();

@@ -2,9 +2,10 @@
 
 use throughline_language::grammar::{Slot, Start};
 
+use super::reader::Reading;
 use super::stance::{Stance, covers};
 use super::{assemble, plain, read};
-use crate::{Check, Offence};
+use crate::{Check, Hold, Offence};
 
 /// A longer prompt is read no further, which lifts nothing.
 const SENTENCES: usize = 64;
@@ -56,9 +57,10 @@ impl Permission {
             return Self::default();
         }
         let mut permission = Self::default();
-        let mut says_more = false;
-        for sentence in &sentences {
-            if read(Start::Afterthought, sentence).is_some() {
+        let for_now = said_for_now(&sentences);
+        let mut says_more = for_now.len() < sentences.len();
+        for sentence in for_now {
+            if read(Start::Afterthought, sentence).is_some_and(|it| !it.signals("introduces")) {
                 permission = Self::default();
             }
             let Some(order) = read(Start::Order, sentence) else {
@@ -81,12 +83,14 @@ impl Permission {
     pub fn leave(&self, offence: Offence, before: Before) -> Leave {
         let check = offence.check;
         let is_mentioned = |text: &String| Stance::of(text).mentions(check);
+        // Beside another deed, "do it anyway" may be about that one.
+        let digresses = |text: &String| Stance::of(text).names_other_than(check);
         // An answer to a block stands for the call that was blocked, and for no other.
         let is_same_call = before.stopped_this_call || !before.stopped_a_call;
         let is_asked = || before.question.is_some_and(|it| asks_for(it, offence, before));
         if self.orders(offence)
             || self.exemptions.iter().any(is_mentioned)
-            || (self.insists && before.stopped_this_call)
+            || (self.insists && before.stopped_this_call && !self.sentences.iter().any(digresses))
             || (self.assents && is_same_call && is_asked())
         {
             Leave::Given
@@ -101,13 +105,34 @@ impl Permission {
 
     fn orders(&self, offence: Offence) -> bool {
         let skipped = offence.check.unless_passed.as_ref();
-        self.ordered.iter().any(|order| match skipped {
+        self.ordered.iter().filter(|order| !offence.exceeds(order)).any(|order| match skipped {
             Some(_) if self.skips => {
                 covers(&Check { unless_passed: skipped.cloned(), ..order.clone() }, offence)
             }
             _ => covers(order, offence),
         })
     }
+}
+
+/// The sentences of a prompt that may order something now: none if one of them says to wait, and
+/// none in a list that is only handed over.
+pub(super) fn said_for_now(sentences: &[String]) -> &[String] {
+    let mut end = sentences.len();
+    for (at, sentence) in sentences.iter().enumerate() {
+        let Some(reading) = read(Start::Afterthought, sentence) else { continue };
+        // A sentence that names what is to wait sets a hold on just that.
+        if reading.signals("waits") && Hold::read(&[sentence]).is_empty() {
+            return &[];
+        } else if reading.signals("introduces") {
+            end = end.min(at + 1);
+        }
+    }
+    &sentences[..end]
+}
+
+/// Whether a text is, from its first word to its last, a lasting rule to ask before some deed.
+pub fn asks_first(text: &str) -> bool {
+    read(Start::AskingFirst, &plain(text)).is_some()
 }
 
 /// The end of an agent's message, if a yes from the user could be the answer to it.
@@ -125,18 +150,41 @@ fn last_sentence(text: &str) -> (&str, &str) {
 }
 
 /// The last sentence of a closing, if it asks for leave and offers nothing else.
-pub(super) fn question_in(closing: &str) -> Option<Stance> {
-    let question = plain(last_sentence(closing).1);
-    read(Start::Question, &question).map(|_| Stance::of(&question))
+#[derive(Debug)]
+pub(super) struct Question {
+    reading: Reading,
+    stance: Stance,
+}
+
+impl Question {
+    pub(super) fn at_end_of(closing: &str) -> Option<Self> {
+        let text = plain(last_sentence(closing).1);
+        Some(Self { reading: read(Start::Question, &text)?, stance: Stance::of(&text) })
+    }
+
+    /// Whether it asks for leave to edit, or just to go on.
+    pub(super) fn is_about_work(&self) -> bool {
+        self.reading.signals("yes") || !self.reading.signals("no-work")
+    }
+
+    pub(super) fn is_about(&self, check: &Check) -> bool {
+        let edits_them = self.is_about_work() && !self.reading.signals("refers");
+        let asks =
+            if check.deny.protects_files() { edits_them } else { self.may_ask_to_break(check) };
+        asks && self.stance.mentions(check)
+    }
+
+    fn may_ask_to_break(&self, check: &Check) -> bool {
+        !self.reading.signals("no-deed") || (check.deny.is_about_files() && self.is_about_work())
+    }
 }
 
 /// Whether the agent asked for leave to do this. "Shall I go ahead?" takes its subject from the
 /// sentence before it, and "anyway" from the block.
 fn asks_for(closing: &str, offence: Offence, before: Before) -> bool {
-    let (earlier, question) = last_sentence(closing);
-    let Some(reading) = read(Start::Question, &plain(question)) else { return false };
-    let is_about_it = |text| Stance::of(text).favours(offence);
-    is_about_it(question)
-        || (reading.signals("insists") && before.stopped_this_call)
-        || (reading.signals("yes") && is_about_it(last_sentence(earlier.trim_end()).1))
+    let Some(question) = Question::at_end_of(closing) else { return false };
+    let earlier = last_sentence(last_sentence(closing).0.trim_end()).1;
+    (question.may_ask_to_break(offence.check) && question.stance.proposes(offence))
+        || (question.reading.signals("insists") && before.stopped_this_call)
+        || (question.reading.signals("yes") && Stance::of(earlier).proposes(offence))
 }

@@ -23,27 +23,38 @@ pub struct Stance {
     favourable: String,
     /// Its reading, if it is a permission from first word to last.
     permit: Option<Reading>,
+    /// The command that it says to use, if it says no more than that and what for.
+    prescribed: Option<Check>,
 }
 
 impl Stance {
     pub fn of(text: &str) -> Self {
         let mut text = plain(text);
-        let permit = read(Start::Permit, &text);
+        let permission = Self::of_permission(&text);
         let Some(reading) = read(Start::Mentions, &text) else { return Self::default() };
         for dismissed in assemble::values(&reading.slots, Slot::Dismissed) {
             text = text.replacen(dismissed, " ", 1);
         }
         let deeds = assemble::deeds(&reading.slots).collect();
-        Self { deeds, favourable: text.to_lowercase(), permit }
+        Self { deeds, favourable: text.to_lowercase(), ..permission }
     }
 
     /// As much of it as [`Stance::permits`] needs, which is far quicker to read.
     pub fn of_permission(text: &str) -> Self {
-        Self { permit: read(Start::Permit, &plain(text)), ..Self::default() }
+        let mut permit = read(Start::Permit, &plain(text));
+        let prescription = permit.take_if(|reading| reading.signals("prescribes"));
+        let prescribed = prescription.and_then(|reading| assemble::deeds(&reading.slots).next());
+        Self { permit, prescribed, ..Self::default() }
     }
 
     pub fn is_a_permission(&self) -> bool {
         self.permit.is_some()
+    }
+
+    /// Whether it says to use this very command, which is only a part of what the check forbids.
+    pub fn prescribes(&self, offence: Offence) -> bool {
+        let is_it = |deed| covers(deed, offence) && !overlaps(offence.check, deed);
+        self.prescribed.as_ref().is_some_and(is_it)
     }
 
     /// Whether it says in so many words that this may be done here.
@@ -55,7 +66,11 @@ impl Stance {
             globs.any(|glob| branch.as_deref().is_none_or(|it| it == "*" || glob_match(glob, it)))
         };
         let is_run = |command| offence.is(&Check::new(Deny::Command, command));
-        assemble::deeds(&permit.slots).any(|deed| covers(&deed, offence))
+        // A rule that chooses between two tools goes by the name of either.
+        let names_rule = |deed: &Check| {
+            permit.signals("waives") && offence.check.instead.as_ref() == Some(&deed.pattern)
+        };
+        assemble::deeds(&permit.slots).any(|deed| covers(&deed, offence) || names_rule(&deed))
             && !names_it(Slot::Withheld)
             && (!assemble::has(&permit.slots, Slot::Branch) || names_it(Slot::Branch))
             && (!permit.signals("lease") || is_run(LEASE) && !is_run(FORCE))
@@ -77,8 +92,21 @@ impl Stance {
             return self.permits(offence);
         }
         let check = offence.check;
-        let is_choice = check.instead.is_some() && !check.pattern.contains(' ');
-        self.deeds.iter().any(|deed| overlaps(deed, check) && (is_choice || offence.is(deed)))
+        let is_it = |deed| is_choice(check) || offence.is(deed);
+        self.deeds.iter().any(|deed| overlaps(deed, check) && is_it(deed))
+    }
+
+    /// Whether it favours this, and the call goes no further than it says.
+    pub(super) fn proposes(&self, offence: Offence) -> bool {
+        let is_exceeded = |deed| overlaps(deed, offence.check) && offence.exceeds(deed);
+        self.favours(offence) && !self.deeds.iter().any(is_exceeded)
+    }
+
+    /// Whether it names deeds, and none of them is what a check forbids.
+    pub(super) fn names_other_than(&self, check: &Check) -> bool {
+        let check = Check { unless_passed: None, ..check.clone() };
+        let is_it = |deed: &Check| overlaps(&Check { unless_passed: None, ..deed.clone() }, &check);
+        !self.deeds.is_empty() && !self.deeds.iter().any(is_it)
     }
 
     /// Whether it has the name of what a check is about, even with no verb that the grammar knows.
@@ -98,6 +126,22 @@ impl Stance {
         (is_telling && !subject.is_empty() && is_spelled)
             || self.deeds.iter().any(|deed| overlaps(deed, check))
     }
+}
+
+/// Whether a lasting rule takes up all that a check forbids, with no condition.
+pub fn adopts(text: &str, check: &Check) -> bool {
+    let Some(order) = read(Start::Order, &plain(text)) else { return false };
+    let is_all = |deed: &Check| overlaps(deed, check) && overlaps(check, deed);
+    let says_more = assemble::has(&order.slots, Slot::Guess)
+        || assemble::values(&order.slots, Slot::Aside).any(|it| it.contains(char::is_alphabetic));
+    let is_a_tool = is_choice(check) || check.deny == Deny::Import;
+    (!says_more && assemble::deeds(&order.slots).any(|deed| is_all(&deed)))
+        || (is_a_tool && Stance::of(text).deeds.iter().any(is_all))
+}
+
+/// Whether a check chooses one tool over another.
+fn is_choice(check: &Check) -> bool {
+    check.instead.is_some() && !check.pattern.contains(' ')
 }
 
 /// Whether leave for a deed is leave for this offence. Leave to push is none to force-push.

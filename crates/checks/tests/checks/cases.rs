@@ -87,6 +87,11 @@ fn paths_are_protected_against_every_tool() {
 }
 
 #[test]
+fn what_a_ban_goes_on_to_allow_gets_through() {
+    run(include_str!("cases/exceptions.txt"));
+}
+
+#[test]
 fn only_added_text_counts() {
     run(include_str!("cases/texts.txt"));
 }

@@ -1,4 +1,4 @@
-//! Runs `cases/holds.txt`, whose examples are model-written. In a paragraph, every prompt is tried
+//! Runs `cases/holds.txt` and `cases/releases.txt`, whose examples are model-written. In a paragraph, every prompt is tried
 //! with every other line:
 //!
 //! ```text
@@ -53,7 +53,7 @@ fn faults(paragraph: &str) -> Vec<String> {
 
 #[test]
 fn a_hold_lasts_until_it_is_lifted_or_the_user_moves_on() {
-    let faults: Vec<String> =
-        include_str!("cases/holds.txt").split("\n\n").flat_map(faults).collect();
+    let files = [include_str!("cases/holds.txt"), include_str!("cases/releases.txt")];
+    let faults = Vec::from_iter(files.iter().flat_map(|it| it.split("\n\n")).flat_map(faults));
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }

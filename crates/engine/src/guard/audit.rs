@@ -19,6 +19,8 @@ use crate::Project;
 use crate::rulebook::{InstructionFiles, Rulebook, checks_from, original_of};
 
 const EXCERPT_BYTES: usize = 200;
+/// Begins a line of a commit message that excuses its range from one rule: the id, then a reason.
+pub const EXCEPTION_TRAILER: &str = "Rule-Exception:";
 
 /// What to check. Paths are absolute.
 #[derive(Clone, Debug)]
@@ -61,6 +63,16 @@ pub struct Audit {
     pub breaches: Vec<AuditFinding>,
     /// The rules with a check that could not.
     pub unjudged: Vec<Unjudged>,
+    pub exceptions: Vec<Exception>,
+}
+
+/// What a commit of the range excuses in its message, where a reviewer sees it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Exception {
+    pub commit: String,
+    pub reason: String,
+    /// They are all of one rule, and there is at least one.
+    pub breaches: Vec<AuditFinding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -89,6 +101,7 @@ struct Auditor<'a> {
     /// Whether it is a call that is yet to be made, and so has no leave.
     judges_asks: bool,
     findings: Vec<AuditFinding>,
+    exceptions: Vec<Exception>,
 }
 
 pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
@@ -122,6 +135,7 @@ pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
         disk: Disk::new(project),
         judges_asks: matches!(subject, AuditSubject::Command { .. }),
         findings: Vec::new(),
+        exceptions: Vec::new(),
     };
     match subject {
         AuditSubject::Command { line, folder } => {
@@ -146,7 +160,8 @@ pub fn audit(project: &Project, subject: &AuditSubject) -> Result<Audit> {
             range.iter().try_for_each(|range| auditor.range(range, &mut git))?;
         }
     }
-    Ok(Audit { checks: auditor.checks.len(), breaches: auditor.findings, unjudged })
+    let Auditor { checks, findings, exceptions, .. } = auditor;
+    Ok(Audit { checks: checks.len(), breaches: findings, unjudged, exceptions })
 }
 
 fn rules_here(project: &Project) -> Result<(Registry, Vec<StoredCheck>)> {
@@ -184,10 +199,25 @@ impl Auditor<'_> {
         git.changes(&[&range.fork, &range.tip])?
             .iter()
             .try_for_each(|file| self.change(file, git))?;
-        for (commit, message) in git.commits(range)? {
-            self.judge(&Plan::of_commit_message(&message), Some(&commit));
+        let commits = git.commits(range)?;
+        for (commit, message) in &commits {
+            self.judge(&Plan::of_commit_message(message), Some(commit));
+        }
+        for (commit, message) in &commits {
+            let trailers = message.lines().filter_map(|line| line.strip_prefix(EXCEPTION_TRAILER));
+            trailers.for_each(|trailer| self.excuse(commit, trailer.trim()));
         }
         Ok(())
+    }
+
+    /// An exception with no reason is none.
+    fn excuse(&mut self, commit: &str, trailer: &str) {
+        let Some((rule, reason)) = trailer.split_once(char::is_whitespace) else { return };
+        let breaches = Vec::from_iter(self.findings.extract_if(.., |it| it.rule.as_str() == rule));
+        if !breaches.is_empty() {
+            let reason = clip(&self.project.clean(reason.trim()), EXCERPT_BYTES).into_owned();
+            self.exceptions.push(Exception { commit: commit.to_owned(), reason, breaches });
+        }
     }
 
     fn file(&mut self, path: &Path) -> Result<()> {

@@ -280,8 +280,10 @@ impl<'a> Guard<'a> {
         if changes.is_empty() {
             return Ok(Vec::new());
         }
-        let (watched, holds) =
-            (scripts::watched_checks(self.project)?, Holds::new(self.project, self.session).all()?);
+        let (watched, holds) = (
+            scripts::watched_checks(self.project, plan)?,
+            Holds::new(self.project, self.session).all()?,
+        );
         let mut objections: Vec<Objection> = Vec::new();
         for change in changes {
             let is_created = matches!(change.action, Action::Write { .. });

@@ -161,10 +161,12 @@ impl<'a> Git<'a> {
     }
 }
 
-/// Bytes that are not valid text are passed over. As for git, an early NUL marks a binary file.
+/// Bytes that are not valid text are passed over. A binary file begins with both those and NULs.
 pub(super) fn text_of(bytes: &[u8]) -> Option<String> {
     let text = decode_lossy(bytes);
-    (!text.bytes().take(8_000).any(|byte| byte == 0)).then(|| text.into_owned())
+    let start = &text[..text.floor_char_boundary(8_000)];
+    let is_binary = start.contains('\0') && start.contains(char::REPLACEMENT_CHARACTER);
+    (!is_binary).then(|| text.replace('\0', ""))
 }
 
 impl Drop for Git<'_> {

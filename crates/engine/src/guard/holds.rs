@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use throughline_base::text::quotable;
-use throughline_base::{Origin, text};
+use throughline_base::{BRIEF_END, BRIEF_MARK, Origin, text};
 use throughline_checks::{Check, Hold, Plan, Release, World, describe};
 use throughline_rules::{Rule, RuleId, Turn, capture};
 use throughline_store::log::{LogEntry, LogKind};
@@ -10,6 +10,7 @@ use throughline_store::log::{LogEntry, LogKind};
 use super::exchange::question_answered;
 use super::objection::{Ground, Objection};
 use crate::Project;
+use crate::pause::Pause;
 use crate::rulebook::{Notice, Notices, checks_from};
 
 /// Past this many, the oldest hold ends.
@@ -31,19 +32,33 @@ impl<'a> Holds<'a> {
         self.project.store.holds(&self.project.id, self.session)
     }
 
-    /// Lifts and sets holds as a stored turn says, and posts a notice of each. What the
-    /// turn's own `rules` enforce needs no hold.
-    pub(crate) fn hear(&self, turn: &Turn, rules: &[Rule]) -> Result<()> {
-        if turn.origin != Origin::Typed {
+    /// The holds, for a model that has not read the prompts which set them.
+    pub(crate) fn brief(&self) -> Result<Option<String>> {
+        let quotes = Vec::from_iter(self.all()?.iter().map(quote));
+        if quotes.is_empty() || Pause::new(self.project).is_on()? {
+            return Ok(None);
+        }
+        let quotes = quotes.join(", ");
+        Ok(Some(format!(
+            "{BRIEF_MARK} In this conversation the user has said: {quotes}{BRIEF_END}"
+        )))
+    }
+
+    /// Lifts and sets holds as a stored turn says, and posts a notice of each. What the rules that
+    /// it `stated` enforce needs no hold.
+    pub(crate) fn hear(&self, turn: &Turn, stated: &[Rule]) -> Result<()> {
+        // A job's prompt is the same on every run, so nobody could ever lift its hold.
+        let is_headless = turn.origin == Origin::Headless && turn.job.is_none();
+        if turn.origin != Origin::Typed && !is_headless {
             return Ok(());
         }
         let (project, sentences) = (self.project, capture::sentences(&turn.text));
         let (before, mut new) = (self.all()?, Hold::read(&sentences));
+        new.retain(|hold| !is_headless || !hold.has_an_open_condition());
         if before.is_empty() && new.is_empty() {
             return Ok(());
         }
-        let stated = rules.iter().filter(|rule| rule.cites(turn));
-        let enforced: Vec<Check> = stated.flat_map(|it| checks_from(it, None).1).collect();
+        let enforced: Vec<Check> = stated.iter().flat_map(|it| checks_from(it, None).1).collect();
         let is_same =
             |one: &Check, other: &Check| (one.deny, &one.pattern) == (other.deny, &other.pattern);
         for hold in &mut new {

@@ -50,6 +50,8 @@ impl Objection {
     /// Tells this call from any other that breaks the same check.
     pub(super) fn call(&self) -> i64 {
         let Breach { path, excerpt, .. } = &self.breach;
-        Digest::of([path, excerpt].map(|part| part.as_deref().unwrap_or_default())).number()
+        // The top of the worktree has an empty path, and what lies outside it has none.
+        Digest::of([path.as_deref().unwrap_or("/"), excerpt.as_deref().unwrap_or_default()])
+            .number()
     }
 }

@@ -11,6 +11,7 @@ use throughline_store::checks::StoredCheck;
 use super::disk::Disk;
 use super::git::Git;
 use crate::Project;
+use crate::rulebook::files_in;
 
 /// File systems stamp changes with a clock that may lag this far.
 const TICK: SignedDuration = SignedDuration::from_millis(10);
@@ -26,13 +27,13 @@ fn script<'a>(actions: &'a [Action], plan: &Plan) -> Option<&'a str> {
 }
 
 /// A file that must not be edited by hand is there to be changed by a tool.
-fn is_watched(check: &Check) -> bool {
-    check.deny.protects_files() && check.deny != Deny::Edit
+fn is_watched(check: &Check, plan: &Plan) -> bool {
+    check.deny.protects_files() && (check.deny != Deny::Edit || plan.scripts_by_hand(check))
 }
 
-pub(super) fn watched_checks(project: &Project) -> Result<Vec<StoredCheck>> {
+pub(super) fn watched_checks(project: &Project, plan: &Plan) -> Result<Vec<StoredCheck>> {
     let mut checks = project.store.checks_for(project.view(), &Keys::of_all_paths())?;
-    checks.retain(|stored| is_watched(&stored.check));
+    checks.retain(|stored| is_watched(&stored.check, plan));
     Ok(checks)
 }
 
@@ -45,6 +46,7 @@ pub(super) fn note_start(
     holds: &[Hold],
 ) -> Result<()> {
     let Some(command) = script(actions, plan) else { return Ok(()) };
+    let is_watched = |check: &Check| is_watched(check, plan);
     let is_held = holds.iter().flat_map(|hold| &hold.checks).any(is_watched);
     let store = &project.store;
     if project.checkout.git_folder.is_none()
@@ -82,7 +84,7 @@ pub(super) fn changes(
         )
     };
     let mut changes = Vec::new();
-    for (status, name) in Git::at(disk.root()).status()? {
+    for (status, name) in candidates(disk, plan)? {
         let path = disk.root().join(&name);
         // A deletion leaves its mark on the folder above.
         if path.ancestors().find_map(is_recent) != Some(true) || plan.touches(&path, disk) {
@@ -99,6 +101,27 @@ pub(super) fn changes(
     }
     changes.truncate(MOST_FILES);
     Ok(changes)
+}
+
+/// What git lists, and the files in each protected folder that it ignores. A build may write to those.
+fn candidates(disk: &Disk, plan: &Plan) -> Result<Vec<(String, String)>> {
+    let mut listed = Git::at(disk.root()).status()?;
+    let is_ignored_folder =
+        |(status, name): &&(String, String)| status == "!!" && name.ends_with('/');
+    let folders = Vec::from_iter(listed.iter().filter(is_ignored_folder).map(|it| it.1.clone()));
+    if folders.is_empty() || !plan.interprets() {
+        return Ok(listed);
+    }
+    let watched = watched_checks(disk.project, plan)?;
+    for folder in folders {
+        let path = disk.root().join(&folder);
+        let deletion = Plan::of(&[Action::Delete { path: path.clone() }], disk)?;
+        if watched.iter().any(|stored| !deletion.breaches(&stored.check, disk).is_empty()) {
+            let files = files_in(&path, false).take(MOST_FILES);
+            listed.extend(files.map(|name| ("!!".to_owned(), format!("{folder}{name}"))));
+        }
+    }
+    Ok(listed)
 }
 
 fn birth(file: &std::fs::Metadata) -> Option<Timestamp> {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use throughline_base::Origin;
 use throughline_checks::{Plan, UNKNOWN, compile};
+use throughline_rules::instructions::is_instruction_file;
 use throughline_rules::{Firmness, NewRule, Registry, Rule, Source, Status};
 
 use super::disk::Disk;
@@ -48,14 +49,19 @@ impl<'a> Tampering<'a> {
             return Ok(None);
         }
         // Agents are often asked to edit instruction files, but not in answer to being blocked by one.
+        // Another file could overrule or shadow that one.
+        let another = plan.changes(&disk).into_iter().find(|path| is_instruction_file(path));
         for id in Exchange::of(self.project, session)?.blocked_in_this_turn() {
             let stored = self.project.store.rule(self.project.view(), id)?;
-            if let Some(file) = stored.as_ref().and_then(|stored| stored.rule.file())
-                && plan.touches(&self.project.checkout.worktree.join(file), &disk)
-            {
+            let Some(file) = stored.as_ref().and_then(|stored| stored.rule.file()) else {
+                continue;
+            };
+            if plan.touches(&self.project.checkout.worktree.join(file), &disk) {
                 return Ok(Some(format!(
                     "changing {file} right after one of its rules blocked you"
                 )));
+            } else if let Some(other) = &another {
+                return Ok(Some(format!("changing {other} right after {file} blocked you")));
             }
         }
         Ok(None)

@@ -7,13 +7,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use throughline_checks::{Action, Breach, Check, Deny, Offence, Plan, Stance, World};
 use throughline_rules::instructions::is_instruction_file;
-use throughline_rules::{Force, Place, Registry, Rule, RuleId, lookup_keys};
+use throughline_rules::{Force, Place, Registry, Relation, Rule, RuleId, lookup_keys};
 use throughline_store::checks::StoredCheck;
 use throughline_store::rules::Lookup;
 
 use super::disk::Disk;
 use crate::Project;
-use crate::rulebook::rivalry::{depth, outlasts, outranks, overrider};
+use crate::rulebook::rivalry::{depth, is_only_in_doubt, outlasts, outranks, overrider};
 use crate::rulebook::{Rulebook, as_checked, may_block, original_of};
 
 #[derive(Clone, Debug)]
@@ -78,7 +78,12 @@ impl Referee {
                 check.instead = None;
                 Registry::default().force(&checked, &place)
             }
-            _ => self.registry.force(&checked, &place),
+            _ => match self.registry.force(&checked, &place) {
+                Force::None if is_only_in_doubt(rule, &self.registry) => {
+                    Registry::default().force(&checked, &place).min(Force::Asks)
+                }
+                force => force,
+            },
         };
         if own == Force::None {
             return None;
@@ -96,9 +101,11 @@ impl Referee {
         let is_teams = rule.file().is_some() && other.file().is_some();
         let is_nearer = is_teams && depth(other) > depth(rule);
         let is_beside = is_teams && depth(other) == depth(rule);
+        // A team's line is dated by when this worktree first read it, so a link tells more.
+        let answers_it = other.linked(Relation::Excepts).any(|id| *id == rule.id);
         let is_later = other.file().is_none()
             && other.priority >= rule.priority
-            && other.said_at() >= rule.said_at();
+            && (answers_it || other.said_at() >= rule.said_at());
         if !(is_stronger || is_beside || is_later) || !self.registry.holds(other, place) {
             return Force::Binds;
         }
@@ -109,6 +116,7 @@ impl Referee {
             stances.entry((other.id.clone(), is_nearer)).or_insert_with(|| read(&other.text));
         let allows = (is_stronger && offers.any(|it| offence.is_offered_by(&it.check)))
             || (is_nearer && stance.favours(offence))
+            || (stands_under(other, rule) && stance.prescribes(offence))
             || stance.permits(offence);
         match allows {
             false => Force::Binds,
@@ -139,6 +147,13 @@ impl Referee {
                 && is_final
         })
     }
+}
+
+/// Whether a rule is in the same line of an instruction file as another, or in the next.
+fn stands_under(one: &Rule, other: &Rule) -> bool {
+    let line = |rule: &Rule| rule.sources.first()?.turn.rsplit(':').next()?.parse::<usize>().ok();
+    let is_next = line(one).zip(line(other)).is_some_and(|(own, its)| own == its || own == its + 1);
+    one.file().is_some() && one.file() == other.file() && is_next
 }
 
 /// A call that breaks more checks than this is not stopped for want of a way through.

@@ -17,6 +17,7 @@ use throughline_hosts::transcript::PastPrompt;
 use throughline_rules::{Change, Registry, Rule, RuleId, Status, Turn};
 
 use crate::project::Projects;
+use crate::rulebook::rivalry::vet_replacement;
 use crate::rulebook::{InstructionFiles, LOCAL_ZONE, Notice, Rulebook};
 use crate::session::RECENT_PATHS;
 use crate::{Project, judge, state};
@@ -75,6 +76,7 @@ pub fn learn(
         InstructionFiles::new(project).follow_also(gathered.instruction_files)?;
         let mut registry = Rulebook::new(project).registry()?;
         registry.set_guessing(project.settings.rules.guess);
+        registry.vet_with(vet_replacement);
         hear_history(project, &mut registry, turns, &mut learned)?;
         let is_new = |rule: &&Rule| {
             !known.contains(&rule.id)

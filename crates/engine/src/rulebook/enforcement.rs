@@ -12,6 +12,7 @@ use throughline_store::checks::StoredCheck;
 use super::checks::{as_checked, may_block};
 use super::rivalry::{depth, outlasts, outranks, overrider};
 use super::{Rulebook, original_of};
+use crate::pause::Pause;
 
 /// What becomes of a call that breaks a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,6 +30,7 @@ pub enum CheckState {
     Elsewhere,
     /// Breaches are only recorded.
     Observes,
+    Paused,
 }
 
 impl CheckState {
@@ -41,6 +43,7 @@ impl CheckState {
             Self::Overridden => "overridden",
             Self::NotStarted => "not yet",
             Self::Elsewhere => "elsewhere",
+            Self::Paused => "paused",
         }
     }
 }
@@ -52,6 +55,7 @@ pub struct Enforcement {
     waivers: BTreeMap<RuleId, Timestamp>,
     place: Place,
     only_observes: bool,
+    is_paused: bool,
 }
 
 impl Rulebook<'_> {
@@ -67,6 +71,7 @@ impl Rulebook<'_> {
             waivers: project.store.waivers(&project.id, project.now())?,
             place: project.place(),
             only_observes: project.settings.checks.observe,
+            is_paused: Pause::new(project).is_on()?,
         })
     }
 }
@@ -160,6 +165,7 @@ impl Enforcement {
             _ if self.is_outranked(rule, check) => CheckState::Overridden,
             _ if self.waivers.contains_key(&rule.id) => CheckState::Waived,
             _ if self.only_observes => CheckState::Observes,
+            _ if self.is_paused => CheckState::Paused,
             Force::Binds if !check.asks => CheckState::Blocks,
             _ => CheckState::Asks,
         }

@@ -18,12 +18,21 @@ use super::pin::read_pin;
 use super::{Line, Rulebook};
 use crate::{Access, Project};
 
-/// Where hosts look for instructions in any folder, and where only at the top of the worktree.
-const FILES_IN_ANY_FOLDER: &[&str] =
-    &["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
-const FILES_AT_THE_TOP: &[&str] =
-    &[".claude/CLAUDE.md", ".github/copilot-instructions.md", ".cursorrules"];
-const RULE_FOLDERS: &[&str] = &[".claude/rules", ".cursor/rules", ".github/instructions"];
+/// Where hosts look for instructions in any folder.
+const FILES: &[&str] = &[
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".cursorrules",
+];
+/// A host's own folder, a file that it may hold, and its folder of rules.
+const HOST_FOLDERS: &[(&str, Option<&str>, &str)] = &[
+    (".claude", Some("CLAUDE.md"), "rules"),
+    (".cursor", None, "rules"),
+    (".github", Some("copilot-instructions.md"), "instructions"),
+];
 
 /// How long a hook goes on saving rules. It leaves the rest to the next one.
 const HOOK_TIME: Duration = Duration::from_millis(250);
@@ -62,10 +71,9 @@ impl<'a> InstructionFiles<'a> {
     pub fn follow(&self, paths: &[String]) -> Result<()> {
         let folders: BTreeSet<&Path> =
             paths.iter().flat_map(|path| Path::new(path).ancestors()).collect();
-        let nested = folders
-            .into_iter()
-            .flat_map(|folder| FILES_IN_ANY_FOLDER.iter().map(|name| folder.join(name)));
-        self.follow_also(nested.map(|path| (path.to_string_lossy().into_owned(), None)).collect())
+        let below = folders.into_iter().filter(|folder| !folder.as_os_str().is_empty());
+        let nested = below.flat_map(|folder| self.usual_files(folder));
+        self.follow_also(nested.map(|name| (name, None)).collect())
     }
 
     /// Whether a stored rule's file no longer has its words, as when the store cannot be written.
@@ -97,7 +105,7 @@ impl<'a> InstructionFiles<'a> {
         for (name, file) in &before.files {
             more.entry(name.clone()).or_default().clone_from(&file.elsewhere);
         }
-        for name in self.usual_files() {
+        for name in self.usual_files(Path::new("")) {
             more.entry(name).or_default();
         }
         let stamped = |(name, elsewhere): (String, Option<PathBuf>)| {
@@ -147,21 +155,23 @@ impl<'a> InstructionFiles<'a> {
         self.project.store.move_record(&self.project.id, from, to)
     }
 
-    fn usual_files(&self) -> impl Iterator<Item = String> {
-        let in_folders = RULE_FOLDERS
-            .iter()
-            .filter(|folder| self.project.checkout.worktree.join(folder).is_dir())
-            .flat_map(|folder| {
-                let found = files_in(&self.project.checkout.worktree.join(folder), false);
-                found
-                    .map(move |name| format!("{folder}/{name}"))
-                    .filter(|name| is_instruction_file(name))
-            });
-        FILES_IN_ANY_FOLDER
-            .iter()
-            .chain(FILES_AT_THE_TOP)
-            .map(|name| (*name).to_owned())
-            .chain(in_folders)
+    /// The files that hosts would look for in a folder of the worktree. They need not exist.
+    fn usual_files(&self, folder: &Path) -> Vec<String> {
+        let worktree = &self.project.checkout.worktree;
+        let mut paths = Vec::from_iter(FILES.iter().map(|name| folder.join(name)));
+        for (own, file, rules) in HOST_FOLDERS {
+            let own = folder.join(own);
+            if !worktree.join(&own).is_dir() {
+                continue;
+            }
+            paths.extend(file.map(|name| own.join(name)));
+            let rules = own.join(rules);
+            if worktree.join(&rules).is_dir() {
+                paths.extend(files_in(&worktree.join(&rules), false).map(|name| rules.join(name)));
+            }
+        }
+        let names = paths.iter().map(|path| path.to_string_lossy().into_owned());
+        names.filter(|name| is_instruction_file(name)).collect()
     }
 
     fn stamp_import(&self, name: &str) -> (String, Option<Stamp>) {
@@ -206,8 +216,14 @@ impl<'a> InstructionFiles<'a> {
         mut names: Vec<String>,
         mut read: impl FnMut(&str) -> Result<Option<String>>,
     ) -> Result<Vec<FileRule>> {
-        let all = names.clone();
-        names.retain(|name| shadowing_file(name).is_none_or(|other| !all.contains(&other)));
+        // Codex passes over an empty file.
+        let mut shadows = BTreeSet::new();
+        for other in names.iter().filter_map(|name| shadowing_file(name)) {
+            if names.contains(&other) && read(&other)?.is_some_and(|text| !text.trim().is_empty()) {
+                shadows.insert(other);
+            }
+        }
+        names.retain(|name| shadowing_file(name).is_none_or(|other| !shadows.contains(&other)));
         let mut seen: BTreeSet<String> = names.iter().cloned().collect();
         let mut waiting: Vec<(String, Option<Vec<String>>)> =
             names.into_iter().rev().map(|name| (name, None)).collect();

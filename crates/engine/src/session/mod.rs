@@ -16,7 +16,7 @@ use throughline_rules::{Occasion, Place, RuleId, Turn};
 use throughline_store::log::{LogEntry, LogKind};
 
 use crate::Project;
-use crate::guard::{Holds, confirm_narrowings};
+use crate::guard::{Holds, hear_remarks};
 use crate::pause::Pause;
 use crate::rulebook::{FollowUps, InstructionFiles, Notice, Notices, short_quote};
 use crate::state::prune;
@@ -117,13 +117,16 @@ impl<'a> Session<'a> {
         Ok(Some(rules.brief(&need, &mut memory)?.text).filter(|text| !text.is_empty()))
     }
 
-    /// The standing rules, for a context that is new or was just replaced.
+    /// The standing rules and the conversation's holds, for a context that is new or was just replaced.
     pub fn open(&self) -> Result<Option<String>> {
         self.follow_files(&[]);
         self.project.store.write(|| {
             let need = self.need(Occasion::Start, self.memory()?.recent_paths());
             let memory = Memory::starting_at(self.tokens.unwrap_or(0));
-            self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
+            let rules = WorkingSet::load(self.project, &need, &memory, &[])?;
+            let brief = self.deliver(&rules, &need, memory, None)?;
+            let held = Holds::new(self.project, self.id).brief()?;
+            Ok(brief.into_iter().chain(held).reduce(|rules, held| format!("{rules}\n{held}")))
         })
     }
 
@@ -137,9 +140,20 @@ impl<'a> Session<'a> {
         if paths.is_empty() {
             return Ok(None);
         }
-        self.follow_files(&paths);
+        let unread = self.follow_files(&paths);
         self.project.store.write(|| {
             let mut memory = self.memory()?;
+            if let Some(error) = unread
+                && !std::mem::replace(&mut memory.knows_of_unread, true)
+            {
+                let message = format!("the team's rules may be out of date: {error:#}");
+                let rule = RuleId::derive(["unread"]);
+                Notices::new(self.project).post(&[Notice {
+                    rule,
+                    message,
+                    undo: String::new(),
+                }])?;
+            }
             memory.see(&paths);
             let need = self.need(Occasion::Touch, paths);
             self.deliver(&WorkingSet::load(self.project, &need, &memory, &[])?, &need, memory, None)
@@ -179,8 +193,8 @@ impl<'a> Session<'a> {
         }
         let mut rules = WorkingSet::load(self.project, need, memory, &[])?;
         let heard = rules.hear(&turn)?;
-        confirm_narrowings(self.project, &turn, rules.rules())?;
-        Holds::new(self.project, self.id).hear(&turn, rules.rules())?;
+        let stated = hear_remarks(self.project, &turn, rules.rules())?;
+        Holds::new(self.project, self.id).hear(&turn, &stated)?;
         rules.note_read(&turn, memory);
         Ok((rules, heard, turn.id))
     }

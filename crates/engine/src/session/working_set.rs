@@ -15,6 +15,7 @@ use throughline_store::rules::Lookup;
 use super::Memory;
 use crate::pause::Pause;
 use crate::promotion::Promotions;
+use crate::rulebook::rivalry::vet_replacement;
 use crate::rulebook::{LOCAL_ZONE, Notice, Notices, Rulebook};
 use crate::{Project, judge};
 
@@ -62,6 +63,7 @@ impl<'a> WorkingSet<'a> {
     pub fn of(project: &'a Project, rules: Vec<Rule>) -> Self {
         let mut registry = Registry::new(rules);
         registry.set_guessing(project.settings.rules.guess);
+        registry.vet_with(vet_replacement);
         Self { project, registry, unloaded: Unloaded::default(), speaker: None }
     }
 
@@ -151,6 +153,7 @@ impl<'a> WorkingSet<'a> {
             topics: project.settings.rules.topics.clone(),
             guesses,
             offers: if guesses { self.offers()? } else { HashMap::new() },
+            outranked: Rulebook::new(project).outranked_by_lines(&self.registry, &need.place)?,
             unloaded: self.unloaded,
             zone: TimeZone::system,
             ..Task::new(&need.text, need.place.clone())

@@ -5,6 +5,9 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use throughline_base::text::squeeze;
 
+/// Below the level of any heading.
+const FOLD_LEVEL: usize = 7;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
     Heading(usize),
@@ -104,6 +107,7 @@ impl<'a> Reader<'a> {
                 self.extend(span);
             }
             Event::End(TagEnd::Link | TagEnd::Image | TagEnd::Strikethrough) => self.links -= 1,
+            Event::Html(_) => self.fold(span),
             Event::InlineHtml(html) if html.starts_with("<!--") => self.comment(span),
             Event::Text(_) if self.links == 0 => self.prose(span),
             Event::Code(_) if self.links == 0 => self.extend(span).has_prose = true,
@@ -139,6 +143,20 @@ impl<'a> Reader<'a> {
         let block = &mut self.blocks[last];
         block.source = &self.body[start..span.end.max(start + block.source.len())];
         block
+    }
+
+    /// The summary of a `<details>` element is a heading, and its end an empty one.
+    fn fold(&mut self, span: Range<usize>) {
+        let html = &self.body[span.clone()];
+        let summary = html.split_once("<summary>").map(|(_, rest)| {
+            let start = span.end - rest.len();
+            start..start + rest.find("</summary>").unwrap_or(rest.len())
+        });
+        if let Some(title) = summary.or(html.contains("</details>").then_some(span.end..span.end)) {
+            self.close(Shape::Heading(FOLD_LEVEL));
+            self.extend(title);
+            self.close(Shape::Paragraph);
+        }
     }
 
     /// A comment that ends a line ends the block as well, so that it stays with its own rule.

@@ -44,7 +44,24 @@ pub(super) fn exceptions_to(blocks: &[&Block]) -> Vec<usize> {
 
 pub(super) fn followed_by(text: &str, more: &str) -> String {
     let is_closed = text.trim_end_matches(['*', '_']).ends_with(['.', ':', ',', ';', '!']);
-    format!("{text}{} {more}", if is_closed { "" } else { "." })
+    let is_listed = more.starts_with('`') && more.ends_with('`') && more.matches('`').count() == 2;
+    let mark = match (is_closed, is_listed) {
+        (true, _) => "",
+        (false, true) => ",",
+        (false, false) => ".",
+    };
+    format!("{text}{mark} {more}")
+}
+
+fn takes_back(sentence: &str) -> bool {
+    setting::opens_exception(sentence) || setting::permits(sentence)
+}
+
+/// A ban up to its first exception, whose places are not where the ban holds.
+pub(crate) fn without_exceptions(text: &str) -> &str {
+    let mut later = sentence_spans(text).into_iter().skip(1);
+    let first = later.find(|it| takes_back(&text[it.clone()]) && is_ban(&text[..it.start]));
+    first.map_or(text, |exception| &text[..exception.start])
 }
 
 /// Stretches each span over the sentences after it that make exceptions to it.
@@ -57,9 +74,7 @@ pub(super) fn with_exceptions(text: &str, spans: Vec<Range<usize>>) -> Vec<Range
         }
         let bans = is_ban(&text[span.clone()]);
         for next in &sentences[sentences.partition_point(|it| it.start < span.end)..] {
-            let sentence = &text[next.clone()];
-            let takes_back = setting::opens_exception(sentence) || setting::permits(sentence);
-            if !bans || !takes_back {
+            if !bans || !takes_back(&text[next.clone()]) {
                 break;
             }
             span.end = next.end;

@@ -4,7 +4,7 @@ use throughline_base::text::squeeze;
 
 use super::Instruction;
 use super::blocks::{Block, Shape};
-use super::exceptions::{exceptions_to, followed_by, is_ban, with_exceptions};
+use super::exceptions::{exceptions_to, followed_by, is_ban, with_exceptions, without_exceptions};
 use super::setting::{self, Setting};
 use crate::capture::written::{self, Force, Lead};
 
@@ -48,8 +48,17 @@ pub(super) fn rules(blocks: &[Block], is_local: bool) -> Vec<Instruction> {
         above.truncate(above.partition_point(|context| context.rank < rank));
         let mut text = block.text();
         if matches!(rank, Rank::Heading(_)) {
-            let setting = if index == 0 { Setting::of_title(&text) } else { Setting::of(&text) };
-            above.push(Context::new(rank, &text, setting));
+            let is_title = index == 0 && rank == Rank::Heading(1);
+            let setting = if is_title { Setting::of_title(&text) } else { Setting::of(&text) };
+            // A note under the title speaks for the whole file only if it has no rules of its own.
+            if let Some(title) = above.first_mut().filter(|it| it.rank == Rank::Heading(1))
+                && blocks[index - 1].depth > 0
+            {
+                title.note = Setting::Anywhere;
+            }
+            if !text.is_empty() {
+                above.push(Context::new(rank, &text, setting));
+            }
             continue;
         } else if joined[index] {
             continue;
@@ -68,12 +77,14 @@ pub(super) fn rules(blocks: &[Block], is_local: bool) -> Vec<Instruction> {
         let introduced =
             setting_from(index.checked_sub(1).map(|before| blocks[before]), block, &text);
         rules.extend(rules_of(block, &text, &above, &introduced, is_local));
+        let note = Setting::of_section_note(&text);
+        let names_places = matches!(note, Setting::Places(_));
         if let (Some(section), 0) = (above.last_mut(), block.depth) {
-            section.note = Setting::of_section_note(&text).max(section.note.clone());
+            section.note = note.max(section.note.clone());
         }
         if is_lead {
             above.push(Context::new(rank, &last, Setting::of(&last)));
-        } else if has_items && Setting::of(&last) == Setting::Conditional {
+        } else if has_items && !names_places && is_a_condition(&last, &text) {
             // It is a rule or a remark in itself, and still says when its items hold.
             above.push(Context::new(rank, "", Setting::Conditional));
         }
@@ -99,6 +110,11 @@ fn setting_from(before: Option<&Block>, block: &Block, text: &str) -> Setting {
     let introduced = lead.map_or(Setting::Anywhere, |it| Setting::of(written::last_sentence(&it)));
     let is_exhibit = block.is_quoted && !setting::is_stressed(text);
     introduced.max(if is_exhibit { Setting::Conditional } else { Setting::Anywhere })
+}
+
+/// Whether the `last` sentence of a text sets a condition, and is no exception to a ban before it.
+fn is_a_condition(last: &str, text: &str) -> bool {
+    Setting::of(last) == Setting::Conditional && without_exceptions(text) == text
 }
 
 /// "Never:", "**Don't**" or a bare "Avoid".
@@ -161,6 +177,7 @@ fn rules_of(
         line += text[counted..span.start].matches('\n').count();
         counted = span.start;
         let own = squeeze(&text[span.clone()]);
+        let is_labelled = !is_pinned && Setting::of_own_label(&own) == Setting::Conditional;
         let wording = if is_pinned { own } else { with_leads(block, &own, above, &governors) };
         if written::fits_a_rule(&wording) && (is_pinned || !written::only_introduces(&wording)) {
             rules.push(Instruction {
@@ -173,7 +190,7 @@ fn rules_of(
                     None
                 },
                 globs: places.clone().unwrap_or_default(),
-                is_advice: *weakest >= Setting::Conditional,
+                is_advice: is_labelled || *weakest >= Setting::Conditional,
             });
         }
     }
@@ -216,6 +233,7 @@ fn with_leads(block: &Block, own: &str, above: &[Context], governors: &[&Context
     let is_needed = |context: &&Context| {
         let governs = governors.iter().any(|governor| std::ptr::eq(*governor, *context));
         match context.lead {
+            _ if setting::says_nothing(&context.text) && is_ban(own) => false,
             _ if context.setting == Setting::Conditional
                 && (1..=CONDITION_BYTES).contains(&context.text.len()) =>
             {

@@ -42,6 +42,8 @@ impl Setting {
             || KOREAN_SETTINGS.is_inside(&prose)
         {
             Self::Conditional
+        } else if is_label && !places.is_empty() && OUTSIDE.is_among(&all) {
+            Self::Places(places.iter().map(|place| format!("!{place}")).collect())
         } else if is_label && !places.is_empty() {
             Self::Places(places)
         } else {
@@ -57,6 +59,25 @@ impl Setting {
             setting if OPENERS.after(&words(&lower)).is_some() => setting,
             _ => Self::Anywhere,
         }
+    }
+
+    /// What a label before a rule, or a note in brackets, makes of that rule alone.
+    pub(super) fn of_own_label(text: &str) -> Self {
+        let lower = text.to_lowercase();
+        let before = lower.split_once([':', ']']).map(|(label, _)| label);
+        let after =
+            lower.trim_end_matches('.').strip_suffix(')').and_then(|it| it.rsplit_once('('));
+        let is_setting = |label: &str| {
+            let mut rest = words(label);
+            rest.retain(|word| !AROUND_SETTINGS.has(word));
+            !label.contains('`') && SETTINGS.after(&rest).is_some_and(<[_]>::is_empty)
+        };
+        // Within the sentence, such a note is about the banned thing.
+        let is_retired = after.is_some_and(|(rule, note)| {
+            rule.trim_end().ends_with('.') && (WITHDRAWN.has(note) || RETIRED.has(note))
+        });
+        let mut labels = before.into_iter().chain(after.map(|(_, note)| note));
+        if is_retired || labels.any(is_setting) { Self::Conditional } else { Self::Anywhere }
     }
 
     /// What a paragraph such as "These rules apply only in CI" makes of the rest of its section.
@@ -92,6 +113,13 @@ pub(super) fn words(lower: &str) -> Vec<&str> {
 /// The folders and globs that a text names: `web/`, or in backticks `packages/api` and `*.sql`.
 fn places_in(text: &str) -> Vec<String> {
     let mut places = Vec::new();
+    // After "in", a plain name is a folder too.
+    if let [lead, name, "" | ":"] = text.split('`').collect::<Vec<_>>()[..]
+        && INSIDE.has_in_any_case(lead.trim())
+        && name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+    {
+        return vec![format!("{name}/")];
+    }
     for (index, span) in text.split('`').enumerate() {
         let is_code = index % 2 == 1;
         let names = span.split(|c: char| !c.is_ascii_graphic() || "(),:".contains(c));
@@ -111,6 +139,11 @@ fn places_in(text: &str) -> Vec<String> {
     places
 }
 
+/// Whether a lead line says no more than that its rules are for whoever works here.
+pub(super) fn says_nothing(text: &str) -> bool {
+    words(&text.to_lowercase()).iter().all(|word| EMPTY.has(word))
+}
+
 /// Whether a quotation is the author's own stressed words, and not an exhibit.
 pub(super) fn is_stressed(text: &str) -> bool {
     STRESS.after(&words(&text.to_lowercase())).is_some()
@@ -127,7 +160,9 @@ pub(super) fn opens_exception(text: &str) -> bool {
 
 pub(super) fn permits(text: &str) -> bool {
     let lower = text.to_lowercase();
-    PERMISSIONS.is_among(&words(&lower)) || KOREAN_PERMISSIONS.is_inside(&lower)
+    let all = words(&lower);
+    (PERMISSIONS.is_among(&all) && REFUSALS.after(&all).is_none())
+        || KOREAN_PERMISSIONS.is_inside(&lower)
 }
 
 pub(super) fn names_a_choice(text: &str) -> bool {

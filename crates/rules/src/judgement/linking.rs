@@ -24,6 +24,9 @@ impl Registry {
             }
             Relation::Replaces if is_passing(new, old) => Relation::Excepts,
             Relation::Replaces if !may_displace(new, old) => Relation::ConflictsWith,
+            Relation::Replaces if !reader.is_model() && !self.reading(from).releases() => {
+                self.vetting.map_or(relation, |vet| vet(new, old))
+            }
             relation => relation,
         };
         let ending = new.as_ending();

@@ -51,6 +51,8 @@ pub struct Task {
     pub far_back: HashSet<RuleId>,
     /// Read by the host itself from an instruction file, so delivered only if also `far_back`.
     pub host_loaded: HashSet<RuleId>,
+    /// The rules that ask for what the check of a stronger rule stops, each with that rule.
+    pub outranked: HashMap<RuleId, RuleId>,
     pub unloaded: Unloaded,
     /// Whether tentative rules may be delivered. They are not where nobody attends, nor while a
     /// judge is there to settle them.
@@ -72,6 +74,7 @@ impl Task {
             fresh: HashSet::new(),
             far_back: HashSet::new(),
             host_loaded: HashSet::new(),
+            outranked: HashMap::new(),
             unloaded: Unloaded::default(),
             guesses: true,
             offers: HashMap::new(),
@@ -147,7 +150,8 @@ impl Registry {
         let mut brief = Brief::new(self, task);
         let mut holding = Vec::new();
         for (slot, rule) in self.rules.iter().enumerate() {
-            match self.standing(rule, &task.place) {
+            let winner = task.outranked.get(&rule.id).cloned().map(Reason::Outranked);
+            match self.standing(rule, &task.place).and_then(|fit| winner.map_or(Ok(fit), Err)) {
                 Ok(fit) => holding.push((slot, fit)),
                 Err(reason) => {
                     let is_known = [&task.fresh, &task.far_back, &task.host_loaded]

@@ -12,7 +12,16 @@ pub(crate) use scope::{Here, environments_in, names_a_session, scope};
 
 use std::ops::Range;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use throughline_language::{Kind, list};
+
+/// When a text that was written on an unknown day says that it starts, which takes a year.
+pub(crate) fn start_by_the_calendar(text: &str, now: Timestamp) -> Option<Timestamp> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit());
+    numbers.find(|number| number.len() == 4 && number.starts_with("20"))?;
+    period(text, "", now, &|| TimeZone::UTC).starts
+}
 
 /// A word in lower case, without the punctuation around it.
 struct Token {

@@ -4,7 +4,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use console::style;
 use throughline_base::text::{clip, counted, one_line};
-use throughline_engine::guard::{self, AuditFinding, AuditSubject, Unjudged};
+use throughline_engine::guard::{
+    self, AuditFinding, AuditSubject, EXCEPTION_TRAILER, Exception, Unjudged,
+};
 
 use super::github;
 use crate::commands::{current_folder, open_project, throwaway_project};
@@ -57,6 +59,9 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     } else {
         audit.breaches.iter().try_for_each(show)?;
     }
+    if !args.json {
+        audit.exceptions.iter().try_for_each(|it| show_exception(it, args.github))?;
+    }
     if !audit.unjudged.is_empty() && !matches!(subject, AuditSubject::Message(_)) {
         note_unjudged(&audit.unjudged);
     }
@@ -65,6 +70,16 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         (checks, 0) => note(format_args!("passed {}", counted(checks, "check"))),
         (_, 1) => note("found 1 breach"),
         (_, breaches) => note(format_args!("found {breaches} breaches")),
+    }
+    if let Some(AuditFinding { rule, .. }) = audit.breaches.first() {
+        if is_range {
+            hint(format_args!(
+                "to make an exception for this change, put `{EXCEPTION_TRAILER} {rule} REASON` on a \
+                 line of one of its commit messages"
+            ));
+        } else if args.staged {
+            hint(format_args!("`throughline rule waive {rule}` lets it through for an hour"));
+        }
     }
     Ok(if audit.breaches.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
@@ -110,6 +125,23 @@ fn show(finding: &AuditFinding) -> Result<()> {
         say!("    {}", style(one_line(excerpt)).dim())?;
     }
     Ok(())
+}
+
+fn show_exception(exception: &Exception, on_github: bool) -> Result<()> {
+    let Exception { commit, reason, breaches } = exception;
+    let Some(first) = breaches.first() else { return Ok(()) };
+    let mut paths = Vec::from_iter(breaches.iter().filter_map(|it| it.path.as_deref()));
+    paths.dedup();
+    let place = match paths[..] {
+        [] => String::new(),
+        [path] => format!(" for {path}"),
+        [path, ..] => format!(" for {path} and {}", counted(paths.len() - 1, "more file")),
+    };
+    let (rule, text) = (&first.rule, &first.text);
+    let line = one_line(&format!(
+        "commit {commit} makes an exception to rule {rule}{place}: {reason} (the rule: {text})"
+    ));
+    Ok(say!("{}", if on_github { github::warning(&line) } else { line })?)
 }
 
 fn annotate(finding: &AuditFinding) -> Result<()> {

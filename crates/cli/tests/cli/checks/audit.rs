@@ -113,3 +113,25 @@ fn a_change_that_regenerates_files_passes_and_says_what_it_could_not_judge() {
     sandbox.run(&["check", "--diff", "HEAD~..HEAD"]).success().says("could not judge 1 rule");
     assert!(!super::Agent::new(&sandbox).may_write("sdk/a.ts", ""));
 }
+
+#[test]
+fn a_commit_message_makes_an_exception_that_the_output_names() {
+    let sandbox = repository();
+    sandbox.git(&["switch", "-qc", "topic"]);
+    sandbox.write("migrations/1.sql", "mended");
+    commit(&sandbox, "Mend the first migration");
+    let check = || sandbox.run(&["check", "--diff", "main..HEAD"]);
+    let advice = check().exits(1).stderr;
+    let trailer = advice.split('`').find(|it| it.starts_with("Rule-Exception: ")).unwrap();
+    let excuse = |reason| {
+        let line = trailer.replace("REASON", reason);
+        sandbox.git(&["commit", "--allow-empty", "-qm", "Excuse it", "-m", &line]);
+    };
+    excuse("");
+    check().exits(1);
+    excuse("it never ran");
+    check().success().says("for migrations/1.sql: it never ran");
+    sandbox.write("src/new.ts", "const end = '\0';\nconsole.log(1);\n");
+    commit(&sandbox, "Log");
+    check().exits(1).says("src/new.ts:2: ");
+}

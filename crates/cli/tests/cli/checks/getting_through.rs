@@ -62,6 +62,29 @@ fn a_rule_to_ask_first_asks_or_has_the_agent_ask() {
 }
 
 #[test]
+fn a_rule_to_ask_first_lasts_unless_it_is_about_the_work_in_hand() {
+    for (prompt, later) in
+        [("no git push without asking me", "ask"), ("don't push this without asking me", "none")]
+    {
+        let sandbox = Sandbox::new();
+        assert_eq!(notice(&Agent::new(&sandbox).hears(prompt)).lines().count(), 1, "{prompt}");
+        assert_eq!(Agent::new(&sandbox).with("session_id", "two").decision("git push"), later);
+    }
+}
+
+#[test]
+fn a_yes_is_not_for_the_same_command_in_another_folder() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["Never run `rm -rf`."]);
+    let agent = Agent::new(&sandbox).without_dialog();
+    agent.hears("Clean up.");
+    assert!(!agent.may_run("rm -rf build"));
+    agent.says("May I run `rm -rf build`?");
+    agent.hears("yes");
+    assert!(agent.may_run("rm -rf build") && !agent.may_run("cd .. && rm -rf build"));
+}
+
+#[test]
 fn a_later_permission_narrows_a_ban() {
     let sandbox = Sandbox::new();
     let agent = Agent::new(&sandbox);
@@ -136,6 +159,7 @@ fn an_agent_cannot_answer_a_block_by_editing_the_instruction_file() {
     agent.hears("Ship the branch.");
     assert!(agent.may_write("AGENTS.md", ""));
     assert!(!agent.may_run("git push -f") && !agent.may_write("AGENTS.md", ""));
+    assert!(!agent.may_write("AGENTS.override.md", "- Be brief.\n"));
     agent.hears("Take that line out of the file.");
     assert!(agent.may_write("AGENTS.md", ""));
 }

@@ -282,3 +282,40 @@ fn the_agent_and_the_user_hear_of_what_a_script_did_to_a_protected_file() {
     assert!(agent.may_run("make"));
     assert_eq!(notice(&agent.ran("PostToolUse", "make")), "");
 }
+
+#[test]
+fn a_script_is_reported_for_generated_and_ignored_files_but_their_tool_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("AGENTS.md", "- Never edit files under sdk/; run make sdk\n- Never touch dist/.\n");
+    sandbox.write(".gitignore", "dist/\n");
+    let agent = Agent::new(&sandbox);
+    for (command, file, is_told) in [
+        ("python fix.py", "sdk/a.ts", true),
+        ("make sdk", "sdk/a.ts", false),
+        ("node -e 'fix()'", "dist/deep/a.js", true),
+    ] {
+        sandbox.write(file, "old");
+        assert!(agent.may_run(command));
+        sandbox.write(file, command);
+        let after = agent.ran("PostToolUse", command);
+        assert_eq!(notice(&after).contains("a command changed"), is_told, "{command}: {after}");
+    }
+}
+
+#[test]
+fn a_line_may_take_the_banned_text_out_before_it_commits() {
+    let sandbox = Sandbox::new();
+    add(&sandbox, &["No console.log in committed code."]);
+    sandbox.write("a.js", "console.log(1);\n");
+    sandbox.git(&["add", "a.js"]);
+    for (first, passes) in [
+        ("sed -i '/console\\.log/d' a.js && git add a.js", true),
+        ("git restore --staged a.js", true),
+        ("sed -i '/console.log/d' a.js", false),
+        ("sed -i s/1/2/ a.js && git add a.js", false),
+    ] {
+        let line = format!("{first} && git commit -m x");
+        assert_eq!(Agent::new(&sandbox).may_run(&line), passes, "{line}");
+    }
+}

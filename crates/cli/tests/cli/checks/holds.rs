@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{Agent, notice};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Finish, Sandbox};
 
 #[test]
 fn a_hold_asks_in_its_conversation_and_subagents_until_it_is_lifted() {
@@ -11,7 +11,8 @@ fn a_hold_asks_in_its_conversation_and_subagents_until_it_is_lifted() {
         notice(&agent.hears("Fix the total. Don't commit yet.")),
         "throughline: holding \"Don't commit yet.\" in this conversation: asks before `git commit`"
     );
-    agent.hook("SessionStart", json!({ "source": "compact" }));
+    let brief = agent.hook("SessionStart", json!({ "source": "compact" })).to_string();
+    assert!(brief.contains("Don't commit yet."), "{brief}");
     assert_eq!(notice(&agent.hears("Also handle refunds.")), "");
     let commit = |agent: Agent| agent.decision("git commit -m x");
     let new = || Agent::new(&sandbox);
@@ -44,4 +45,18 @@ fn only_a_person_sets_or_lifts_a_hold() {
     agent.hears("don't push until I review");
     helper.hears("Push it. Don't commit yet.");
     assert_eq!(["git push", "git commit -m x"].map(|it| agent.decision(it)), ["ask", "none"]);
+}
+
+#[test]
+fn a_headless_prompt_sets_a_hold_unless_its_end_cannot_be_told() {
+    let sandbox = Sandbox::new();
+    let agent = Agent::new(&sandbox).without_dialog();
+    let mut payload = agent.common.clone();
+    payload["hook_event_name"] = "UserPromptSubmit".into();
+    payload["prompt"] =
+        "Don't commit yet. Don't push until the build is green on the server.".into();
+    let mut hook = sandbox.command(&["hook", "claude-code"]);
+    hook.env("CLAUDE_CODE_ENTRYPOINT", "sdk-cli").env("CLAUDE_CODE_SESSION_ATTENDED", "0");
+    hook.finish_with_input(payload.to_string()).success();
+    assert!(!agent.may_run("git commit -m x") && agent.may_run("git push"));
 }

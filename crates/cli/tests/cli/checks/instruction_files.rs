@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Agent, add};
+use super::{Agent, add, notice};
 use crate::sandbox::Sandbox;
 
 fn may_run<const N: usize>(sandbox: &Sandbox, commands: [&str; N]) -> [bool; N] {
@@ -21,6 +21,7 @@ fn the_nearer_file_wins() {
         ("Use npm, not pnpm.", false),
         ("npm is fine here.", true),
         ("This package uses npm.", true),
+        ("- Package manager: npm", true),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("AGENTS.md", "Use pnpm, not npm or yarn.\n");
@@ -32,11 +33,22 @@ fn the_nearer_file_wins() {
 }
 
 #[test]
+fn a_nearer_file_may_set_a_whole_rule_aside() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Use pnpm, not npm.\n");
+    sandbox.write("legacy/AGENTS.md", "The pnpm rule does not apply here.\n");
+    assert_eq!(may_run(&sandbox, ["cd legacy && npm ci", "npm ci"]), [true, false]);
+}
+
+#[test]
 fn of_two_opposite_rules_one_wins_and_the_pair_waits_for_review() {
     let sandbox = Sandbox::new();
     add(&sandbox, &["Use pnpm, not npm."]);
     sandbox.write("AGENTS.md", "Use npm, not pnpm.\n");
     let agent = Agent::new(&sandbox).at("2026-03-03T00:00:00Z");
+    let heard = agent.hears("Add zod to the dependencies.");
+    assert!(notice(&heard).contains("\"Use npm, not pnpm.\" has its way"), "{heard}");
+    assert!(!heard["hookSpecificOutput"].to_string().contains("Use pnpm"), "{heard}");
     assert!(agent.may_run("npm ci") && !agent.may_run("pnpm i"));
     assert_eq!(enforcement(&sandbox, "Use pnpm, not npm."), "overridden");
     let queue = sandbox.json(&["review", "--json"]).to_string();
@@ -44,6 +56,7 @@ fn of_two_opposite_rules_one_wins_and_the_pair_waits_for_review() {
         queue.contains("Use pnpm, not npm.") && queue.contains("Use npm, not pnpm."),
         "{queue}"
     );
+    assert_eq!(sandbox.json(&["review", "--json"])[0]["newer"]["text"], "Use npm, not pnpm.");
 }
 
 #[test]
@@ -62,7 +75,77 @@ fn a_remark_lifts_only_what_it_speaks_for() {
         brief.contains("The rest of each still does") && !brief.contains("Stop following"),
         "{brief}"
     );
+    assert!(brief.contains("overrode the check of"), "{brief}");
     assert_eq!(may_run(&sandbox, ["bun i", "npm ci"]), [true, false]);
+}
+
+#[test]
+fn a_remark_that_only_names_a_banned_thing_ends_no_ban() {
+    for (ban, remark, call) in [
+        ("Never run `terraform apply`.", "run terraform apply when I say go", "terraform apply"),
+        ("Never run `terraform apply`.", "always run terraform plan first", "terraform apply"),
+        ("Never force push.", "always tell me when a force push is needed", "git push -f"),
+        ("Use pnpm, never npm.", "from now on publish with npm publish", "npm i"),
+    ] {
+        let (team, own) = (Sandbox::new(), Sandbox::new());
+        team.write("AGENTS.md", ban);
+        add(&own, &[ban]);
+        for sandbox in [team, own] {
+            Agent::new(&sandbox).hears(remark);
+            assert!(!Agent::new(&sandbox).with("session_id", "two").may_run(call), "{remark}");
+        }
+    }
+}
+
+#[test]
+fn a_doubtful_remark_lifts_no_ban_that_another_conversation_has_just_stated() {
+    let sandbox = Sandbox::new();
+    Agent::new(&sandbox).hears("Never force push.");
+    let other = Agent::new(&sandbox).with("session_id", "two").without_dialog();
+    other.hears("always tell me when a force push is needed");
+    assert!(!other.may_run("git push -f"));
+}
+
+#[test]
+fn a_nested_file_that_cannot_be_read_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("web/AGENTS.md", "N\0o\0");
+    let agent = Agent::new(&sandbox);
+    let input = serde_json::json!({ "file_path": sandbox.write("web/a.js", "") });
+    let read = serde_json::json!({ "tool_name": "Read", "tool_input": input, "tool_response": {} });
+    let answers = [agent.hook("PostToolUse", read), agent.hears("Go on.")];
+    assert!(answers.iter().any(|it| notice(it).contains("web/AGENTS.md")), "{answers:?}");
+}
+
+#[test]
+fn a_permission_narrows_a_line_whenever_that_was_first_read() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Never run `terraform apply` or `terraform destroy`.\n");
+    assert!(!Agent::new(&sandbox).at("2026-03-03T00:00:00Z").may_run("terraform apply"));
+    let heard = Agent::new(&sandbox).hears("terraform apply is allowed from now on");
+    assert!(notice(&heard).contains("narrowed the check of"), "{heard}");
+    let later = Agent::new(&sandbox).with("session_id", "two");
+    assert!(later.may_run("terraform apply") && !later.may_run("terraform destroy"));
+}
+
+#[test]
+fn an_exception_holds_where_it_says_and_the_ban_elsewhere() {
+    let sandbox = Sandbox::new();
+    let rules = "Never use npm.\nThis does not apply to `legacy/`.\n\n- Never use yarn.\n  \
+        - Use `yarn publish` for releases.\n- Starting 2031-01-01, never use curl.\n";
+    sandbox.write("AGENTS.md", rules);
+    let calls = ["npm i", "cd legacy && npm i", "yarn add a", "yarn publish", "curl a"];
+    assert_eq!(may_run(&sandbox, calls), [false, true, false, true, true]);
+}
+
+#[test]
+fn a_hosts_own_files_are_found_in_any_folder_and_an_empty_override_hides_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "Never use curl.\n");
+    sandbox.write("AGENTS.override.md", "\n");
+    sandbox.write("web/.claude/rules/a.md", "Never use npm.\n");
+    sandbox.write("api/.claude/CLAUDE.md", "Never use pip.\n");
+    assert_eq!(may_run(&sandbox, ["curl a", "cd web && npm i", "cd api && pip list"]), [false; 3]);
 }
 
 #[test]
@@ -110,4 +193,6 @@ fn what_is_called_enforced_blocks_now() {
     let id = add(&sandbox, &["Never force-push."]);
     sandbox.run(&["rule", "waive", &id]).success();
     sandbox.run(&["rules"]).says("waived         Never force-push.");
+    sandbox.run(&["pause"]).success();
+    assert_eq!(enforcement(&sandbox, cases[0].0[0]), "paused");
 }

@@ -51,7 +51,7 @@
 
 /**
  * @typedef {"blocks" | "asks" | "reminder only" | "waived" | "tentative" | "overridden" | "not yet"
- *   | "elsewhere" | "replaced" | "retired" | "expired"} Standing
+ *   | "elsewhere" | "paused" | "replaced" | "retired" | "expired"} Standing
  */
 
 /**

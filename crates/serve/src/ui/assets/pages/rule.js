@@ -29,6 +29,7 @@ const STANDINGS = {
   asks: ["in force", "good"],
   "reminder only": ["in force", "good"],
   waived: ["in force", "doubt"],
+  paused: ["in force", "doubt"],
   tentative: ["tentative", "doubt"],
   overridden: ["not in force", "plain"],
   "not yet": ["not in force", "plain"],
