@@ -29,7 +29,8 @@ pub(super) fn acts_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Vec<
 /// What is not to be done to a thing that is set aside, or kept in some state.
 fn implied_verb(clause: &[Word]) -> Option<&'static str> {
     let state = kept_state(clause).and_then(|at| bans::KEPT_FROM.name(clause[at].text));
-    state.or((clause.has(Untouched)
+    let skipped = clause.first().is_some_and(|it| it.is_verb("skip")).then_some("use");
+    state.or(skipped).or((clause.has(Untouched)
         || clause.has(Verdict)
         || (clause.names("avoid") && clause.has(Pronoun)))
     .then_some("change"))
@@ -49,14 +50,14 @@ fn kept_state(clause: &[Word]) -> Option<usize> {
 
 /// An act as it stands and with a verb that it lacks. Files are more likely changed than used.
 fn with_verb<'a>(act: Vec<Word<'a>>, verb: &'static str) -> Vec<Vec<Word<'a>>> {
-    if !act.has_content() || (act.has(Verb) && verb == "change") {
+    if !act.has_content() || (act.has(Verb) && ["change", "use"].contains(&verb)) {
         return vec![act];
     }
     let done = [&[Word::of(Verb, verb)], &act[..]].concat();
     let is_changed = act.iter().any(|it| it.role != Command && it.names_files())
         && !act.has(Code)
         && !act.has(Command);
-    if verb != "change" {
+    if !["change", "use"].contains(&verb) {
         vec![done]
     } else if is_changed {
         vec![done, act]
@@ -87,8 +88,10 @@ fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Option<Vec<Word<
 
 /// The words of a clause that forbids, without those by which it does.
 fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
-    if words.is_empty() || words.has(Allowed) || words.has(Doubt) {
+    if words.is_empty() || words.has(Doubt) {
         return None;
+    } else if words.has(Allowed) {
+        return if kind == Kind::Hold { allowed_later(words) } else { None };
     }
     let negation = words.iter().position(Word::is_negation);
     let start = negation.unwrap_or(0);
@@ -110,11 +113,14 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
         negated(&words[..at], &words[at], &words[at + 1..end], kind)
     } else if asks && !words.names("without") && !(words[..end].has(Only) && words[..end].has(Flag))
     {
-        let is_asking =
-            |it: &Word| matches!(it.role, Until | Only) || matches!(&*it.name, "first" | "need");
+        let is_asking = |it: &Word| {
+            matches!(it.role, Until | Only) || matches!(&*it.name, "first" | "need" | "i'll")
+        };
         Some(without(is_asking, words.len()))
     } else if let Some(state) = kept_state(words) {
         Some(without(|word| word.is_verb("keep"), state))
+    } else if words.has(Only) && words.names("by me") {
+        Some(without(|word| word.role == Only, end))
     } else if words.has(Verdict) || words.has(Closing) || is_set_aside(words) {
         Some(without(
             |word| word.is_verb("keep") || word.is_verb("i'll"),
@@ -133,6 +139,15 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
     }
 }
 
+/// The deed that is allowed only after something that the user does.
+fn allowed_later<'a>(words: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
+    let is_wait =
+        |pair: &[Word]| ["after", "once"].contains(&&*pair[0].name) && pair[1].role == Subject;
+    let (wait, leave) = (words.windows(2).position(is_wait)?, words.at(Allowed)?);
+    let end = if wait > leave { wait } else { words.len() };
+    Some(words[leave + 1..end].to_vec())
+}
+
 /// Whether something is to be left as it is, or the user will see to it.
 fn is_set_aside(words: &[Word]) -> bool {
     let has_deed = words.has(Command) || words.all(Verb).any(|verb| verb != "i'll");
@@ -149,8 +164,10 @@ fn is_set_aside(words: &[Word]) -> bool {
     let is_so = |pair: &[Word]| {
         pair[0].name == "is" && pair[1].role == Untouched && pair[1].name != "out of"
     };
+    let is_put_off = matches!(words, [thing, when] if thing.is_content() && when.name == "later");
     words.has(Untouched)
-        && (words.does("keep")
+        && (is_put_off
+            || words.does("keep")
             || (is_timed && words.windows(2).any(is_so))
             || (words.does("i'll") && has_deed))
 }
@@ -159,6 +176,7 @@ fn is_set_aside(words: &[Word]) -> bool {
 fn end_of_verdict(words: &[Word], kind: Kind) -> usize {
     let goes_on = |word: &Word| {
         word.role == In
+            || word.name == "git"
             || (kind == Kind::Rule && matches!(word.role, Narrowing | Light | Meanwhile))
     };
     match words.at(Verdict) {
@@ -175,7 +193,7 @@ fn end_of_verdict(words: &[Word], kind: Kind) -> usize {
 /// Whether the words order something to be done without the deed after `at`.
 fn is_order_without(words: &[Word], at: usize) -> bool {
     let is_imperative = |it: &Word| matches!(it.role, Verb | Thing) && !it.has_s() && !it.is_past();
-    is_imperative(&words[0])
+    (is_imperative(&words[0]) || words[0].name == "try" || words[0].name == "do")
         && words[at].name == "without"
         && words.get(at + 1).is_some_and(Word::is_progressive)
 }
@@ -192,7 +210,8 @@ fn negated<'a>(
         return None;
     }
     let is_rule = kind == Kind::Rule;
-    let subject = if subject.has(Widening) { &[] } else { subject };
+    let is_wish = !subject.has_content() && rest.iter().take(2).any(|it| it.name == "want");
+    let subject = if subject.has(Widening) || is_wish { &[] } else { subject };
     let has_subject = subject.has_content()
         || subject.has(Subject)
         || subject.has(Pronoun)

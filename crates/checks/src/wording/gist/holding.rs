@@ -101,7 +101,7 @@ fn kept_to(clause: &[Word]) -> Option<Vec<String>> {
         Subject => !clause.names("want"),
         role => word.is_cue() || matches!(role, Doubt | Narrowing | Untouched),
     };
-    let things = clause.iter().filter(|word| word.is_telling()).count();
+    let things = clause.iter().filter(|it| it.is_telling() && it.name != "work").count();
     if !is_limited || things > 1 || clause.iter().any(is_beside_the_point) {
         return None;
     }

@@ -1,4 +1,4 @@
-//! The last resort for a rule: the names that it is about, if the rest of it turns them down.
+//! Rules that forbid a thing only by finding fault with it, or by turning it down later.
 
 use super::clauses::Clause;
 use super::phrase::Role::*;
@@ -7,6 +7,29 @@ use super::{Kind, act};
 
 /// A clause with more words than this forbids something of its own.
 const WORDS_IN_REFUSAL: usize = 2;
+
+/// Makes a verdict of each gripe about names alone, unless the rule goes on to say how to use them.
+pub(super) fn heed_gripes(clauses: &mut [Clause]) {
+    let is_name = |word: &Word| word.is_library() || (word.is_literal() && word.role != Path);
+    for at in 0..clauses.len() {
+        let is_taken_up = clauses[at + 1..].iter().any(|it| it.words.has(Pronoun) && it.is_offer());
+        let words = &mut clauses[at].words;
+        let Some(gripe) = words.at(Gripe) else { continue };
+        let subject = &words[..gripe];
+        let is_about_names = subject.has_content() || (at == 0 && gripe == 0);
+        if is_taken_up
+            || !is_about_names
+            || !subject.iter().all(|it| is_name(it) || matches!(it.role, Light | Or))
+        {
+            continue;
+        }
+        // After its names, the rest only gives the reason.
+        if subject.has_content() {
+            words.truncate(gripe + 1);
+        }
+        words[gripe].role = Verdict;
+    }
+}
 
 /// Where the names stand that a rule turns down, and those names.
 pub(super) fn turned_down<'a>(clauses: &[Clause<'a>]) -> Option<(usize, Vec<Word<'a>>)> {
@@ -71,9 +94,10 @@ fn offers_another(clause: &Clause, names: &[Word]) -> bool {
     let is_same =
         |word: &Word| word.is_content() && names.iter().any(|it| program(it) == program(word));
     clause.is_offer()
+        && (words.has_literal() || !words.names("always"))
         && words
             .iter()
-            .filter(|it| it.is_content() && it.role != Verb && it.name != "instead")
+            .filter(|it| it.is_content() && !it.is_verb("use") && it.name != "instead")
             .count()
             == 1
         && !words.iter().any(|it| is_limit(it) || is_same(it))

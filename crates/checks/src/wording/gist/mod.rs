@@ -43,7 +43,7 @@ fn words(text: &str) -> Vec<Word<'_>> {
 }
 
 pub(super) fn of_rule(text: &str) -> Vec<Check> {
-    let mut words = words(text);
+    let words = words(text);
     // What the user usually does casts no doubt on the rule.
     let doubts = |at: usize| {
         words[at].role == Doubt
@@ -52,16 +52,8 @@ pub(super) fn of_rule(text: &str) -> Vec<Check> {
     if (0..words.len()).any(doubts) || (words.names("unless") && !words.has(Ask)) {
         return Vec::new();
     }
-    if let Some(gripe) = opening_gripe(&words) {
-        words[gripe].role = Verdict;
-        // What follows it only gives the reason.
-        if words[..gripe].has_content() {
-            let reason =
-                words[gripe + 1..].iter().take_while(|it| !matches!(it.role, Mark(_))).count();
-            words.drain(gripe + 1..gripe + 1 + reason);
-        }
-    }
-    let clauses = clauses(words);
+    let mut clauses = clauses(words);
+    mention::heed_gripes(&mut clauses);
     let read = clauses.len().min(RULE_CLAUSES);
     let mut checks = Vec::from_iter((0..read).flat_map(|at| forbidden(&clauses, at, Kind::Rule)));
     if checks.is_empty()
@@ -72,17 +64,6 @@ pub(super) fn of_rule(text: &str) -> Vec<Check> {
             .extend(act::checks(&names).into_iter().filter_map(|it| as_conceded(it, &clauses, at)));
     }
     asking(checks)
-}
-
-/// Where a rule opens by finding fault with some names, if it does not go on to say how to use them.
-fn opening_gripe(words: &[Word]) -> Option<usize> {
-    let at = words.at(Gripe)?;
-    let is_name = |word: &Word| word.is_library() || (word.is_literal() && word.role != Path);
-    let clause = words.split(|it| matches!(it.role, Mark(_) | Break)).next()?;
-    let names = if words[..at].has_content() { &words[..at] } else { clause.get(at + 1..)? };
-    let is_plain = names.iter().all(|it| is_name(it) || matches!(it.role, Light | Or));
-    let returns_to_it = words[at..].iter().any(|it| it.name == "it" || it.name == "them");
-    (is_plain && names.iter().any(is_name) && !returns_to_it).then_some(at)
 }
 
 /// What a sentence holds back. The one before it may say what its "it" is.

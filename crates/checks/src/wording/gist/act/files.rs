@@ -100,9 +100,11 @@ fn is_any_such(act: &[Word]) -> bool {
 
 /// The words for what an act puts into git, if that is all it does.
 fn put_into_git<'a>(act: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
-    let at =
-        act.windows(2).position(|pair| matches!(pair[0].role, In | To) && pair[1].name == "git")?;
-    let is_put = |word: &&Word| ["add", "use", "keep"].iter().any(|verb| word.is_verb(verb));
+    let at = act.windows(2).position(|pair| {
+        matches!(pair[0].role, In | To | Verdict | Untouched) && pair[1].name == "git"
+    })?;
+    let is_put =
+        |word: &&Word| ["add", "use", "keep", "change"].iter().any(|verb| word.is_verb(verb));
     (!act[at + 2..].has_content())
         .then(|| act[..at].iter().filter(|it| !is_put(it)).cloned().collect())
 }
