@@ -1,6 +1,6 @@
 //! Reading and writing files, with errors that name them.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
@@ -97,6 +97,14 @@ pub fn write_atomic(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
         Ok(file.sync_all()?)
     });
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A nameless file from which a program can read `text`. Unlike a pipe, it needs nobody to feed it.
+pub fn as_input(text: &str) -> Result<std::fs::File> {
+    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// What is in a folder, in order. One that is missing or closed to us is empty.

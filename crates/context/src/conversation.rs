@@ -90,7 +90,7 @@ impl Conversation {
     }
 
     /// The messages since the last compaction.
-    pub fn live(&self) -> &[Message] {
+    pub(crate) fn live(&self) -> &[Message] {
         &self.messages[self.compactions.last().copied().unwrap_or(0)..]
     }
 }

@@ -17,7 +17,7 @@ pub struct SuccessCurve(Vec<(f64, f64)>);
 pub struct BadCurve;
 
 impl SuccessCurve {
-    pub fn at(&self, occupancy: f64) -> f64 {
+    pub(crate) fn at(&self, occupancy: f64) -> f64 {
         let next = self.0.partition_point(|&(x, _)| x < occupancy);
         match (self.0[next.saturating_sub(1)], self.0.get(next)) {
             ((x0, y0), Some(&(x1, y1))) if next > 0 => {
@@ -28,7 +28,7 @@ impl SuccessCurve {
     }
 
     /// The occupancy past which success is first below `floor`.
-    pub fn crosses(&self, floor: f64) -> Option<f64> {
+    pub(crate) fn crosses(&self, floor: f64) -> Option<f64> {
         let below = self.0.iter().position(|&(_, success)| success < floor)?;
         Some(below.checked_sub(1).map_or(0.0, |above| {
             let ((x0, y0), (x1, y1)) = (self.0[above], self.0[below]);

@@ -114,7 +114,7 @@ impl ToolCall {
 
 impl ToolResult {
     /// A result from an API that has no field for failure, so that only the text can tell.
-    pub fn from_output(call: String, text: String) -> Self {
+    pub(crate) fn from_output(call: String, text: String) -> Self {
         Self { call, failed: reports_failure(&text), text }
     }
 

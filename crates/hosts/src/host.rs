@@ -40,8 +40,6 @@ pub(crate) struct About {
     pub(crate) program: &'static str,
     /// The release that `cargo xtask hosts` drives. Only a host that has one gets hooks.
     pub(crate) tested: Option<&'static str>,
-    /// Flags with which it runs none of our hooks.
-    pub(crate) hookless_flags: &'static [&'static str],
 }
 
 /// How a host is given its first prompt.
@@ -265,17 +263,6 @@ impl Host {
         Self::ALL.into_iter().filter_map(|host| host.adapter().unattended()).collect()
     }
 
-    /// The host that a command line starts with its hooks on.
-    pub fn of_command(words: &[impl AsRef<std::ffi::OsStr>]) -> Option<Self> {
-        let (program, arguments) = words.split_first()?;
-        let given = arguments.iter().filter_map(|word| word.as_ref().to_str()?.split('=').next());
-        Self::ALL.into_iter().find(|host| {
-            let flags = host.adapter().about().hookless_flags;
-            let is_hookless = given.clone().any(|flag| flags.contains(&flag));
-            host.has_hooks() && Path::new(program).ends_with(host.program()) && !is_hookless
-        })
-    }
-
     /// How to ask its small model a question, if that can be done.
     pub fn small_model(self) -> Option<&'static dyn SmallModel> {
         self.adapter().small_model()
@@ -419,13 +406,5 @@ mod tests {
             assert_eq!(serde_json::json!(host), host.name());
             assert_eq!(host.name().parse::<Host>().unwrap(), host);
         }
-    }
-
-    #[test]
-    fn a_command_is_a_host_only_while_its_hooks_run() {
-        assert_eq!(Host::of_command(&["/opt/bin/claude", "-p", "go"]), Some(Host::ClaudeCode));
-        assert_eq!(Host::of_command(&["claude", "--bare", "-p", "go"]), None);
-        assert_eq!(Host::of_command(&["claude", "--setting-sources=user", "-p", "go"]), None);
-        assert_eq!(Host::of_command(&["my-codex"]), None);
     }
 }

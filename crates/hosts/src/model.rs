@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 /// Stands in for the host's own system prompt, which is most of an ordinary request.
-pub const SYSTEM_PROMPT: &str = "You sort text. Use no tools. Answer with one JSON object.";
+pub(crate) const SYSTEM_PROMPT: &str = "You sort text. Use no tools. Answer with one JSON object.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModelAnswer {

@@ -2,7 +2,6 @@
 //!
 //! This is a file beside the store, so that `uninstall` and `doctor` work when the store does not.
 
-use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -89,11 +88,4 @@ pub fn connected_hosts(project: &Project) -> Result<Vec<Host>> {
     let is_connected =
         |host: &Host| connections.find(*host, &project.checkout, Some(&project.own_id)).is_some();
     Ok(Host::ALL.into_iter().filter(is_connected).collect())
-}
-
-/// Whether a command line starts a host whose hooks will run here.
-pub fn will_brief_through_hooks(project: &Project, command: &[impl AsRef<OsStr>]) -> bool {
-    // When in doubt, the brief takes another way.
-    Host::of_command(command)
-        .is_some_and(|host| connected_hosts(project).is_ok_and(|hosts| hosts.contains(&host)))
 }

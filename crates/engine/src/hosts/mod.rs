@@ -6,7 +6,7 @@ mod history;
 mod instructions;
 pub(crate) mod log;
 
-pub use connections::{connected_hosts, will_brief_through_hooks};
+pub use connections::connected_hosts;
 pub(crate) use history::conversations_of;
 pub use history::{Histories, histories};
 pub(crate) use instructions::{instruction_files_to_write, user_instruction_files};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -95,11 +95,8 @@ impl Ran {
 
 /// Files stand in for pipes, which a program that hangs or leaves a child behind would hold open.
 fn run(command: &mut Command, input: &str, patience: Duration) -> Result<Ran> {
-    let mut prompt = tempfile::tempfile()?;
     let (output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    prompt.write_all(input.as_bytes())?;
-    prompt.rewind()?;
-    command.stdin(prompt).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    command.stdin(files::as_input(input)?).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let child = command.env(HOOKS_VARIABLE, "off").process_group(0).spawn();
     let mut child =
         child.with_context(|| format!("cannot start {}", command.get_program().display()))?;

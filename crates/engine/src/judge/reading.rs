@@ -137,7 +137,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Makes one small call, which also ends the wait after a failure.
-    pub fn try_model(&self, model: &Model) -> Result<()> {
+    pub(crate) fn try_model(&self, model: &Model) -> Result<()> {
         let (project, batch) = (self.project, Batch::empty(model));
         let lock = Calls { project }.lock()?;
         let call = batch.open(project, &lock, None)?;

@@ -21,7 +21,7 @@ pub struct Checkout {
 
 impl Checkout {
     /// The worktree that `folder` is in, or else the folder itself.
-    pub fn discover(folder: &Path) -> Result<Self> {
+    pub(crate) fn discover(folder: &Path) -> Result<Self> {
         let folder = fs_err::canonicalize(folder)?;
         Ok(folder.ancestors().find_map(Self::repository_at).unwrap_or_else(|| Self::plain(&folder)))
     }

@@ -84,7 +84,7 @@ impl<'a> Projects<'a> {
 
     /// What identifies the project on every machine, if anything does: its name, else its remote,
     /// else its first commit.
-    pub fn shared_key(&self) -> Result<Option<String>> {
+    pub(crate) fn shared_key(&self) -> Result<Option<String>> {
         if let Some(name) = &self.project.name {
             return Ok(Some(format!("name:{name}")));
         }

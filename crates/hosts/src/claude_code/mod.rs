@@ -43,7 +43,6 @@ impl Adapter for ClaudeCode {
             title: "Claude Code",
             program: "claude",
             tested: Some("2.1.358"),
-            hookless_flags: &["--bare", "--safe-mode", "--restricted", "--setting-sources"],
         }
     }
 

@@ -53,13 +53,7 @@ pub(crate) struct Codex;
 
 impl Adapter for Codex {
     fn about(&self) -> About {
-        About {
-            name: "codex",
-            title: "Codex",
-            program: "codex",
-            tested: Some("0.177.3"),
-            hookless_flags: &["--ignore-user-config"],
-        }
+        About { name: "codex", title: "Codex", program: "codex", tested: Some("0.177.3") }
     }
 
     fn folder(&self, home: &Path) -> PathBuf {

@@ -54,13 +54,7 @@ pub(crate) struct Copilot;
 
 impl Adapter for Copilot {
     fn about(&self) -> About {
-        About {
-            name: "copilot",
-            title: "Copilot CLI",
-            program: "copilot",
-            tested: Some("1.0.102"),
-            hookless_flags: &[],
-        }
+        About { name: "copilot", title: "Copilot CLI", program: "copilot", tested: Some("1.0.102") }
     }
 
     fn folder(&self, home: &Path) -> PathBuf {

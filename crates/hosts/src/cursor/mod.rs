@@ -12,13 +12,7 @@ pub(crate) struct Cursor;
 
 impl Adapter for Cursor {
     fn about(&self) -> About {
-        About {
-            name: "cursor",
-            title: "Cursor",
-            program: "cursor",
-            tested: None,
-            hookless_flags: &[],
-        }
+        About { name: "cursor", title: "Cursor", program: "cursor", tested: None }
     }
 
     fn folder(&self, home: &Path) -> PathBuf {

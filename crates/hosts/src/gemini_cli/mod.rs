@@ -52,13 +52,7 @@ pub(crate) struct GeminiCli;
 
 impl Adapter for GeminiCli {
     fn about(&self) -> About {
-        About {
-            name: "gemini-cli",
-            title: "Gemini CLI",
-            program: "gemini",
-            tested: Some("0.72.0"),
-            hookless_flags: &[],
-        }
+        About { name: "gemini-cli", title: "Gemini CLI", program: "gemini", tested: Some("0.72.0") }
     }
 
     fn folder(&self, home: &Path) -> PathBuf {

@@ -24,14 +24,7 @@ pub(crate) struct OpenCode;
 
 impl Adapter for OpenCode {
     fn about(&self) -> About {
-        About {
-            name: "opencode",
-            title: "OpenCode",
-            program: "opencode",
-            tested: Some("1.19.5"),
-            // An attached run uses the plugins, and the environment, of a server that is already up.
-            hookless_flags: &["--pure", "--attach"],
-        }
+        About { name: "opencode", title: "OpenCode", program: "opencode", tested: Some("1.19.5") }
     }
 
     fn folder(&self, home: &Path) -> PathBuf {

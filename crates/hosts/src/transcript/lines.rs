@@ -37,7 +37,7 @@ pub fn each(path: &Path, mut parse: impl FnMut(&str) -> serde_json::Result<()>) 
 ///
 /// Only that part is read. Returns false, perhaps after some calls, if there is no such line or
 /// a line cannot be parsed; [`each`] then gives the whole file, or says which line is at fault.
-pub fn each_from_last(
+pub(crate) fn each_from_last(
     path: &Path,
     is_start: impl Fn(&str) -> bool,
     mut parse: impl FnMut(&str) -> serde_json::Result<()>,

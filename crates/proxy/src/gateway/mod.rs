@@ -13,9 +13,7 @@ mod fingerprint;
 mod held;
 mod pending;
 mod pools;
-
 mod request;
-
 mod size;
 mod step;
 #[cfg(test)]
@@ -63,7 +61,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Edit => "edit",
             Self::Observe => "observe",
@@ -73,27 +71,27 @@ impl Mode {
 
 /// A request for a model's reply.
 #[derive(Clone, Copy, Debug)]
-pub struct Call<'a> {
-    pub dialect: Dialect,
-    pub body: &'a [u8],
+pub(crate) struct Call<'a> {
+    pub(crate) dialect: Dialect,
+    pub(crate) body: &'a [u8],
     /// The name, id or folder of a project that the store knows, in place of the proxy's own.
-    pub project: Option<&'a str>,
+    pub(crate) project: Option<&'a str>,
     /// What the client calls the conversation. Equal histories under different names stay apart.
-    pub name: Option<&'a str>,
-    pub windows: Windows,
+    pub(crate) name: Option<&'a str>,
+    pub(crate) windows: Windows,
     /// Whether the upstream has just refused it as too long, so that a handoff is due in any case.
-    pub was_too_long: bool,
+    pub(crate) was_too_long: bool,
 }
 
 /// What is known of a model's window, in tokens.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Windows {
+pub(crate) struct Windows {
     /// What the request's headers tell.
-    pub asked: Option<u64>,
+    pub(crate) asked: Option<u64>,
     /// What the upstream lists for the model.
-    pub listed: Option<u64>,
+    pub(crate) listed: Option<u64>,
     /// What the upstream has turned out to take, where that is less than was thought.
-    pub revealed: Option<u64>,
+    pub(crate) revealed: Option<u64>,
 }
 
 impl Windows {
@@ -109,48 +107,48 @@ impl Windows {
 
 /// What to send upstream.
 #[derive(Default)]
-pub struct Prepared {
+pub(crate) struct Prepared {
     /// The edited body. Without one, the client's own goes.
-    pub body: Option<Vec<u8>>,
+    pub(crate) body: Option<Vec<u8>>,
     /// Absent if the request could not be followed at all.
-    pub exchange: Option<Exchange>,
+    pub(crate) exchange: Option<Exchange>,
     /// What went wrong on our side. The request goes through all the same.
-    pub fault: Option<anyhow::Error>,
+    pub(crate) fault: Option<anyhow::Error>,
     /// If set, nothing goes upstream. The client is told that its thread is gone, and sends the
     /// whole history, which can be handed off.
-    pub needs_replay: bool,
+    pub(crate) needs_replay: bool,
 }
 
 impl Prepared {
-    pub fn unchanged(fault: anyhow::Error) -> Self {
+    pub(crate) fn unchanged(fault: anyhow::Error) -> Self {
         Self { fault: Some(fault.context("a request went through unchanged")), ..Self::default() }
     }
 }
 
 /// A request that waits for its reply.
-pub struct Exchange {
-    pub report: RequestReport,
+pub(crate) struct Exchange {
+    pub(crate) report: RequestReport,
     pending: PendingReply,
     pool: Arc<Pool>,
 }
 
 /// Where a conversation stands with a request. In [`Mode::Observe`], what would have been.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RequestReport {
-    pub conversation: String,
+pub(crate) struct RequestReport {
+    pub(crate) conversation: String,
     /// The size of the request as it goes upstream.
-    pub tokens: u64,
-    pub window: Window,
+    pub(crate) tokens: u64,
+    pub(crate) window: Window,
     /// The tokens that handoffs have taken out of this request.
-    pub saved: u64,
+    pub(crate) saved: u64,
     /// Whether this request got a new brief.
-    pub briefed: bool,
+    pub(crate) briefed: bool,
     /// The sizes before and after a handoff that this request caused.
-    pub handoff: Option<(u64, u64)>,
+    pub(crate) handoff: Option<(u64, u64)>,
     /// For the user, once in a conversation.
-    pub warning: Option<String>,
+    pub(crate) warning: Option<String>,
     /// For the user: what the prompts of this request did to their rules.
-    pub notices: Vec<Notice>,
+    pub(crate) notices: Vec<Notice>,
 }
 
 /// What a reply says of itself.
@@ -167,7 +165,6 @@ pub struct Gateway {
     options: Options,
     pools: Pools,
     fallback: Fallback,
-
     /// Threads queue here, because SQLite would have them sleep and try again.
     writing: Mutex<()>,
 }
@@ -180,12 +177,12 @@ impl Gateway {
         Ok(Self { options, pools, fallback: Fallback::default(), writing: Mutex::default() })
     }
 
-    pub fn mode(&self) -> Mode {
+    pub(crate) fn mode(&self) -> Mode {
         self.options.mode
     }
 
     /// Decides what goes upstream. Only a project that does not exist stops a request.
-    pub fn prepare(&self, call: &Call) -> Result<Prepared, UnknownProject> {
+    pub(crate) fn prepare(&self, call: &Call) -> Result<Prepared, UnknownProject> {
         let pool = match self.pools.get(call.project) {
             Ok(pool) => pool,
             Err(error) => {
@@ -251,7 +248,7 @@ impl Gateway {
     }
 
     /// The body with the edits that its history has had, to count its tokens. Nothing is recorded.
-    pub fn preview(&self, call: &Call) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn preview(&self, call: &Call) -> Result<Option<Vec<u8>>> {
         if self.options.mode == Mode::Observe {
             return Ok(None);
         }
@@ -264,12 +261,12 @@ impl Gateway {
     }
 
     /// Whether the window of every model has been given.
-    pub fn knows_windows(&self) -> bool {
+    pub(crate) fn knows_windows(&self) -> bool {
         self.options.window.is_some()
     }
 
     /// Records the reply to a request. Call it before the client can send its next one.
-    pub fn settle(&self, exchange: &Exchange, reply: &Reply) -> Result<()> {
+    pub(crate) fn settle(&self, exchange: &Exchange, reply: &Reply) -> Result<()> {
         let settled = exchange.pool.with_project(|project| {
             let _turn = lock(&self.writing);
             exchange.pending.settle(project, &self.options, reply)
@@ -278,18 +275,18 @@ impl Gateway {
     }
 
     /// The text that a reference in a handoff stands for.
-    pub fn expand(&self, reference: &str) -> Result<String> {
+    pub(crate) fn expand(&self, reference: &str) -> Result<String> {
         self.pools.get(None)?.with_project(|project| Handoffs::new(project).expand(reference))
     }
 
     /// The passages that the handoffs of a project dropped and that best match `query`.
-    pub fn search(&self, project: Option<&str>, query: &str) -> Result<String> {
+    pub(crate) fn search(&self, project: Option<&str>, query: &str) -> Result<String> {
         let search = |project: &_| Ok(context::search(project, query, USUAL_HITS)?.to_string());
         self.pools.get(project)?.with_project(search)
     }
 
     /// Removes what has not been used for longer than the settings keep output.
-    pub fn prune(&self) -> Result<()> {
+    pub(crate) fn prune(&self) -> Result<()> {
         self.pools.get(None)?.with_project(state::prune)
     }
 }

@@ -17,7 +17,7 @@ const HANDLE_LIFE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
 #[error("throughline knows no project with the name, id or folder `{0}`")]
-pub struct UnknownProject(String);
+pub(crate) struct UnknownProject(String);
 
 pub(super) struct Pools {
     own: Arc<Pool>,

@@ -27,8 +27,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
 use self::access::Access;
-pub use self::access::TOKEN_VARIABLE;
-pub use self::access::names_this_machine;
+pub use self::access::{TOKEN_VARIABLE, names_this_machine};
 use self::metrics::Metrics;
 use self::models::Models;
 pub use self::reply::ReplyReader;

@@ -124,7 +124,7 @@ impl Ledger {
     }
 
     /// The recorded effect that has the same key and owner as `like`.
-    pub fn effect(&self, like: &Effect) -> Result<Option<Effect>> {
+    pub(crate) fn effect(&self, like: &Effect) -> Result<Option<Effect>> {
         Ok(self.read(|transaction| self.find_effect(transaction, like))?.map(|(effect, _)| effect))
     }
 

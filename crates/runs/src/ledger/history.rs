@@ -55,7 +55,7 @@ impl Ledger {
     }
 
     /// Whether the slot is done or being worked on.
-    pub fn has_begun(&self, job: &JobName, slot: &Slot) -> Result<bool> {
+    pub(crate) fn has_begun(&self, job: &JobName, slot: &Slot) -> Result<bool> {
         let sql = "SELECT id FROM runs WHERE project = $1 AND job = $2 AND outcome = 'running' AND slot = $3";
         self.mark_abandoned()?;
         self.read(|transaction| {
@@ -165,7 +165,7 @@ impl Ledger {
     }
 
     /// The job's latest success, without checkpoints, brief or output.
-    pub fn last_success(&self, job: &JobName) -> Result<Option<Run>> {
+    pub(crate) fn last_success(&self, job: &JobName) -> Result<Option<Run>> {
         let mut runs = self.read(|transaction| {
             self.select_runs(transaction, Some(job), "outcome = 'succeeded'", 1)
         })?;

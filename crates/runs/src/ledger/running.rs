@@ -85,7 +85,7 @@ impl Ledger {
     }
 
     /// Moves a job that has run before to another zone.
-    pub fn set_time_zone(&self, job: &JobName, zone: &str) -> Result<()> {
+    pub(crate) fn set_time_zone(&self, job: &JobName, zone: &str) -> Result<()> {
         self.write_job(job, |transaction| {
             let sql = "UPDATE jobs SET time_zone = $3 WHERE project = $1 AND name = $2";
             transaction.execute(sql, &values![self.project, job, zone.to_owned()]).map(drop)
@@ -167,7 +167,12 @@ impl Ledger {
         })
     }
 
-    pub fn save_progress(&self, run: &NewRun, progress: &Progress, at: Timestamp) -> Result<()> {
+    pub(crate) fn save_progress(
+        &self,
+        run: &NewRun,
+        progress: &Progress,
+        at: Timestamp,
+    ) -> Result<()> {
         self.write_job(&run.job.name, |transaction| {
             self.write_progress(transaction, &run.id, progress, at)
         })

@@ -130,7 +130,7 @@ impl Every {
     }
 
     /// The slot that `time` falls in.
-    pub fn slot(&self, time: Timestamp, zone: &TimeZone) -> Result<Slot> {
+    pub(crate) fn slot(&self, time: Timestamp, zone: &TimeZone) -> Result<Slot> {
         self.earlier_slot(time, zone, 0)
     }
 

@@ -1,11 +1,11 @@
 //! The job's command, with the brief in its arguments or on its standard input.
 
 use std::ffi::OsString;
-use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use throughline_base::files;
 
 use super::RunPlan;
 use super::placeholder::{self, PLACEHOLDER, VARIABLE};
@@ -41,11 +41,7 @@ pub(super) fn command(
         command.env(VARIABLE, brief);
     }
     if let Some(prompt) = &plan.prompt {
-        // A file, unlike a pipe, needs nobody to feed it.
-        let mut input = tempfile::tempfile()?;
-        write!(input, "{brief}\n\n{prompt}")?;
-        input.rewind()?;
-        command.stdin(input);
+        command.stdin(files::as_input(&format!("{brief}\n\n{prompt}"))?);
     }
     if plan.prompt.is_some() || words != plan.command {
         folder.write(file::BRIEF_IN_PROMPT, "")?;

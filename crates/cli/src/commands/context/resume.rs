@@ -1,12 +1,12 @@
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Seek, Write};
+use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result};
-use throughline_base::Hint;
 use throughline_base::text::printable;
+use throughline_base::{Hint, files};
 use throughline_engine::context;
 use throughline_hosts::{Host, Opening};
 
@@ -63,17 +63,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut command = Command::new(host.program());
     command.args(args.arguments);
     match opening {
-        Opening::Input => command.stdin(nameless_file(&resumed.prompt)?),
+        Opening::Input => command.stdin(files::as_input(&resumed.prompt)?),
         Opening::Arguments(arguments) => command.args(arguments),
     };
     let error = command.exec();
     Err(error).with_context(|| format!("cannot start `{}`", host.program())).hint(paste)
-}
-
-/// A pipe could not hold it all, and no process of ours is left to write the rest.
-fn nameless_file(text: &str) -> Result<impl Into<Stdio>> {
-    let mut file = tempfile::tempfile().context("cannot make a temporary file")?;
-    file.write_all(text.as_bytes())?;
-    file.rewind()?;
-    Ok(file)
 }

@@ -69,18 +69,7 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
         Some(firmness) => field("firm", why_firm(firmness))?,
         None => field("likelihood", format_args!("{:.0}%", rule.likelihood * 100.0))?,
     }
-    let checks = presenter.checks(rule);
-    if checks.is_empty() {
-        field("check", "none, so it is a reminder only")?;
-    }
-    for (state, check) in checks {
-        let verb = if check.asks { "asks before" } else { "blocks" };
-        let check = one_line(&check.to_string());
-        match state {
-            CheckState::Blocks | CheckState::Asks => field(verb, check)?,
-            _ => field("check", format_args!("{}; otherwise it {verb} {check}", state.label()))?,
-        }
-    }
+    print_checks(&presenter, rule)?;
     if let Some(gloss) = &rule.gloss {
         field("model reads it", printable(gloss))?;
     }
@@ -100,6 +89,22 @@ pub(super) fn run(project: &Project, rule: &Rule, json: bool) -> Result<()> {
         )?;
         if let Some(prompt) = surroundings(step.prompt.as_deref(), &rule.text) {
             field("", prompt)?;
+        }
+    }
+    Ok(())
+}
+
+fn print_checks(presenter: &Presenter, rule: &Rule) -> Result<()> {
+    let checks = presenter.checks(rule);
+    if checks.is_empty() {
+        field("check", "none, so it is a reminder only")?;
+    }
+    for (state, check) in checks {
+        let verb = if check.asks { "asks before" } else { "blocks" };
+        let check = one_line(&check.to_string());
+        match state {
+            CheckState::Blocks | CheckState::Asks => field(verb, check)?,
+            _ => field("check", format_args!("{}; otherwise it {verb} {check}", state.label()))?,
         }
     }
     Ok(())

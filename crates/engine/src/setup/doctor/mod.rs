@@ -58,7 +58,7 @@ impl<'a> Doctor<'a> {
     }
 
     /// What is right and wrong with each host that is connected or installed, and then with the rest.
-    pub fn findings(&self, depth: Depth) -> Result<Vec<Finding>> {
+    pub(crate) fn findings(&self, depth: Depth) -> Result<Vec<Finding>> {
         let connections: Connections = Connections::load(&self.project.environment)?;
         let mut findings = Vec::new();
         for host in Host::ALL {
