@@ -34,7 +34,7 @@ impl Form {
         let main = main_clause(clause);
         let (all, first, last) = (main.cues(), head(main).first_cues(), main.last_cues());
         let verb = if last.has(OrderEnding) { last } else { first };
-        // "Never worked for me" forbids nothing.
+        // An absolute that leads into no order tells of the past, and forbids nothing.
         let is_idle_absolute = first.has(Absolute)
             && !opens_with_absolute(clause)
             && !last.has(OrderEnding)
@@ -67,7 +67,7 @@ impl Form {
 
 fn gives_order(clause: Clause) -> bool {
     let verb = head(clause).after(&[Absolute, Only]);
-    // No list has every verb: "Interleave the runs".
+    // No list has every verb, so an unknown word before an article counts as one.
     let takes_object = match verb.words {
         [word, next, ..] if word.kind == Kind::Word => {
             word.cues.is_empty() && next.cues.has_any(&[Definite, Indefinite])

@@ -212,7 +212,7 @@ impl<'a> Block<'a> {
         }
         let (tag, rest) = line.strip_prefix('<')?.split_once('>')?;
         let name = tag.split(' ').next().filter(|name| name.starts_with(char::is_alphabetic))?;
-        // "<div> is banned here" speaks of a tag and opens none.
+        // A tag with a space after it is being spoken of, and opens nothing.
         (!rest.starts_with(' ') && !tag.ends_with('/')).then_some((Self::Tag(name), rest))
     }
 

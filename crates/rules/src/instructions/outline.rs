@@ -96,7 +96,7 @@ impl Context {
     fn new(rank: Rank, text: &str, setting: Setting) -> Self {
         let text = if written::fits_a_rule(text) { text } else { "" };
         let lead = if text.is_empty() { Lead::Neutral } else { Lead::of(text) };
-        // "Never edit these in `web/`:" names the place in its own words.
+        // A ban that names a place already says in its own words where it holds.
         let is_own_place = lead == Lead::Forbids && matches!(setting, Setting::Places(_));
         let setting = if is_own_place { Setting::Anywhere } else { setting };
         Self { rank, text: squeeze(text), lead, setting, note: Setting::Anywhere }

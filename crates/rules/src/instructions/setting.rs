@@ -25,7 +25,7 @@ impl Setting {
         let prose = prose.to_lowercase();
         let all = words(&prose);
         let is_label = all.len() <= LABEL_WORDS;
-        // "Git & CI" lists topics, where "Staging and production" names two environments.
+        // A list names a setting only if every part does. Otherwise it lists topics.
         let names_setting = |part: &str| SETTINGS.is_among(&words(part));
         let topics = prose.replace(" and ", "&");
         let is_setting = is_label && topics.split('&').all(names_setting);
@@ -151,7 +151,7 @@ pub(super) fn is_stressed(text: &str) -> bool {
 
 pub(super) fn opens_exception(text: &str) -> bool {
     let lower = text.to_lowercase();
-    // "Exception handling" is a topic.
+    // With no colon or verb, the word begins the name of a topic.
     let is_topic = |rest: &[&str]| {
         lower.contains("exception ") && !lower.contains(':') && !rest.contains(&"is")
     };

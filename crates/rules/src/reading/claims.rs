@@ -137,17 +137,14 @@ fn phrase_around(words: &[Word], index: usize) -> &[Word] {
 pub(super) fn values(text: &str, words: &[Word]) -> impl Iterator<Item = (usize, Matter, u64)> {
     words.iter().enumerate().filter(|(_, word)| word.shape != Shape::Part).flat_map(
         move |(index, word)| {
-            let choices = word
-                .entry
-                .families
-                .into_iter()
-                .flatten()
-                .map(|family| (Matter::Family(family), word.entry.term));
-            // In "5 pounds" the currency is a unit, and nobody's choice.
+            // A unit after a number measures something, and is nobody's choice.
             let is_unit =
                 word.entry.unit.is_some() && index > 0 && words[index - 1].shape == Shape::Number;
-            choices
-                .filter(move |_| !is_unit)
+            let families = if is_unit { Default::default() } else { word.entry.families };
+            families
+                .into_iter()
+                .flatten()
+                .map(|family| (Matter::Family(family), word.entry.term))
                 .chain(literal(text, words, index))
                 .map(move |(matter, value)| (index, matter, value))
         },
@@ -177,7 +174,7 @@ fn subjects(clause: &[Word], value: &Word) -> Set {
     let end = clause.iter().skip(before + 1).position(|word| word.pause == Pause::Stop);
     let after = &clause[before..end.map_or(clause.len(), |end| before + 1 + end)];
     let places = [&clause[sentence..before], after, &clause[..sentence]];
-    // The first is meant in "when naming arguments, end the variable name with".
+    // Of several phrases that name a subject, the first is meant.
     let phrases =
         places.into_iter().flat_map(|words| words.chunk_by(|_, next| next.pause == Pause::None));
     let languages = subjects_of(

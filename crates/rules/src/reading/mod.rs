@@ -110,7 +110,7 @@ impl Reading {
         self.around = terms(context, &words, &stances);
         self.values_around = claims::values(context, &words).map(|(_, _, value)| value).collect();
         self.cues_around = cues(&words);
-        // "Method names are changing. Start them with 'x_'."
+        // A claim about a name that has no subject takes the first one in its context.
         let mut sentences =
             words.chunk_by(|_, next| next.pause != Pause::Stop).map(claims::subjects_of);
         let referred = sentences.find(|subjects| !subjects.is_empty()).unwrap_or_default();
@@ -266,7 +266,7 @@ fn terms(text: &str, words: &[Word], stances: &[Stance]) -> Vec<Term> {
                 is_premise,
                 clause: cues,
             };
-            // "npm is slow, so we're dropping npm": the mention that takes a side counts.
+            // Of several mentions of a name, the one that drops it counts.
             let is_verdict = stance == Stance::Dropped && word.is_name();
             match terms.iter_mut().find(|known| known.id == term.id) {
                 Some(known) if !term.is_part && (known.is_part || is_verdict) => *known = term,

@@ -125,7 +125,7 @@ fn parted_phrase(text: &str, words: &[Word], index: usize) -> Option<lexicon::En
     };
     let entry = lexicon::entry(key::chain(verb, word.entry.stem))?;
     let is_last = words.get(index + 1).is_none_or(|next| next.pause != Pause::None);
-    // "The user's history" has no verb.
+    // A word that names a topic is a noun here, though it could end a verb phrase.
     let is_noun =
         before + 1 == index && !word.entry.topics.is_empty() && entry.cues.has(Cue::DropsPrevious);
     (entry.cues != Cues::NONE && !is_noun && (is_last || !entry.cues.has(Cue::Final)))

@@ -150,7 +150,7 @@ impl Sentence<'_> {
             Some(before) if are_openers(before) => {
                 is_called_one || is_branch(word) || BRANCH_NOUNS.has(self.word(index - 1))
             }
-            // Later in the sentence, a plain word may be any kind of branch: "on the else branch".
+            // Later in the sentence, a plain word may name a branch of code rather than of git.
             Some(before) => {
                 is_called_one
                     && !word.chars().all(char::is_alphabetic)
@@ -180,7 +180,7 @@ impl Sentence<'_> {
     /// The path, language or environment that the word at `index` names.
     fn place(&self, index: usize) -> Option<Named> {
         let (word, after) = (self.words[index], self.word(index + 1));
-        // "in production code" and "for Python developers" are about something else.
+        // A name that only describes the next word is about something else.
         let stands_alone = || {
             self.tokens[index].ends_clause
                 || !after.is_ascii()
@@ -209,7 +209,7 @@ impl Sentence<'_> {
             return false;
         }
         if let Some(before) = self.before_preposition(index) {
-            // "Use mocks only in tests/" forbids them everywhere else.
+            // To confine a thing to a place forbids it everywhere else.
             let is_confined = before.last().is_some_and(|word| ONLY.has(word))
                 && PREPOSITIONS.has(self.lead_up(index)[before.len()]);
             let is_arrangement = WITH.is_among(before) && BEING.is_among(before);
@@ -225,7 +225,7 @@ impl Sentence<'_> {
             Named::Language(_) => LANGUAGE_NOUNS.has(after) || DUTIES.has(after),
             _ => self.is_referred_to(index, index + 1 + usize::from(FOLDER_NOUNS.has(after))),
         };
-        // A folder in a permission is where it is given: "editor scripts (Assets/Editor) may use LINQ".
+        // A folder in a permission is where it is given.
         let is_exempted = matches!(place, Named::Path(glob) if glob.ends_with("/**"))
             && ALLOWING.is_among(&self.words[index..])
             && !DENYING.is_among(&self.words);
