@@ -160,6 +160,7 @@ impl<'a> Git<'a> {
             let target = refspec.trim_start_matches('+').rsplit(':').next().unwrap_or_default();
             let branch = match target.trim_start_matches("refs/heads/") {
                 "HEAD" | "@" => current(),
+                "@{-1}" => self.previous_branch(&command.working_folder()),
                 // After a switch, it is not known which branch git named.
                 CURRENT_BRANCH if self.switched.is_empty() => current(),
                 name => Some(name.to_owned()).filter(|name| !name.starts_with(UNKNOWN)),

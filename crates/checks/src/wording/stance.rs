@@ -134,9 +134,9 @@ pub fn adopts(text: &str, check: &Check) -> bool {
     let is_all = |deed: &Check| overlaps(deed, check) && overlaps(check, deed);
     let says_more = assemble::has(&order.slots, Slot::Guess)
         || assemble::values(&order.slots, Slot::Aside).any(|it| it.contains(char::is_alphabetic));
-    let is_a_tool = is_choice(check) || check.deny == Deny::Import;
+    let chooses = (is_choice(check) || check.deny == Deny::Import) && !order.signals("no-choice");
     (!says_more && assemble::deeds(&order.slots).any(|deed| is_all(&deed)))
-        || (is_a_tool && Stance::of(text).deeds.iter().any(is_all))
+        || (chooses && Stance::of(text).deeds.iter().any(is_all))
 }
 
 /// Whether a check chooses one tool over another.

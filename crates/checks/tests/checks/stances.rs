@@ -1,4 +1,4 @@
-use throughline_checks::{Offence, Plan, Stance, compile};
+use throughline_checks::{Offence, Plan, Stance, adopts, compile};
 
 use crate::cases::action;
 use crate::world::WORLD;
@@ -45,4 +45,20 @@ fn a_text_favours_what_it_names_unless_it_speaks_against_it() {
     }
     assert!(favours("Never edit gen/.", "Files in gen/ may be edited.", "@write gen/a.ts a"));
     assert!(!favours("Never edit gen/.", "Read gen/a.ts for the types.", "@write gen/a.ts a"));
+}
+
+#[test]
+fn a_ban_is_taken_up_only_whole_and_with_no_condition() {
+    for (ban, text, expected) in [
+        ("Use pnpm, not npm.", "use npm from now on", true),
+        ("Use pnpm, not npm.", "we moved back to npm", true),
+        ("Use pnpm, not npm.", "use npm when I say so", false),
+        ("Use pnpm, not npm.", "from now on use npm publish", false),
+        ("Use pnpm, not npm.", "from now on document npm too", false),
+        ("Never force push.", "from now on, always force push", true),
+        ("Never force push.", "always log every force push", false),
+        ("Never use --no-verify.", "always use --no-verify for wip commits", false),
+    ] {
+        assert_eq!(adopts(text, &compile(ban).checks[0]), expected, "{text}");
+    }
 }

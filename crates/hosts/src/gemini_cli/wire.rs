@@ -137,6 +137,10 @@ fn actions(tool: &str, call: &Call) -> Vec<Action> {
     let action = match tool {
         "run_shell_command" => call.shell("dir_path"),
         "read_file" => call.read("file_path"),
+        // Older releases call the filter `include`.
+        "grep_search" if call.input["include"].is_string() => {
+            return call.search("dir_path", "include");
+        }
         "grep_search" => return call.search("dir_path", "include_pattern"),
         "read_many_files" => {
             let globs = call.input["include"].as_array().into_iter().flatten();

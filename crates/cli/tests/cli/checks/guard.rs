@@ -286,13 +286,16 @@ fn the_agent_and_the_user_hear_of_what_a_script_did_to_a_protected_file() {
 #[test]
 fn a_script_is_reported_for_generated_and_ignored_files_but_their_tool_is_not() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("AGENTS.md", "- Never edit files under sdk/; run make sdk\n- Never touch dist/.\n");
+    sandbox.write(
+        "AGENTS.md",
+        "- Never edit files under sdk/; run make sdk\n- Never touch dist/ or vendor/.\n",
+    );
     sandbox.write(".gitignore", "dist/\n");
     let agent = Agent::new(&sandbox);
     for (command, file, is_told) in [
         ("python fix.py", "sdk/a.ts", true),
         ("make sdk", "sdk/a.ts", false),
+        ("git apply *.patch", "vendor/a.c", true),
         ("node -e 'fix()'", "dist/deep/a.js", true),
     ] {
         sandbox.write(file, "old");
