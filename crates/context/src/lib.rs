@@ -5,6 +5,7 @@
 mod catch_up;
 mod conversation;
 pub mod curve;
+mod data_file;
 mod files;
 mod gate;
 pub mod handoff;
@@ -12,7 +13,6 @@ mod message;
 mod meter;
 mod shell;
 pub mod simulate;
-mod table;
 mod tool;
 mod user_text;
 mod window;

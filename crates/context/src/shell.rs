@@ -1,9 +1,9 @@
 //! Skimming a shell command for what it does. A miss costs a line of a handoff and decides nothing.
 
 use crate::ToolKind;
-use crate::table::Table;
+use crate::data_file::DataFile;
 
-static PROGRAMS: Table = Table::new(include_str!("../data/programs.txt"));
+static PROGRAMS: DataFile = DataFile::new(include_str!("../data/programs.txt"));
 
 /// A command line, apart from the text of its here-documents.
 pub(crate) struct Script<'a> {

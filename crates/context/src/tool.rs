@@ -7,11 +7,11 @@ use serde_json::Value;
 use throughline_base::BRIEF_MARK;
 use throughline_base::text::head;
 
+use crate::data_file::DataFile;
 use crate::message::strings;
-use crate::table::Table;
 use crate::{ToolCall, ToolResult};
 
-static TOOLS: Table = Table::new(include_str!("../data/tools.txt"));
+static TOOLS: DataFile = DataFile::new(include_str!("../data/tools.txt"));
 /// The kind of each tool, by its name.
 static KINDS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     TOOLS.pairs().flat_map(|(kind, names)| names.split(' ').map(move |name| (name, kind))).collect()

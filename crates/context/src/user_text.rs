@@ -3,10 +3,10 @@
 use throughline_base::{BRIEF_END, BRIEF_MARK, Origin};
 
 use crate::Block;
-use crate::table::Table;
+use crate::data_file::DataFile;
 
-static HOST_TAGS: Table = Table::new(include_str!("../data/host-tags.txt"));
-static HOST_OPENINGS: Table = Table::new(include_str!("../data/host-openings.txt"));
+static HOST_TAGS: DataFile = DataFile::new(include_str!("../data/host-tags.txt"));
+static HOST_OPENINGS: DataFile = DataFile::new(include_str!("../data/host-openings.txt"));
 pub(crate) const INTERRUPTION: &str = "[Request interrupted by user";
 /// Opens the result of a call that the user refused in Claude Code.
 pub(crate) const REFUSAL: &str = "The user doesn't want to proceed";

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Table;
+use crate::data_file::DataFile;
 
-static WINDOWS: Table = Table::new(include_str!("../data/windows.txt"));
+static WINDOWS: DataFile = DataFile::new(include_str!("../data/windows.txt"));
 const ASSUMED: u64 = 200_000;
 const MILLION: u64 = 1_000_000;
 

@@ -5,29 +5,11 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 use jiff::Timestamp;
 use throughline_base::Hint;
+use throughline_language::list::conversation::{PAUSING, RESUMING};
 use throughline_runs::parse_span;
 use throughline_store::log::{LogEntry, LogKind};
 
 use crate::{Project, local_minute};
-
-const PAUSING: [&str; 7] = [
-    "pause throughline",
-    "throughline pause",
-    "turn off throughline",
-    "turn throughline off",
-    "switch off throughline",
-    "switch throughline off",
-    "suspend throughline",
-];
-const RESUMING: [&str; 7] = [
-    "resume throughline",
-    "throughline resume",
-    "unpause throughline",
-    "throughline unpause",
-    "throughline pause --end",
-    "turn throughline back on",
-    "switch throughline back on",
-];
 
 #[derive(Clone, Copy)]
 pub struct Pause<'a> {
@@ -125,10 +107,10 @@ impl Request {
         let lower = sentence.trim_end_matches(['.', '!', ' ']).to_lowercase();
         let words = lower.split([' ', ',', ':']).filter(|word| !matches!(*word, "" | "please"));
         let said = words.collect::<Vec<_>>().join(" ");
-        if RESUMING.contains(&said.as_str()) {
+        if RESUMING.has(&said) {
             return Some((Self::End, sentence));
         }
-        let rest = PAUSING.iter().find_map(|opening| said.strip_prefix(opening))?;
+        let rest = PAUSING.strip_prefix(&said)?;
         Some((Self::Start(span_in(rest)?), sentence))
     }
 }

@@ -70,6 +70,17 @@ impl List {
         self.spans(text).next().is_some()
     }
 
+    /// Whether `text` begins with an entry that does not run on into a longer word. Korean attaches
+    /// its endings to words, so anything may follow a Korean entry.
+    pub fn opens(self, text: &str) -> bool {
+        self.table.longest_prefix(text.bytes(), |length| is_word_edge(text, length)).is_some()
+    }
+
+    /// Like [`List::opens`], from the start of any word.
+    pub fn is_mentioned_in(self, text: &str) -> bool {
+        text.char_indices().any(|(at, _)| is_word_edge(text, at) && self.opens(&text[at..]))
+    }
+
     /// What follows the longest entry that `text` begins with.
     pub fn strip_prefix(self, text: &str) -> Option<&str> {
         self.table.longest_prefix(text.bytes(), |_| true).map(|(length, _)| &text[length..])
@@ -81,5 +92,23 @@ impl List {
             let (before, end) = text.split_at_checked(start)?;
             Some((self.position(end)?, before))
         })
+    }
+}
+
+fn is_word_edge(text: &str, at: usize) -> bool {
+    let (before, after) = text.as_bytes().split_at(at);
+    ![before.last(), after.first()].iter().all(|byte| byte.is_some_and(u8::is_ascii_alphanumeric))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::conversation::{APPROVALS, HEDGES};
+
+    #[test]
+    fn an_entry_counts_as_whole_words_or_with_a_korean_ending() {
+        assert!(APPROVALS.opens("ok, go") && APPROVALS.opens("진행해줘"));
+        assert!(!APPROVALS.opens("okra") && !APPROVALS.opens("not ok"));
+        assert!(HEDGES.is_mentioned_in("it is (probably) the cache"));
+        assert!(!HEDGES.is_mentioned_in("an unlikely, mighty await"));
     }
 }

@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 
 use serde::Serialize;
 use throughline_base::text::{head, normalize};
+use throughline_language::list::conversation::CORRECTIONS;
 
-use crate::table::Table;
 use crate::user_text::{INTERRUPTION, REFUSAL};
 use crate::{Block, Conversation, Entry, Message, Role, ToolCall, ToolKind, Usage};
 
-static CORRECTIONS: Table = Table::new(include_str!("../../data/corrections.txt"));
 /// How many steps back a call counts as repeated. Without a limit, a long conversation would
 /// seem worse merely for having more to repeat.
 pub(super) const LOOKBACK: usize = 8;

@@ -2,12 +2,12 @@
 
 use throughline_base::text::{clip, head};
 
-use crate::table::Table;
+use crate::data_file::DataFile;
 
-static HOST_NOTES: Table = Table::new(include_str!("../../data/host-notes.txt"));
-static NOISE: Table = Table::new(include_str!("../../data/output-noise.txt"));
-static FAULTS: Table = Table::new(include_str!("../../data/faults.txt"));
-static OUTCOMES: Table = Table::new(include_str!("../../data/outcomes.txt"));
+static HOST_NOTES: DataFile = DataFile::new(include_str!("../../data/host-notes.txt"));
+static NOISE: DataFile = DataFile::new(include_str!("../../data/output-noise.txt"));
+static FAULTS: DataFile = DataFile::new(include_str!("../../data/faults.txt"));
+static OUTCOMES: DataFile = DataFile::new(include_str!("../../data/outcomes.txt"));
 const ASSERTIONS: [&str; 3] = ["assertionerror", "assertion failed", "assertion `"];
 const LINE_BYTES: usize = 240;
 /// Of a longer output, only this many lines at each end are looked at.

@@ -4,16 +4,14 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 use throughline_base::text::{head, normalize, squeeze};
+use throughline_language::list::conversation::{APPROVALS, FOLLOW_UPS};
 
 use super::quote::{self, Clip};
 use super::record::Record;
 use crate::message::estimate;
-use crate::table::Table;
 use crate::user_text::REFUSAL;
 use crate::{Block, Message, Role, ToolKind, ToolResult};
 
-static APPROVALS: Table = Table::new(include_str!("../../data/approvals.txt"));
-static FOLLOW_UPS: Table = Table::new(include_str!("../../data/follow-ups.txt"));
 /// Claude Code puts what the user types on refusing a call into the call's result, after this.
 const REASON: &str = "the user said:\n";
 /// A prompt of no more characters may make sense only beside what it answers.

@@ -4,11 +4,11 @@
 use serde_json::json;
 use throughline_base::text::head;
 
-use crate::table::Table;
+use crate::data_file::DataFile;
 use crate::{Block, Message, Role, ToolCall, ToolResult};
 
-static OBSERVATIONS: Table = Table::new(include_str!("../../data/observations.txt"));
-static REJECTIONS: Table = Table::new(include_str!("../../data/rejections.txt"));
+static OBSERVATIONS: DataFile = DataFile::new(include_str!("../../data/observations.txt"));
+static REJECTIONS: DataFile = DataFile::new(include_str!("../../data/rejections.txt"));
 const FENCES: [&str; 4] = ["```bash\n", "```sh\n", "```shell\n", "```mswea_bash_command\n"];
 /// With fewer commands than this, a conversation could as well be a person asking for them.
 const LEAST_COMMANDS: usize = 4;

@@ -79,7 +79,7 @@ impl<'a> Identity<'a> {
         let mut others = Vec::new();
         if !self.is_shared {
             // In a shared ledger a clone has the same key, so there is nothing to settle.
-            let clones = Projects::new(self.project).lookalikes()?;
+            let clones = Projects::new(self.project).find_lookalikes()?;
             others.extend(
                 clones.iter().map(|it| project(it.id.as_str(), true, "a clone or a copy of ")),
             );

@@ -74,7 +74,8 @@ impl<'a> Projects<'a> {
     }
 
     /// The projects of which this checkout looks like a clone or a copy, until the user settles it.
-    pub fn lookalikes(&self) -> Result<Vec<KnownProject>> {
+    /// Its own traits are brought up to date first, which may start git.
+    pub fn find_lookalikes(&self) -> Result<Vec<KnownProject>> {
         if self.project.environment.project.is_some() {
             return Ok(Vec::new());
         }
@@ -103,7 +104,7 @@ impl<'a> Projects<'a> {
 
     /// Declares that this checkout is not the projects that it looks like, and gives those.
     pub fn separate(&self) -> Result<Vec<KnownProject>> {
-        let lookalikes = self.lookalikes()?;
+        let lookalikes = self.find_lookalikes()?;
         self.project.store.write(|| {
             lookalikes
                 .iter()

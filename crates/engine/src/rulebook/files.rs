@@ -10,29 +10,15 @@ use throughline_base::files::{read_optional_text, read_text};
 use throughline_base::text::squeeze;
 use throughline_base::{Digest, Hint};
 use throughline_checks::WORDING_VERSION;
-use throughline_rules::instructions::{self, folder_of, is_instruction_file, shadowing_file};
+use throughline_rules::instructions::{
+    self, FILE_NAMES, HOST_PLACES, folder_of, is_instruction_file, shadowing_file,
+};
 use throughline_rules::{FileLine, INDEX_VERSION, Relation, Rule, RuleId, Scope};
 use throughline_store::instruction_files::{Followed, FollowedFile, Stamp};
 
 use super::pin::read_pin;
 use super::{Line, Rulebook};
 use crate::{Access, Project};
-
-/// Where hosts look for instructions in any folder.
-const FILES: &[&str] = &[
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    ".cursorrules",
-];
-/// A host's own folder, a file that it may hold, and its folder of rules.
-const HOST_FOLDERS: &[(&str, Option<&str>, &str)] = &[
-    (".claude", Some("CLAUDE.md"), "rules"),
-    (".cursor", None, "rules"),
-    (".github", Some("copilot-instructions.md"), "instructions"),
-];
 
 /// How long a hook goes on saving rules. It leaves the rest to the next one.
 const HOOK_TIME: Duration = Duration::from_millis(250);
@@ -158,8 +144,8 @@ impl<'a> InstructionFiles<'a> {
     /// The files that hosts would look for in a folder of the worktree. They need not exist.
     fn usual_files(&self, folder: &Path) -> Vec<String> {
         let worktree = &self.project.checkout.worktree;
-        let mut paths = Vec::from_iter(FILES.iter().map(|name| folder.join(name)));
-        for (own, file, rules) in HOST_FOLDERS {
+        let mut paths = Vec::from_iter(FILE_NAMES.iter().map(|name| folder.join(name)));
+        for (own, file, rules) in HOST_PLACES {
             let own = folder.join(own);
             if !worktree.join(&own).is_dir() {
                 continue;

@@ -1,7 +1,7 @@
 //! What a file's path says: whether hosts read it, and which folder it governs.
 
 /// Read in any folder, and govern that folder.
-const NAMES: &[&str] = &[
+pub const FILE_NAMES: &[&str] = &[
     "AGENTS.md",
     "AGENTS.override.md",
     "CLAUDE.md",
@@ -19,13 +19,20 @@ const HOST_FILES: &[(&str, &str, &str)] = &[
     (".github", "instructions/", ".instructions.md"),
 ];
 
+/// Where to look for those: a host's own folder, a file that it may hold, and its folder of rules.
+pub const HOST_PLACES: &[(&str, Option<&str>, &str)] = &[
+    (".claude", Some("CLAUDE.md"), "rules"),
+    (".cursor", None, "rules"),
+    (".github", Some("copilot-instructions.md"), "instructions"),
+];
+
 /// Folders whose files speak for the folder above.
 const HOST_FOLDERS: &[&str] = &[".claude", ".codex", ".cursor", ".gemini"];
 
 /// Whether some host reads the file at `path`, from the root of the checkout, as instructions.
 pub fn is_instruction_file(path: &str) -> bool {
     let parts = parts(path);
-    parts.last().is_some_and(|name| NAMES.contains(name)) || host_file_depth(&parts).is_some()
+    parts.last().is_some_and(|name| FILE_NAMES.contains(name)) || host_file_depth(&parts).is_some()
 }
 
 /// Whether its tool loads it only when its frontmatter says for which files, or that it always applies.

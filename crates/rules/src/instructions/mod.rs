@@ -10,7 +10,7 @@ mod setting;
 use throughline_base::text::normalize;
 
 pub(crate) use exceptions::without_exceptions;
-pub use location::{folder_of, is_instruction_file, shadowing_file};
+pub use location::{FILE_NAMES, HOST_PLACES, folder_of, is_instruction_file, shadowing_file};
 
 /// What an instruction file says, and where.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

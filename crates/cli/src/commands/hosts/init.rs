@@ -82,7 +82,7 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         if !args.no_learn {
             judge::offer_history(&project, args.judge && args.flags.yes)?;
         }
-        if !Projects::new(&project).lookalikes()?.is_empty() {
+        if !Projects::new(&project).find_lookalikes()?.is_empty() {
             hint("this looks like a clone of a known project; `throughline project` links the two");
         }
         hint("after your first prompt, `throughline doctor` shows whether the hooks fired");

@@ -74,7 +74,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 fn only_lookalike(project: &Project) -> Result<String> {
     let mut lookalikes: Vec<_> =
-        Projects::new(project).lookalikes()?.iter().map(|it| it.id.to_string()).collect();
+        Projects::new(project).find_lookalikes()?.iter().map(|it| it.id.to_string()).collect();
     if lookalikes.is_empty() {
         lookalikes = Ledgers::new(project).lookalikes()?;
     }
@@ -86,7 +86,7 @@ fn only_lookalike(project: &Project) -> Result<String> {
 }
 
 fn show(project: &Project, json: bool) -> Result<()> {
-    let lookalikes = Projects::new(project).lookalikes()?;
+    let lookalikes = Projects::new(project).find_lookalikes()?;
     let root = project.checkout.root.to_string_lossy();
     if json {
         return print_json(

@@ -2,18 +2,13 @@
 
 use foldhash::HashSet;
 use throughline_base::text::clip;
+use throughline_language::list::conversation::{
+    BACK_REFERENCES, DIAGNOSES, FINDINGS, GUESSES, HEDGES, INTENTIONS, RETRACTIONS,
+};
 
 use super::{Form, Passage, Passages};
 use crate::handoff::terms::terms;
-use crate::table::Table;
 
-static FINDINGS: Table = Table::new(include_str!("../../../data/findings.txt"));
-static DIAGNOSES: Table = Table::new(include_str!("../../../data/diagnoses.txt"));
-static RETRACTIONS: Table = Table::new(include_str!("../../../data/retractions.txt"));
-static GUESSES: Table = Table::new(include_str!("../../../data/guesses.txt"));
-static HEDGES: Table = Table::new(include_str!("../../../data/hedges.txt"));
-static INTENTIONS: Table = Table::new(include_str!("../../../data/intentions.txt"));
-static BACK_REFERENCES: Table = Table::new(include_str!("../../../data/back-references.txt"));
 /// A longer list or table is offered in parts.
 const PART_BYTES: usize = 900;
 const LINE_BYTES: usize = 2_000;
@@ -85,8 +80,7 @@ pub(super) fn offer(passages: &mut Passages, heading: &str, text: &str, voice: V
 
 fn weight(paragraph: &Paragraph, lower: &str, voice: Voice, is_first: bool, is_last: bool) -> f32 {
     let is_code = paragraph.code_bytes * 3 > paragraph.text.len() * 2;
-    let reports =
-        || [&DIAGNOSES, &FINDINGS, &RETRACTIONS].iter().any(|it| it.is_mentioned_in(lower));
+    let reports = || [DIAGNOSES, FINDINGS, RETRACTIONS].iter().any(|it| it.is_mentioned_in(lower));
     match voice {
         Voice::Proposal if is_last => 1.8,
         Voice::Proposal | Voice::Conclusion | Voice::Report if is_code => 0.7,

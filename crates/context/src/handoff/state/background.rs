@@ -3,11 +3,11 @@
 use throughline_base::text::head;
 
 use super::{list, quote};
-use crate::table::Table;
+use crate::data_file::DataFile;
 use crate::user_text::element;
 use crate::{ToolCall, ToolKind, ToolResult};
 
-static STARTS: Table = Table::new(include_str!("../../../data/background.txt"));
+static STARTS: DataFile = DataFile::new(include_str!("../../../data/background.txt"));
 const PURPOSE_BYTES: usize = 200;
 /// A host announces background work at the start or the end of a result.
 const NOTICE_BYTES: usize = 600;

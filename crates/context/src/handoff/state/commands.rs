@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use super::{list, quote};
+use crate::data_file::DataFile;
 use crate::handoff::output;
 use crate::shell::Script;
-use crate::table::Table;
 use crate::{ToolCall, ToolKind, ToolResult};
 
-static TEST_COMMANDS: Table = Table::new(include_str!("../../../data/test-commands.txt"));
+static TEST_COMMANDS: DataFile = DataFile::new(include_str!("../../../data/test-commands.txt"));
 const LINE_BYTES: usize = 180;
 const VERDICT_BYTES: usize = 1_200;
 /// A failure that is followed by this many other commands is no longer the state of the work.

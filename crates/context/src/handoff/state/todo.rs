@@ -2,15 +2,12 @@
 
 use serde_json::Value;
 use throughline_base::text::clip;
+use throughline_language::list::conversation::{DONE_WORDS, NOT_YET_WORDS, PLAN_WORDS};
 
 use super::{list, quote};
-use crate::table::Table;
 use crate::user_text::{PLAN_MODE_BEGAN, PLAN_MODE_ENDED};
 use crate::{ToolCall, ToolKind, ToolResult};
 
-static PLAN_WORDS: Table = Table::new(include_str!("../../../data/plan-words.txt"));
-static DONE_WORDS: Table = Table::new(include_str!("../../../data/done-words.txt"));
-static NOT_YET_WORDS: Table = Table::new(include_str!("../../../data/not-yet-words.txt"));
 const ITEM_BYTES: usize = 200;
 
 #[derive(Default)]

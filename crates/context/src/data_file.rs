@@ -1,14 +1,14 @@
-//! The word lists under `data/`: one entry a line, with `#` comments.
+//! What is known of tools, their output and models, under `data/`: one entry a line, with `#` comments.
 
 use std::sync::OnceLock;
 
-/// A list is split into entries when it is first used, so a hook pays nothing for the others.
-pub(crate) struct Table {
+/// A file is split into entries when it is first used, so a hook pays nothing for the others.
+pub(crate) struct DataFile {
     text: &'static str,
     entries: OnceLock<Vec<&'static str>>,
 }
 
-impl Table {
+impl DataFile {
     pub(crate) const fn new(text: &'static str) -> Self {
         Self { text, entries: OnceLock::new() }
     }
@@ -24,17 +24,12 @@ impl Table {
         pairs.map(|(key, value)| (key, value.trim()))
     }
 
-    pub(crate) fn has(&self, entry: &str) -> bool {
-        self.entries().any(|known| known == entry)
-    }
-
     /// Whether an entry is anywhere in `text`, even within a word.
     pub(crate) fn occurs_in(&self, text: &str) -> bool {
         self.entries().any(|phrase| text.contains(phrase))
     }
 
-    /// Whether an entry stands in `text`, which is in lower case, as whole words. Korean attaches
-    /// its endings to words, so a Korean phrase may be followed by anything.
+    /// Whether an entry stands in `text`, which is in lower case, as whole words.
     pub(crate) fn is_mentioned_in(&self, text: &str) -> bool {
         // `contains` rules a phrase out several times faster than a search for its places does.
         let mut present = self.entries().filter(|phrase| text.contains(phrase));
