@@ -114,7 +114,7 @@ impl Cli {
             Command::Rules(args) => with_shared_rules(|project| rules::list::run(project, &args))?,
             Command::Rule(command) => command.run()?,
             Command::Review(args) => {
-                with_shared_rules(|project| rules::review::run(project, &args))?
+                with_shared_rules(|project| rules::review::run(project, &args))?;
             }
             Command::Remember(args) => rules::remember::run(args)?,
             Command::Context(args) => context::meter::run(args)?,
