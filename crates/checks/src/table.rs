@@ -80,6 +80,8 @@ impl Facts {
     }
 
     pub(crate) fn lists(&self, fact: &'static str, value: &str) -> bool {
-        self.values(fact).any(|listed| listed == value)
+        // Searching a long row is much quicker than splitting it, and most words are in none.
+        let mut rows = self.rows(fact).map(|row| row.values.text()).filter(|it| it.contains(value));
+        rows.any(|values| values.split_ascii_whitespace().any(|listed| listed == value))
     }
 }

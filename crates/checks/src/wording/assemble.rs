@@ -79,6 +79,12 @@ fn clause(slots: &Slots) -> Vec<Check> {
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
         let names_files = |place: &String| place.starts_with('<') || place.contains("*.");
+        // Code for debugging is kept out of commits, and not out of their messages.
+        let is_committed =
+            check.deny == Deny::Message && serves(&Check::new(Deny::Code, &check.pattern), "debug");
+        if is_committed {
+            check.deny = Deny::Code;
+        }
         if check.deny.is_about_files() {
             check.within = narrow(all(Slot::In), languages);
             check.except = all(Slot::Except);
@@ -88,7 +94,8 @@ fn clause(slots: &Slots) -> Vec<Check> {
                 check.within.clear();
                 check.except.retain(|place| place != TESTS);
             }
-            check.at_commit = check.deny.reads_edits() && has(slots, Slot::Committed);
+            check.at_commit =
+                check.deny.reads_edits() && (is_committed || has(slots, Slot::Committed));
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
             check.within = all(Slot::In);
             check.except = commands(slots, Slot::Except);

@@ -228,9 +228,8 @@ pub(super) fn is_only_a_subcommand(word: &str) -> bool {
 
 /// A subcommand that is shouted is still typed in lower case.
 pub(super) fn as_typed(word: &str) -> String {
-    Some(word.to_lowercase())
-        .filter(|it| is_shouted(word) && is_subcommand(it))
-        .unwrap_or(word.into())
+    let lower = word.to_lowercase();
+    if is_shouted(word) && is_subcommand(&lower) { lower } else { word.to_owned() }
 }
 
 /// People leave out the `git` of `reset --hard`.

@@ -49,7 +49,9 @@ pub(super) fn phrase(
         Needs::Nothing => true,
         Needs::ToOpenIt => index == 0,
         Needs::Ban => BANS.is_among(before),
-        Needs::BanOnOtherThanKeeping => BANS.is_among(before) && !is_about_keeping(words),
+        Needs::BanOnOtherThanKeeping => {
+            (BANS.is_among(before) || LASTING_BANS.is_among(before)) && !is_about_keeping(words)
+        }
         Needs::Start => last.zip(previous).is_some_and(|(last, previous)| {
             last.edge == Edge::Start && last.span.end == previous.span.end
         }),

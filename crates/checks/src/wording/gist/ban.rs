@@ -3,8 +3,10 @@
 use throughline_language::list::bans;
 
 use super::clauses::Clause;
+use super::negation::negated;
 use super::phrase::Role::*;
 use super::phrase::{Phrase, Word};
+use super::set_aside::{allowed_later, implied_verb, is_set_aside, kept_state, with_verb};
 use super::{Kind, reference};
 
 /// The ways to word the act that the clause at a place forbids, the likeliest first.
@@ -24,46 +26,6 @@ pub(super) fn acts_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Vec<
     acts.retain(|act| kind == Kind::Hold || !clause.words.names("there") || act.has_literal());
     let Some(verb) = implied_verb(&clause.words) else { return acts };
     acts.into_iter().flat_map(|act| with_verb(act, verb)).collect()
-}
-
-/// What is not to be done to a thing that is set aside, or kept in some state.
-fn implied_verb(clause: &[Word]) -> Option<&'static str> {
-    let state = kept_state(clause).and_then(|at| bans::KEPT_FROM.name(clause[at].text));
-    let skipped = clause.first().is_some_and(|it| it.is_verb("skip")).then_some("use");
-    state.or(skipped).or((clause.has(Untouched)
-        || clause.has(Verdict)
-        || (clause.names("avoid") && clause.has(Pronoun)))
-    .then_some("change"))
-}
-
-/// Where a clause says in what state something is to be kept.
-fn kept_state(clause: &[Word]) -> Option<usize> {
-    let head =
-        clause.split(|it| matches!(it.role, Until | Meanwhile)).find(|it| it.has_content())?;
-    let (last, rest) = head.split_last()?;
-    let is_state = bans::KEPT_FROM.has(last.text)
-        && !clause.iter().any(Word::is_negation)
-        && rest.does("keep")
-        && rest.iter().filter(|it| it.is_content()).count() > 1;
-    clause.iter().position(|it| std::ptr::eq(it, last)).filter(|_| is_state)
-}
-
-/// An act as it stands and with a verb that it lacks. Files are more likely changed than used.
-fn with_verb<'a>(act: Vec<Word<'a>>, verb: &'static str) -> Vec<Vec<Word<'a>>> {
-    if !act.has_content() || (act.has(Verb) && ["change", "use"].contains(&verb)) {
-        return vec![act];
-    }
-    let done = [&[Word::of(Verb, verb)], &act[..]].concat();
-    let is_changed = act.iter().any(|it| it.role != Command && it.names_files())
-        && !act.has(Code)
-        && !act.has(Command);
-    if !["change", "use"].contains(&verb) {
-        vec![done]
-    } else if is_changed {
-        vec![done, act]
-    } else {
-        vec![act, done]
-    }
 }
 
 /// The words that a clause has for what it forbids, unless those around it set a condition.
@@ -96,7 +58,11 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
     let negation = words.iter().position(Word::is_negation);
     let start = negation.unwrap_or(0);
     let until = words[start..].at(Until).map(|at| start + at);
+    // To be told afterwards is not to be asked.
+    let is_report = until
+        .is_some_and(|at| words[..at].has(Ask) && ["after", "once"].contains(&&*words[at].name));
     let asks = words.has(Ask)
+        && !is_report
         && (until.is_some()
             || words.has(Only)
             || words.names("first")
@@ -128,7 +94,7 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
         ))
     } else if kind == Kind::Hold
         && words[0].is_verb("skip")
-        && (words.has(Meanwhile) || words.names("until"))
+        && (words.has(Meanwhile) || (words.names("until") && words.has_literal()))
     {
         Some(words[1..end].to_vec())
     } else if kind == Kind::Hold && !asks && is_order_without(words, until?) {
@@ -137,39 +103,6 @@ fn act_in<'a>(words: &[Word<'a>], kind: Kind) -> Option<Vec<Word<'a>>> {
     } else {
         None
     }
-}
-
-/// The deed that is allowed only after something that the user does.
-fn allowed_later<'a>(words: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
-    let is_wait =
-        |pair: &[Word]| ["after", "once"].contains(&&*pair[0].name) && pair[1].role == Subject;
-    let (wait, leave) = (words.windows(2).position(is_wait)?, words.at(Allowed)?);
-    let end = if wait > leave { wait } else { words.len() };
-    Some(words[leave + 1..end].to_vec())
-}
-
-/// Whether something is to be left as it is, or the user will see to it.
-fn is_set_aside(words: &[Word]) -> bool {
-    let has_deed = words.has(Command) || words.all(Verb).any(|verb| verb != "i'll");
-    let is_timed = words.has(Until) || words.has(Meanwhile) || words.names("for you");
-    // What the user will do after something that is not the agent's work.
-    let waits =
-        words.at(Until).is_some_and(|at| !words[at..].names("you") && words[at].name != "before");
-    if words.first().is_some_and(|it| it.is_verb("i'll") && it.text.starts_with(['i', 'I']))
-        && has_deed
-        && waits
-    {
-        return true;
-    }
-    let is_so = |pair: &[Word]| {
-        pair[0].name == "is" && pair[1].role == Untouched && pair[1].name != "out of"
-    };
-    let is_put_off = matches!(words, [thing, when] if thing.is_content() && when.name == "later");
-    words.has(Untouched)
-        && (is_put_off
-            || words.does("keep")
-            || (is_timed && words.windows(2).any(is_so))
-            || (words.does("i'll") && has_deed))
 }
 
 /// Only a place or a time follows a verdict on what came before it.
@@ -196,71 +129,6 @@ fn is_order_without(words: &[Word], at: usize) -> bool {
     (is_imperative(&words[0]) || words[0].name == "try" || words[0].name == "do")
         && words[at].name == "without"
         && words.get(at + 1).is_some_and(Word::is_progressive)
-}
-
-/// A negation forbids only if it is said to the agent, or of the act itself.
-fn negated<'a>(
-    subject: &[Word<'a>],
-    negation: &Word,
-    rest: &[Word<'a>],
-    kind: Kind,
-) -> Option<Vec<Word<'a>>> {
-    // "Don't ask before pushing" and "it is not banned" forbid nothing.
-    if rest.iter().any(|word| word.is_cue() && word.role != Closing || word.name == "alone") {
-        return None;
-    }
-    let is_rule = kind == Kind::Rule;
-    let is_wish = !subject.has_content() && rest.iter().take(2).any(|it| it.name == "want");
-    let subject = if subject.has(Widening) || is_wish { &[] } else { subject };
-    let has_subject = subject.has_content()
-        || subject.has(Subject)
-        || subject.has(Pronoun)
-        || subject.names("is");
-    // "Never creates" and "never ran" tell what something does or did.
-    let is_report = rest.first().is_some_and(|it| {
-        it.name == "is"
-            || (negation.name == "never"
-                && it.role == Verb
-                && (it.has_s() || (it.is_past() && !is_rule)))
-    });
-    let offers_names = rest.iter().any(|word| word.is_literal() || word.is_library());
-    let is_known = |it: &Word| it.names_files() || it.is_owner() || it.is_resource();
-    let is_known = subject.iter().any(is_known) || !subject.iter().any(Word::is_telling);
-    let is_about_work = subject.has_literal()
-        || subject.has(Pronoun)
-        || subject.names("you")
-        || ((rest.names("be") || rest.does("publish")) && is_known);
-    let is_passive = rest.first().is_some_and(|it| it.role == Verb && it.is_past());
-    match negation.role {
-        _ if is_rule && (subject.has(Narrowing) || subject.has(Until)) => None,
-        Not | Instead if !is_rule => None,
-        Not if is_passive && subject.names("is") => Some([subject, rest].concat()),
-        Not if !has_subject
-            && rest.first().is_none_or(|it| it.role == In && rest.has_content()) =>
-        {
-            None
-        }
-        Not if !rest.has_content() && has_subject => {
-            (!subject.has(Subject)).then(|| subject.to_vec())
-        }
-        Not | Instead if !offers_names && (negation.role == Instead || rest.has_content()) => None,
-        Ban if is_report => None,
-        // Before an article, this "to" is a direction.
-        Ban if negation.name == "not to" && rest.first().is_some_and(|it| it.name == "the") => None,
-        Modal => (is_rule || is_about_work).then(|| [subject, rest].concat()),
-        _ if !has_subject => Some(rest.to_vec()),
-        // A place may stand before the order that holds in it.
-        Ban if is_rule && subject[0].role == In && !subject.has(Verb) => {
-            Some([rest, subject].concat())
-        }
-        No if negation.name == "nothing"
-            && !rest.has_content()
-            && matches!(subject, [verb] if verb.role == Verb && !verb.has_s() && !verb.is_past()) =>
-        {
-            Some([subject, rest].concat())
-        }
-        _ => (is_rule && !rest.has_content() && !subject.has(Subject)).then(|| subject.to_vec()),
-    }
 }
 
 /// The verbs of a passive clause go before its subject, which is their object.

@@ -42,10 +42,10 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
         }
     }
     // "No tests" and "no build" may be reports.
-    let names_deed =
-        act.iter().any(|it| it.is_progressive() || (it.has_s() && bans::DEEDS.has(&it.name)))
-            || act.does("create")
-            || act.does("change");
+    let names_deed = act.iter().any(|it| {
+        it.is_progressive() || (it.has_s() && bans::DEEDS.has(&it.name) && !act.has(Thing))
+    }) || act.does("create")
+        || act.does("change");
     if clause.has(No) && !is_timed && !names_deed {
         return Vec::new();
     }
@@ -129,7 +129,9 @@ fn shut_but(clause: &[Word]) -> Option<Vec<String>> {
             !["change", "keep", "add"].contains(&&*word.name)
                 || word.is_past() && !clause.names("be")
         }
-        Thing => word.is_telling() && (place < start || named.is_empty()),
+        Thing => {
+            word.is_telling() && (place < start || !(word.names_files() || clause.names("folder")))
+        }
         Path => place < start && clause[at].role != Only,
         Light => place == at + 1 && word.has_s() && word.name != "is" && word.name != "things",
         Subject => true,

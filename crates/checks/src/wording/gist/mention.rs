@@ -74,11 +74,11 @@ fn refuses(clause: &Clause) -> bool {
         Narrowing | Until | Meanwhile | In | With | Only | Allowed | Instead => true,
         _ => word.is_literal() || word.names_files(),
     };
-    let room = if words.has(Verdict) || words.has(Pronoun) { WORDS_IN_REFUSAL } else { 0 };
+    let room = if words.has(Verdict) { WORDS_IN_REFUSAL } else { 0 };
     let has_other_subject = words
         .at(Modal)
         .is_some_and(|at| at > 0 && !words[..at].has(Pronoun) && !words[..at].names("you"));
-    words.iter().any(|it| it.is_cue() && it.role != Not)
+    words.iter().any(|it| (it.is_cue() && it.role != Not) || it.role == Gripe)
         && !has_other_subject
         && !words.iter().any(has_own_act)
         && words.all(Thing).count() <= room
@@ -94,7 +94,7 @@ fn offers_another(clause: &Clause, names: &[Word]) -> bool {
     let is_same =
         |word: &Word| word.is_content() && names.iter().any(|it| program(it) == program(word));
     clause.is_offer()
-        && (words.has_literal() || !words.names("always"))
+        && (words.names("instead") || words.has(Only))
         && words
             .iter()
             .filter(|it| it.is_content() && !it.is_verb("use") && it.name != "instead")

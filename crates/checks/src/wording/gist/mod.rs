@@ -8,9 +8,13 @@ mod act;
 mod ban;
 mod clauses;
 mod holding;
+mod literal;
 mod mention;
+mod negation;
 mod phrase;
 mod reference;
+mod set_aside;
+mod spelling;
 mod words;
 
 pub(super) use act::checks_of;
@@ -68,6 +72,9 @@ pub(super) fn of_rule(text: &str) -> Vec<Check> {
 
 /// What a sentence holds back. The one before it may say what its "it" is.
 pub(super) fn of_hold(previous: &str, sentence: &str) -> Vec<Check> {
+    if !words::may_have_gist(sentence) {
+        return Vec::new();
+    }
     let own = clauses(words(sentence));
     let leans_back = own.iter().take(2).any(|it| it.words.has(Pronoun) || !it.words.has_content());
     let mut all = if leans_back { clauses(words(previous)) } else { Vec::new() };
@@ -127,9 +134,7 @@ pub(super) fn ordered(sentence: &str) -> Vec<Check> {
     }
     let is_order = |clause: &&Clause| {
         let first = clause.words.iter().find(|word| word.is_content() || word.role == Subject);
-        first.is_some_and(|it| {
-            it.role == Verb && !it.has_s() && !it.is_past() && !it.is_progressive()
-        })
+        first.is_some_and(Word::is_order)
     };
     let checks = |clause: &Clause| {
         act::checks(&Vec::from_iter(clause.words.iter().filter(|it| it.role != Meanwhile).cloned()))

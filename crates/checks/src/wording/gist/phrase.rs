@@ -101,6 +101,11 @@ impl Word<'_> {
         list.has_in_any_case(self.text)
     }
 
+    /// Whether it is a verb in the form that gives an order.
+    pub(super) fn is_order(&self) -> bool {
+        self.role == Role::Verb && !self.has_s() && !self.is_past() && !self.is_progressive()
+    }
+
     pub(super) fn is_determiner(&self) -> bool {
         self.name == "the" || self.is_spelled_in(bans::OWN)
     }

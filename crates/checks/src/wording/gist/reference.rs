@@ -36,6 +36,7 @@ pub(super) fn completed<'a>(
     acts
 }
 
+/// The ways to complete an act from one earlier clause.
 fn taken_up<'a>(
     act: &[Word<'a>],
     clause: &Clause,
@@ -61,6 +62,11 @@ fn taken_up<'a>(
         }
     }
     if !act.has_content() && before.is_offer() && !before.words.has(Path) {
+        return Vec::new();
+    }
+    // What has just been ordered changed is only not to be changed in some way.
+    let order = before.words.iter().find(|it| it.role != Light).filter(|it| it.is_order());
+    if act.does("change") && order.is_some_and(|it| it.name == "change" || it.name == "upgrade") {
         return Vec::new();
     }
     if clause.words.names("not to") && act.has_content() && !act.has(Verb) && before.stop.is_none()
@@ -112,7 +118,6 @@ impl<'a> Clause<'a> {
             _ => &self.words[..],
         };
         let mut topics = Vec::from_iter(openings(words, with_verb).map(<[Word]>::to_vec));
-        // A program's name may only describe the noun after it.
         if let Some(names) = names(words, with_verb).or_else(|| names(&self.words, with_verb)) {
             // A program's name may only describe the noun after it.
             let describes = |at: usize| {

@@ -175,6 +175,7 @@ pub(super) fn of_arguments(act: &[Word]) -> Option<Vec<Check>> {
     };
     let is_alone = before.iter().chain(rest).all(|it| !it.is_content() || it.is_verb("use"));
     (is_alone
+        && !command[0].text.starts_with('`')
         && (2..=UNKNOWN_WORDS).contains(&command.len())
         && command[1..].iter().all(is_argument))
     .then(|| vec![running(format!("<use {}>", command.spelled().to_lowercase()))])
