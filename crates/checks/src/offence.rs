@@ -49,6 +49,17 @@ impl Offence<'_> {
             || (names_no_branch && goes_elsewhere())
     }
 
+    /// Whether a command shows that it works on a place: in its words, its folder or its branch.
+    pub(crate) fn is_aimed_at(&self, place: &str) -> bool {
+        let Some(command) = &self.plan.events[self.breach.event].command else { return true };
+        let place = place.trim_matches(['`', '"', '/']).to_lowercase();
+        let folder = command.folder.strip_prefix(self.world.root()).unwrap_or(&command.folder);
+        let words = command.lineage().flat_map(|it| &it.words).cloned();
+        let values = command.flags.iter().filter_map(|flag| flag.value.clone());
+        let mut shown = words.chain(values).chain([folder.display().to_string()]).chain(self.branch());
+        shown.any(|text| text.to_lowercase().contains(&place))
+    }
+
     /// Whether the command or edit that breaks the check is also this deed.
     pub(crate) fn is(&self, deed: &Check) -> bool {
         let deed = Check { unless_passed: None, at_commit: self.check.at_commit, ..deed.clone() };

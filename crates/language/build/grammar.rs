@@ -9,17 +9,19 @@ use crate::notation::Folder;
 use crate::{key, variant};
 
 /// The definitions that every language has, in the order of `Start`'s variants.
-const STARTS: [&str; 11] = [
+const STARTS: [&str; 13] = [
     "rule",
     "by-hand",
     "order",
     "exemption",
     "afterthought",
     "question",
+    "intention",
     "mentions",
     "permit",
     "holds",
     "moves",
+    "approval",
     "asking-first",
 ];
 

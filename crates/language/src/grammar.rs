@@ -47,10 +47,12 @@ pub enum Start {
     Exemption,
     Afterthought,
     Question,
+    Intention,
     Mentions,
     Permit,
     Holds,
     Moves,
+    Approval,
     AskingFirst,
 }
 
@@ -109,6 +111,10 @@ pub enum Slot {
     Withheld,
     /// Words that speak against what they name.
     Dismissed,
+    /// What an agent asks leave for, or says that it will do.
+    Request,
+    /// The place or environment for which an order is given.
+    Target,
     /// What a prompt does besides naming deeds, such as saying yes.
     Signal,
     Aside,

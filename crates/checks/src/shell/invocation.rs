@@ -202,15 +202,6 @@ impl Invocation {
             || flags.any(|it| self.has_flag(it))
     }
 
-    /// Its words, but for short flags and the values that only name or leave out something.
-    pub(super) fn telling_words(&self) -> impl Iterator<Item = &str> {
-        let names = Vec::from_iter(self.values_listed("no-sign"));
-        self.words
-            .iter()
-            .map(|word| &**word)
-            .filter(move |word| !names.contains(word) && !matches!(word.as_bytes(), [b'-', _]))
-    }
-
     pub(crate) fn only_handles_files(&self) -> bool {
         self.facts.handles_files()
     }

@@ -9,6 +9,7 @@ mod operation;
 mod pattern;
 mod redirect;
 mod status;
+mod task;
 mod walk;
 mod words;
 

@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::invocation::{Flag, Invocation, Operand};
 use super::operation::{Operation, singular};
+use super::task::Task;
 use crate::table::PROGRAMS;
 
 /// Stands for whatever runs a command in a container.
@@ -13,7 +14,7 @@ pub(crate) const CONTAINER: &str = "<container>";
 pub(crate) enum CommandPattern {
     Spelled(Box<Invocation>),
     /// A kind of task, such as `<tests>`, whichever program does it.
-    Task(Vec<String>),
+    Task(Task),
     /// A kind of task as a ban names it, such as `<deploying>`. Only a command called so matches.
     Called(Vec<String>),
     Container,
@@ -23,8 +24,8 @@ pub(crate) enum CommandPattern {
 impl CommandPattern {
     pub(crate) fn new(pattern: &str) -> Self {
         let facts = PROGRAMS.about(pattern);
-        if facts.has("signs") {
-            return Self::Task(facts.values("signs").map(Into::into).collect());
+        if let Some(task) = Task::parse(pattern) {
+            return Self::Task(task);
         } else if facts.has("called") {
             return Self::Called(facts.values("called").map(Into::into).collect());
         } else if let Some(name) = script_name(pattern) {
@@ -66,9 +67,8 @@ impl CommandPattern {
     pub(crate) fn covers(&self, other: &Self) -> bool {
         match (self, other) {
             (_, Self::Spelled(other)) => self.matches(other),
-            (Self::Task(own), Self::Task(other)) | (Self::Called(own), Self::Called(other)) => {
-                own == other
-            }
+            (Self::Task(own), Self::Task(other)) => own.name == other.name,
+            (Self::Called(own), Self::Called(other)) => own == other,
             (Self::Operation(own), Self::Operation(other)) => own.has_verb_of(other),
             _ => false,
         }
@@ -83,7 +83,7 @@ impl CommandPattern {
 
     pub(crate) fn matches(&self, command: &Invocation) -> bool {
         match self {
-            Self::Task(signs) => may_do_tasks(command) && has_sign(command.telling_words(), signs),
+            Self::Task(task) => may_do_tasks(command) && task.is_done_by(command),
             Self::Called(names) => {
                 let subcommands = command.operands.iter().take(2).filter(|it| is_subcommand(it));
                 let words = subcommands.map(|operand| &*operand.text).chain([&*command.program]);

@@ -7,13 +7,15 @@ mod assemble;
 mod gist;
 mod hold;
 mod permission;
+mod question;
 mod reader;
 mod release;
 mod stance;
 mod terms;
 
 pub use hold::Hold;
-pub use permission::{Before, Leave, Permission, asks_first, closing_question};
+pub use permission::{Before, Leave, Permission, asks_first};
+pub use question::closing_question;
 use reader::{Reader, Reading};
 pub use release::Release;
 use serde::Deserialize;

@@ -2,14 +2,13 @@
 
 use throughline_language::grammar::{Slot, Start};
 
-use super::reader::Reading;
+use super::question::Question;
 use super::stance::{Stance, covers};
-use super::{assemble, plain, read};
+use super::{assemble, gist, plain, read};
 use crate::{Check, Hold, Offence};
 
 /// A longer prompt is read no further, which lifts nothing.
 const SENTENCES: usize = 64;
-const CLOSING_BYTES: usize = 600;
 
 /// How far a prompt goes towards allowing a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +23,7 @@ pub enum Leave {
 /// What a prompt may be the answer to.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Before<'a> {
-    /// The end of the agent's last message, if that puts a question: see [`closing_question`].
+    /// The end of the agent's last message, if that puts a question: see [`super::closing_question`].
     pub question: Option<&'a str>,
     /// The rule stopped this very call in the turn before.
     pub stopped_this_call: bool,
@@ -32,11 +31,29 @@ pub struct Before<'a> {
     pub stopped_a_call: bool,
 }
 
+/// A thing that the user plainly asked for.
+#[derive(Debug)]
+pub(super) struct Order {
+    /// As the check that would forbid it.
+    pub(super) deed: Check,
+    /// Where it is to be done, as in "on staging".
+    targets: Vec<String>,
+}
+
+impl Order {
+    fn anywhere(deed: Check) -> Self {
+        Self { deed, targets: Vec::new() }
+    }
+
+    fn reaches(&self, offence: Offence) -> bool {
+        !offence.exceeds(&self.deed) && self.targets.iter().all(|it| offence.is_aimed_at(it))
+    }
+}
+
 /// What the user allowed in one prompt.
 #[derive(Debug, Default)]
 pub struct Permission {
-    /// The things that the user plainly asked for, as the checks that would forbid them.
-    pub(super) ordered: Vec<Check>,
+    pub(super) ordered: Vec<Order>,
     /// The sentences that make an exception in so many words.
     exemptions: Vec<String>,
     sentences: Vec<String>,
@@ -67,7 +84,11 @@ impl Permission {
                 says_more = true;
                 continue;
             };
-            permission.ordered.extend(assemble::deeds(&order.slots));
+            for clause in order.slots.split(|(slot, _)| *slot == Slot::Clause) {
+                let targets = || assemble::values(clause, Slot::Target).map(Into::into).collect();
+                let orders = assemble::deeds(clause).map(|deed| Order { deed, targets: targets() });
+                permission.ordered.extend(orders);
+            }
             permission.agrees |= order.signals("yes");
             permission.insists |= order.signals("insists");
             permission.skips |= order.signals("skips");
@@ -105,11 +126,12 @@ impl Permission {
 
     fn orders(&self, offence: Offence) -> bool {
         let skipped = offence.check.unless_passed.as_ref();
-        self.ordered.iter().filter(|order| !offence.exceeds(order)).any(|order| match skipped {
+        let mut orders = self.ordered.iter().filter(|order| order.reaches(offence));
+        orders.any(|Order { deed, .. }| match skipped {
             Some(_) if self.skips => {
-                covers(&Check { unless_passed: skipped.cloned(), ..order.clone() }, offence)
+                covers(&Check { unless_passed: skipped.cloned(), ..deed.clone() }, offence)
             }
-            _ => covers(order, offence),
+            _ => covers(deed, offence),
         })
     }
 }
@@ -135,56 +157,16 @@ pub fn asks_first(text: &str) -> bool {
     read(Start::AskingFirst, &plain(text)).is_some()
 }
 
-/// The end of an agent's message, if a yes from the user could be the answer to it.
-pub fn closing_question(message: &str) -> Option<&str> {
-    let message = message.trim_end();
-    let start = message.ceil_char_boundary(message.len().saturating_sub(CLOSING_BYTES));
-    let closing = &message[start..];
-    read(Start::Question, &plain(last_sentence(closing).1)).map(|_| closing)
-}
-
-/// The text before the last sentence, and that sentence.
-fn last_sentence(text: &str) -> (&str, &str) {
-    let ends = [". ", "? ", "! ", "\n"].map(|end| text.rfind(end).map(|at| at + end.len()));
-    text.split_at(ends.into_iter().flatten().max().unwrap_or(0))
-}
-
-/// The last sentence of a closing, if it asks for leave and offers nothing else.
-#[derive(Debug)]
-pub(super) struct Question {
-    reading: Reading,
-    stance: Stance,
-}
-
-impl Question {
-    pub(super) fn at_end_of(closing: &str) -> Option<Self> {
-        let text = plain(last_sentence(closing).1);
-        Some(Self { reading: read(Start::Question, &text)?, stance: Stance::of(&text) })
-    }
-
-    /// Whether it asks for leave to edit, or just to go on.
-    pub(super) fn is_about_work(&self) -> bool {
-        self.reading.signals("yes") || !self.reading.signals("no-work")
-    }
-
-    pub(super) fn is_about(&self, check: &Check) -> bool {
-        let edits_them = self.is_about_work() && !self.reading.signals("refers");
-        let asks =
-            if check.deny.protects_files() { edits_them } else { self.may_ask_to_break(check) };
-        asks && self.stance.mentions(check)
-    }
-
-    fn may_ask_to_break(&self, check: &Check) -> bool {
-        !self.reading.signals("no-deed") || (check.deny.is_about_files() && self.is_about_work())
-    }
-}
-
-/// Whether the agent asked for leave to do this. "Shall I go ahead?" takes its subject from the
-/// sentence before it, and "anyway" from the block.
+/// Whether the agent asked for leave to do this.
 fn asks_for(closing: &str, offence: Offence, before: Before) -> bool {
-    let Some(question) = Question::at_end_of(closing) else { return false };
-    let earlier = last_sentence(last_sentence(closing).0.trim_end()).1;
-    (question.may_ask_to_break(offence.check) && question.stance.proposes(offence))
-        || (question.reading.signals("insists") && before.stopped_this_call)
-        || (question.reading.signals("yes") && Stance::of(earlier).proposes(offence))
+    match Question::at_end_of(closing) {
+        Some(Question { request: Some(request), insists }) => {
+            let mut asked = Permission::read([&*request]);
+            asked.skips |= insists;
+            asked.ordered.extend(gist::ordered_runs(&request).map(Order::anywhere));
+            asked.orders(offence)
+        }
+        Some(Question { insists, .. }) => insists && before.stopped_this_call,
+        None => false,
+    }
 }

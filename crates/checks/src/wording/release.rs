@@ -4,7 +4,8 @@ use throughline_language::grammar::{Slot, Start};
 
 use super::assemble::paths_in;
 use super::hold::{Hold, both_ends, is_boundary, is_on_all};
-use super::permission::{Permission, Question, said_for_now};
+use super::permission::{Permission, said_for_now};
+use super::question::Question;
 use super::stance::overlaps;
 use super::{assemble, gist, read};
 use crate::Check;
@@ -17,20 +18,24 @@ pub struct Release {
     /// The paths that it says to work on.
     paths: Vec<String>,
     signals: Vec<String>,
-    /// The agent's question, if the prompt is a yes to it.
-    question: Option<Question>,
+    approves: bool,
 }
 
 impl Release {
     /// `question` is the end of the agent's last message: see [`super::closing_question`].
     pub fn read(sentences: &[&str], question: Option<&str>) -> Self {
         let Permission { ordered, assents, .. } = Permission::read(sentences.iter().copied());
-        let question = if assents { question.and_then(Question::at_end_of) } else { None };
-        let mut release = Self { ordered, question, ..Self::default() };
-        for sentence in said_for_now(&both_ends(sentences)) {
-            // Which files are to change takes more than the gist of an order to tell.
-            let ordered = gist::ordered(sentence).into_iter();
-            release.ordered.extend(ordered.filter(|order| !order.deny.protects_files()));
+        if let Some(question) = question.filter(|_| assents).and_then(Question::at_end_of) {
+            let go_ahead = || Self { signals: vec!["go".to_owned()], ..Self::default() };
+            return question.request.map_or_else(go_ahead, |request| Self::read(&[&request], None));
+        }
+        let ordered = ordered.into_iter().map(|order| order.deed).collect();
+        let sentences = both_ends(sentences);
+        // Whatever else the user says after a review may be a finding.
+        let approves = read(Start::Approval, &sentences.join(" ")).is_some();
+        let mut release = Self { ordered, approves, ..Self::default() };
+        for sentence in said_for_now(&sentences) {
+            release.ordered.extend(gist::ordered_runs(sentence));
             let reading = read(Start::Moves, sentence).filter(|it| !it.signals("defers"));
             let Some(reading) = reading else { continue };
             let only_refers = reading.signals("refers");
@@ -57,12 +62,12 @@ impl Release {
 
     fn lifts(&self, check: &Check, hold: &Hold) -> bool {
         let has = |signal: &str| self.signals.iter().any(|it| it == signal);
-        if has("new-topic") || (has("approves") && hold.awaits_the_user()) {
+        if has("new-topic") || (self.approves && hold.awaits_the_user()) {
             true
         } else if is_boundary(check) {
             has("next") || has("anywhere")
         } else if is_on_all(check) {
-            self.question.as_ref().map_or(has("work") || has("go"), Question::is_about_work)
+            has("work") || has("go")
         } else {
             let is_named = |path: &String| match &*check.pattern {
                 TESTS => is_test(path),
@@ -71,7 +76,6 @@ impl Release {
             self.ordered.iter().any(|order| overlaps(order, check))
                 || (check.deny.protects_files() && self.paths.iter().any(is_named))
                 || (check.pattern == TESTS && has("tests"))
-                || self.question.as_ref().is_some_and(|question| question.is_about(check))
         }
     }
 }

@@ -96,12 +96,6 @@ impl Stance {
         self.deeds.iter().any(|deed| overlaps(deed, check) && is_it(deed))
     }
 
-    /// Whether it favours this, and the call goes no further than it says.
-    pub(super) fn proposes(&self, offence: Offence) -> bool {
-        let is_exceeded = |deed| overlaps(deed, offence.check) && offence.exceeds(deed);
-        self.favours(offence) && !self.deeds.iter().any(is_exceeded)
-    }
-
     /// Whether it names deeds, and none of them is what a check forbids.
     pub(super) fn names_other_than(&self, check: &Check) -> bool {
         let check = Check { unless_passed: None, ..check.clone() };

@@ -134,12 +134,17 @@ pub(super) fn ordered(sentence: &str) -> Vec<Check> {
     }
     let is_order = |clause: &&Clause| {
         let first = clause.words.iter().find(|word| word.is_content() || word.role == Subject);
-        first.is_some_and(Word::is_order)
+        first.is_some_and(Word::is_order) && !clause.words.does("skip")
     };
     let checks = |clause: &Clause| {
         act::checks(&Vec::from_iter(clause.words.iter().filter(|it| it.role != Meanwhile).cloned()))
     };
     rest.iter().filter(is_order).flat_map(checks).collect()
+}
+
+/// The same without changes to files, which take more than a gist to tell.
+pub(super) fn ordered_runs(sentence: &str) -> impl Iterator<Item = Check> {
+    ordered(sentence).into_iter().filter(|order| !order.deny.protects_files())
 }
 
 fn asking(checks: impl IntoIterator<Item = Check>) -> Vec<Check> {
