@@ -160,6 +160,7 @@ impl<'a> Name<'a> {
         let is_something_else = || {
             value.is_expression()
                 || is_message(text)
+                || (self.is_everyday() && tie == Tie::Loose && text.starts_with('-'))
                 || (label != Label::Password && text.contains(' '))
                 || (look <= Look::Unfamiliar && self.refers_to_another(value, tie))
                 || (label == Label::Key && is_another_key())
