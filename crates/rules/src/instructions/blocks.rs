@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use throughline_base::text::squeeze;
+use throughline_language::list::sections::HTML;
 
 /// Below the level of any heading.
 const FOLD_LEVEL: usize = 7;
@@ -40,6 +41,20 @@ impl Block<'_> {
             self.source.lines().map(|line| squeeze(line.trim_start_matches([' ', '\t', '>'])));
         lines.collect::<Vec<_>>().join("\n")
     }
+}
+
+/// Makes headings of tags such as `<rules>`, after which Markdown would take all lines for HTML.
+pub(super) fn tags_as_headings(markdown: &str) -> String {
+    let heading = |line: &str| {
+        let tag = line.trim_end().strip_prefix('<')?.strip_suffix('>')?;
+        let name = tag.trim_start_matches('/').split(' ').next()?;
+        let is_name = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+        let title = if tag.starts_with('/') { "" } else { tag };
+        (is_name && !tag.contains('<') && !HTML.has_in_any_case(name))
+            .then(|| format!("###### {}\n", title.replace('_', " ")))
+    };
+    markdown.split_inclusive('\n').map(|line| heading(line).unwrap_or(line.to_owned())).collect()
 }
 
 pub(super) fn read(markdown: &str, body_start: usize) -> Vec<Block<'_>> {

@@ -50,7 +50,7 @@ pub struct Import {
 
 /// Reads `markdown`, the contents of the file at `path` from the root of the checkout.
 pub fn parse(path: &str, markdown: &str) -> InstructionFile {
-    let markdown = normalize(markdown.trim_start_matches('\u{feff}'));
+    let markdown = blocks::tags_as_headings(&normalize(markdown.trim_start_matches('\u{feff}')));
     let front = frontmatter::read(&markdown);
     // Such a file is loaded when the user names it, or when the agent picks it by its description.
     let is_on_request =

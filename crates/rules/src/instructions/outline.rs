@@ -233,7 +233,7 @@ fn with_leads(block: &Block, own: &str, above: &[Context], governors: &[&Context
     let is_needed = |context: &&Context| {
         let governs = governors.iter().any(|governor| std::ptr::eq(*governor, *context));
         match context.lead {
-            _ if setting::says_nothing(&context.text) && is_ban(own) => false,
+            _ if is_ban(own) && setting::adds_nothing(&context.text, own) => false,
             _ if context.setting == Setting::Conditional
                 && (1..=CONDITION_BYTES).contains(&context.text.len()) =>
             {

@@ -139,9 +139,11 @@ fn places_in(text: &str) -> Vec<String> {
     places
 }
 
-/// Whether a lead line says no more than that its rules are for whoever works here.
-pub(super) fn says_nothing(text: &str) -> bool {
-    words(&text.to_lowercase()).iter().all(|word| EMPTY.has(word))
+/// Whether a lead line says no more than that a ban is for whoever works here.
+pub(super) fn adds_nothing(lead: &str, ban: &str) -> bool {
+    let is_about_git = GIT_DEEDS.is_among(&words(&ban.to_lowercase()));
+    let is_empty = |word: &&str| EMPTY.has(word) || (is_about_git && GIT_MOMENTS.has(word));
+    words(&lead.to_lowercase()).iter().all(is_empty)
 }
 
 /// Whether a quotation is the author's own stressed words, and not an exhibit.

@@ -214,8 +214,9 @@ impl Sentence<'_> {
                 && PREPOSITIONS.has(self.lead_up(index)[before.len()]);
             let is_arrangement = WITH.is_among(before) && BEING.is_among(before);
             return are_openers(before)
-                || ALLOWING.is_among(&self.words)
-                || !(is_confined || PLACING.is_among(before) || is_arrangement);
+                || !self.explains_a_ban(index)
+                    && (ALLOWING.is_among(&self.words)
+                        || !(is_confined || PLACING.is_among(before) || is_arrangement));
         }
         let is_marked = KOREAN_MARKERS.after(&self.words[index + 1..]).is_some()
             || KOREAN_NOUNS.strip_prefix(after).is_some_and(is_korean_marker)
@@ -234,6 +235,17 @@ impl Sentence<'_> {
             || (self.opens_clause(index)
                 && (is_label || is_subject || PREDICATES.has(after))
                 && !VERBS.has(word))
+    }
+
+    /// Whether the word at `index` is in a statement after a ban: "no axios, we have our own in lib/".
+    fn explains_a_ban(&self, index: usize) -> bool {
+        let Some(ban) = self.words[..index].iter().position(|word| BANNING.has(word)) else {
+            return false;
+        };
+        let start = index - self.lead_up(index).len();
+        let between = &self.text[self.tokens[ban].span.end..self.tokens[index].span.start];
+        REASONS.is_among(&self.words[ban..index])
+            || (ban < start && (TELLING.is_among(self.lead_up(index)) || between.contains(". ")))
     }
 
     /// The words of its clause before the preposition that leads to the word at `index`.
