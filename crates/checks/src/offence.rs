@@ -56,7 +56,8 @@ impl Offence<'_> {
         let folder = command.folder.strip_prefix(self.world.root()).unwrap_or(&command.folder);
         let words = command.lineage().flat_map(|it| &it.words).cloned();
         let values = command.flags.iter().filter_map(|flag| flag.value.clone());
-        let mut shown = words.chain(values).chain([folder.display().to_string()]).chain(self.branch());
+        let mut shown =
+            words.chain(values).chain([folder.display().to_string()]).chain(self.branch());
         shown.any(|text| text.to_lowercase().contains(&place))
     }
 

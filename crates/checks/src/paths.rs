@@ -94,7 +94,11 @@ impl<'a> Place<'a> {
         // People say `migrations/` for `app/migrations/` when there is no other.
         let is_the_only_one =
             || !self.world.exists(&base.join(glob)) && self.world.is_folder(&base.join(path));
-        fits(glob, path) || (name == glob && pattern.starts_with(glob) && is_the_only_one())
+        // `src/build/` is no output of a build.
+        let is_source =
+            path.split('/').any(|it| it == "src") && SOURCES.about("words").lists("output", glob);
+        fits(glob, path)
+            || (name == glob && pattern.starts_with(glob) && !is_source && is_the_only_one())
     }
 
     /// Whether it is a folder above what the pattern names, so that deleting it deletes that too.

@@ -88,8 +88,9 @@ impl Stance {
     /// Whether it permits this, or names it as a thing to do. Where the rule chooses one tool over
     /// another, any use of the other tool counts for all of them.
     pub fn favours(&self, offence: Offence) -> bool {
-        if self.permit.is_some() {
-            return self.permits(offence);
+        if let Some(permit) = &self.permit {
+            return self.permits(offence)
+                || (permit.signals("here") && offence.check.deny.protects_files());
         }
         let check = offence.check;
         let is_it = |deed| is_choice(check) || offence.is(deed);

@@ -44,6 +44,8 @@ fn a_text_favours_what_it_names_unless_it_speaks_against_it() {
         assert!(!favours(rule, text, "npm ci"), "{text}");
     }
     assert!(favours("Never edit gen/.", "Files in gen/ may be edited.", "@write gen/a.ts a"));
+    assert!(favours("Never edit gen/.", "You may edit the files here.", "@write gen/a.ts a"));
+    assert!(!favours("Never read gen/.", "You may edit the files here.", "@read gen/a.ts"));
     assert!(!favours("Never edit gen/.", "Read gen/a.ts for the types.", "@write gen/a.ts a"));
 }
 

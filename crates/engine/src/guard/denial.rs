@@ -108,7 +108,7 @@ pub(super) fn deed(Objection { check, breach, .. }: &Objection) -> String {
             let deny = if check.deny == Deny::Change { Deny::Write } else { check.deny };
             Check::new(deny, path).deed()
         }
-        (_, Some(command)) if check.deny == Deny::Command && check.pattern.starts_with('<') => {
+        (_, Some(command)) if check.deny == Deny::Command && !command.contains(&check.pattern) => {
             format!("running `{command}`")
         }
         _ => check.deed(),

@@ -58,13 +58,7 @@ impl<'a> Holds<'a> {
         if before.is_empty() && new.is_empty() {
             return Ok(());
         }
-        let enforced: Vec<Check> = stated.iter().flat_map(|it| checks_from(it, None).1).collect();
-        let is_same =
-            |one: &Check, other: &Check| (one.deny, &one.pattern) == (other.deny, &other.pattern);
-        for hold in &mut new {
-            hold.checks.retain(|check| !enforced.iter().any(|it| is_same(it, check)));
-        }
-        new.retain(|hold| !hold.checks.is_empty());
+        stated.iter().for_each(|rule| leave_to(rule, &mut new));
 
         let release =
             Release::read(&sentences, question_answered(project, self.session)?.as_deref());
@@ -96,14 +90,25 @@ impl<'a> Holds<'a> {
             let entry = LogEntry { session, turn, ..LogEntry::new(project.now(), kind, &summary) };
             project.store.add_to_log(&project.id, &entry)?;
             let rule = RuleId::derive(["hold", &summary]);
-            Notices::new(project).post(&[Notice {
-                rule,
-                message: summary,
-                undo: String::new(),
-            }])?;
+            Notices::new(project).post(&[Notice::without_undo(rule, summary)])?;
         }
         Ok(())
     }
+}
+
+/// Takes out of the holds what a rule of the same prompt enforces.
+fn leave_to(rule: &Rule, holds: &mut Vec<Hold>) {
+    let enforced = checks_from(rule, None).1;
+    // A check blocks only if every word of its rule has been read.
+    let is_read_whole = enforced.iter().any(|check| !check.asks);
+    holds.retain_mut(|hold| {
+        hold.checks.retain(|check| !enforced.iter().any(|it| is_same(it, check)));
+        !hold.checks.is_empty() && (!is_read_whole || hold.text != rule.text)
+    });
+}
+
+fn is_same(one: &Check, other: &Check) -> bool {
+    (one.deny, &one.pattern) == (other.deny, &other.pattern)
 }
 
 pub(super) fn objections(holds: &[Hold], plan: &Plan, world: &dyn World) -> Vec<Objection> {

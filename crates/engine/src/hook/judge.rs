@@ -74,11 +74,7 @@ impl Flow<'_> {
             && project.settings.judge.enabled.is_none()
             && project.store.take_announcement("judge")?
         {
-            let news = Notice {
-                rule: String::new().into(),
-                message: NEWS.to_owned(),
-                undo: String::new(),
-            };
+            let news = Notice::without_undo(String::new().into(), NEWS.to_owned());
             Notices::new(project).post(&[news])?;
         }
         Ok(())

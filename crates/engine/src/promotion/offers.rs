@@ -55,9 +55,5 @@ impl Promotions<'_> {
 }
 
 fn notice(rule: &Rule, news: &str) -> Notice {
-    Notice {
-        rule: rule.id.clone(),
-        message: format!("{} {news}", quoted(&rule.text, QUOTE_BYTES)),
-        undo: String::new(),
-    }
+    Notice::without_undo(rule.id.clone(), format!("{} {news}", quoted(&rule.text, QUOTE_BYTES)))
 }

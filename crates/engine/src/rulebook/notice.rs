@@ -30,6 +30,10 @@ impl Notice {
         }
     }
 
+    pub fn without_undo(rule: RuleId, message: String) -> Self {
+        Self { rule, message, undo: String::new() }
+    }
+
     /// The command that takes back the last change to a rule.
     pub fn undo_of(rule: &RuleId) -> String {
         format!("throughline rule undo {rule}")

@@ -131,7 +131,7 @@ impl Rulebook<'_> {
                     short_quote(winner),
                     short_quote(loser)
                 );
-                let notice = Notice { rule: own.id.clone(), message, undo: String::new() };
+                let notice = Notice::without_undo(own.id.clone(), message);
                 Notices::new(self.project).post(&[notice])?;
             }
         }

@@ -39,11 +39,7 @@ impl Rulebook<'_> {
                  confirm what you meant in `throughline review`",
                 counted(demoted.len(), "earlier rule")
             );
-            Notices::new(project).post(&[Notice {
-                rule: first.clone(),
-                message,
-                undo: String::new(),
-            }])
+            Notices::new(project).post(&[Notice::without_undo(first.clone(), message)])
         })
     }
 

@@ -148,11 +148,7 @@ impl<'a> Session<'a> {
             {
                 let message = format!("the team's rules may be out of date: {error:#}");
                 let rule = RuleId::derive(["unread"]);
-                Notices::new(self.project).post(&[Notice {
-                    rule,
-                    message,
-                    undo: String::new(),
-                }])?;
+                Notices::new(self.project).post(&[Notice::without_undo(rule, message)])?;
             }
             memory.see(&paths);
             let need = self.need(Occasion::Touch, paths);

@@ -72,7 +72,7 @@ impl<'a> Briefer<'a> {
         if let Some(message) = pause.notice()? {
             let Project { store, id, .. } = self.project;
             new.iter().try_for_each(|turn| store.add_paused_turn(id, &turn.id))?;
-            let notice = Notice { rule: RuleId::derive(["pause"]), message, undo: String::new() };
+            let notice = Notice::without_undo(RuleId::derive(["pause"]), message);
             let notices = if new.is_empty() { Vec::new() } else { vec![notice] };
             return Ok(Briefed { text: None, notices });
         }

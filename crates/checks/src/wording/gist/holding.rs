@@ -59,6 +59,10 @@ pub(super) fn checks(act: &[Word], clause: &[Word]) -> Vec<Check> {
     if act.all(Command).eq(["git"]) && act.iter().filter(|it| it.is_content()).count() == 1 {
         return act::checks_of("change git");
     }
+    // To lay off some files is not to change them.
+    if clause.has(Ban) && !act.has(Verb) && act.names("file") {
+        return act::checks(&[&[Word::of(Verb, "change")], act].concat());
+    }
     // To read a file later keeps nobody from it.
     act::checks(act).into_iter().filter(|check| check.deny != Deny::Read || is_order).collect()
 }

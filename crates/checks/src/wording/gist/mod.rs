@@ -48,10 +48,11 @@ fn words(text: &str) -> Vec<Word<'_>> {
 
 pub(super) fn of_rule(text: &str) -> Vec<Check> {
     let words = words(text);
-    // What the user usually does casts no doubt on the rule.
-    let doubts = |at: usize| {
-        words[at].role == Doubt
-            && words[..at].last().is_none_or(|it| it.role != Subject || words[at].name == "prefer")
+    // What the user usually does casts no doubt on the rule, nor does a preference before it.
+    let doubts = |at: usize| match &*words[at].name {
+        "prefer" => !words[at..].starting_at(Mark('.')).has(Ban),
+        "why" => words[at..].has_content(),
+        _ => words[at].role == Doubt && words[..at].last().is_none_or(|it| it.role != Subject),
     };
     if (0..words.len()).any(doubts) || (words.names("unless") && !words.has(Ask)) {
         return Vec::new();

@@ -72,6 +72,9 @@ pub(super) fn words(text: &str) -> Vec<Word<'_>> {
     while !rest.is_empty() {
         let is_spaced = rest.starts_with(|c: char| c.is_ascii());
         let word = if is_spaced { in_context(spaced(rest), &words, rest) } else { syllables(rest) };
+        // Right after a word, `!!` only ends the sentence.
+        let is_glued = text[..text.len() - rest.len()].ends_with(is_word_part);
+        let word = if is_glued && rest.starts_with("!!") { word.in_role(Mark('!')) } else { word };
         rest = &rest[word.text.len()..];
         if word.role == Closing {
             rest = rest.trim_start_matches(char::is_alphabetic);

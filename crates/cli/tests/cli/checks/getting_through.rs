@@ -63,12 +63,27 @@ fn a_rule_to_ask_first_asks_or_has_the_agent_ask() {
 
 #[test]
 fn a_rule_to_ask_first_lasts_unless_it_is_about_the_work_in_hand() {
-    for (prompt, later) in
-        [("no git push without asking me", "ask"), ("don't push this without asking me", "none")]
-    {
+    for (prompt, later) in [
+        ("no git push without asking me", "ask"),
+        ("only push when I explicitly ask", "ask"),
+        ("if you ever want to push, ask me first", "ask"),
+        ("don't push this without asking me", "none"),
+    ] {
         let sandbox = Sandbox::new();
         assert_eq!(notice(&Agent::new(&sandbox).hears(prompt)).lines().count(), 1, "{prompt}");
         assert_eq!(Agent::new(&sandbox).with("session_id", "two").decision("git push"), later);
+    }
+}
+
+#[test]
+fn a_rule_that_blocks_is_no_hold_as_well() {
+    for prompt in ["Never run DROP TABLE.", "Never edit lockfiles by hand."] {
+        let sandbox = Sandbox::new();
+        let heard = Agent::new(&sandbox).hears(prompt);
+        assert!(
+            notice(&heard).contains("blocks") && !notice(&heard).contains("holding"),
+            "{heard}"
+        );
     }
 }
 

@@ -61,10 +61,9 @@ pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
             && !word.names_files()
             && !word.text.ends_with("Case")
     };
+    let are_imported = act[..act.at(In).unwrap_or(act.len())].does("import") && !names.has(Verb);
     let checks = match &names[..] {
-        _ if is_list
-            && (names.iter().all(Word::is_library) || (act.does("import") && !names.has(Verb))) =>
-        {
+        _ if is_list && (names.iter().all(Word::is_library) || are_imported) => {
             names.iter().map(|word| Check::new(Deny::Import, word.text.to_lowercase())).collect()
         }
         [keyword] if is_keyword => vec![Check::new(Deny::Code, &keyword.name)],

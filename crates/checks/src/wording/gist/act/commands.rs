@@ -66,6 +66,7 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
         others.names("global") || others.iter().any(|it| it.role == Thing && it.is_resource());
     let is_bare = act.all(Command).any(|command| !command.contains(' '));
     let is_one_use = match (is_bare, is_means) {
+        (false, true) if act.all(Command).all(|command| command.contains(" -")) => false,
         (_, true) if act.does("skip") => true,
         (_, false)
             if act.has(Path)
