@@ -36,7 +36,7 @@ pub(super) fn clauses(words: Vec<Word<'_>>) -> Vec<Clause<'_>> {
                         .find(|it| it.role != Light)
                         .is_some_and(|it| it.is_verb("keep") || it.role == Verdict)) =>
             {
-                clauses.push(clause.end(None))
+                clauses.push(clause.end(None));
             }
             Light if word.name == "please" && opens_ban() => clauses.push(clause.end(None)),
             Verb if word.name == "i'll" && clause.has_cue() && !clause.words.has(Until) => {

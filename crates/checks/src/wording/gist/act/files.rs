@@ -80,7 +80,7 @@ fn is_about_whole_files(act: &[Word]) -> bool {
     // To read a part of a file is to read it.
     let is_part = |at: &usize| {
         let lies_in = act.get(at + 1).is_some_and(|next| matches!(next.role, In | To | Untouched));
-        (act[*at].is_literal() && !act.get(at + 1).is_some_and(|it| it.name == "file"))
+        (act[*at].is_literal() && act.get(at + 1).is_none_or(|it| it.name != "file"))
             || (lies_in && Some(*at) < first && !act.does("read"))
     };
     let unknown = Vec::from_iter((0..act.len()).filter(is_unknown));
