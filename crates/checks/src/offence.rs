@@ -44,7 +44,10 @@ impl Offence<'_> {
             branch.as_ref().is_some_and(is_shared) && branch != self.world.branch(self.world.root())
         };
         let is_plain = is_any_push || deed.deny == Deny::Push;
-        let names_no_branch = is_any_push || (deed.deny == Deny::ForcePush && deed.pattern == "*");
+        let names_no_branch = match deed.pattern.strip_prefix("git push") {
+            Some(rest) => rest.split_whitespace().all(|word| word.starts_with('-')),
+            None => deed.deny == Deny::ForcePush && deed.pattern == "*",
+        };
         (is_plain && (does(Deny::ForcePush) || does(Deny::DeleteBranch)))
             || (names_no_branch && goes_elsewhere())
     }

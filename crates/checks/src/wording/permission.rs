@@ -57,7 +57,7 @@ pub struct Permission {
     /// The sentences that make an exception in so many words.
     exemptions: Vec<String>,
     sentences: Vec<String>,
-    /// The prompt is a yes, and nothing more.
+    /// The prompt is a yes, and nothing else in it could limit that.
     pub(super) assents: bool,
     /// It has a yes in it.
     agrees: bool,
@@ -76,12 +76,13 @@ impl Permission {
         let mut permission = Self::default();
         let for_now = said_for_now(&sentences);
         let mut says_more = for_now.len() < sentences.len();
-        for sentence in for_now {
+        let (mut affirms, mut reserves) = (false, says_more);
+        for (at, sentence) in for_now.iter().enumerate() {
             if read(Start::Afterthought, sentence).is_some_and(|it| !it.signals("introduces")) {
-                permission = Self::default();
+                (permission, reserves) = (Self::default(), true);
             }
             let Some(order) = read(Start::Order, sentence) else {
-                says_more = true;
+                (says_more, reserves) = (true, true);
                 continue;
             };
             for clause in order.slots.split(|(slot, _)| *slot == Slot::Clause) {
@@ -89,6 +90,8 @@ impl Permission {
                 let orders = assemble::deeds(clause).map(|deed| Order { deed, targets: targets() });
                 permission.ordered.extend(orders);
             }
+            affirms |= at == 0 && order.signals("affirms");
+            reserves |= order.signals("reserves");
             permission.agrees |= order.signals("yes");
             permission.insists |= order.signals("insists");
             permission.skips |= order.signals("skips");
@@ -97,7 +100,8 @@ impl Permission {
                 permission.exemptions.push(sentence.clone());
             }
         }
-        permission.assents = permission.agrees && !says_more && permission.ordered.is_empty();
+        let is_bare_yes = permission.agrees && !says_more && permission.ordered.is_empty();
+        permission.assents = is_bare_yes || (affirms && !reserves);
         Self { sentences, ..permission }
     }
 
@@ -109,14 +113,16 @@ impl Permission {
         // An answer to a block stands for the call that was blocked, and for no other.
         let is_same_call = before.stopped_this_call || !before.stopped_a_call;
         let is_asked = || before.question.is_some_and(|it| asks_for(it, offence, before));
+        // A yes that goes on to name the deed allows it only as it is named.
+        let names_it = self.sentences.iter().any(is_mentioned);
         if self.orders(offence)
             || self.exemptions.iter().any(is_mentioned)
             || (self.insists && before.stopped_this_call && !self.sentences.iter().any(digresses))
-            || (self.assents && is_same_call && is_asked())
+            || (self.assents && !names_it && is_same_call && is_asked())
         {
             Leave::Given
-        } else if self.sentences.iter().any(is_mentioned)
-            || ((self.agrees || self.insists) && (before.stopped_this_call || is_asked()))
+        } else if names_it
+            || ((self.agrees || self.assents || self.insists) && (before.stopped_this_call || is_asked()))
         {
             Leave::Perhaps
         } else {

@@ -25,11 +25,17 @@ impl Release {
     /// `question` is the end of the agent's last message: see [`super::closing_question`].
     pub fn read(sentences: &[&str], question: Option<&str>) -> Self {
         let Permission { ordered, assents, .. } = Permission::read(sentences.iter().copied());
+        let ordered = Vec::from_iter(ordered.into_iter().map(|order| order.deed));
         if let Some(question) = question.filter(|_| assents).and_then(Question::at_end_of) {
             let go_ahead = || Self { signals: vec!["go".to_owned()], ..Self::default() };
-            return question.request.map_or_else(go_ahead, |request| Self::read(&[&request], None));
+            let mut release = question.request.map_or_else(go_ahead, |it| Self::read(&[&it], None));
+            release.ordered.extend(ordered);
+            // Its "go ahead" is only the yes.
+            let own = Self::read(sentences, None);
+            release.signals.extend(own.signals.into_iter().filter(|signal| signal != "go"));
+            release.paths.extend(own.paths);
+            return release;
         }
-        let ordered = ordered.into_iter().map(|order| order.deed).collect();
         let sentences = both_ends(sentences);
         // Whatever else the user says after a review may be a finding.
         let approves = read(Start::Approval, &sentences.join(" ")).is_some();

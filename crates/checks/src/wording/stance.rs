@@ -65,7 +65,6 @@ impl Stance {
             let mut globs = assemble::values(&permit.slots, slot);
             globs.any(|glob| branch.as_deref().is_none_or(|it| it == "*" || glob_match(glob, it)))
         };
-        let is_run = |command| offence.is(&Check::new(Deny::Command, command));
         // A rule that chooses between two tools goes by the name of either.
         let names_rule = |deed: &Check| {
             permit.signals("waives") && offence.check.instead.as_ref() == Some(&deed.pattern)
@@ -73,7 +72,6 @@ impl Stance {
         assemble::deeds(&permit.slots).any(|deed| covers(&deed, offence) || names_rule(&deed))
             && !names_it(Slot::Withheld)
             && (!assemble::has(&permit.slots, Slot::Branch) || names_it(Slot::Branch))
-            && (!permit.signals("lease") || is_run(LEASE) && !is_run(FORCE))
     }
 
     /// Whether it permits a part of what a check forbids, and says where that part ends.
@@ -141,7 +139,9 @@ fn is_choice(check: &Check) -> bool {
 
 /// Whether leave for a deed is leave for this offence. Leave to push is none to force-push.
 pub(crate) fn covers(deed: &Check, offence: Offence) -> bool {
-    overlaps(deed, offence.check) && offence.is(deed)
+    // `--force` overrides a lease.
+    let breaks_lease = deed.pattern == LEASE && offence.is(&Check::new(Deny::Command, FORCE));
+    overlaps(deed, offence.check) && offence.is(deed) && !breaks_lease
 }
 
 /// Whether a deed is, or is a case of, what a check forbids.

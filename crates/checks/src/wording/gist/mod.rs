@@ -135,7 +135,14 @@ pub(super) fn ordered(sentence: &str) -> Vec<Check> {
     }
     let is_order = |clause: &&Clause| {
         let first = clause.words.iter().find(|word| word.is_content() || word.role == Subject);
-        first.is_some_and(Word::is_order) && !clause.words.does("skip")
+        // To write a command down, or leave it to someone, is not to run it.
+        let only_names = |verb: &Word| {
+            let is_alone = clause.words.iter().filter(|it| it.is_content()).count() == 2;
+            clause.words.has(Command)
+                && bans::MAKING.has(&verb.name)
+                && !(verb.name == "create" && is_alone)
+        };
+        first.is_some_and(|it| it.is_order() && !only_names(it)) && !clause.words.does("skip")
     };
     let checks = |clause: &Clause| {
         act::checks(&Vec::from_iter(clause.words.iter().filter(|it| it.role != Meanwhile).cloned()))
