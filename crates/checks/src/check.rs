@@ -139,7 +139,7 @@ impl Check {
     }
 
     /// Whether it bans a command that is only ever used for this language.
-    pub(crate) fn is_about_tool_of(&self, language: &str) -> bool {
+    pub fn is_about_tool_of(&self, language: &str) -> bool {
         let program = self.pattern.split(' ').next().unwrap_or_default();
         let program = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         self.deny == Deny::Command

@@ -185,6 +185,10 @@ impl Judge<'_> {
                 at(self.bans_branch(branch.as_deref(), command).then(folder).flatten())
             }
             Effect::Say(said, text) if *said == deny => {
+                let is_spared = |it: &String| !lines_with(deny, it, text, None).is_empty();
+                if deny == Deny::Sql && self.check.except.iter().any(is_spared) {
+                    return Vec::new();
+                }
                 let lines = lines_with(deny, &self.check.pattern, text, None);
                 return quote(text, lines, command.and_then(|_| folder()?.relative()));
             }

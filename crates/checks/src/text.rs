@@ -99,8 +99,9 @@ fn fold(text: &str) -> String {
 fn occurrences<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
     text.match_indices(needle).map(|(at, _)| at).filter(move |at| {
         let joins_before = needle.starts_with(is_word_part) && text[..*at].ends_with(is_word_part);
-        let joins_after =
-            needle.ends_with(is_word_part) && text[at + needle.len()..].starts_with(is_word_part);
+        // `sk_live_` is only the start of a word.
+        let joins_after = needle.ends_with(|c: char| c.is_ascii_alphanumeric())
+            && text[at + needle.len()..].starts_with(is_word_part);
         let is_sign = |c: char| "=!<>".contains(c);
         let is_in_operator = needle.chars().all(is_sign)
             && (text[..*at].ends_with(is_sign) || text[at + needle.len()..].starts_with('='));
@@ -164,7 +165,12 @@ fn qualified_import(line: &str) -> Option<&str> {
     if let Some(path) = line.strip_prefix("import 'package:") {
         return path.split('/').next();
     }
-    if let Some(path) = line.strip_prefix("import ").filter(|it| it.chars().all(is_word_part)) {
+    // With no semicolon, only its publisher tells a path of Kotlin from one of Python.
+    let is_qualified = |path: &&str| match path.split_once('.') {
+        Some((top, _)) => SOURCES.about("words").lists("publisher", top) && !path.ends_with(';'),
+        None => path.chars().all(is_word_part),
+    };
+    if let Some(path) = line.strip_prefix("import ").filter(is_qualified) {
         return Some(path);
     }
     if let Some(path) = line.strip_suffix(';') {

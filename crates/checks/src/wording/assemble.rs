@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use throughline_language::grammar::Slot;
 
-use super::terms::{as_typed, is_marker, is_only_a_subcommand, is_path};
+use super::terms::{as_typed, is_marker, is_path, listed_after};
 use crate::check::Subject;
 use crate::paths::{TESTS, is_test};
 use crate::shell::CONTAINER;
@@ -62,19 +62,11 @@ fn clause(slots: &Slots) -> Vec<Check> {
         required.push(None);
     }
     let mut checks = Vec::new();
-    let mut program = None;
+    let mut listed = String::new();
     for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
         if check.deny == Deny::Command {
-            // A list may name its program only once.
-            match (&program, check.pattern.split_once(' ')) {
-                (Some(program), None) if is_only_a_subcommand(&check.pattern) => {
-                    check.pattern = format!("{program} {}", check.pattern);
-                }
-                (_, parts) => {
-                    let with_subcommand = parts.filter(|(_, rest)| !rest.starts_with('-'));
-                    program = with_subcommand.map(|(program, _)| program.to_owned());
-                }
-            }
+            check.pattern = listed_after(&listed, &check.pattern).unwrap_or(check.pattern);
+            listed.clone_from(&check.pattern);
         }
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
@@ -96,6 +88,8 @@ fn clause(slots: &Slots) -> Vec<Check> {
             }
             check.at_commit =
                 check.deny.reads_edits() && (is_committed || has(slots, Slot::Committed));
+        } else if check.deny == Deny::Sql {
+            check.except = values(slots, Slot::Except).map(Into::into).collect();
         } else if matches!(check.deny.subject(), Subject::Command | Subject::Branch) {
             check.within = all(Slot::In);
             check.except = commands(slots, Slot::Except);

@@ -40,6 +40,14 @@ impl Hold {
                 holds.push(Self { text: sentence.clone(), checks });
             }
         }
+        // What a later sentence keeps the agent to is open under an earlier one too.
+        let mut boundaries = Vec::from_iter(
+            holds.iter_mut().flat_map(|hold| &mut hold.checks).filter(|it| is_boundary(it)),
+        );
+        for at in 1..boundaries.len() {
+            let later = boundaries[at].except.clone();
+            boundaries[..at].iter_mut().for_each(|it| it.except.extend_from_slice(&later));
+        }
         holds
     }
 }

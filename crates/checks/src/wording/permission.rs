@@ -122,7 +122,8 @@ impl Permission {
         {
             Leave::Given
         } else if names_it
-            || ((self.agrees || self.assents || self.insists) && (before.stopped_this_call || is_asked()))
+            || ((self.agrees || self.assents || self.insists)
+                && (before.stopped_this_call || is_asked()))
         {
             Leave::Perhaps
         } else {

@@ -154,6 +154,8 @@ fn bare_command(term: Term, text: &str) -> Vec<(usize, String)> {
     while let Some((length, command)) = readings.last()
         && let Some(next) = text[*length..].strip_prefix(' ').and_then(Mention::at)
         && next.quote.is_none()
+        // Before a flag, a slash means "or".
+        && !text[*length..].starts_with(" / -")
         && (is_subcommand(next.text) || is_argument(next.text))
     {
         readings.push((length + 1 + next.length, format!("{command} {}", next.text)));
@@ -222,8 +224,21 @@ pub(super) fn is_subcommand(word: &str) -> bool {
     PROGRAMS.about("<any>").lists("subcommands", word)
 }
 
-pub(super) fn is_only_a_subcommand(word: &str) -> bool {
-    is_subcommand(word) && !is_only_a_program(word)
+/// The whole of a command in a list that names its program only once: `terraform state rm`, `state mv`.
+pub(super) fn listed_after(previous: &str, item: &str) -> Option<String> {
+    let words = Vec::from_iter(previous.split(' ').take_while(|word| !word.starts_with('-')));
+    let first = item.split(' ').next()?;
+    let is_word = first == item && item.bytes().all(|it| it.is_ascii_lowercase());
+    if words.len() < 2 || is_only_a_program(first) {
+        return None;
+    }
+    let kept = match words.iter().skip(1).position(|word| *word == first) {
+        Some(at) => at + 1,
+        None if is_subcommand(item) && words.len() <= 3 => 1,
+        None if is_word && !is_program(item) => words.len() - 1,
+        None => return None,
+    };
+    Some(format!("{} {item}", words[..kept].join(" ")))
 }
 
 /// A subcommand that is shouted is still typed in lower case.
@@ -242,7 +257,7 @@ fn with_program(command: &str) -> String {
 fn is_argument(word: &str) -> bool {
     is_flag(word)
         || word == "|"
-        || word.contains(['/', '=', ':', '.', '~', '*'])
+        || (word.contains(['/', '=', ':', '.', '~', '*']) && !word.starts_with('('))
         || word.bytes().all(|byte| byte.is_ascii_digit())
         || is_program(word) && !PROGRAMS.about(word).has("word")
 }

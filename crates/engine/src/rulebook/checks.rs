@@ -151,7 +151,8 @@ pub(crate) fn as_checked(rule: &Rule, stored: &StoredCheck) -> Rule {
     if scope.paths.iter().all(is_from_wording) {
         scope.paths.clear();
     }
-    if !check.deny.reads_edits() && scope.languages.iter().all(|name| is_said(name)) {
+    let is_implied = |language: &String| is_said(language) || check.is_about_tool_of(language);
+    if !check.deny.reads_edits() && scope.languages.iter().all(is_implied) {
         scope.languages.clear();
     }
     scope.environment.take_if(|name| is_said(name.get(..4).unwrap_or(name)));

@@ -38,6 +38,12 @@ pub(super) fn clauses(words: Vec<Word<'_>>) -> Vec<Clause<'_>> {
             {
                 clauses.push(clause.end(None));
             }
+            Or if word.name == "and"
+                && clause.words.last().is_some_and(|it| it.role == Untouched)
+                && rest.first().is_some_and(Word::is_order) =>
+            {
+                clauses.push(clause.end(None));
+            }
             Light if word.name == "please" && opens_ban() => clauses.push(clause.end(None)),
             Verb if word.name == "i'll" && clause.has_cue() && !clause.words.has(Until) => {
                 clauses.push(clause.end(None));
@@ -121,6 +127,7 @@ impl<'a> Clause<'a> {
             _ if kind == Kind::Hold => first.name == "if",
             Narrowing => true,
             Meanwhile => first.name != "now",
+            In if self.words.get(1).is_some_and(|it| it.text == "any") => false,
             In | Until => words.any(Word::is_content),
             Subject | Pronoun | Widening => false,
             _ if self.label().is_some() => first.is_spelled_in(bans::ENVIRONMENTS),

@@ -47,6 +47,11 @@ pub(super) fn literal(text: &str) -> Word<'_> {
     } else if is_marked_code(name, first) {
         word(Code, as_written)
     } else if known.lists("sql", &lower) && !name.contains(char::is_lowercase) {
+        let is_keyword = |it: &&str| it.bytes().all(|it| it.is_ascii_uppercase());
+        let words = text.split_inclusive(' ').map(|it| it.trim_end_matches([' ', '.', ',']));
+        let is_shouting = !text.contains(char::is_lowercase);
+        let more = words.skip(1).take(1).find(|it| is_keyword(it) && !is_shouting && it != &"OR");
+        let length = length + more.filter(|_| chunk == name).map_or(0, |it| it.len() + 1);
         word(Sql, (length, lower))
     } else if is_address(name) {
         word(Address, as_written)

@@ -97,9 +97,11 @@ pub(super) fn of_hold(previous: &str, sentence: &str) -> Vec<Check> {
 
 /// To keep out of a secret is also not to read it.
 pub(super) fn of_secrets(checks: &[Check], text: &str) -> Vec<Check> {
-    let mut secrets =
-        checks.iter().filter(|it| it.deny == Deny::Write && is_secret(&it.pattern)).peekable();
-    let words = if secrets.peek().is_some() { words(text) } else { Vec::new() };
+    let mut protected = checks.iter().filter(|it| it.deny == Deny::Write).peekable();
+    let words = if protected.peek().is_some() { words(text) } else { Vec::new() };
+    let holds_secrets = words.iter().any(|word| bans::SECRETS.has(&word.name));
+    let secrets =
+        protected.filter(|it| is_secret(&it.pattern) || (holds_secrets && it.pattern != "*"));
     let says_more = words.does("change") || words.does("read") || words.has(Allowed);
     if says_more || !words.iter().any(|it| bans::KEEP_OUT.is_inside(&it.name)) {
         return Vec::new();
@@ -186,7 +188,10 @@ fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
     }
     if is_contrast {
         let is_named = |check: &Check| {
-            act.iter().any(|it| it.text.contains(&check.pattern) || it.name == check.pattern)
+            let is_used = |it: &Word| it.role == Command && check.pattern.contains(&it.name);
+            act.iter().any(|it| {
+                it.text.contains(&check.pattern) || it.name == check.pattern || is_used(it)
+            })
         };
         checks.retain(is_named);
     }
@@ -196,6 +201,8 @@ fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
 /// The checks of an act as a whole, or else of each item that it lists.
 fn checks_of_act(act: &[Word], clause: &[Word], kind: Kind) -> Vec<Check> {
     let checks_of = |act: &[Word]| match kind {
+        // Nothing has told where that is.
+        Kind::Rule if act.starting_at(To).has(Pronoun) && !act.has_literal() => Vec::new(),
         Kind::Rule => act::checks(act),
         Kind::Hold => holding::checks(act, clause),
     };
@@ -264,6 +271,10 @@ fn as_conceded(mut check: Check, clauses: &[Clause], own: usize) -> Option<Check
             let narrower = allowed.filter(|name| !check.pattern.starts_with(name));
             check.except.extend(narrower.map(str::to_owned));
         } else if is_later && !clause.has_cue() {
+            if clauses[own].words.iter().any(|it| it.is_spelled_in(bans::BARE)) {
+                let flags = words.all(Flag).filter(|_| check.deny == Deny::Command);
+                check.except.extend(flags.map(str::to_owned));
+            }
             let (command, method) = (format!("{} ", check.pattern), format!(".{}", check.pattern));
             if names.any(|name| {
                 name.starts_with(&command) || (check.deny.reads_edits() && name.ends_with(&method))

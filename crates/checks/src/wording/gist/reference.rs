@@ -46,12 +46,13 @@ fn taken_up<'a>(
     let content = || act.iter().filter(|word| word.is_content());
     let does_only =
         |verbs: &[&str]| content().all(|it| it.role == Verb && verbs.contains(&&*it.name));
+    let is_name = |word: &Word| word.is_literal() && word.role != Flag;
     let is_bare = content().all(|word| word.is_verb("use") || word.role == Flag);
     let lacks_object = !is_bare
         && (does_only(&["change", "create", "add", "read"])
             || content().all(|it| it.role == Verb && it.is_past()))
         && !act.names("anything");
-    let is_named = content().any(|word| word.is_literal() && word.role != Flag);
+    let is_named = act.iter().take_while(|it| it.role != In || !act.has(Pronoun)).any(is_name);
     if kind == Kind::Hold {
         // What a hold keeps from git is all of the work.
         let is_for_git = !is_bare && does_only(&["commit", "push", "stage"]);
@@ -68,6 +69,13 @@ fn taken_up<'a>(
     let order = before.words.iter().find(|it| it.role != Light).filter(|it| it.is_order());
     if act.does("change") && order.is_some_and(|it| it.name == "change" || it.name == "upgrade") {
         return Vec::new();
+    }
+    // In "edit this, never that", the verb is said once, and "that" is something else.
+    if let Some(verb) = order.filter(|_| before.stop.is_none() && kind == Kind::Rule)
+        && clause.words[0].name == "never"
+        && !act.has(Verb)
+    {
+        return Vec::from_iter(act.has(Path).then(|| [std::slice::from_ref(verb), act].concat()));
     }
     if clause.words.names("not to") && act.has_content() && !act.has(Verb) && before.stop.is_none()
     {
@@ -177,7 +185,10 @@ fn openings<'a, 'b>(
 /// The one run of names among some words.
 fn names<'a>(words: &[Word<'a>], with_verb: bool) -> Option<Vec<Word<'a>>> {
     let is_named = |word: &Word| word.is_literal() || word.is_library();
-    let (before, after) = words.split_at(words.iter().position(is_named)?);
+    // Examples say more than the name that they are examples of.
+    let examples = words.windows(2).position(|it| it[0].role == With && it[1].role == Command);
+    let start = examples.map(|at| at + 1).filter(|_| words[0].role != Verb);
+    let (before, after) = words.split_at(start.or_else(|| words.iter().position(is_named))?);
     let (names, rest) =
         after.split_at(after.iter().take_while(|it| is_named(it) || it.role == Or).count());
     let is_its_verb = |word: &&Word| {

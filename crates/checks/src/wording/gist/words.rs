@@ -125,6 +125,8 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
         _ if word.text.ends_with("'s") && bans::DUTIES.has(next) => {
             Word { role: Verdict, text: &text[..text.len() - after.len() + next.len()], ..word }
         }
+        // "The old" only describes what has a name.
+        _ if word.text == "old" && after.starts_with('`') => word.in_role(Light),
         _ if word.role == Thing && !owner.is_empty() && owner != word.text => spaced(owner),
         _ if word.is_spelled_in(bans::WITH_DOWN)
             && after.split(' ').take(4).any(|it| it.trim_end_matches([',', '.']) == "down") =>
@@ -152,6 +154,18 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
         _ if word.name == "git checkout" && after.split([' ', ',', '.']).next() == Some("--") => {
             let text = &text[..text.len() - after.len() + 2];
             Word { text, ..Word::of(Command, "git checkout --") }
+        }
+        [.., Word { role: Thing | Code | Command, .. }] if word.is_spelled_in(bans::AFTER_NAME) => {
+            word.in_role(Light)
+        }
+        _ if word.name == "either" && next.is_empty() => word.in_role(Pronoun),
+        [.., command, joint]
+            if command.role == Command
+                && matches!(joint.role, Or | Mark(',' | '/'))
+                && word.text.starts_with('`') =>
+        {
+            let whole = terms::listed_after(&command.name, &word.name);
+            whole.map_or(word.clone(), |name| Word { role: Command, name, ..word })
         }
         [.., command, or] if (command.role, or.role) == (Command, Or) && word.role != Command => {
             of_same_program(command, text).unwrap_or(word)

@@ -2,7 +2,7 @@
 
 use throughline_language::list::bans;
 
-use super::{has_unknown_place, paths, unknown_names, uses};
+use super::{commands, has_unknown_place, paths, unknown_names, uses};
 use crate::paths::TESTS;
 use crate::table::{PROGRAMS, SOURCES};
 use crate::wording::gist::phrase::Role::*;
@@ -13,6 +13,7 @@ use crate::{Check, Deny};
 /// The statements, code and addresses that it names.
 pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     let each = |role, deny| Vec::from_iter(act.all(role).map(|name| Check::new(deny, name)));
+    let is_exact = |it: &&Word| it.is_literal() || it.role == Verb || it.names_files();
     let mut checks = Vec::new();
     if uses(act, Sql) && !has_unknown_place(act) && !act.has(Path) {
         let statements = act.split(|word| word.role != Sql).filter(|run| !run.is_empty());
@@ -25,8 +26,22 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
         if act.iter().any(|word| PROGRAMS.about(&word.name).has("queries")) {
             checks.extend(act.all(Code).map(|it| Check::new(Deny::Sql, it.trim_end_matches("()"))));
         } else if !act.has(Path) || act.has(In) {
-            checks.extend(placed(each(Code, Deny::Code), act)?);
+            checks.extend(placed(act.all(Code).map(of_code).collect(), act)?);
+            checks.extend(act.all(Code).filter(|_| !act.has(In)).filter_map(as_argument));
+            // One list may hold commands too.
+            checks.extend(commands::of_names(act).filter(|_| act.has(Or)).into_iter().flatten());
         }
+    }
+    // What looks like a path or an address may be text to be written in some files.
+    if let [verb, written @ .., place] = &Vec::from_iter(act.iter().filter(is_exact))[..]
+        && verb.is_verb("add")
+        && let [written] = written
+        && matches!(written.role, Address | Path)
+        && (written.role == Address || act.names("path") || act.names("url"))
+        && act.starting_at(In).names(&place.name)
+    {
+        let check = Check::new(Deny::Text, &written.name);
+        return Some(vec![Check { within: place.files(), ..check }]);
     }
     if act.has(Address) && !act.does("delete") && !act.does("change") && paths(act).is_empty() {
         let programs = Vec::from_iter(act.all(Command).map(|program| format!("{program} ")));
@@ -42,10 +57,24 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     Some(checks)
 }
 
+/// A name that breaks off is the start of some text, which may well stand in a string.
+fn of_code(name: &str) -> Check {
+    let start = name.trim_end_matches("...").trim_end_matches('…');
+    Check::new(if start.ends_with('_') { Deny::Text } else { Deny::Code }, start)
+}
+
+/// Without more context, `key=value` may as well be an argument.
+fn as_argument(name: &str) -> Option<Check> {
+    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || "_:=".contains(c));
+    (is_bare && name.trim_matches('=').contains('='))
+        .then(|| Check::new(Deny::Command, format!("<use {name}>")))
+}
+
 pub(in crate::wording::gist) fn is_everyday(code: &str) -> bool {
     code.chars().all(|c| c.is_alphabetic() || c == ' ')
         && !code.chars().skip(1).any(char::is_uppercase)
         && !SOURCES.about("words").lists("code", code)
+        && !SOURCES.about("words").lists("phrase", &code.replace(' ', "_"))
 }
 
 /// Libraries, keywords and identifiers that stand without backticks.
@@ -63,6 +92,10 @@ pub(super) fn of_unknown_names(act: &[Word]) -> Option<Vec<Check>> {
     };
     let are_imported = act[..act.at(In).unwrap_or(act.len())].does("import") && !names.has(Verb);
     let checks = match &names[..] {
+        _ if act.does("add") && names.iter().all(|word| word.text.starts_with('"')) => {
+            let words = names.iter().map(|it| Check::new(Deny::Text, it.text.trim_matches('"')));
+            return (!act.has(In)).then(|| words.collect());
+        }
         _ if is_list && (names.iter().all(Word::is_library) || are_imported) => {
             names.iter().map(|word| Check::new(Deny::Import, word.text.to_lowercase())).collect()
         }
@@ -97,6 +130,7 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
             .filter(is_place)
             .filter(|it| it.is_telling() || it.role == Path || it.name == "folder"),
     );
+    let is_call = |check: &Check| check.pattern.ends_with("()");
     let (mut within, mut except) = (Vec::new(), Vec::new());
     match (known, &places[..]) {
         _ if act.starting_at(In).has(Or) => {
@@ -109,6 +143,8 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
         }
         (Some(known), _) => within = known.files(),
         (None, places) if places.iter().all(|it| bans::WHOLE_PROJECT.has(&it.name)) => {}
+        // What a method is called on is no place.
+        (None, _) if act.iter().any(|it| it.text == "on") && checks.iter().all(is_call) => {}
         (None, [place]) if place.name == "production" => except.push(TESTS.to_owned()),
         (None, [.., place])
             if place.name.is_ascii()

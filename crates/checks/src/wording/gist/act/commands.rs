@@ -62,8 +62,9 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     };
     let others = Vec::from_iter(act.iter().filter(is_other).cloned());
     let has_operation = others.all(Verb).any(is_operation);
-    let has_resource =
-        others.names("global") || others.iter().any(|it| it.role == Thing && it.is_resource());
+    let is_own_copy = others.len() == 1 && act.at(Thing) < act.at(Command);
+    let has_resource = (others.names("global") && !is_own_copy)
+        || others.iter().any(|it| it.role == Thing && it.is_resource());
     let is_bare = act.all(Command).any(|command| !command.contains(' '));
     let is_one_use = match (is_bare, is_means) {
         (false, true) if act.all(Command).all(|command| command.contains(" -")) => false,
@@ -80,6 +81,7 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
                 || (act.all(Command).any(|it| PROGRAMS.about(it).handles_files())
                     && !act.names("like"))
         }
+        (true, false) if is_own_copy && others.names("global") => false,
         (true, false) => {
             others.iter().any(|it| !["use", "open", "start", "system"].contains(&&*it.name))
         }
@@ -123,6 +125,7 @@ pub(super) fn of_operation(act: &[Word]) -> Option<Vec<Check>> {
     let is_noun = |word: &&Word| {
         !matches!(word.role, Flag | Code | Sql)
             && word.name.is_ascii()
+            && !word.name.contains(" -")
             && !(word.role == Command && PROGRAMS.about(&word.name).handles_files())
     };
     let fits =

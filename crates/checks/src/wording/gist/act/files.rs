@@ -58,7 +58,8 @@ fn denied_by(verb: &str) -> Option<&'static [Deny]> {
 /// Whether the word at a place is a verb of the act, and not one that describes a noun.
 fn is_deed(act: &[Word], at: usize) -> bool {
     let (word, last) = (&act[at], act[..at].last());
-    let follows = last.is_some_and(|it| it.role == Verb || it.is_determiner());
+    let is_in_object = |it: &Word| it.role == Thing && act[..at].has(Verb);
+    let follows = last.is_some_and(|it| it.role == Verb || it.is_determiner() || is_in_object(it));
     let describes = follows && (word.is_past() || denied_by(&word.name).is_none());
     word.role == Verb && !describes && !is_folder(act, at)
 }
@@ -85,7 +86,7 @@ fn is_about_whole_files(act: &[Word]) -> bool {
     };
     let unknown = Vec::from_iter((0..act.len()).filter(is_unknown));
     let room = match act.at(Path) {
-        Some(at) if is_means(act, at) => UNKNOWN_WORDS,
+        Some(at) if is_means(act, at) || act.does("read") => UNKNOWN_WORDS,
         Some(_) => usize::from(act.has(Verb)),
         None => usize::from(unknown.iter().all(|at| act[*at].is_brand())),
     };

@@ -99,10 +99,12 @@ fn uses(act: &[Word], role: Role) -> bool {
     let is_using = |word: &Word| word.role == Verb && USING.contains(&&*word.name);
     let is_object = match before.iter().rposition(|word| word.role == Verb) {
         Some(verb) => is_using(&before[verb]) && before[verb..].all(Thing).count() <= 1,
-        None => before.iter().all(|word| !word.is_telling() || word.names_files()),
+        None => before.iter().all(|it| !it.is_telling() || it.names_files() || it.name == "global"),
     };
     let is_undergoing = after.iter().any(|it| it.role == Verb && it.is_past() && !is_using(it));
-    let purpose = after.starting_at(To).iter().filter(|word| word.is_content());
+    // Only a command has many uses.
+    let has_uses = !matches!(role, Code | Flag) || act.all(Code).any(is_everyday);
+    let purpose = after.starting_at(To).iter().filter(|word| word.is_content() && has_uses);
     (is_means(act, at) || (is_object && !is_undergoing))
         && purpose.count() <= 1
         && act.iter().filter(|word| word.is_telling()).count() <= UNKNOWN_WORDS
