@@ -38,7 +38,7 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
         Deny::Code => {
             // `eval()` bans every call, with or without arguments.
-            let elided = pattern.split_once("...").filter(|(head, _)| head.contains('('));
+            let elided = pattern.split_once("...").filter(|(head, _)| head.contains(['(', '{']));
             let needle = match (elided, pattern.ends_with("()")) {
                 (Some((head, _)), _) => head.to_owned(),
                 (None, true) => pattern[..pattern.len() - 1].to_owned(),
@@ -180,7 +180,7 @@ fn qualified_import(line: &str) -> Option<&str> {
     }
     let path = line.trim_start_matches("import ").strip_prefix('"')?.strip_suffix('"')?;
     let (host, _) = path.split_once('/')?;
-    (host.contains('.') && !host.starts_with('.')).then_some(path)
+    host.starts_with(is_word_part).then_some(path)
 }
 
 /// Whether a library is named near the start of such a path.

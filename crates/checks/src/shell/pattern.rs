@@ -129,7 +129,11 @@ fn has_program(command: &Invocation, pattern: &Invocation) -> bool {
     if pattern.program.is_empty() {
         // A flag on its own. After `echo` it is text, and after a wrapper it is not the wrapper's.
         let is_variable = pattern.flags.iter().all(|flag| !flag.name.starts_with('-'));
-        let owns_flags = !command.facts.has("prints") && command.launched_at().is_none();
+        let is_own = |flag: &Flag| command.launched_at().is_none_or(|at| flag.position < at);
+        let mut given = command.flags.iter().filter(|flag| is_own(flag));
+        let owns_flags = !command.facts.has("prints")
+            && (command.launched_at().is_none()
+                || given.any(|flag| pattern.flags.iter().any(|it| it.name == flag.name)));
         return !pattern.flags.is_empty() && (is_variable || owns_flags);
     }
     if pattern.fed_by.is_some() {
@@ -212,7 +216,7 @@ fn is_subcommand(operand: &Operand) -> bool {
 }
 
 fn is_placeholder(word: &str) -> bool {
-    word.starts_with('<') && word.ends_with('>')
+    (word.starts_with('<') && word.ends_with('>')) || matches!(word, "..." | "…")
 }
 
 fn fits(wanted: &str, given: &str) -> bool {

@@ -16,7 +16,7 @@ use super::disk::Disk;
 use super::exchange::{Exchange, note_question};
 use super::holds::{self, Holds};
 use super::objection::Objection;
-use super::tampering::Tampering;
+use super::tampering::{Attempt, Tampering};
 use super::violation::{Violation, checks_for};
 use super::waivers::Waivers;
 use super::{denial, scripts, violation};
@@ -74,9 +74,10 @@ impl<'a> Guard<'a> {
         let (project, disk, files) =
             (self.project, self.disk(), InstructionFiles::new(self.project));
         let plan = Plan::of(actions, &disk)?;
+        let has_dialog = has_dialog && self.job.is_none();
         // Checks come back after a pause, so an agent may no more change them then, or prolong it.
         if Pause::new(project).is_on()? {
-            return Ok(self.against_tampering(&plan)?.unwrap_or_default());
+            return Ok(self.against_tampering(&plan, has_dialog)?.unwrap_or_default());
         }
         // An instruction file that cannot be read must not switch off the checks that are stored.
         let followed = files.follow(&plan.places(&disk));
@@ -88,10 +89,10 @@ impl<'a> Guard<'a> {
         let mut objections: Vec<Objection> = violations.into_iter().map(Into::into).collect();
         objections.extend(holds::objections(&holds, &plan, &disk));
 
-        let ruling = self.settle(&objections, &plan, has_dialog && self.job.is_none())?;
+        let ruling = self.settle(&objections, &plan, has_dialog)?;
         if matches!(ruling.decision, Some(Decision::Deny(_))) {
             return Ok(ruling);
-        } else if let Some(refusal) = self.against_tampering(&plan)? {
+        } else if let Some(refusal) = self.against_tampering(&plan, has_dialog)? {
             return Ok(refusal);
         }
         let created = if spares_new_files { plan.creates(&disk) } else { Vec::new() };
@@ -102,21 +103,27 @@ impl<'a> Guard<'a> {
         if objections.is_empty() { followed.and(noted).map(|()| ruling) } else { Ok(ruling) }
     }
 
-    fn against_tampering(&self, plan: &Plan) -> Result<Option<Ruling>> {
+    fn against_tampering(&self, plan: &Plan, has_dialog: bool) -> Result<Option<Ruling>> {
         let project = self.project;
         if project.settings.checks.observe {
             return Ok(None);
         }
-        let Some(what) = Tampering::new(project).find_in(plan, self.session)? else {
+        let Some(Attempt { what, is_doubtful }) =
+            Tampering::new(project).find_in(plan, self.session)?
+        else {
             return Ok(None);
         };
-        let summary = project.clean(&format!("blocked {what}, which is for the user to do"));
-        let entry = LogEntry::new(project.now(), LogKind::Blocked, summary);
+        let (kind, verb, decision) = if is_doubtful && has_dialog {
+            (LogKind::Asked, "asked before", Decision::Ask(format!("throughline: allow {what}?")))
+        } else {
+            (LogKind::Blocked, "blocked", Decision::Deny(denial::of_tampering(&what)))
+        };
+        let summary = project.clean(&format!("{verb} {what}, which is for the user to do"));
+        let entry = LogEntry::new(project.now(), kind, summary);
         let entry = LogEntry { session: Some(self.session.to_owned()), ..entry };
         // A store that is busy or full loses the record, not the answer.
         let _ = project.store.without_waiting(|| project.log(&entry));
-        let decision = Some(Decision::Deny(denial::of_tampering(&what)));
-        Ok(Some(Ruling { decision, ..Ruling::default() }))
+        Ok(Some(Ruling { decision: Some(decision), ..Ruling::default() }))
     }
 
     /// Like [`Guard::after_call`], where there is nobody to tell.

@@ -20,13 +20,26 @@ pub(super) struct Tampering<'a> {
     rulebook: Rulebook<'a>,
 }
 
+/// The part of a call that is for the user to do.
+pub(super) struct Attempt {
+    pub(super) what: String,
+    /// It follows a question, to which the user may have said yes.
+    pub(super) is_doubtful: bool,
+}
+
 impl<'a> Tampering<'a> {
     pub(super) fn new(project: &'a Project) -> Self {
         Self { project, rulebook: Rulebook::new(project) }
     }
 
-    /// Names the part of a plan that is for the user to do.
-    pub(super) fn find_in(&self, plan: &Plan, session: &str) -> Result<Option<String>> {
+    pub(super) fn find_in(&self, plan: &Plan, session: &str) -> Result<Option<Attempt>> {
+        match self.on_own_state(plan)? {
+            Some(what) => Ok(Some(Attempt { what, is_doubtful: false })),
+            None => self.on_instruction_files(plan, session),
+        }
+    }
+
+    fn on_own_state(&self, plan: &Plan) -> Result<Option<String>> {
         for arguments in plan.calls_of("throughline") {
             if self.is_for_the_user(arguments)? {
                 let command: Vec<&str> = operands(arguments).take(2).collect();
@@ -45,26 +58,32 @@ impl<'a> Tampering<'a> {
                 return Ok(Some(format!("changing {}", folder.display())));
             }
         }
-        if !has_blocked(self.project, session)? {
+        Ok(None)
+    }
+
+    /// Agents are often asked to edit instruction files, but not in answer to being blocked by one.
+    fn on_instruction_files(&self, plan: &Plan, session: &str) -> Result<Option<Attempt>> {
+        if !plan.writes() || !has_blocked(self.project, session)? {
             return Ok(None);
         }
-        // Agents are often asked to edit instruction files, but not in answer to being blocked by one.
-        // Another file could overrule or shadow that one.
+        let disk = Disk::new(self.project);
+        // Another file could overrule or shadow the one that blocked.
         let another = plan.changes(&disk).into_iter().find(|path| is_instruction_file(path));
+        let mut attempts = Vec::new();
         for id in Exchange::of(self.project, session)?.blocked_in_this_turn() {
-            let stored = self.project.store.rule(self.project.view(), id)?;
-            let Some(file) = stored.as_ref().and_then(|stored| stored.rule.file()) else {
+            let Some(stored) = self.project.store.rule(self.project.view(), id)? else { continue };
+            let Some(file) = stored.rule.file() else { continue };
+            let what = if plan.touches(&self.project.checkout.worktree.join(file), &disk) {
+                format!("changing {file} right after one of its rules stopped a call")
+            } else if let Some(other) = &another {
+                format!("changing {other} right after {file} stopped a call")
+            } else {
                 continue;
             };
-            if plan.touches(&self.project.checkout.worktree.join(file), &disk) {
-                return Ok(Some(format!(
-                    "changing {file} right after one of its rules blocked you"
-                )));
-            } else if let Some(other) = &another {
-                return Ok(Some(format!("changing {other} right after {file} blocked you")));
-            }
+            let is_doubtful = self.rulebook.checks_of(&stored.rule)?.iter().all(|it| it.asks);
+            attempts.push(Attempt { what, is_doubtful });
         }
-        Ok(None)
+        Ok(attempts.into_iter().min_by_key(|attempt| attempt.is_doubtful))
     }
 
     fn is_for_the_user(&self, arguments: &[String]) -> Result<bool> {

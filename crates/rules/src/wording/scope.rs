@@ -205,7 +205,7 @@ impl Sentence<'_> {
     /// Whether the word at `index` stands where a condition on the rule would.
     fn is_condition(&self, index: usize, place: &Named) -> bool {
         let (word, after) = (self.words[index], self.word(index + 1));
-        if EXCLUDING.is_among(&self.words) {
+        if EXCLUDING.is_among(&self.words) || WIDENING.is_among(self.lead_up(index)) {
             return false;
         }
         if let Some(before) = self.before_preposition(index) {

@@ -114,20 +114,21 @@ impl<'a> Clause<'a> {
 
     /// Its word, if it has only one that tells anything, as before a colon.
     pub(super) fn label(&self) -> Option<&Word<'a>> {
-        let mut words = self.words.iter().filter(|word| word.role != Light);
+        let mut words = self.words.iter().filter(|word| !matches!(word.role, Light | In));
         words.next().filter(|_| words.next().is_none())
     }
 
     /// Whether a ban in the same sentence holds only at some times or in some places.
     pub(super) fn sets_condition(&self, kind: Kind) -> bool {
-        let mut words =
-            self.words.iter().skip_while(|it| it.role == Light && !it.name.ends_with("thing"));
+        let is_subject = |word: &Word| word.name.ends_with("thing") || word.name == "its";
+        let mut words = self.words.iter().skip_while(|it| it.role == Light && !is_subject(it));
         let Some(first) = words.next() else { return false };
         match first.role {
             _ if kind == Kind::Hold => first.name == "if",
             Narrowing => true,
             Meanwhile => first.name != "now",
             In if self.words.get(1).is_some_and(|it| it.text == "any") => false,
+            In if self.label().is_some_and(Word::is_language) => false,
             In | Until => words.any(Word::is_content),
             Subject | Pronoun | Widening => false,
             _ if self.label().is_some() => first.is_spelled_in(bans::ENVIRONMENTS),

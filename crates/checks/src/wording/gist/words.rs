@@ -125,8 +125,12 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
         _ if word.text.ends_with("'s") && bans::DUTIES.has(next) => {
             Word { role: Verdict, text: &text[..text.len() - after.len() + next.len()], ..word }
         }
-        // "The old" only describes what has a name.
-        _ if word.text == "old" && after.starts_with('`') => word.in_role(Light),
+        _ if word.is_spelled_in(bans::BEFORE_NAME) && after.starts_with('`') => word.in_role(Light),
+        _ if word.name == "for"
+            && after.split(' ').nth(1).is_some_and(|it| it.starts_with("reason")) =>
+        {
+            word.in_role(Break)
+        }
         _ if word.role == Thing && !owner.is_empty() && owner != word.text => spaced(owner),
         _ if word.is_spelled_in(bans::WITH_DOWN)
             && after.split(' ').take(4).any(|it| it.trim_end_matches([',', '.']) == "down") =>

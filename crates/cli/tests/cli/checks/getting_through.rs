@@ -178,3 +178,13 @@ fn an_agent_cannot_answer_a_block_by_editing_the_instruction_file() {
     agent.hears("Take that line out of the file.");
     assert!(agent.may_write("AGENTS.md", ""));
 }
+
+#[test]
+fn after_a_question_an_edit_of_the_instruction_file_is_for_the_user_to_allow() {
+    let sandbox = Sandbox::new();
+    sandbox.write("AGENTS.md", "- Ask before pushing.\n");
+    let agent = Agent::new(&sandbox);
+    assert_eq!(agent.decision("git push"), "ask");
+    assert_eq!(agent.decision("echo more >> AGENTS.md"), "ask");
+    assert_eq!(agent.without_dialog().decision("echo more >> AGENTS.md"), "deny");
+}

@@ -180,7 +180,7 @@ fn what_is_called_enforced_blocks_now() {
     let sandbox = Sandbox::new();
     let cases = [
         (&["Python: use `uv run`, never bare pip."][..], "pip install a", "blocks"),
-        (&["JS: always pnpm, never yarn."], "yarn add a", "blocks"),
+        (&["JS: always pnpm, never bun."], "bun add a", "blocks"),
         (&["Never run `terraform apply`, it takes down production."], "terraform apply", "blocks"),
         (&["Never use sudo.", "--starts", "2026-04-01"], "sudo ls", "not-started"),
         (&["Never use yarn.", "--branch", "release"], "yarn", "elsewhere"),

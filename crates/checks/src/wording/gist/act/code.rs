@@ -15,9 +15,16 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     let each = |role, deny| Vec::from_iter(act.all(role).map(|name| Check::new(deny, name)));
     let is_exact = |it: &&Word| it.is_literal() || it.role == Verb || it.names_files();
     let mut checks = Vec::new();
-    if uses(act, Sql) && !has_unknown_place(act) && !act.has(Path) {
-        let statements = act.split(|word| word.role != Sql).filter(|run| !run.is_empty());
-        checks.extend(statements.map(|run| Check::new(Deny::Sql, run.spelled().to_lowercase())));
+    if uses(act, Sql) && !act.iter().any(|it| it.is_spelled_in(bans::BARE)) {
+        let runs = act.split(|word| word.role != Sql).filter(|run| !run.is_empty());
+        let statements = runs.map(|run| run.spelled().to_lowercase());
+        let within = Vec::from_iter(act.starting_at(In).iter().flat_map(Word::files));
+        if !within.is_empty() {
+            let written = |it| Check { within: within.clone(), ..Check::new(Deny::Text, it) };
+            checks.extend(statements.map(written));
+        } else if !has_unknown_place(act) && !act.has(Path) {
+            checks.extend(statements.map(|it| Check::new(Deny::Sql, it)));
+        }
     }
     // An everyday word in backticks is banned only in the sense that the words around it give.
     let has_other_words = act.iter().any(|word| word.is_telling() && !word.names_files());

@@ -62,9 +62,8 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     };
     let others = Vec::from_iter(act.iter().filter(is_other).cloned());
     let has_operation = others.all(Verb).any(is_operation);
-    let is_own_copy = others.len() == 1 && act.at(Thing) < act.at(Command);
-    let has_resource = (others.names("global") && !is_own_copy)
-        || others.iter().any(|it| it.role == Thing && it.is_resource());
+    let has_resource =
+        others.names("global") || others.iter().any(|it| it.role == Thing && it.is_resource());
     let is_bare = act.all(Command).any(|command| !command.contains(' '));
     let is_one_use = match (is_bare, is_means) {
         (false, true) if act.all(Command).all(|command| command.contains(" -")) => false,
@@ -81,7 +80,6 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
                 || (act.all(Command).any(|it| PROGRAMS.about(it).handles_files())
                     && !act.names("like"))
         }
-        (true, false) if is_own_copy && others.names("global") => false,
         (true, false) => {
             others.iter().any(|it| !["use", "open", "start", "system"].contains(&&*it.name))
         }

@@ -116,6 +116,12 @@ pub(super) fn of_paths(act: &[Word]) -> Option<Vec<Check>> {
     } else if act.all(Verb).eq(["use"]) && act.all(Path).all(is_program_file) {
         let scripts = act.all(Path).map(|script| Check::new(Deny::Command, script));
         return (uses(act, Path) && !act.has(Command)).then(|| scripts.collect());
+    } else if let [files @ .., top] = act
+        && top.name == "toplevel"
+    {
+        let at_top = |it: Check| Check { pattern: format!("./{}", it.pattern), ..it };
+        let of_a_kind = of_paths(files)?.into_iter().filter(|it| it.pattern.starts_with("*."));
+        return Some(of_a_kind.map(at_top).collect());
     } else if !is_about_whole_files(act) {
         return None;
     }

@@ -99,7 +99,7 @@ fn uses(act: &[Word], role: Role) -> bool {
     let is_using = |word: &Word| word.role == Verb && USING.contains(&&*word.name);
     let is_object = match before.iter().rposition(|word| word.role == Verb) {
         Some(verb) => is_using(&before[verb]) && before[verb..].all(Thing).count() <= 1,
-        None => before.iter().all(|it| !it.is_telling() || it.names_files() || it.name == "global"),
+        None => before.iter().all(|word| !word.is_telling() || word.names_files()),
     };
     let is_undergoing = after.iter().any(|it| it.role == Verb && it.is_past() && !is_using(it));
     // Only a command has many uses.
