@@ -62,12 +62,7 @@ fn clause(slots: &Slots) -> Vec<Check> {
         required.push(None);
     }
     let mut checks = Vec::new();
-    let mut listed = String::new();
-    for mut check in slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed) {
-        if check.deny == Deny::Command {
-            check.pattern = listed_after(&listed, &check.pattern).unwrap_or(check.pattern);
-            listed.clone_from(&check.pattern);
-        }
+    for mut check in spelled_out(slots.split(|(slot, _)| *slot == Slot::Deed).flat_map(deed)) {
         let languages: Vec<String> =
             values(slots, Slot::Language).flat_map(language_globs).collect();
         let names_files = |place: &String| place.starts_with('<') || place.contains("*.");
@@ -128,6 +123,20 @@ fn clause(slots: &Slots) -> Vec<Check> {
         }
     }
     checks
+}
+
+/// A list may name its program only once. A word that we do not know may as well be a program.
+fn spelled_out(deeds: impl Iterator<Item = Check>) -> Vec<Check> {
+    let mut all: Vec<Check> = Vec::new();
+    for check in deeds {
+        let previous = all.last().filter(|it| it.deny == Deny::Command && check.deny == it.deny);
+        let whole = previous.and_then(|it| listed_after(&it.pattern, &check.pattern));
+        if whole.is_none() || !(check.pattern.contains(' ') || is_subcommand(&check.pattern)) {
+            all.push(check.clone());
+        }
+        all.extend(whole.map(|pattern| Check { pattern, ..check }));
+    }
+    all
 }
 
 /// The checks that ban only this purpose, which may be subcommands: "never use pip to install".

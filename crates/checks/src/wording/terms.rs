@@ -319,12 +319,7 @@ fn is_bare_code(word: &str) -> bool {
         && word.chars().all(is_word_part)
         && !word.ends_with("Case");
     let is_switch = word.ends_with("=True") || word.ends_with("=False");
-    is_member
-        || is_macro
-        || is_identifier
-        || is_switch
-        || word.ends_with("()")
-        || word == "!important"
+    is_member || is_macro || is_identifier || is_switch || word.ends_with("()")
 }
 
 /// Whether a piece of code belongs in a comment or a string.

@@ -18,8 +18,8 @@ pub(super) fn acts_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Vec<
     if acts.is_empty() || kind == Kind::Hold {
         acts.push(act);
     }
-    let sentence = earlier.iter().rev().take_while(|it| it.stop.is_none());
-    let language = sentence.filter_map(Clause::label).find(|it| it.is_language());
+    let language =
+        earlier.iter().rev().take_while(|it| it.stop.is_none()).find_map(Clause::language);
     for act in acts.iter_mut().filter(|act| !act.has(Command)) {
         act.extend(language.into_iter().flat_map(|it| [Word::of(In, "in"), it.clone()]));
     }

@@ -28,6 +28,11 @@ pub(super) fn clauses(words: Vec<Word<'_>>) -> Vec<Clause<'_>> {
             Mark(',') if continues_list(rest) => clause.words.push(word.in_role(Or)),
             Mark('/' | '&' | '+') => clause.words.push(word.in_role(Or)),
             Mark(stop @ ('.' | '!' | '?')) => clauses.push(clause.end(Some(stop))),
+            // What a deed is done for is no condition.
+            Break if word.text.starts_with("to ") && !rest.has(Narrowing) => {
+                clauses.push(clause.end(None));
+                clause.words.push(word.in_role(Widening));
+            }
             Mark(_) | Break => clauses.push(clause.end(None)),
             Or if opens_ban()
                 || (word.name == "and"
@@ -113,9 +118,18 @@ impl<'a> Clause<'a> {
     }
 
     /// Its word, if it has only one that tells anything, as before a colon.
-    pub(super) fn label(&self) -> Option<&Word<'a>> {
-        let mut words = self.words.iter().filter(|word| !matches!(word.role, Light | In));
+    fn label(&self) -> Option<&Word<'a>> {
+        let mut words = self.words.iter().filter(|word| word.role != Light);
         words.next().filter(|_| words.next().is_none())
+    }
+
+    /// The language whose files it names, if it says no more.
+    pub(super) fn language(&self) -> Option<&Word<'a>> {
+        let is_about_files = |word: &Word| {
+            matches!(word.role, Light | In) || ["file", "code", "template"].contains(&&*word.name)
+        };
+        let mut words = self.words.iter().filter(|word| !is_about_files(word));
+        words.next().filter(|word| word.is_language() && words.next().is_none())
     }
 
     /// Whether a ban in the same sentence holds only at some times or in some places.
@@ -125,10 +139,12 @@ impl<'a> Clause<'a> {
         let Some(first) = words.next() else { return false };
         match first.role {
             _ if kind == Kind::Hold => first.name == "if",
-            Narrowing => true,
+            Narrowing => {
+                self.words.last().is_none_or(|it| it.name != "instead") || first.name == "if"
+            }
             Meanwhile => first.name != "now",
             In if self.words.get(1).is_some_and(|it| it.text == "any") => false,
-            In if self.label().is_some_and(Word::is_language) => false,
+            In if self.language().is_some() => false,
             In | Until => words.any(Word::is_content),
             Subject | Pronoun | Widening => false,
             _ if self.label().is_some() => first.is_spelled_in(bans::ENVIRONMENTS),

@@ -25,8 +25,9 @@ pub(super) fn literal(text: &str) -> Word<'_> {
         return word(Code, (phrase.len(), text[..phrase.len()].to_owned()));
     } else if known.lists("operator", chunk) {
         return word(Code, (chunk.len(), chunk.to_owned()));
-    } else if let Some(tag) = html_tag(chunk) {
-        return word(Code, (tag.len() + 1, tag.to_owned()));
+    } else if let Some(tag) = html_tag(chunk.strip_prefix('`').unwrap_or(chunk)) {
+        let end = chunk.rfind(['>', '`']).unwrap_or_default();
+        return word(Code, (end + 1, tag.to_owned()));
     } else if let Some(name) = bans::WITH.name(chunk).filter(|_| chunk.contains(['.', '/'])) {
         return word(With, (chunk.len(), name.to_owned()));
     }
@@ -44,6 +45,8 @@ pub(super) fn literal(text: &str) -> Word<'_> {
     let read = |term| terms::read(term, " ", text).pop();
     if known.lists("query", name) {
         word(Sql, as_written)
+    } else if name.ends_with(|c: char| c.is_ascii_digit()) && known.lists("code", &lower) {
+        word(Code, (length, lower))
     } else if is_marked_code(name, first) {
         word(Code, as_written)
     } else if known.lists("sql", &lower) && !name.contains(char::is_lowercase) {
@@ -52,7 +55,7 @@ pub(super) fn literal(text: &str) -> Word<'_> {
         let is_shouting = !text.contains(char::is_lowercase);
         let more = words.skip(1).take(1).find(|it| is_keyword(it) && !is_shouting && it != &"OR");
         let length = length + more.filter(|_| chunk == name).map_or(0, |it| it.len() + 1);
-        word(Sql, (length, lower))
+        word(Sql, (length, text[..length].trim_matches('`').to_lowercase()))
     } else if is_address(name) {
         word(Address, as_written)
     } else if let Some(command) = command(text) {

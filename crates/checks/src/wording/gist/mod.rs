@@ -51,7 +51,7 @@ pub(super) fn of_rule(text: &str) -> Vec<Check> {
     // What the user usually does casts no doubt on the rule, nor does a preference before it.
     let doubts = |at: usize| match &*words[at].name {
         "prefer" => !words[at..].starting_at(Mark('.')).has(Ban),
-        "why" => words[at..].has_content(),
+        "why" => words[at..].has_content() && !words[at..].starting_at(Mark('?')).has(Ban),
         _ => words[at].role == Doubt && words[..at].last().is_none_or(|it| it.role != Subject),
     };
     if (0..words.len()).any(doubts) || (words.names("unless") && !words.has(Ask)) {
@@ -183,7 +183,11 @@ fn forbidden(clauses: &[Clause], at: usize, kind: Kind) -> Vec<Check> {
     let is_contrast =
         kind == Kind::Rule && (clause.has(Not) || clause.has(Instead)) && clause.has_content();
     if is_soft || is_contrast {
-        let is_known = |check: &Check| SOURCES.about("words").lists("code", &check.pattern);
+        let is_known = |check: &Check| {
+            let is_member = check.pattern.contains('.') && !check.pattern.contains(['(', '/']);
+            SOURCES.about("words").lists("code", &check.pattern)
+                || (is_member && check.deny == Deny::Code)
+        };
         checks.retain(|it| !it.deny.is_about_files() || it.deny == Deny::Import || is_known(it));
     }
     if is_contrast {
@@ -270,6 +274,9 @@ fn as_conceded(mut check: Check, clauses: &[Clause], own: usize) -> Option<Check
             let allowed = words.all(if check.deny.is_about_files() { Path } else { Command });
             let narrower = allowed.filter(|name| !check.pattern.starts_with(name));
             check.except.extend(narrower.map(str::to_owned));
+        } else if !is_later && clause.is_offer() && check.deny == Deny::Command {
+            let command = format!("{} ", check.pattern);
+            check.except.extend(names.filter(|name| name.starts_with(&command)).map(str::to_owned));
         } else if is_later && !clause.has_cue() {
             if clauses[own].words.iter().any(|it| it.is_spelled_in(bans::BARE)) {
                 let flags = words.all(Flag).filter(|_| check.deny == Deny::Command);

@@ -10,7 +10,7 @@ use super::phrase::{Phrase, Word};
 /// How many clauses back an "it" may reach.
 const REACH: usize = 3;
 /// A subject has at most this many words.
-const SUBJECT_WORDS: usize = 5;
+const SUBJECT_WORDS: usize = 7;
 
 /// The ways to complete the act of a clause, the likeliest first.
 pub(super) fn completed<'a>(
@@ -72,7 +72,7 @@ fn taken_up<'a>(
     }
     // In "edit this, never that", the verb is said once, and "that" is something else.
     if let Some(verb) = order.filter(|_| before.stop.is_none() && kind == Kind::Rule)
-        && clause.words[0].name == "never"
+        && (clause.words[0].name == "never" || verb.name == "import")
         && !act.has(Verb)
     {
         return Vec::from_iter(act.has(Path).then(|| [std::slice::from_ref(verb), act].concat()));
@@ -173,13 +173,19 @@ fn openings<'a, 'b>(
         };
         rest[end - 1].is_content()
             && rest[..*end].iter().any(is_told)
-            && rest
-                .get(*end)
-                .is_none_or(|it| !matches!(it.role, In | With | Narrowing | Or) || is_noun)
+            && (is_noun || !goes_on(&rest[*end..]))
     };
     let longest =
         if is_about_person && !is_noun && !with_verb { 0 } else { verb.map_or(reach, |at| at + 1) };
     (1..=longest).rev().filter(is_whole).map(move |end| &rest[..end])
+}
+
+/// Whether the words belong to the phrase before them.
+fn goes_on(words: &[Word]) -> bool {
+    match words {
+        [manner, to, ..] if (manner.role, to.role) == (Light, To) => manner.name != "is",
+        _ => words.first().is_some_and(|it| matches!(it.role, In | With | Narrowing | Or)),
+    }
 }
 
 /// The one run of names among some words.
@@ -196,5 +202,7 @@ fn names<'a>(words: &[Word<'a>], with_verb: bool) -> Option<Vec<Word<'a>>> {
     };
     let verb = before.iter().find(|word| word.is_content()).filter(is_its_verb);
     let is_example = before.has(With) && names.iter().any(|it| it.text.starts_with('"'));
-    (!rest.has_literal() && !is_example).then(|| verb.into_iter().chain(names).cloned().collect())
+    let is_cut_short = names.last().is_some_and(|it| it.role == Or && it.name == "or");
+    (!rest.has_literal() && !is_example && !is_cut_short)
+        .then(|| verb.into_iter().chain(names).cloned().collect())
 }

@@ -127,9 +127,13 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
         }
         _ if word.is_spelled_in(bans::BEFORE_NAME) && after.starts_with('`') => word.in_role(Light),
         _ if word.name == "for"
-            && after.split(' ').nth(1).is_some_and(|it| it.starts_with("reason")) =>
+            && let Some(end) = text.find(" reasons")
+            && text[..end].matches(' ').count() == 1 =>
         {
-            word.in_role(Break)
+            Word { text: &text[..end + " reasons".len()], ..Word::of(Light, "for reasons") }
+        }
+        [.., Word { role: Code, .. }] if word.is_spelled_in(bans::AFTER_CODE) => {
+            word.in_role(Light)
         }
         _ if word.role == Thing && !owner.is_empty() && owner != word.text => spaced(owner),
         _ if word.is_spelled_in(bans::WITH_DOWN)
@@ -216,10 +220,10 @@ fn spaced(text: &str) -> Word<'_> {
     let is_word = match literal.role {
         Thing => parts('-').all(|part| part.is_some()),
         Path => parts('/').all(|part| part.is_some_and(|it| it.role == Verb)),
-        // "Touch" is a verb before a file.
+        // "Install" is a verb, and so is "touch" before a file.
         Command => {
             word.role == Verb
-                && more.split(' ').nth(1).is_some_and(terms::is_path)
+                && (word.name == "install" || more.split(' ').nth(1).is_some_and(terms::is_path))
                 && more.starts_with(' ')
         }
         _ => false,

@@ -13,7 +13,6 @@ use crate::{Check, Deny};
 /// The statements, code and addresses that it names.
 pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     let each = |role, deny| Vec::from_iter(act.all(role).map(|name| Check::new(deny, name)));
-    let is_exact = |it: &&Word| it.is_literal() || it.role == Verb || it.names_files();
     let mut checks = Vec::new();
     if uses(act, Sql) && !act.iter().any(|it| it.is_spelled_in(bans::BARE)) {
         let runs = act.split(|word| word.role != Sql).filter(|run| !run.is_empty());
@@ -33,22 +32,14 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
         if act.iter().any(|word| PROGRAMS.about(&word.name).has("queries")) {
             checks.extend(act.all(Code).map(|it| Check::new(Deny::Sql, it.trim_end_matches("()"))));
         } else if !act.has(Path) || act.has(In) {
-            checks.extend(placed(act.all(Code).map(of_code).collect(), act)?);
+            // What follows "to" is only a value.
+            let named =
+                act[..act.at(To).filter(|at| act[..*at].has(Code)).unwrap_or(act.len())].all(Code);
+            checks.extend(placed(named.map(of_code).collect(), act)?);
             checks.extend(act.all(Code).filter(|_| !act.has(In)).filter_map(as_argument));
             // One list may hold commands too.
             checks.extend(commands::of_names(act).filter(|_| act.has(Or)).into_iter().flatten());
         }
-    }
-    // What looks like a path or an address may be text to be written in some files.
-    if let [verb, written @ .., place] = &Vec::from_iter(act.iter().filter(is_exact))[..]
-        && verb.is_verb("add")
-        && let [written] = written
-        && matches!(written.role, Address | Path)
-        && (written.role == Address || act.names("path") || act.names("url"))
-        && act.starting_at(In).names(&place.name)
-    {
-        let check = Check::new(Deny::Text, &written.name);
-        return Some(vec![Check { within: place.files(), ..check }]);
     }
     if act.has(Address) && !act.does("delete") && !act.does("change") && paths(act).is_empty() {
         let programs = Vec::from_iter(act.all(Command).map(|program| format!("{program} ")));
@@ -64,9 +55,39 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
     Some(checks)
 }
 
+/// Modules whose names look like paths, such as `next/router`.
+pub(super) fn of_modules(act: &[Word]) -> Option<Vec<Check>> {
+    let is_part = |part: &str| {
+        !part.is_empty() && part.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
+    };
+    let is_module = |word: &&Word| {
+        word.role != Command
+            && word.name.contains('/')
+            && word.name.trim_start_matches('@').split('/').all(is_part)
+    };
+    let end = act.iter().position(|it| it.role == In && it.name != "from").unwrap_or(act.len());
+    let modules = act[..end].iter().filter(is_module);
+    let checks = modules.map(|word| Check::new(Deny::Import, &word.name)).collect();
+    let is_imported =
+        act.all(Verb).eq(["import"]) || (act.all(Verb).eq(["use"]) && !act.has(Thing));
+    placed(checks, &act[end..]).filter(|_| is_imported)
+}
+
+/// A path or an address that is only text, not to be written in some files.
+pub(super) fn of_written_places(act: &[Word]) -> Option<Vec<Check>> {
+    let is_exact = |word: &&Word| word.is_literal() || word.role == Verb || word.names_files();
+    let [verb, written, place] = Vec::from_iter(act.iter().filter(is_exact))[..] else {
+        return None;
+    };
+    let is_text = written.role == Address || (written.role == Path && act.names("path"));
+    (verb.is_verb("add") && is_text && act.starting_at(In).names(&place.name))
+        .then(|| vec![Check { within: place.files(), ..Check::new(Deny::Text, &written.name) }])
+}
+
 /// A name that breaks off is the start of some text, which may well stand in a string.
 fn of_code(name: &str) -> Check {
     let start = name.trim_end_matches("...").trim_end_matches('…');
+    let start = start.strip_suffix("}}").filter(|it| it.ends_with("{{")).unwrap_or(start);
     Check::new(if start.ends_with('_') { Deny::Text } else { Deny::Code }, start)
 }
 

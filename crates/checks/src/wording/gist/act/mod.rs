@@ -26,6 +26,8 @@ pub(super) fn checks(act: &[Word]) -> Vec<Check> {
     }
     let readings = [
         commands::of_flags,
+        code::of_modules,
+        code::of_written_places,
         code::of_names,
         commands::of_names,
         listed::of_words,
@@ -72,11 +74,11 @@ pub(super) fn examples<'a>(act: &[Word<'a>]) -> Option<Vec<Word<'a>>> {
     let is_exact =
         |it: &Word| it.role != Command || it.name.contains(' ') || rest[0].name == "like";
     let is_limited = before.has(Narrowing)
-        || before.has(In)
+        || (before.has(In) && !names.has(Flag))
         || after.has(Narrowing)
         || after.has(To)
         || after.first().is_some_and(|it| it.role == Thing);
-    if names.is_empty() || is_limited || !names.iter().all(is_exact) {
+    if names.is_empty() || is_limited || !names.iter().filter(|it| it.role != Or).any(is_exact) {
         return None;
     }
     let deed =
@@ -97,9 +99,10 @@ fn uses(act: &[Word], role: Role) -> bool {
     let Some(at) = act.at(role) else { return false };
     let (before, after) = act.split_at(at);
     let is_using = |word: &Word| word.role == Verb && USING.contains(&&*word.name);
+    let is_maker = |word: &Word| role == Code && (word.is_brand() || word.is_library());
     let is_object = match before.iter().rposition(|word| word.role == Verb) {
         Some(verb) => is_using(&before[verb]) && before[verb..].all(Thing).count() <= 1,
-        None => before.iter().all(|word| !word.is_telling() || word.names_files()),
+        None => before.iter().all(|it| !it.is_telling() || it.names_files() || is_maker(it)),
     };
     let is_undergoing = after.iter().any(|it| it.role == Verb && it.is_past() && !is_using(it));
     // Only a command has many uses.
