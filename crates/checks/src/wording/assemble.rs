@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use throughline_language::grammar::Slot;
 
-use super::terms::{as_typed, is_marker, is_path, listed_after};
+use super::terms::{as_typed, is_marker, is_path, is_subcommand, listed_after};
 use crate::check::Subject;
 use crate::paths::{TESTS, is_test};
 use crate::shell::CONTAINER;
