@@ -120,11 +120,10 @@ pub(super) fn of_operation(act: &[Word]) -> Option<Vec<Check>> {
     let unknown = nouns.iter().filter(|word| !is_known(word) && !is_vague(word)).count();
     // A word that we do not know may be a kind of thing that a program or service has.
     let room = if has_owner || has_setting { 1 + usize::from(verb != "use") } else { 0 };
-    let is_noun = |word: &&Word| {
-        !matches!(word.role, Flag | Code | Sql)
-            && word.name.is_ascii()
-            && !word.name.contains(" -")
-            && !(word.role == Command && PROGRAMS.about(&word.name).handles_files())
+    let is_noun = |word: &&Word| match word.role {
+        Flag | Code | Sql => false,
+        Command => !word.name.contains(" -") && !PROGRAMS.about(&word.name).handles_files(),
+        _ => word.name.is_ascii(),
     };
     let fits =
         nouns.iter().any(is_known) && nouns.iter().all(is_noun) && unknown <= room && !act.has(Or);
