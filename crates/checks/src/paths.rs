@@ -92,20 +92,13 @@ impl<'a> Place<'a> {
             return fits(glob, name);
         }
         // People say `migrations/` for `app/migrations/` when there is no other.
-        let top = glob.split('/').next().unwrap_or(glob);
-        let is_the_only_one = |(at, _): (usize, _)| {
-            let (above, tail) = path.split_at(at + 1);
-            fits(glob, tail)
-                && !self.world.exists(&base.join(top))
-                && self.world.is_folder(&base.join(above).join(top))
-        };
+        let is_the_only_one =
+            || !self.world.exists(&base.join(glob)) && self.world.is_folder(&base.join(path));
         // `src/build/` is no output of a build.
         let is_source =
             path.split('/').any(|it| it == "src") && SOURCES.about("words").lists("output", glob);
         fits(glob, path)
-            || (pattern.starts_with(glob)
-                && !is_source
-                && path.match_indices('/').any(is_the_only_one))
+            || (name == glob && pattern.starts_with(glob) && !is_source && is_the_only_one())
     }
 
     /// Whether it is a folder above what the pattern names, so that deleting it deletes that too.

@@ -38,7 +38,8 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
         Deny::Import => Box::new(|line| usize::from(imports(line, pattern))),
         Deny::Code => {
             // `eval()` bans every call, with or without arguments.
-            let elided = pattern.split_once("...").filter(|(head, _)| head.contains(['(', '{']));
+            let is_inside = |(head, rest): &(&str, &str)| head.contains('(') || *rest == "}}";
+            let elided = pattern.split_once("...").filter(is_inside);
             let needle = match (elided, pattern.ends_with("()")) {
                 (Some((head, _)), _) => head.to_owned(),
                 (None, true) => pattern[..pattern.len() - 1].to_owned(),
@@ -60,6 +61,8 @@ pub(crate) fn lines_with(deny: Deny, pattern: &str, text: &str, file: Option<&Pa
             let (text, needle) = (fold(text), fold(&pattern[1..]));
             return occurrences(&text, &needle).take(1).filter(|at| *at == 0).collect();
         }
+        // `sk_live_` is only the start of a word.
+        Deny::Text if pattern.ends_with('_') => Box::new(|line| line.matches(pattern).count()),
         // `TODO` is a marker, and `todo` a word.
         Deny::Text if !pattern.contains(char::is_lowercase) => {
             Box::new(|line| occurrences(line, pattern).count())
@@ -99,9 +102,8 @@ fn fold(text: &str) -> String {
 fn occurrences<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
     text.match_indices(needle).map(|(at, _)| at).filter(move |at| {
         let joins_before = needle.starts_with(is_word_part) && text[..*at].ends_with(is_word_part);
-        // `sk_live_` is only the start of a word.
-        let joins_after = needle.ends_with(|c: char| c.is_ascii_alphanumeric())
-            && text[at + needle.len()..].starts_with(is_word_part);
+        let joins_after =
+            needle.ends_with(is_word_part) && text[at + needle.len()..].starts_with(is_word_part);
         let is_sign = |c: char| "=!<>".contains(c);
         let is_in_operator = needle.chars().all(is_sign)
             && (text[..*at].ends_with(is_sign) || text[at + needle.len()..].starts_with('='));
@@ -138,7 +140,7 @@ fn imports(line: &str, module: &str) -> bool {
             .find(is_inside)
             .is_some_and(|name| !name.contains('*') && imports(line, name));
     }
-    qualified_import(line).is_some_and(|path| is_in_path(module, path))
+    qualified_import(line, module).is_some_and(|path| is_in_path(module, path))
         || occurrences(line, module).any(|at| {
             let (before, after) = (line[..at].trim_end(), &line[at + module.len()..]);
             let lead = before.trim_end_matches(['"', '\'', '(', ' ']);
@@ -157,7 +159,7 @@ fn imports(line: &str, module: &str) -> bool {
 }
 
 /// What a line imports, in the languages that name a library by its host, its maker or its folder.
-fn qualified_import(line: &str) -> Option<&str> {
+fn qualified_import<'a>(line: &'a str, module: &str) -> Option<&'a str> {
     let line = line.trim_end();
     if let Some(path) = line.strip_prefix("#include <") {
         return path.strip_suffix('>');
@@ -180,7 +182,7 @@ fn qualified_import(line: &str) -> Option<&str> {
     }
     let path = line.trim_start_matches("import ").strip_prefix('"')?.strip_suffix('"')?;
     let (host, _) = path.split_once('/')?;
-    host.starts_with(is_word_part).then_some(path)
+    (path == module || (host.contains('.') && !host.starts_with('.'))).then_some(path)
 }
 
 /// Whether a library is named near the start of such a path.

@@ -40,7 +40,7 @@ impl CommandPattern {
             shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(Into::into).collect())
         };
         let (feeder, command) = pattern.rsplit_once('|').unwrap_or(("", pattern));
-        let mut invocation = Invocation::parse(split(command));
+        let mut invocation = Invocation::parse(split(&command.replace(" ... ", " <any> ")));
         // A script is the same script whichever interpreter runs it.
         if let Some(script) = invocation.operands.first()
             && invocation.facts.has("interprets")
@@ -127,13 +127,15 @@ fn has_sign<'a>(mut words: impl Iterator<Item = &'a str>, signs: &[String]) -> b
 
 fn has_program(command: &Invocation, pattern: &Invocation) -> bool {
     if pattern.program.is_empty() {
-        // A flag on its own. After `echo` it is text, and after a wrapper it is not the wrapper's.
+        // A flag on its own. After `echo` it is text, and after a wrapper's command not the wrapper's.
         let is_variable = pattern.flags.iter().all(|flag| !flag.name.starts_with('-'));
-        let is_own = |flag: &Flag| command.launched_at().is_none_or(|at| flag.position < at);
-        let mut given = command.flags.iter().filter(|flag| is_own(flag));
+        let is_wrappers = |flag: &Flag| {
+            command.launched_at().is_some_and(|at| flag.position < at)
+                && flag.name.starts_with("--")
+                && pattern.flags.iter().any(|it| it.name == flag.name)
+        };
         let owns_flags = !command.facts.has("prints")
-            && (command.launched_at().is_none()
-                || given.any(|flag| pattern.flags.iter().any(|it| it.name == flag.name)));
+            && (command.launched_at().is_none() || command.flags.iter().any(is_wrappers));
         return !pattern.flags.is_empty() && (is_variable || owns_flags);
     }
     if pattern.fed_by.is_some() {
@@ -216,7 +218,7 @@ fn is_subcommand(operand: &Operand) -> bool {
 }
 
 fn is_placeholder(word: &str) -> bool {
-    (word.starts_with('<') && word.ends_with('>')) || matches!(word, "..." | "…")
+    word.starts_with('<') && word.ends_with('>')
 }
 
 fn fits(wanted: &str, given: &str) -> bool {

@@ -57,7 +57,7 @@ pub struct Permission {
     /// The sentences that make an exception in so many words.
     exemptions: Vec<String>,
     sentences: Vec<String>,
-    /// The prompt is a yes, and nothing else in it could limit that.
+    /// The prompt is a yes, and at most says what to do next.
     pub(super) assents: bool,
     /// It has a yes in it.
     agrees: bool,
@@ -76,13 +76,12 @@ impl Permission {
         let mut permission = Self::default();
         let for_now = said_for_now(&sentences);
         let mut says_more = for_now.len() < sentences.len();
-        let (mut affirms, mut reserves) = (false, says_more);
-        for (at, sentence) in for_now.iter().enumerate() {
+        for sentence in for_now {
             if read(Start::Afterthought, sentence).is_some_and(|it| !it.signals("introduces")) {
-                (permission, reserves) = (Self::default(), true);
+                permission = Self::default();
             }
             let Some(order) = read(Start::Order, sentence) else {
-                (says_more, reserves) = (true, true);
+                says_more = true;
                 continue;
             };
             for clause in order.slots.split(|(slot, _)| *slot == Slot::Clause) {
@@ -90,8 +89,7 @@ impl Permission {
                 let orders = assemble::deeds(clause).map(|deed| Order { deed, targets: targets() });
                 permission.ordered.extend(orders);
             }
-            affirms |= at == 0 && order.signals("affirms");
-            reserves |= order.signals("reserves");
+            permission.assents = sentences.len() == 1 && order.signals("affirms");
             permission.agrees |= order.signals("yes");
             permission.insists |= order.signals("insists");
             permission.skips |= order.signals("skips");
@@ -100,8 +98,7 @@ impl Permission {
                 permission.exemptions.push(sentence.clone());
             }
         }
-        let is_bare_yes = permission.agrees && !says_more && permission.ordered.is_empty();
-        permission.assents = is_bare_yes || (affirms && !reserves);
+        permission.assents |= permission.agrees && !says_more && permission.ordered.is_empty();
         Self { sentences, ..permission }
     }
 

@@ -34,6 +34,7 @@ impl Release {
             let own = Self::read(sentences, None);
             release.signals.extend(own.signals.into_iter().filter(|signal| signal != "go"));
             release.paths.extend(own.paths);
+            release.approves = own.approves;
             return release;
         }
         let sentences = both_ends(sentences);

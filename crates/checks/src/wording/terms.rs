@@ -234,7 +234,7 @@ pub(super) fn listed_after(previous: &str, item: &str) -> Option<String> {
     }
     let kept = match words.iter().skip(1).position(|word| *word == first) {
         Some(at) => at + 1,
-        None if is_subcommand(item) && words.len() <= 3 => 1,
+        None if is_subcommand(item) => 1,
         None if is_word && !is_program(item) => words.len() - 1,
         None => return None,
     };

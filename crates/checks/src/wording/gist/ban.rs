@@ -46,9 +46,11 @@ fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Option<Vec<Word<
     }
     act.retain(|word| (word.role == Verdict || !word.is_cue()) && word.name != "is");
     // "Or any other" and "or otherwise" only add what we cannot tell.
+    let is_limit = |it: &Word| matches!(it.role, In | Until) || it.name == "if" || it.is_setting();
     let adds_others = |it: &[Word]| it[0].text.ends_with("otherwise") || it[2].name == "other";
     let others = act.windows(3).position(|it| it[0].role == Or && adds_others(it));
-    act.truncate(others.filter(|at| act[..*at].has_literal()).unwrap_or(act.len()));
+    let ends_list = |at: &usize| act[..*at].has_literal() && !act[*at..].iter().any(is_limit);
+    act.truncate(others.filter(ends_list).unwrap_or(act.len()));
     Some(without_here(in_active_order(act)))
 }
 

@@ -23,6 +23,10 @@ pub(super) fn literal(text: &str) -> Word<'_> {
     let phrases = known.values("phrase").filter(|it| it.starts_with(first.to_ascii_lowercase()));
     if let Some(phrase) = phrases.map(|it| it.replace('_', " ")).find(opens) {
         return word(Code, (phrase.len(), text[..phrase.len()].to_owned()));
+    } else if let Some(it) =
+        known.values("statement").find(|it| text.starts_with(&it.replace('_', " ")))
+    {
+        return word(Sql, (it.len(), it.to_lowercase()));
     } else if known.lists("operator", chunk) {
         return word(Code, (chunk.len(), chunk.to_owned()));
     } else if let Some(tag) = html_tag(chunk.strip_prefix('`').unwrap_or(chunk)) {
@@ -50,12 +54,7 @@ pub(super) fn literal(text: &str) -> Word<'_> {
     } else if is_marked_code(name, first) {
         word(Code, as_written)
     } else if known.lists("sql", &lower) && !name.contains(char::is_lowercase) {
-        let is_keyword = |it: &&str| it.bytes().all(|it| it.is_ascii_uppercase());
-        let words = text.split_inclusive(' ').map(|it| it.trim_end_matches([' ', '.', ',']));
-        let is_shouting = !text.contains(char::is_lowercase);
-        let more = words.skip(1).take(1).find(|it| is_keyword(it) && !is_shouting && it != &"OR");
-        let length = length + more.filter(|_| chunk == name).map_or(0, |it| it.len() + 1);
-        word(Sql, (length, text[..length].trim_matches('`').to_lowercase()))
+        word(Sql, (length, lower))
     } else if is_address(name) {
         word(Address, as_written)
     } else if let Some(command) = command(text) {

@@ -99,7 +99,10 @@ pub(super) fn of_hold(previous: &str, sentence: &str) -> Vec<Check> {
 pub(super) fn of_secrets(checks: &[Check], text: &str) -> Vec<Check> {
     let mut protected = checks.iter().filter(|it| it.deny == Deny::Write).peekable();
     let words = if protected.peek().is_some() { words(text) } else { Vec::new() };
-    let holds_secrets = words.iter().any(|word| bans::SECRETS.has(&word.name));
+    let contents = words.iter().skip_while(|word| !word.is_spelled_in(bans::HOLDING));
+    let holds_secrets = contents
+        .take_while(|it| !matches!(it.role, Mark(_) | Break))
+        .any(|it| bans::SECRETS.has(&it.name));
     let secrets =
         protected.filter(|it| is_secret(&it.pattern) || (holds_secrets && it.pattern != "*"));
     let says_more = words.does("change") || words.does("read") || words.has(Allowed);

@@ -125,7 +125,10 @@ fn in_context<'a>(word: Word<'a>, before: &[Word], text: &'a str) -> Word<'a> {
         _ if word.text.ends_with("'s") && bans::DUTIES.has(next) => {
             Word { role: Verdict, text: &text[..text.len() - after.len() + next.len()], ..word }
         }
-        _ if word.is_spelled_in(bans::BEFORE_NAME) && after.starts_with('`') => word.in_role(Light),
+        // Only some uses of a tag are inline.
+        _ if word.is_spelled_in(bans::BEFORE_NAME) && after.starts_with('`') => {
+            word.in_role(if after.starts_with("`<") { Narrowing } else { Light })
+        }
         _ if word.name == "for"
             && let Some(end) = text.find(" reasons")
             && text[..end].matches(' ').count() == 1 =>

@@ -88,7 +88,10 @@ pub(super) fn of_written_places(act: &[Word]) -> Option<Vec<Check>> {
 fn of_code(name: &str) -> Check {
     let start = name.trim_end_matches("...").trim_end_matches('…');
     let start = start.strip_suffix("}}").filter(|it| it.ends_with("{{")).unwrap_or(start);
-    Check::new(if start.ends_with('_') { Deny::Text } else { Deny::Code }, start)
+    Check::new(
+        if start.ends_with('_') && !start.contains('.') { Deny::Text } else { Deny::Code },
+        start,
+    )
 }
 
 /// Without more context, `key=value` may as well be an argument.
@@ -158,7 +161,7 @@ pub(super) fn placed(mut checks: Vec<Check>, act: &[Word]) -> Option<Vec<Check>>
             .filter(is_place)
             .filter(|it| it.is_telling() || it.role == Path || it.name == "folder"),
     );
-    let is_call = |check: &Check| check.pattern.ends_with("()");
+    let is_call = |check: &Check| check.pattern.ends_with("()") && has_hump(&check.pattern);
     let (mut within, mut except) = (Vec::new(), Vec::new());
     match (known, &places[..]) {
         _ if act.starting_at(In).has(Or) => {

@@ -105,9 +105,9 @@ fn uses(act: &[Word], role: Role) -> bool {
         None => before.iter().all(|it| !it.is_telling() || it.names_files() || is_maker(it)),
     };
     let is_undergoing = after.iter().any(|it| it.role == Verb && it.is_past() && !is_using(it));
-    // Only a command has many uses.
-    let has_uses = !matches!(role, Code | Flag) || act.all(Code).any(is_everyday);
-    let purpose = after.starting_at(To).iter().filter(|word| word.is_content() && has_uses);
+    // What a flag is passed to is no purpose.
+    let is_passed = role == Flag && before.iter().any(|word| word.text.starts_with("pass"));
+    let purpose = after.starting_at(To).iter().filter(|word| word.is_content() && !is_passed);
     (is_means(act, at) || (is_object && !is_undergoing))
         && purpose.count() <= 1
         && act.iter().filter(|word| word.is_telling()).count() <= UNKNOWN_WORDS
