@@ -46,7 +46,9 @@ fn act_at<'a>(clauses: &[Clause<'a>], at: usize, kind: Kind) -> Option<Vec<Word<
     }
     act.retain(|word| (word.role == Verdict || !word.is_cue()) && word.name != "is");
     // "Or any other" and "or otherwise" only add what we cannot tell.
-    let is_limit = |it: &Word| matches!(it.role, In | Until) || it.name == "if" || it.is_setting();
+    let is_limit = |it: &Word| {
+        matches!(it.role, In | To | Until) || ["if", "for"].contains(&&*it.name) || it.is_setting()
+    };
     let adds_others = |it: &[Word]| it[0].text.ends_with("otherwise") || it[2].name == "other";
     let others = act.windows(3).position(|it| it[0].role == Or && adds_others(it));
     let ends_list = |at: &usize| act[..*at].has_literal() && !act[*at..].iter().any(is_limit);
