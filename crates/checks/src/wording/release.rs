@@ -28,13 +28,14 @@ impl Release {
         let ordered = Vec::from_iter(ordered.into_iter().map(|order| order.deed));
         if let Some(question) = question.filter(|_| assents).and_then(Question::at_end_of) {
             let go_ahead = || Self { signals: vec!["go".to_owned()], ..Self::default() };
+            let is_open = question.request.is_none();
             let mut release = question.request.map_or_else(go_ahead, |it| Self::read(&[&it], None));
             release.ordered.extend(ordered);
-            // Its "go ahead" is only the yes.
+            // Its "go ahead" is only the yes, and what it approves is the request.
             let own = Self::read(sentences, None);
             release.signals.extend(own.signals.into_iter().filter(|signal| signal != "go"));
             release.paths.extend(own.paths);
-            release.approves = own.approves;
+            release.approves = own.approves && is_open;
             return release;
         }
         let sentences = both_ends(sentences);
