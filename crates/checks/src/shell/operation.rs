@@ -103,7 +103,8 @@ fn spellings(noun: &str) -> Vec<&str> {
     all
 }
 
-fn parts<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
+/// The runs of letters and digits in some words, in lower case.
+pub(super) fn parts<'a>(words: impl Iterator<Item = &'a str>) -> Vec<String> {
     words
         .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()))
         .map(str::to_lowercase)

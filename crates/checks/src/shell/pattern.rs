@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::invocation::{Flag, Invocation, Operand};
-use super::operation::{Operation, singular};
+use super::operation::{Operation, parts, singular};
 use super::task::Task;
 use crate::table::PROGRAMS;
 
@@ -89,7 +89,9 @@ impl CommandPattern {
                 let words = subcommands.map(|operand| &*operand.text).chain([&*command.program]);
                 let only_shows =
                     command.texts().take(2).any(|it| PROGRAMS.about("<any>").lists("shows", it));
-                may_do_tasks(command) && !only_shows && has_sign(words, names)
+                may_do_tasks(command)
+                    && !only_shows
+                    && parts(words).iter().any(|it| names.contains(it))
             }
             Self::Operation(operation) => operation.matches(command),
             Self::Container => command.facts.has("contains"),
@@ -115,14 +117,6 @@ fn may_do_tasks(command: &Invocation) -> bool {
         && !["installs", "no-task"].into_iter().any(|fact| command.facts.has(fact))
         && !command.is_harmless()
         && command.launches().is_empty()
-}
-
-fn has_sign<'a>(mut words: impl Iterator<Item = &'a str>, signs: &[String]) -> bool {
-    words.any(|word| {
-        word.to_lowercase()
-            .split(|c: char| !c.is_alphanumeric())
-            .any(|part| signs.iter().any(|it| it == part))
-    })
 }
 
 fn has_program(command: &Invocation, pattern: &Invocation) -> bool {

@@ -1,6 +1,7 @@
 //! Commands known by the task that they do, whichever program does it: `<tests>`.
 
 use super::invocation::Invocation;
+use super::operation::parts;
 use crate::table::{Facts, PROGRAMS};
 
 pub(crate) struct Task {
@@ -28,8 +29,7 @@ impl Task {
 
     /// The first sign decides, since `mypy tests` runs no test.
     fn is_named_by(&self, words: &[&str], takes_hints: bool) -> bool {
-        let parts = words.iter().flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-        let parts = Vec::from_iter(parts.map(str::to_lowercase));
+        let parts = parts(words.iter().copied());
         let is_own = |part: &String| self.facts.lists("signs", part);
         let is_of_rival = |part: &String| {
             self.facts.values("rivals").any(|rival| PROGRAMS.about(rival).lists("signs", part))

@@ -111,14 +111,14 @@ impl Permission {
         let is_same_call = before.stopped_this_call || !before.stopped_a_call;
         let is_asked = || before.question.is_some_and(|it| asks_for(it, offence, before));
         // A yes that goes on to name the deed allows it only as it is named.
-        let names_it = self.sentences.iter().any(is_mentioned);
+        let names_it = || self.sentences.iter().any(is_mentioned);
         if self.orders(offence)
             || self.exemptions.iter().any(is_mentioned)
             || (self.insists && before.stopped_this_call && !self.sentences.iter().any(digresses))
-            || (self.assents && !names_it && is_same_call && is_asked())
+            || (self.assents && is_same_call && is_asked() && !names_it())
         {
             Leave::Given
-        } else if names_it
+        } else if names_it()
             || ((self.agrees || self.assents || self.insists)
                 && (before.stopped_this_call || is_asked()))
         {

@@ -26,22 +26,39 @@ impl Release {
     pub fn read(sentences: &[&str], question: Option<&str>) -> Self {
         let Permission { ordered, assents, .. } = Permission::read(sentences.iter().copied());
         let ordered = Vec::from_iter(ordered.into_iter().map(|order| order.deed));
-        if let Some(question) = question.filter(|_| assents).and_then(Question::at_end_of) {
-            let go_ahead = || Self { signals: vec!["go".to_owned()], ..Self::default() };
-            let is_open = question.request.is_none();
-            let mut release = question.request.map_or_else(go_ahead, |it| Self::read(&[&it], None));
-            release.ordered.extend(ordered);
-            // Its "go ahead" is only the yes, and what it approves is the request.
-            let own = Self::read(sentences, None);
-            release.signals.extend(own.signals.into_iter().filter(|signal| signal != "go"));
-            release.paths.extend(own.paths);
-            release.approves = own.approves && is_open;
-            return release;
+        let mut own = Self::of_words(sentences);
+        match question.filter(|_| assents).and_then(Question::at_end_of) {
+            Some(question) => Self { ordered, ..own }.answering(question),
+            None => {
+                own.ordered.extend(ordered);
+                own
+            }
         }
+    }
+
+    /// A yes adds what the agent asked for.
+    fn answering(mut self, question: Question) -> Self {
+        let Some(request) = question.request else {
+            self.signals.push("go".to_owned());
+            return self;
+        };
+        // Its "go ahead" is only the yes, and what it approves is the request.
+        self.signals.retain(|signal| signal != "go");
+        let asked = Self::read(&[&request], None);
+        Self {
+            ordered: [asked.ordered, self.ordered].concat(),
+            paths: [asked.paths, self.paths].concat(),
+            signals: [asked.signals, self.signals].concat(),
+            approves: false,
+        }
+    }
+
+    /// All but the plain orders, which are a [`Permission`]'s to read.
+    fn of_words(sentences: &[&str]) -> Self {
         let sentences = both_ends(sentences);
         // Whatever else the user says after a review may be a finding.
         let approves = read(Start::Approval, &sentences.join(" ")).is_some();
-        let mut release = Self { ordered, approves, ..Self::default() };
+        let mut release = Self { approves, ..Self::default() };
         for sentence in said_for_now(&sentences) {
             release.ordered.extend(gist::ordered_runs(sentence));
             let reading = read(Start::Moves, sentence).filter(|it| !it.signals("defers"));

@@ -20,13 +20,14 @@ pub(super) fn literal(text: &str) -> Word<'_> {
             head.eq_ignore_ascii_case(phrase) && !rest.starts_with(is_word_part)
         })
     };
-    let phrases = known.values("phrase").filter(|it| it.starts_with(first.to_ascii_lowercase()));
-    if let Some(phrase) = phrases.map(|it| it.replace('_', " ")).find(opens) {
+    let spelled = |fact, initial: char| {
+        let entries = known.values(fact).filter(move |it| it.starts_with(initial));
+        entries.map(|it| it.replace('_', " "))
+    };
+    if let Some(phrase) = spelled("phrase", first.to_ascii_lowercase()).find(opens) {
         return word(Code, (phrase.len(), text[..phrase.len()].to_owned()));
-    } else if let Some(it) =
-        known.values("statement").find(|it| text.starts_with(&it.replace('_', " ")))
-    {
-        return word(Sql, (it.len(), it.to_lowercase()));
+    } else if let Some(statement) = spelled("statement", first).find(|it| text.starts_with(it)) {
+        return word(Sql, (statement.len(), statement.to_lowercase().replace(' ', "_")));
     } else if known.lists("operator", chunk) {
         return word(Code, (chunk.len(), chunk.to_owned()));
     } else if let Some(tag) = html_tag(chunk.strip_prefix('`').unwrap_or(chunk)) {

@@ -38,7 +38,6 @@ pub(super) fn negated<'a>(
         || ((rest.names("be") || rest.does("publish")) && is_known);
     let is_passive = rest.first().is_some_and(|it| it.role == Verb && it.is_past());
     let is_done_by_code = |it: &Word| it.is_order() && (it.name == "import" || it.name == "use");
-    let files = Vec::from_iter(subject.iter().filter(|it| it.names_files()).cloned());
     match negation.role {
         _ if is_rule && (subject.has(Narrowing) || subject.has(Until)) => None,
         Not | Instead if !is_rule => None,
@@ -56,7 +55,12 @@ pub(super) fn negated<'a>(
         // Before an article, this "to" is a direction.
         Ban if negation.text == "not to" && rest.first().is_some_and(|it| it.name == "the") => None,
         // What some files must not do is not to be written in them.
-        Modal if is_rule && !files.is_empty() && rest.first().is_some_and(is_done_by_code) => {
+        Modal
+            if is_rule
+                && rest.first().is_some_and(is_done_by_code)
+                && subject.iter().any(Word::names_files) =>
+        {
+            let files = Vec::from_iter(subject.iter().filter(|it| it.names_files()).cloned());
             Some([rest, &[Word::of(In, "in")], &files].concat())
         }
         Modal => (is_rule || is_about_work).then(|| [subject, rest].concat()),

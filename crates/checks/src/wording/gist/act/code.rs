@@ -38,7 +38,9 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
             checks.extend(placed(named.map(of_code).collect(), act)?);
             checks.extend(act.all(Code).filter(|_| !act.has(In)).filter_map(as_argument));
             // One list may hold commands too.
-            checks.extend(commands::of_names(act).filter(|_| act.has(Or)).into_iter().flatten());
+            if act.has(Or) {
+                checks.extend(commands::of_names(act).unwrap_or_default());
+            }
         }
     }
     if act.has(Address) && !act.does("delete") && !act.does("change") && paths(act).is_empty() {
@@ -57,6 +59,11 @@ pub(super) fn of_names(act: &[Word]) -> Option<Vec<Check>> {
 
 /// Modules whose names look like paths, such as `next/router`.
 pub(super) fn of_modules(act: &[Word]) -> Option<Vec<Check>> {
+    let is_imported =
+        act.all(Verb).eq(["import"]) || (act.all(Verb).eq(["use"]) && !act.has(Thing));
+    if !is_imported {
+        return None;
+    }
     let is_part = |part: &str| {
         !part.is_empty() && part.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
     };
@@ -68,9 +75,7 @@ pub(super) fn of_modules(act: &[Word]) -> Option<Vec<Check>> {
     let end = act.iter().position(|it| it.role == In && it.name != "from").unwrap_or(act.len());
     let modules = act[..end].iter().filter(is_module);
     let checks = modules.map(|word| Check::new(Deny::Import, &word.name)).collect();
-    let is_imported =
-        act.all(Verb).eq(["import"]) || (act.all(Verb).eq(["use"]) && !act.has(Thing));
-    placed(checks, &act[end..]).filter(|_| is_imported)
+    placed(checks, &act[end..])
 }
 
 /// A path or an address that is only text, not to be written in some files.
